@@ -34,8 +34,8 @@ type Manifest struct {
 	// Env lists the variables that belong to the app and are kept from agents.
 	// One that ends in * is a prefix.
 	Env []string `json:"env"`
-	// Open is the folder of the workspace that agents with the app see directly.
-	Open *Folder `json:"open"`
+	// Open lists the folders of the workspace that agents with the app see directly.
+	Open []Folder `json:"open"`
 	// Due is the app's timed work, which the scheduler runs.
 	Due *DueWork `json:"due"`
 }

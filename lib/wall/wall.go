@@ -32,12 +32,14 @@ func Options(ws workspace.Dir, agent team.Member, dir string) (sandbox.Options, 
 	o.Dir, o.Workspace = dir, ws
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
-		switch {
-		case app.Open == nil || !disk.Exists(ws.Path(app.Open.Path)):
-		case app.Open.Writable:
-			o.Write = append(o.Write, ws.Path(app.Open.Path))
-		default:
-			o.Read = append(o.Read, ws.Path(app.Open.Path))
+		for _, folder := range app.Open {
+			switch path := ws.Path(folder.Path); {
+			case !disk.Exists(path):
+			case folder.Writable:
+				o.Write = append(o.Write, path)
+			default:
+				o.Read = append(o.Read, path)
+			}
 		}
 	}
 	return o, err
@@ -48,8 +50,8 @@ func Options(ws workspace.Dir, agent team.Member, dir string) (sandbox.Options, 
 func MakeOpenFolders(ws workspace.Dir, agent team.Member) error {
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
-		if app.Open != nil {
-			err = errors.Join(err, os.MkdirAll(ws.Path(app.Open.Path), 0o777))
+		for _, folder := range app.Open {
+			err = errors.Join(err, os.MkdirAll(ws.Path(folder.Path), 0o777))
 		}
 	}
 	return err
