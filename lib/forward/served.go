@@ -21,6 +21,8 @@ type Origin struct {
 	Dir string `json:"dir"`
 	// Tree is the work tree that the caller is confined to, or "" if it has no sandbox.
 	Tree string `json:"tree"`
+	// Offline is whether its sandbox has no network.
+	Offline bool `json:"offline"`
 	// Terminal is whether the caller's standard input is one.
 	Terminal bool `json:"terminal"`
 }

@@ -110,6 +110,9 @@ func NewPolicy(o Options) (*Policy, error) {
 	return p, nil
 }
 
+// Offline reports whether confined code is cut off from the network.
+func (p *Policy) Offline() bool { return p.options.NoNetwork }
+
 // Dir returns the work tree.
 func (p *Policy) Dir() string { return p.dir }
 

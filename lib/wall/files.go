@@ -1,6 +1,7 @@
 package wall
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -21,9 +22,10 @@ import (
 // agent that is its work tree and its apps' open folders, less what is hidden
 // or protected there. Every such path must go through it.
 type Files struct {
-	dir    string
-	policy *sandbox.Policy // nil for the unconfined
-	roots  []string
+	dir     string
+	policy  *sandbox.Policy // nil for the unconfined
+	roots   []string
+	offline bool
 }
 
 // CallerFiles returns the files of whoever called this tool. Relative paths
@@ -37,7 +39,9 @@ func CallerFiles(ws workspace.Dir, caller team.Caller) (Files, error) {
 	if origin.Tree == "" {
 		return Files{dir: origin.Dir}, nil
 	}
-	return confined(ws, caller.Member, origin.Tree, origin.Dir)
+	f, err := confined(ws, caller.Member, origin.Tree, origin.Dir)
+	f.offline = f.offline || origin.Offline
+	return f, err
 }
 
 // AuthorFiles returns the files of the member at address, for a path that they
@@ -58,12 +62,26 @@ func AuthorFiles(ws workspace.Dir, address string) (Files, error) {
 	return confined(ws, agent, tree, tree)
 }
 
+// Shared returns the files for a path that any agent may have written, as in an
+// open folder. They are f if that is confined, and otherwise those of an agent
+// that has every app and works in the project.
+func (f Files) Shared(ws workspace.Dir) (Files, error) {
+	if f.policy != nil {
+		return f, nil
+	}
+	return confined(ws, team.Member{Kind: team.Agent}, ws.Project(), f.dir)
+}
+
+// Offline reports whether their sandbox has no network, so that no address of
+// theirs may be fetched either.
+func (f Files) Offline() bool { return f.offline }
+
 func confined(ws workspace.Dir, agent team.Member, tree, dir string) (Files, error) {
 	o, err := Options(ws, agent, tree)
 	if err != nil {
 		return Files{}, err
 	}
-	f := Files{dir: dir}
+	f := Files{dir: dir, offline: o.NoNetwork}
 	if f.policy, err = sandbox.NewPolicy(o); err != nil {
 		return f, err
 	}
@@ -120,6 +138,23 @@ func (f Files) Write(path string, data []byte) error {
 		return os.WriteFile(path, data, 0o666)
 	}
 	return disk.Write(path, data, disk.Durable)
+}
+
+// Create writes a new file in a folder that exists. If there is one already,
+// the error wraps [os.ErrExist].
+func (f Files) Create(path string, data []byte) (err error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	var file *os.File
+	if f.policy == nil {
+		file, err = os.OpenFile(f.Abs(path), flags, 0o666)
+	} else {
+		file, err = f.policy.Within(f.roots...).OpenFile(f.Abs(path), flags)
+	}
+	if err != nil {
+		return f.explain(err)
+	}
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Sync(), file.Close())
 }
 
 func (f Files) explain(err error) error {

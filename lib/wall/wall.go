@@ -63,7 +63,7 @@ func Server(ws workspace.Dir, agent team.Caller, policy *sandbox.Policy) *forwar
 	env := agent.Environ(ws, os.Environ()).Without(func(key string) bool { return key == forward.SocketVariable })
 	s := &forward.Server{Admit: admit, Dir: ws.Project(), Env: env}
 	if policy != nil {
-		s.Tree, s.Env = policy.Dir(), env.With("PATH", policy.TrustedPath(env.Get("PATH")))
+		s.Tree, s.Offline, s.Env = policy.Dir(), policy.Offline(), env.With("PATH", policy.TrustedPath(env.Get("PATH")))
 	}
 	return s
 }
