@@ -50,12 +50,12 @@ func (g gemini) request(name string) httpretry.Request {
 // turnedAway reports whether the service certainly did not take a request.
 func turnedAway(e *httpretry.Error) bool {
 	return e.Unsent || e.Status >= 400 && e.Status < 500 && e.Status != http.StatusRequestTimeout ||
-		e.Status == http.StatusServiceUnavailable && strings.Contains(e.Code, "UNAVAILABLE")
+		e.Status == http.StatusServiceUnavailable && strings.Contains(strings.ToUpper(e.Code), "UNAVAILABLE")
 }
 
 // submit sends a paid request, and again only if it was turned away.
-func (g gemini) submit(model, method string, body, answer any) (err error) {
-	request, client := g.request("models/"+model+":"+method), g.http
+func (g gemini) submit(name string, body, answer any) (err error) {
+	request, client := g.request(name), g.http
 	request.Method, client.Idle = http.MethodPost, 5*time.Minute
 	if request.Body, err = json.Marshal(body); err != nil {
 		return err
@@ -64,6 +64,8 @@ func (g gemini) submit(model, method string, body, answer any) (err error) {
 	err = client.JSON(context.Background(), request, answer)
 	if failure := new(httpretry.Error); err != nil && !(errors.As(err, &failure) && turnedAway(failure)) {
 		return fmt.Errorf("%w%s", err, unclear)
+	} else if httpretry.Status(err) == http.StatusNotFound {
+		return fmt.Errorf("%w; if the model has been retired, name another with --model or the setting mediaModels", err)
 	}
 	return err
 }
@@ -95,7 +97,7 @@ func (g gemini) image(j job, source *blob) (*blob, error) {
 		}
 		PromptFeedback struct{ BlockReason string }
 	}
-	if err := g.submit(j.Model, "generateContent", map[string][]content{"contents": {asked}}, &answer); err != nil {
+	if err := g.submit("models/"+j.Model+":generateContent", map[string][]content{"contents": {asked}}, &answer); err != nil {
 		return nil, err
 	}
 	why := answer.PromptFeedback.BlockReason
@@ -112,62 +114,15 @@ func (g gemini) image(j job, source *blob) (*blob, error) {
 	return nil, fmt.Errorf("the model made no image: %s", cmp.Or(strings.TrimSpace(why), "it gave no reason"))
 }
 
-// startVideo returns the name of the operation.
-func (g gemini) startVideo(j job, source *blob) (string, error) {
-	type picture struct {
-		Bytes    []byte `json:"bytesBase64Encoded"`
-		MimeType string `json:"mimeType"`
-	}
-	var body struct {
-		Instances [1]struct {
-			Prompt string   `json:"prompt"`
-			Image  *picture `json:"image,omitempty"`
-		} `json:"instances"`
-		Parameters struct {
-			Aspect     string      `json:"aspectRatio,omitempty"`
-			Duration   json.Number `json:"durationSeconds,omitempty"`
-			Resolution string      `json:"resolution,omitempty"`
-		} `json:"parameters"`
-	}
-	if body.Instances[0].Prompt = j.Prompt; source != nil {
-		body.Instances[0].Image = &picture{source.Data, source.MimeType}
-	}
-	body.Parameters.Aspect, body.Parameters.Duration, body.Parameters.Resolution = j.Options.Aspect, json.Number(j.Options.Duration), j.Options.Resolution
-	var answer struct{ Name string }
-	err := g.submit(j.Model, "predictLongRunning", body, &answer)
-	if err == nil && answer.Name == "" {
-		err = errors.New("the answer names no operation" + unclear)
-	}
-	return answer.Name, err
-}
-
 // A lost error means that the video will never come.
 type lost struct{ error }
 
-// video returns nothing while the operation runs.
-func (g gemini) video(operation string) ([]byte, error) {
-	var answer struct {
-		Done     bool
-		Error    struct{ Message string }
-		Response struct {
-			GenerateVideoResponse struct {
-				GeneratedSamples        []struct{ Video struct{ URI string } }
-				RaiMediaFilteredReasons []string
-			}
-		}
-	}
-	if err := g.http.JSON(context.Background(), g.request(operation), &answer); err != nil || !answer.Done {
-		return nil, lostIfGone(err)
-	}
-	made := answer.Response.GenerateVideoResponse
-	if len(made.GeneratedSamples) == 0 {
-		return nil, lost{fmt.Errorf("the model made no video: %s", cmp.Or(answer.Error.Message, strings.Join(made.RaiMediaFilteredReasons, " "), "it gave no reason"))}
-	}
-	return g.download(made.GeneratedSamples[0].Video.URI)
+func noVideo(reasons ...string) error {
+	return lost{fmt.Errorf("the model made no video: %s", cmp.Or(cmp.Or(reasons...), "it gave no reason"))}
 }
 
 func lostIfGone(err error) error {
-	if failure := new(httpretry.Error); errors.As(err, &failure) && failure.Status == http.StatusNotFound && strings.Contains(failure.Code, "NOT_FOUND") {
+	if failure := new(httpretry.Error); errors.As(err, &failure) && failure.Status == http.StatusNotFound && strings.Contains(strings.ToUpper(failure.Code), "NOT_FOUND") {
 		return lost{err}
 	}
 	return err

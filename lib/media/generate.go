@@ -36,7 +36,7 @@ type request struct {
 // modelFor resolves the workspace's names for models, and then ours.
 func modelFor(c *tool.Call, kind, typed string) (string, error) {
 	config, err := c.WS.Config()
-	ours := map[string]string{"image": "gemini-nano-banana-2.1", "nano-banana-2": "gemini-nano-banana-2.1", "video": "veo-3.1-generate-preview"}
+	ours := map[string]string{"image": "gemini-nano-banana-2.1", "nano-banana-2": "gemini-nano-banana-2.1", "video": "gemini-omni-1.2-flash"}
 	name := cmp.Or(typed, kind)
 	return strings.TrimPrefix(cmp.Or(config.Settings.MediaModels[name], ours[name], name), "models/"), err
 }
@@ -45,7 +45,7 @@ func readSource(c *tool.Call, files wall.Files, typed string) (*file, *blob, err
 	source := &file{Path: files.Abs(typed)}
 	data, err := files.Read(typed)
 	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(typed, "img_") {
-		if source.Path, err = ImagePath(c.WS, typed); err == nil {
+		if source.Path, err = imagePath(c.WS, typed); err == nil {
 			source.FromJobID = typed
 			data, err = disk.Read(source.Path)
 		}
@@ -73,7 +73,7 @@ func generate(c *tool.Call, j job, in request, submit func(gemini, *job, *blob) 
 		j.SourceImage, source, err = readSource(c, files, in.Image)
 	}
 	g, keyErr := connect(c.WS)
-	if err = cmp.Or(err, keyErr); err != nil {
+	if err = cmp.Or(err, j.checkDuration(), keyErr); err != nil {
 		return j, err
 	}
 	lock, err := hold(c.WS, j.ID, disk.Acquire)
@@ -111,56 +111,76 @@ func generateImage(c *tool.Call, in request) error {
 type videoRequest struct {
 	request
 	Aspect     string `cli:"aspect" choices:"16:9,9:16" help:"the shape"`
-	Duration   int    `cli:"duration" value:"SECONDS" help:"4, 6 or 8"`
-	Resolution string `cli:"resolution" choices:"720p,1080p,4k" help:"the size"`
+	Duration   int    `cli:"duration" value:"SECONDS" help:"3 to 15; for Veo 4, 6 or 8"`
+	Resolution string `cli:"resolution" choices:"360p,720p,1080p,4k" help:"the size"`
 	Wait       bool   `cli:"wait" default:"true" help:"wait for the video, up to half an hour"`
+}
+
+func (j job) checkDuration() error {
+	switch seconds, _ := strconv.Atoi(j.Options.Duration); {
+	case seconds == 0:
+	case isVeo(j.Model) && seconds != 4 && seconds != 6 && seconds != 8:
+		return fmt.Errorf("the duration must be 4, 6 or 8 seconds, not %d", seconds)
+	case seconds < 3 || seconds > 15:
+		return fmt.Errorf("the duration must be 3 to 15 seconds, not %d", seconds)
+	}
+	return nil
 }
 
 func generateVideo(c *tool.Call, in videoRequest) error {
 	j := job{ID: "vid_" + ids.Hex(12), Type: "video", Options: options{Aspect: in.Aspect, Resolution: in.Resolution}}
-	switch in.Duration {
-	case 0:
-	case 4, 6, 8:
+	if in.Duration != 0 {
 		j.Options.Duration = strconv.Itoa(in.Duration)
-	default:
-		return fmt.Errorf("the duration must be 4, 6 or 8 seconds, not %d", in.Duration)
 	}
 	j, err := generate(c, j, in.request, func(g gemini, j *job, source *blob) (err error) {
-		if j.Operation, err = g.startVideo(*j, source); err != nil {
+		start := g.startInteraction
+		if isVeo(j.Model) {
+			start = g.startOperation
+		}
+		if j.Operation, err = start(*j, source); err != nil {
 			return err
 		}
 		return j.move(c, running, nil)
 	})
+	if err == nil && in.Wait && j.Status == running {
+		// An agent whose shell gives up on this command would otherwise order the video again.
+		diag.Notef("%s has started; if this wait is cut short, 'termlings video poll %[1]s' fetches it at no further cost", j.ID)
+	}
 	for began, pause := time.Now(), time.Duration(0); err == nil && in.Wait && j.Status == running && time.Since(began) < longestWait; pause = pollInterval {
 		time.Sleep(pause)
 		progress("%s: running for %s", j.ID, cli.Span(time.Since(began)))
-		j, err = poll(c, j.ID)
+		j, err = poll(c, j.ID, running)
 	}
 	return conclude(c, j, err)
 }
 
-// poll asks once after a running video. A fault that may pass leaves it running.
-func poll(c *tool.Call, id string) (j job, err error) {
+// poll asks once after a video that still has that status. A fault that may pass
+// leaves it so.
+func poll(c *tool.Call, id, status string) (j job, err error) {
 	lock, err := hold(c.WS, id, disk.Acquire)
 	if err != nil {
 		return j, err
 	}
 	defer lock.Release()
-	if j, err = jobs(c.WS, "video").Get(id); err != nil || j.Status != running {
+	if j, err = jobs(c.WS, "video").Get(id); err != nil || j.Status != status {
 		return j, err
 	}
 	var data []byte
 	g, problem := connect(c.WS)
-	if problem == nil {
-		data, problem = g.video(j.Operation)
+	if problem == nil && strings.HasPrefix(j.Operation, interactions) {
+		data, problem = g.interaction(j.Operation)
+	} else if problem == nil {
+		data, problem = g.operation(j.Operation)
 	}
 	switch {
 	case errors.As(problem, new(lost)):
 		err = j.move(c, failed, problem)
 	case data != nil:
 		err = j.complete(c, data, "video/mp4")
+	case problem != nil:
+		err = j.move(c, status, problem)
 	default:
-		err = j.move(c, running, problem)
+		err = j.move(c, running, nil)
 	}
 	return j, err
 }

@@ -21,7 +21,7 @@ func VideoTool() cli.Tool {
 	return newTool("video",
 		cli.Action{Name: "generate", Summary: "make a video, which costs money", Who: cli.Agent, Body: true, Run: tool.Do(generateVideo),
 			Examples: []string{"termlings video generate 'a slow pan over the tray' --image tray.png --duration 4"}},
-		cli.Action{Name: "poll", Summary: "ask once after a running job, and fetch its video if it is done", Who: cli.Agent, Run: tool.Do(pollOne)},
+		cli.Action{Name: "poll", Summary: "ask once after a job, and fetch its video if it is done", Who: cli.Agent, Run: tool.Do(pollOne)},
 		cli.Action{Name: "next-due", Summary: "say when a running job is next asked after", Run: tool.Do(nextDue)},
 		cli.Action{Name: "run-due", Summary: "ask after the running jobs whose time has come", Run: tool.Do(runDue)})
 }
@@ -75,9 +75,11 @@ func show(c *tool.Call, kind, id string) error {
 
 func pollOne(c *tool.Call, in idInput) error {
 	j, err := current(c, "video", in.ID)
-	if err == nil && j.Status == running {
+	// A failed job may have been made after all: asked after with another key, or
+	// given up by Termlings 0.3.19 at its first error.
+	if err == nil && j.Status != completed && j.Operation != "" {
 		if _, err = connect(c.WS); err == nil { // for its hint
-			j, err = poll(c, j.ID)
+			j, err = poll(c, j.ID, j.Status)
 		}
 	}
 	return conclude(c, j, err)
@@ -113,7 +115,7 @@ func runDue(c *tool.Call, _ cli.None) error {
 	var polled []job
 	for _, j := range all {
 		if j.nextPoll() != 0 && j.nextPoll() <= records.Now() {
-			j, pollErr := poll(c, j.ID)
+			j, pollErr := poll(c, j.ID, running)
 			polled, err = append(polled, j), errors.Join(err, pollErr)
 		}
 	}

@@ -4,7 +4,8 @@
 //
 // It writes its address to DIR/url, and each request's method, path, key and body
 // to DIR/requests. Each request uses up a line of DIR/faults: ok, 429, 503, 403,
-// html, cut, hang, pending or filtered. Videos lie on a second address.
+// 404, html, cut, hang, pending, filtered or link (to an interaction's video, which
+// is otherwise inline). Linked videos lie on a second address.
 package main
 
 import (
@@ -46,13 +47,19 @@ func serve(w http.ResponseWriter, r *http.Request, elsewhere string) {
 		w.WriteHeader(code)
 		fmt.Fprintf(w, `{"error": {"code": %d, "status": %q, "message": "Not now"}}`, code, status)
 	}
-	switch isImage := strings.HasSuffix(r.URL.Path, ":generateContent"); {
+	made := func(video string) {
+		fmt.Fprintf(w, `{"status": "completed", "steps": [{"type": "user_input", "content": [{"type": "video", "data": "AAAA"}]},
+			{"type": "model_output", "content": [{"type": "video", "mime_type": "video/mp4", %s}]}]}`, video)
+	}
+	switch isImage, isInteraction := strings.HasSuffix(r.URL.Path, ":generateContent"), r.URL.Path == "/v1beta/interactions/v1_a"; {
 	case fault == "429":
 		refuse(429, "RESOURCE_EXHAUSTED")
 	case fault == "503":
 		refuse(503, "UNAVAILABLE")
 	case fault == "403":
 		refuse(403, "PERMISSION_DENIED")
+	case fault == "404":
+		refuse(404, "NOT_FOUND")
 	case fault == "html":
 		http.Error(w, "<html><title>Bad Gateway</title></html>", http.StatusBadGateway)
 	case fault == "cut":
@@ -61,7 +68,15 @@ func serve(w http.ResponseWriter, r *http.Request, elsewhere string) {
 	case fault == "hang":
 		<-r.Context().Done()
 	case fault == "pending":
-		fmt.Fprint(w, `{}`)
+		fmt.Fprint(w, `{"status": "in_progress"}`)
+	case fault == "link":
+		made(`"uri": "http://` + r.Host + `/download"`)
+	case fault == "filtered" && isInteraction:
+		fmt.Fprint(w, `{"status": "failed", "errors": [{"message": "Too lifelike."}]}`)
+	case isInteraction:
+		made(`"data": "AGlubGluZSBwaWN0dXJl"`)
+	case r.URL.Path == "/v1beta/interactions":
+		fmt.Fprint(w, `{"id": "v1_a", "status": "in_progress"}`)
 	case fault == "filtered" && isImage:
 		fmt.Fprint(w, `{"candidates": [{"finishReason": "IMAGE_SAFETY"}]}`)
 	case fault == "filtered":
