@@ -91,14 +91,27 @@ ends_today() {
 	TZ=$2 date +%F >today
 	META_AD_ACCOUNT_ID=$1 META_ADS_API_VERSION=27.0 termlings ads sync >out
 	TZ=$2 date +%F >>today
-	has "$(figures report to)" today
+	has "$(META_AD_ACCOUNT_ID=$1 termlings ads --json | jget to)" today
 }
 ends_today 42 EAST-14
 ends_today 7 WEST+11
 has /v27.0/act_7/insights meta/requests
 grep -q '^Spend  *24,000 ' out
-same "$(figures metrics account.id snapshot.spend snapshot.cpc)" 'acct_meta_7 24000 80'
-same "$(figures campaigns 0.lifetimeBudget 0.currency 1.status)" '50000 jpy ACTIVE'
+(
+	export META_AD_ACCOUNT_ID=7
+	same "$(figures metrics account.id snapshot.spend snapshot.cpc)" 'acct_meta_7 24000 80'
+	same "$(figures campaigns 0.lifetimeBudget 0.currency)" '50000 jpy'
+	same "$(count providerCampaignId figures)" 1
+)
+
+begin "one account's figures do not pass for another's"
+refuses 'for acct_meta_42, the window 30d has never been synced' termlings ads metrics
+same "$(figures campaigns 0.id 0.status)" 'cmp_meta_1 ACTIVE'
+
+begin 'a cost changes by its exact value, not its rounded one'
+insight 7/account 40 23880 8000 300 5000
+META_AD_ACCOUNT_ID=7 termlings ads sync >out
+grep -q '^CPC  *80  *80  *+0\.5%' out
 
 begin 'the scheduler runs a scheduled sync'
 termlings ads schedule create daily 06:00 --last 7d >out

@@ -35,13 +35,16 @@ refuses 404 env GOOGLE_ANALYTICS_API_VERSION=v0 termlings analytics sync
 
 begin 'a sync gets past a 429, an HTML page and a cut connection'
 lines 429 ok html ok cut >google/faults
+date +rpt_%Y%m%d_30d >ids # by the date in UTC, which may change meanwhile
 termlings analytics sync >out
 has '/café␛[2J' out
 has '+300.0%' out
 has '▁█' out
 same "$(figure report to) $(figure report timeZone)" "$(TZ=$zone date +%Y-%m-%d) $zone"
+date +rpt_%Y%m%d_30d >>ids
+has "$(figure report id)" ids
 refuses 'give --last one of: 30d' termlings analytics pages --last 7d
-refuses 'for this property' env GOOGLE_ANALYTICS_PROPERTY_ID=43 termlings analytics
+refuses 'for 43, the window 30d has never' env GOOGLE_ANALYTICS_PROPERTY_ID=43 termlings analytics
 
 begin 'a user who comes on three days is one user'
 same "$(figure report current.sessions) $(figure report delta.users) $(figure conversions totalUsers)" '4 1 2'
@@ -81,12 +84,10 @@ sed 's/"nextRunAt": [0-9]*/"nextRunAt": 1000/' "$jobs" >edited && mv edited "$jo
 termlings scheduler >out
 same "$(termlings analytics --last 2d --json | jget current.sessions)" 2
 
-begin 'a report that was dated in a later zone does not hide a newer one'
-echo '{"id": "rpt_29990101_2d", "propertyId": "42"}' >.termlings/store/analytics/reports/rpt_29990101_2d.json
+begin 'a sync runs on a terminal'
 terminal termlings analytics sync --last 2d
 shows 'LANDING PAGE'
 ends 0
-same "$(termlings analytics --last 2d --json | jget current.sessions)" 2
 
 begin 'rows past the first 10,000 are fetched'
 seq 10050 | sed 's|.*|3,user&,Direct,/p&,0|' >google/sessions

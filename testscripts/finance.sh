@@ -77,6 +77,29 @@ figure current >incremental
 termlings finance sync --full >out
 same "$(figure current | sed 's/"ts": *[0-9]*//')" "$(sed 's/"ts": *[0-9]*//' incremental)"
 
+begin 'a record that is damaged or removed is not left out of the sums'
+invoice=.termlings/store/finance/invoices/inv_stripe_in_1.json
+echo '{"id":' >$invoice
+refuses inv_stripe_in_1.json termlings finance sync
+rm $invoice
+termlings finance sync >out
+same "$(figure current.revenue)" "$((2700 + 50 + 1000))"
+
+begin 'a downgrade and a subscription that falls unpaid change MRR, and not what it was'
+sed '/"sub_old"/s/"quantity": 3/"quantity": 2/; /"sub_late"/s/past_due/unpaid/' stripe/subscriptions.jsonl >edited && mv edited stripe/subscriptions.jsonl
+termlings finance sync >out
+same "$(figure current.mrr) $(figure previous.mrr) $(figure current.churnedSubscriptions)" "$((2 * 1000 * 9 / 10)) $((3 * 1000 * 9 / 10 + 2 * 1000)) 2"
+
+begin 'every reader is told of test data, of doubts about MRR, and how to refresh an old report'
+for id in sub_a sub_b; do subscribe $id 5 active eur 1 "$seat" '"discounts": ["di_lost"],'; done
+termlings finance sync --last 2d >out 2>err
+termlings finance metrics --last 2d >out 2>err
+has '(test mode)' out
+has 'the MRR of sub_a and 1 more ignores a discount' err
+echo '{"generatedAt": 1000}' >.termlings/store/finance/reports/rpt_19700101_3d.json
+termlings finance --last 3d --json >out 2>err
+has "old; 'termlings finance sync --last 3d' refreshes it" err
+
 begin 'the scheduler runs a scheduled sync once'
 refuses 'is not a window' termlings finance schedule create daily 06:00 --last week
 id=$(termlings finance schedule create hourly 00:15 --last 7d --timezone America/New_York --json | jget id)

@@ -24,7 +24,11 @@ func (r report) print(c *cli.Call, campaigns []row) {
 	line := func(name string, now, was int64, decimals int, daily []float64) []any {
 		return []any{name, number(now, decimals), number(was, decimals), synced.Change(float64(now), float64(was)), synced.Sparkline(daily)}
 	}
-	synced.Heading(c, r.AccountName, r.Days, r.GeneratedAt)
+	// A cost changes by its exact value: 2.6 and 3.4 cents are both shown as 3.
+	cost := func(name string, shown, shownBefore, units, unitsBefore int64) []any {
+		return []any{name, number(shown, money), number(shownBefore, money), synced.Change(per(now.Spend, units), per(was.Spend, unitsBefore)), ""}
+	}
+	r.PrintHeading(c)
 	c.Printf("\n")
 	c.Table([]string{strings.ToUpper(now.Currency), r.Window, "BEFORE", "CHANGE", ""}, [][]any{
 		line("Spend", now.Spend, was.Spend, money, r.Spend),
@@ -32,8 +36,8 @@ func (r report) print(c *cli.Call, campaigns []row) {
 		line("Clicks", now.Clicks, was.Clicks, 0, r.Clicks),
 		line("Reach", now.Reach, was.Reach, 0, nil),
 		{"CTR", percent(now.CTR), percent(was.CTR), synced.Change(now.CTR, was.CTR), ""},
-		line("CPC", now.CPC, was.CPC, money, nil),
-		line("CPM", now.CPM, was.CPM, money, nil),
+		cost("CPC", now.CPC, was.CPC, now.Clicks, was.Clicks),
+		cost("CPM", now.CPM, was.CPM, now.Impressions, was.Impressions),
 	})
 	var cells [][]any
 	for _, one := range campaigns {
@@ -44,6 +48,6 @@ func (r report) print(c *cli.Call, campaigns []row) {
 		c.Table([]string{"CAMPAIGN", "SPEND", "IMPRESSIONS", "CLICKS", "CTR", "CPC"}, cells)
 	}
 	if now.ReachSummed {
-		diag.Notef("Termlings 0.3.19 made this report, and its reach counts a person once for each campaign; 'termlings ads sync' makes it anew")
+		diag.Notef("Termlings 0.3.19 made this report, and its reach counts a person once for each campaign; 'termlings ads sync --last %s' makes it anew", r.Window)
 	}
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"termlings/lib/cli"
-	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/records"
 	"termlings/lib/synced"
@@ -14,51 +12,30 @@ import (
 	"termlings/lib/workspace"
 )
 
-// configured returns the account that the environment names, as it is before any sync.
-func configured(env workspace.Env) account {
-	number := accountNumber(env)
-	return account{ID: "acct_meta_" + number, Provider: provider, ProviderID: number, Name: "Meta " + number, Status: "configured"}
-}
+const accountsFile = "providers.json"
 
-// readAccounts puts the configured account first.
-func readAccounts(s *synced.Store, env workspace.Env) (accounts []account, err error) {
-	first := configured(env)
-	if _, err = disk.ReadJSON(s.Path("providers.json"), &accounts); err != nil || !isNumber(first.ProviderID) {
-		return accounts, err
+// configured returns the account that the environment names, as it is before any
+// sync, or nil.
+func configured(env workspace.Env) *account {
+	number := accountNumber(env)
+	if !isNumber(number) {
+		return nil
 	}
-	if stored := find(accounts, first.ID); stored != nil {
-		first = *stored
-	}
-	first.Name = cmp.Or(env.Get("META_ADS_ACCOUNT_NAME"), first.Name)
-	return append([]account{first}, slices.DeleteFunc(accounts, func(a account) bool { return a.ID == first.ID })...), nil
+	return &account{Account: synced.Account{ID: "acct_meta_" + number, Provider: provider, Name: "Meta " + number}, ProviderID: number}
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
-func find(accounts []account, id string) *account {
-	if i := slices.IndexFunc(accounts, func(a account) bool { return a.ID == id }); i >= 0 {
-		return &accounts[i]
-	}
-	return nil
+func readAccounts(s *synced.Store) ([]account, error) {
+	return synced.Accounts(s, accountsFile, configured(s.Env), "META_ADS_ACCOUNT_NAME")
 }
 
-// view returns the accounts and whatever else read takes from the store, all of one sync.
-func view(ws workspace.Dir, read func(*synced.Store) error) ([]account, error) {
-	env, err := ws.Environ()
-	if err != nil {
-		return nil, err
-	}
-	s, err := synced.Open(ws, app)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	accounts, err := readAccounts(s, env)
-	return accounts, cmp.Or(err, read(s))
+func read(c *tool.Call, work func(*synced.Store, account) error) ([]account, error) {
+	return synced.View(c.WS, app, readAccounts, work)
 }
 
 func listAccounts(c *tool.Call, _ cli.None) error {
-	accounts, err := view(c.WS, func(*synced.Store) error { return nil })
+	accounts, err := read(c, nil)
 	if err != nil {
 		return err
 	}
@@ -67,16 +44,15 @@ func listAccounts(c *tool.Call, _ cli.None) error {
 	})
 }
 
-func (r *report) read(s *synced.Store, label string) error {
-	err := s.Report(label, r)
+func (r *report) load(s *synced.Store, a account, label string) error {
+	err := s.Report(label, a.ID, r)
 	r.upgrade()
-	synced.NoteIfStale(app, r.GeneratedAt)
 	return err
 }
 
 func showReport(c *tool.Call, in synced.Last) error {
 	var r report
-	if _, err := view(c.WS, func(s *synced.Store) error { return r.read(s, in.Last) }); err != nil {
+	if _, err := read(c, func(s *synced.Store, a account) error { return r.load(s, a, in.Last) }); err != nil {
 		return synced.NoReport(c.Call, err)
 	}
 	return c.Print(r, func() { r.print(c.Call, r.TopCampaigns) })
@@ -85,8 +61,8 @@ func showReport(c *tool.Call, in synced.Last) error {
 func showMetrics(c *tool.Call, in synced.Last) error {
 	var r report
 	var rows []row
-	accounts, err := view(c.WS, func(s *synced.Store) (err error) {
-		if err = r.read(s, in.Last); err == nil {
+	accounts, err := read(c, func(s *synced.Store, a account) (err error) {
+		if err = r.load(s, a, in.Last); err == nil {
 			_, err = disk.ReadJSON(s.Path(rowsFile(r.Window)), &rows)
 		}
 		return err
@@ -98,11 +74,11 @@ func showMetrics(c *tool.Call, in synced.Last) error {
 		rows[i].upgrade(r.Current.Currency)
 	}
 	return c.Print(struct {
-		Account   *account      `json:"account"`
-		Window    synced.Window `json:"window"`
-		Snapshot  snapshot      `json:"snapshot"`
-		Campaigns []row         `json:"campaigns"`
-	}{find(accounts, r.AccountID), synced.Window{Label: r.Window, Days: r.Days}, r.Current, rows}, func() { r.print(c.Call, rows) })
+		Account account `json:"account"`
+		synced.Excerpt
+		Snapshot  snapshot `json:"snapshot"`
+		Campaigns []row    `json:"campaigns"`
+	}{synced.First(accounts), r.Excerpt(), r.Current, rows}, func() { r.print(c.Call, rows) })
 }
 
 type listInput struct {
@@ -110,31 +86,23 @@ type listInput struct {
 	records.Page
 }
 
-// selected returns one page of a folder, the latest change first, and the accounts.
-func selected[T any, P record[T]](ws workspace.Dir, folder string, in listInput) (items []T, accounts []account, err error) {
-	if accounts, err = view(ws, func(s *synced.Store) (err error) { items, err = synced.All[T](s, folder); return err }); err != nil {
-		return nil, nil, err
-	}
-	if len(accounts) == 0 || accounts[0].LastSyncAt == 0 {
-		diag.Notef("the account has not been synced; run 'termlings ads sync'")
-	} else {
-		synced.NoteIfStale(app, accounts[0].LastSyncAt)
-	}
-	head := func(item T) *object { o, _ := P(&item).parts(); return o }
-	items = slices.DeleteFunc(items, func(item T) bool {
-		return !slices.ContainsFunc([]string{"all", head(item).Status, head(item).EffectiveStatus}, func(s string) bool { return strings.EqualFold(s, in.Status) })
+// selected returns one page of a folder, and the account that it belongs to.
+func selected[T any, P synced.RecordPointer[T]](c *tool.Call, folder string, in listInput) (items []T, of account, err error) {
+	_, err = read(c, func(s *synced.Store, a account) (err error) {
+		of = a
+		items, err = synced.Select[T, P](s, folder, a.Account, in.Status)
+		return err
 	})
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(head(b).UpdatedAt, head(a).UpdatedAt) })
-	return records.Cut(items, in.Page), accounts, nil
+	return records.Cut(items, in.Page), of, err
 }
 
 func listCampaigns(c *tool.Call, in listInput) error {
-	campaigns, accounts, err := selected[campaign](c.WS, "campaigns", in)
+	campaigns, a, err := selected[campaign](c, "campaigns", in)
 	if err != nil {
 		return err
 	}
 	for i := range campaigns {
-		campaigns[i].upgrade(cmp.Or(find(accounts, campaigns[i].AccountID), &account{}).Currency)
+		campaigns[i].upgrade(a.Currency)
 	}
 	return records.Print(c.Call, campaigns, []string{"ID", "NAME", "STATUS", "A DAY", "IN ALL"}, func(r campaign) []any {
 		return []any{cli.Dim(r.ProviderID), r.Name, cmp.Or(r.EffectiveStatus, r.Status), budget(r.DailyBudget, r.Currency), budget(r.LifetimeBudget, r.Currency)}
@@ -142,7 +110,7 @@ func listCampaigns(c *tool.Call, in listInput) error {
 }
 
 func listCreatives(c *tool.Call, in listInput) error {
-	creatives, _, err := selected[creative](c.WS, "creatives", in)
+	creatives, _, err := selected[creative](c, "creatives", in)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"termlings/cmd/ads/internal/meta"
-	"termlings/lib/jsonx"
+	"termlings/lib/synced"
 )
 
 const (
@@ -17,48 +17,26 @@ const (
 	minor = "minor"
 )
 
-// object is what campaigns and creatives share.
-type object struct {
-	ID              string `json:"id"`
-	Provider        string `json:"provider"`
-	AccountID       string `json:"accountId"`
-	Status          string `json:"status"`
-	EffectiveStatus string `json:"effectiveStatus,omitempty"`
-	CreatedAt       int64  `json:"createdAt"`
-	UpdatedAt       int64  `json:"updatedAt"`
-}
-
-// A record is a pointer to a campaign or a creative.
-type record[T any] interface {
-	*T
-	parts() (*object, *jsonx.Object)
-}
-
 type campaign struct {
-	object
-	ProviderID     string       `json:"providerCampaignId"`
-	Name           string       `json:"name"`
-	Objective      string       `json:"objective,omitempty"`
-	DailyBudget    int64        `json:"dailyBudget,omitempty"`
-	LifetimeBudget int64        `json:"lifetimeBudget,omitempty"`
-	Currency       string       `json:"currency,omitempty"`
-	MoneyUnit      string       `json:"moneyUnit,omitempty"`
-	Unknown        jsonx.Object `json:",unknown"`
+	synced.Record
+	ProviderID     string `json:"providerCampaignId"`
+	Name           string `json:"name"`
+	Objective      string `json:"objective,omitempty"`
+	DailyBudget    int64  `json:"dailyBudget,omitempty"`
+	LifetimeBudget int64  `json:"lifetimeBudget,omitempty"`
+	Currency       string `json:"currency,omitempty"`
+	MoneyUnit      string `json:"moneyUnit,omitempty"`
 }
 
 type creative struct {
-	object
-	ProviderID   string       `json:"providerCreativeId"`
-	AdID         string       `json:"adId"`
-	AdName       string       `json:"adName"`
-	CampaignID   string       `json:"campaignId,omitempty"`
-	CampaignName string       `json:"campaignName,omitempty"`
-	Name         string       `json:"name,omitempty"`
-	Unknown      jsonx.Object `json:",unknown"`
+	synced.Record
+	ProviderID   string `json:"providerCreativeId"`
+	AdID         string `json:"adId"`
+	AdName       string `json:"adName"`
+	CampaignID   string `json:"campaignId,omitempty"`
+	CampaignName string `json:"campaignName,omitempty"`
+	Name         string `json:"name,omitempty"`
 }
-
-func (c *campaign) parts() (*object, *jsonx.Object) { return &c.object, &c.Unknown }
-func (c *creative) parts() (*object, *jsonx.Object) { return &c.object, &c.Unknown }
 
 func campaignID(id string) string {
 	if id == "" {
@@ -67,18 +45,19 @@ func campaignID(id string) string {
 	return "cmp_meta_" + id
 }
 
-func (a account) object(id string, o meta.Object) object {
-	return object{id, provider, a.ID, o.Status, o.EffectiveStatus, int64(o.Created), int64(cmp.Or(o.Updated, o.Created))}
+func (a account) record(id string, o meta.Object) synced.Record {
+	return synced.Record{ID: id, Provider: provider, AccountID: a.ID, Status: o.Status, EffectiveStatus: o.EffectiveStatus,
+		CreatedAt: int64(o.Created), UpdatedAt: int64(cmp.Or(o.Updated, o.Created))}
 }
 
 func (a account) campaign(c meta.Campaign) campaign {
-	return campaign{object: a.object(campaignID(c.ID), c.Object), ProviderID: c.ID, Name: c.Name, Objective: c.Objective,
+	return campaign{Record: a.record(campaignID(c.ID), c.Object), ProviderID: c.ID, Name: c.Name, Objective: c.Objective,
 		DailyBudget: c.DailyBudget.Whole(), LifetimeBudget: c.LifetimeBudget.Whole(), Currency: a.Currency, MoneyUnit: minor}
 }
 
 func (a account) creative(ad meta.Ad) creative {
 	id := cmp.Or(ad.Creative.ID, ad.ID)
-	return creative{object: a.object("crt_meta_"+id+"_"+ad.ID, ad.Object), ProviderID: id, AdID: ad.ID, AdName: ad.Name,
+	return creative{Record: a.record("crt_meta_"+id+"_"+ad.ID, ad.Object), ProviderID: id, AdID: ad.ID, AdName: ad.Name,
 		CampaignID: campaignID(ad.Campaign.ID), CampaignName: ad.Campaign.Name, Name: ad.Creative.Name}
 }
 
@@ -91,24 +70,9 @@ func (c *campaign) upgrade(currency string) {
 }
 
 type account struct {
-	ID            string       `json:"id"`
-	Provider      string       `json:"provider"`
-	ProviderID    string       `json:"providerAccountId"`
-	Name          string       `json:"name"`
-	Currency      string       `json:"currency"`
-	Timezone      string       `json:"timezone,omitempty"`
-	Status        string       `json:"status"`
-	AccountStatus string       `json:"accountStatus,omitempty"`
-	LastSyncAt    int64        `json:"lastSyncAt,omitempty"`
-	Unknown       jsonx.Object `json:",unknown"`
-}
-
-type state struct {
-	Provider    string         `json:"provider"`
-	AccountID   string         `json:"accountId"`
-	AccountName string         `json:"accountName"`
-	LastSyncAt  int64          `json:"lastSyncAt"`
-	LastWindow  string         `json:"lastWindow"`
-	Counts      map[string]int `json:"counts"`
-	Unknown     jsonx.Object   `json:",unknown"`
+	synced.Account
+	ProviderID    string `json:"providerAccountId"`
+	Currency      string `json:"currency"`
+	Timezone      string `json:"timezone,omitempty"`
+	AccountStatus string `json:"accountStatus,omitempty"`
 }

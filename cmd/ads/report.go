@@ -24,14 +24,17 @@ type results struct {
 
 func newResults(i meta.Insight, currency string) results {
 	r := results{Spend: i.Spend.In(currency), Impressions: i.Impressions.Whole(), Clicks: i.Clicks.Whole(), Reach: i.Reach.Whole(), MoneyUnit: minor}
-	if r.Impressions > 0 {
-		r.CTR = float64(r.Clicks) * 100 / float64(r.Impressions)
-		r.CPM = int64(math.Round(float64(r.Spend) * 1000 / float64(r.Impressions)))
-	}
-	if r.Clicks > 0 {
-		r.CPC = int64(math.Round(float64(r.Spend) / float64(r.Clicks)))
-	}
+	r.CTR = per(r.Clicks*100, r.Impressions)
+	r.CPC, r.CPM = int64(math.Round(per(r.Spend, r.Clicks))), int64(math.Round(per(r.Spend*1000, r.Impressions)))
 	return r
+}
+
+// per is 0 if there are no units.
+func per(amount, units int64) float64 {
+	if units == 0 {
+		return 0
+	}
+	return float64(amount) / float64(units)
 }
 
 func (r results) minus(o results) results {
@@ -67,9 +70,7 @@ func newRows(insights []meta.Insight, currency string) (rows []row) {
 }
 
 type snapshot struct {
-	TS       int64  `json:"ts"`
-	Window   string `json:"window"`
-	Currency string `json:"currency"`
+	synced.Snapshot
 	results
 	CampaignCount int `json:"campaignCount"`
 	// ReachSummed says that a person counts once for each campaign, as in Termlings 0.3.19.
@@ -97,20 +98,13 @@ func newSeries(insights []meta.Insight, days synced.Days, currency string) (s se
 }
 
 type report struct {
-	ID          string `json:"id"`
-	Provider    string `json:"provider"`
-	AccountID   string `json:"accountId"`
-	AccountName string `json:"accountName"`
-	Window      string `json:"window"`
-	synced.Days
+	synced.Header
 	Timezone     string   `json:"timezone,omitempty"`
-	GeneratedAt  int64    `json:"generatedAt"`
 	Current      snapshot `json:"current"`
 	Previous     snapshot `json:"previous"`
 	Delta        snapshot `json:"delta"`
 	TopCampaigns []row    `json:"topCampaigns"`
 	series
-	Unknown jsonx.Object `json:",unknown"`
 }
 
 func (r *report) derive() {

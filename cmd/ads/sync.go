@@ -3,13 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"termlings/cmd/ads/internal/meta"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
-	"termlings/lib/disk"
 	"termlings/lib/synced"
 	"termlings/lib/workspace"
 )
@@ -39,8 +37,8 @@ func connect(run *synced.Run) (c *meta.Client, err error) {
 	return c, err
 }
 
-// A haul is all that one sync has fetched.
-type haul struct {
+// A harvest is all that one sync has fetched.
+type harvest struct {
 	account   account
 	campaigns []campaign
 	creatives []creative
@@ -48,36 +46,30 @@ type haul struct {
 	rows      []row
 }
 
-func sync(run *synced.Run) (result synced.Result, err error) {
+func sync(run *synced.Run) error {
 	client, err := connect(run)
 	if err != nil {
-		return result, err
+		return err
 	}
 	remote, err := client.Account(run)
 	if err != nil {
-		return result, err
+		return err
 	}
-	window, err := synced.ParseWindow(run.Window.Label, run.Now.In(remote.Zone()))
-	if err != nil {
-		return result, err
-	}
-	a := configured(run.Env)
+	a := *configured(run.Env)
 	a.Name = cmp.Or(run.Env.Get("META_ADS_ACCOUNT_NAME"), remote.Name, a.Name)
 	a.Currency, a.Timezone, a.AccountStatus = strings.ToLower(remote.Currency), remote.Zone().String(), remote.Status.String()
-	a.Status, a.LastSyncAt = "synced", run.Now.UnixMilli()
-	// The id keeps the date in UTC, so that the newest report sorts last in any zone.
-	h := haul{account: a, report: report{ID: synced.ReportID(run.Window), Provider: provider, AccountID: a.ID, AccountName: a.Name,
-		Window: window.Label, Days: window.Days, Timezone: a.Timezone, GeneratedAt: a.LastSyncAt}}
+	a.MarkSynced(run)
+	h := harvest{account: a, report: report{Header: run.Header(synced.Subject{AccountID: a.ID, AccountName: a.Name}, remote.Zone()), Timezone: a.Timezone}}
 	if err := h.fetchObjects(run, client); err != nil {
-		return result, err
+		return err
 	}
 	if err := h.fetchFigures(run, client); err != nil {
-		return result, err
+		return err
 	}
-	return h.save(run)
+	return run.Save(h.stage)
 }
 
-func (h *haul) fetchObjects(run *synced.Run, client *meta.Client) error {
+func (h *harvest) fetchObjects(run *synced.Run, client *meta.Client) error {
 	campaigns, err := client.Campaigns(run)
 	if err != nil {
 		return err
@@ -92,7 +84,7 @@ func (h *haul) fetchObjects(run *synced.Run, client *meta.Client) error {
 	return err
 }
 
-func (h *haul) fetchFigures(run *synced.Run, client *meta.Client) (err error) {
+func (h *harvest) fetchFigures(run *synced.Run, client *meta.Client) (err error) {
 	r := &h.report
 	if r.Previous, _, err = h.fetchWindow(run, client, r.Days.Previous()); err != nil {
 		return err
@@ -106,7 +98,7 @@ func (h *haul) fetchFigures(run *synced.Run, client *meta.Client) (err error) {
 	return err
 }
 
-func (h *haul) fetchWindow(run *synced.Run, client *meta.Client, days synced.Days) (snapshot, []row, error) {
+func (h *harvest) fetchWindow(run *synced.Run, client *meta.Client, days synced.Days) (snapshot, []row, error) {
 	totals, err := client.Insights(run, meta.Total, days.From, days.To)
 	if err != nil {
 		return snapshot{}, nil, err
@@ -117,66 +109,29 @@ func (h *haul) fetchWindow(run *synced.Run, client *meta.Client, days synced.Day
 	}
 	campaigns, err := client.Insights(run, meta.ByCampaign, days.From, days.To)
 	currency := h.account.Currency
-	return snapshot{TS: h.report.GeneratedAt, Window: h.report.Window, Currency: currency, results: newResults(total, currency), CampaignCount: len(campaigns)},
+	return snapshot{Snapshot: h.report.Snapshot(currency), results: newResults(total, currency), CampaignCount: len(campaigns)},
 		newRows(campaigns, currency), err
 }
 
-// stageObjects stages all that an account has, and marks what it no longer lists.
-func stageObjects[T any, P record[T]](s *synced.Store, folder, accountID string, fetched []T) error {
-	stored, err := synced.All[T](s, folder)
-	fresh := map[string]P{}
-	for i := range fetched {
-		o, _ := P(&fetched[i]).parts()
-		fresh[o.ID] = &fetched[i]
+// markIfUnlisted is given a stored record, and whether this sync fetched it.
+func (a account) markIfUnlisted(r *synced.Record, fetched bool) {
+	if !fetched && r.AccountID == a.ID {
+		r.Status, r.EffectiveStatus = unlisted, ""
 	}
-	for i := range stored {
-		o, unknown := P(&stored[i]).parts()
-		if next, listed := fresh[o.ID]; listed {
-			_, kept := next.parts()
-			*kept = *unknown
-		} else if o.AccountID == accountID {
-			o.Status, o.EffectiveStatus = unlisted, ""
-			s.StageRecord(folder, o.ID, stored[i])
-		}
-	}
-	for id, item := range fresh {
-		s.StageRecord(folder, id, *item)
-	}
-	return err
 }
 
 func rowsFile(label string) string { return "metrics/" + label + "-campaigns.json" }
 
-func (h *haul) save(run *synced.Run) (result synced.Result, err error) {
-	run.Progress("saving")
-	s, err := synced.Open(run.WS, app)
-	if err != nil {
-		return result, err
-	}
-	defer s.Close()
-	a, r, st := h.account, h.report, state{}
-	accounts, accountsErr := readAccounts(s, run.Env)
-	history, historyErr := synced.Lines[snapshot](s, "metrics/daily.jsonl")
-	_, stateErr := disk.ReadJSON(s.Path("sync-state.json"), &st)
-	err = cmp.Or(accountsErr, historyErr, stateErr, stageObjects(s, "campaigns", a.ID, h.campaigns), stageObjects(s, "creatives", a.ID, h.creatives))
-	if err != nil {
-		return result, err
-	}
+func (h *harvest) stage(s *synced.Store) (synced.Result, error) {
+	a, r := h.account, h.report
+	accounts, err := readAccounts(s)
 	a.Unknown = accounts[0].Unknown
 	accounts[0] = a
-	counts := map[string]int{"campaigns": len(h.campaigns), "creatives": len(h.creatives), "campaignMetrics": len(h.rows)}
-	st = state{provider, a.ID, a.Name, a.LastSyncAt, r.Window, counts, st.Unknown}
-	history = slices.DeleteFunc(history, func(old snapshot) bool {
-		return old.Window == r.Window && synced.Date(old.TS) == synced.Date(r.GeneratedAt)
-	})
-	synced.StageLines(s, "metrics/daily.jsonl", append(history, r.Current))
+	s.Stage(accountsFile, accounts)
+	synced.Merge(s, "campaigns", h.campaigns, func(stored, next *campaign) { a.markIfUnlisted(&stored.Record, next != nil) })
+	synced.Merge(s, "creatives", h.creatives, func(stored, next *creative) { a.markIfUnlisted(&stored.Record, next != nil) })
+	synced.StageSnapshot(s, r.Current)
 	s.Stage(rowsFile(r.Window), h.rows)
-	s.StageRecord("reports", r.ID, r)
-	s.Stage("providers.json", accounts)
-	s.Stage("sync-state.json", st)
-	return synced.Result{AccountID: a.ID, Counts: counts, ForPeople: func(c *cli.Call) { r.print(c, r.TopCampaigns) }, JSON: struct {
-		Account account `json:"account"`
-		Report  report  `json:"report"`
-		State   state   `json:"state"`
-	}{a, r, st}}, s.Commit()
+	return synced.Result{Account: a, Report: &r, Print: func(c *cli.Call) { r.print(c, r.TopCampaigns) },
+		Counts: map[string]int{"campaigns": len(h.campaigns), "creatives": len(h.creatives), "campaignMetrics": len(h.rows)}}, err
 }

@@ -41,10 +41,6 @@ func trafficFigures() []figure {
 		figure{"Duration", func(s summary) float64 { return s.Duration }, minutes})
 }
 
-func (v view) printHeading(c *cli.Call) {
-	synced.Heading(c, v.property.Name, v.report.Days, v.report.GeneratedAt)
-}
-
 func (v view) printFigures(c *cli.Call, figures []figure) {
 	byDay := map[string]summary{} // Google leaves out a day with no visits
 	for _, day := range v.traffic {
@@ -59,7 +55,7 @@ func (v view) printFigures(c *cli.Call, figures []figure) {
 		now, was := f.of(v.report.Current), f.of(v.report.Previous)
 		rows = append(rows, []any{f.name, f.format(now), f.format(was), synced.Change(now, was), synced.Sparkline(series)})
 	}
-	v.printHeading(c)
+	v.report.PrintHeading(c)
 	c.Printf("\n")
 	c.Table([]string{"", v.report.Window, "BEFORE", "CHANGE", ""}, rows)
 }

@@ -2,56 +2,36 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"termlings/lib/cli"
-	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/records"
 	"termlings/lib/synced"
 	"termlings/lib/tool"
-	"termlings/lib/workspace"
 )
 
-// readProperties puts first the one that the environment sets up, then the last synced.
-func readProperties(s *synced.Store, env workspace.Env) (all []property, err error) {
-	_, err = disk.ReadJSON(s.Path("properties.json"), &all)
-	slices.SortStableFunc(all, func(a, b property) int { return cmp.Compare(b.LastSyncAt, a.LastSyncAt) })
-	id := propertyID(env)
-	if err != nil || id == "" {
-		return all, err
+const propertiesFile = "properties.json"
+
+func readProperties(s *synced.Store) ([]property, error) {
+	var configured *property
+	if id := propertyID(s.Env); id != "" {
+		configured = &property{Account: synced.Account{ID: "ga4_" + id, Provider: provider, Name: "GA4 " + id}, PropertyID: id}
 	}
-	first := property{ID: "ga4_" + id, Provider: provider, PropertyID: id, Name: "GA4 " + id, Status: "configured"}
-	if i := slices.IndexFunc(all, func(p property) bool { return p.PropertyID == id }); i >= 0 {
-		first = all[i]
-		all = slices.Delete(all, i, i+1)
+	all, err := synced.Accounts(s, propertiesFile, configured, envName)
+	if configured != nil {
+		all[0].Site = cmp.Or(s.Env.Get(envSite), all[0].Site)
 	}
-	first.Name, first.Site = cmp.Or(env.Get(envName), first.Name), cmp.Or(env.Get(envSite), first.Site)
-	return slices.Insert(all, 0, first), nil
+	return all, err
 }
 
-// withProperties calls read while the store is open.
-func withProperties(ws workspace.Dir, read func(*synced.Store, []property) error) error {
-	env, err := ws.Environ()
-	if err != nil {
-		return err
-	}
-	s, err := synced.Open(ws, app)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	all, err := readProperties(s, env)
-	if err != nil {
-		return err
-	}
-	return read(s, all)
+func read(c *tool.Call, work func(*synced.Store, property) error) ([]property, error) {
+	return synced.View(c.WS, app, readProperties, work)
 }
 
 func listProperties(c *tool.Call, _ cli.None) error {
-	var all []property
-	if err := withProperties(c.WS, func(_ *synced.Store, found []property) error { all = found; return nil }); err != nil {
+	all, err := read(c, nil)
+	if err != nil {
 		return err
 	}
 	return records.Print(c.Call, all, []string{"ID", "NAME", "SITE", "STATUS", "SYNCED"}, func(p property) []any {
@@ -75,33 +55,23 @@ type view struct {
 }
 
 // load also calls more, if there is one, while the store is open.
-func load(ws workspace.Dir, label string, more func(*synced.Store, report) error) (v view, err error) {
+func load(c *tool.Call, label string, more func(*synced.Store, report) error) (v view, err error) {
 	r := &v.report
-	err = withProperties(ws, func(s *synced.Store, all []property) error {
-		if err := s.Report(label, r); err != nil {
+	_, err = read(c, func(s *synced.Store, p property) (err error) {
+		v.property = p
+		if err := s.Report(label, p.PropertyID, r); err != nil {
 			return err
 		}
-		if len(all) == 0 || all[0].PropertyID != r.PropertyID {
-			return diag.Hint(fmt.Errorf("for this property, the window %s %w", r.Window, synced.ErrNeverSynced), "run 'termlings analytics sync --last %s'", r.Window)
-		}
-		v.property = all[0]
 		if v.traffic, err = daily[trafficDay](s, *r, "traffic"); err != nil || more == nil {
 			return err
 		}
 		return more(s, *r)
 	})
-	if err != nil {
-		return v, err
-	}
 	if r.TimeZone == "" {
 		forgetUsers(r.TopChannels)
 		forgetUsers(r.TopPages)
 	}
-	synced.NoteIfStale(app, r.GeneratedAt)
-	for _, warning := range r.Warnings {
-		diag.Warnf("%s", warning)
-	}
-	return v, nil
+	return v, err
 }
 
 // forgetUsers is for items that were summed over days.
@@ -111,20 +81,16 @@ func forgetUsers(items []item) {
 	}
 }
 
-// An excerpt begins the JSON of a part of a report. Its window is the report's own.
+// An excerpt begins the JSON of a part of a report.
 type excerpt struct {
-	Property    property      `json:"property"`
-	Window      synced.Window `json:"window"`
-	GeneratedAt int64         `json:"generatedAt"`
-	Warnings    []string      `json:"warnings,omitempty"`
+	Property property `json:"property"`
+	synced.Excerpt
 }
 
-func (v view) excerpt() excerpt {
-	return excerpt{v.property, synced.Window{Label: v.report.Window, Days: v.report.Days}, v.report.GeneratedAt, v.report.Warnings}
-}
+func (v view) excerpt() excerpt { return excerpt{v.property, v.report.Excerpt()} }
 
 func showReport(c *tool.Call, in synced.Last) error {
-	v, err := load(c.WS, in.Last, nil)
+	v, err := load(c, in.Last, nil)
 	if err != nil {
 		return synced.NoReport(c.Call, err)
 	}
@@ -132,7 +98,7 @@ func showReport(c *tool.Call, in synced.Last) error {
 }
 
 func showTraffic(c *tool.Call, in synced.Last) error {
-	v, err := load(c.WS, in.Last, nil)
+	v, err := load(c, in.Last, nil)
 	if err != nil {
 		return err
 	}
@@ -145,7 +111,7 @@ func showTraffic(c *tool.Call, in synced.Last) error {
 
 func showConversions(c *tool.Call, in synced.Last) error {
 	var days []visitsDay
-	v, err := load(c.WS, in.Last, func(s *synced.Store, r report) (err error) {
+	v, err := load(c, in.Last, func(s *synced.Store, r report) (err error) {
 		days, err = daily[visitsDay](s, r, "conversions")
 		return err
 	})
@@ -186,7 +152,7 @@ type rankingInput struct {
 
 func (b breakdown) show(c *tool.Call, in rankingInput) error {
 	var items []item
-	v, err := load(c.WS, in.Last.Last, func(s *synced.Store, r report) (err error) {
+	v, err := load(c, in.Last.Last, func(s *synced.Store, r report) (err error) {
 		items, err = b.items(s, r)
 		return err
 	})
@@ -198,7 +164,7 @@ func (b breakdown) show(c *tool.Call, in rankingInput) error {
 		excerpt
 		Items []item `json:"items"`
 	}{v.excerpt(), items}, func() {
-		v.printHeading(c.Call)
+		v.report.PrintHeading(c.Call)
 		b.print(c.Call, items)
 	})
 }

@@ -24,25 +24,9 @@ const (
 )
 
 type property struct {
-	ID         string       `json:"id"`
-	Provider   string       `json:"provider"`
-	PropertyID string       `json:"propertyId"`
-	Name       string       `json:"name"`
-	Site       string       `json:"site,omitempty"`
-	Status     string       `json:"status"`
-	LastSyncAt int64        `json:"lastSyncAt,omitempty"`
-	Unknown    jsonx.Object `json:",unknown"`
-}
-
-type state struct {
-	Provider     string         `json:"provider"`
-	PropertyID   string         `json:"propertyId"`
-	PropertyName string         `json:"propertyName"`
-	LastSyncAt   int64          `json:"lastSyncAt"`
-	LastWindow   string         `json:"lastWindow"`
-	Counts       map[string]int `json:"counts"`
-	Settled      settled        `json:"settled"`
-	Unknown      jsonx.Object   `json:",unknown"`
+	synced.Account
+	PropertyID string `json:"propertyId"`
+	Site       string `json:"site,omitempty"`
 }
 
 // A summary's counts may be fractions, where Google models or attributes them.
@@ -159,21 +143,13 @@ var (
 )
 
 type report struct {
-	ID           string `json:"id"`
-	Provider     string `json:"provider"`
-	PropertyID   string `json:"propertyId"`
-	PropertyName string `json:"propertyName"`
-	Site         string `json:"site,omitempty"`
-	Window       string `json:"window"`
-	synced.Days
+	synced.Header
+	Site string `json:"site,omitempty"`
 	// TimeZone is missing from the reports of Termlings 0.3.19.
-	TimeZone    string       `json:"timeZone,omitempty"`
-	GeneratedAt int64        `json:"generatedAt"`
-	Current     summary      `json:"current"`
-	Previous    summary      `json:"previous"`
-	Delta       summary      `json:"delta"`
-	TopChannels []item       `json:"topChannels"`
-	TopPages    []item       `json:"topPages"`
-	Warnings    []string     `json:"warnings,omitempty"`
-	Unknown     jsonx.Object `json:",unknown"`
+	TimeZone    string  `json:"timeZone,omitempty"`
+	Current     summary `json:"current"`
+	Previous    summary `json:"previous"`
+	Delta       summary `json:"delta"`
+	TopChannels []item  `json:"topChannels"`
+	TopPages    []item  `json:"topPages"`
 }

@@ -15,8 +15,8 @@ func TestOnlySettledDaysArePassedOver(t *testing.T) {
 	held, final, passed := settled{}, map[string]bool{}, 0
 	for range 500 {
 		now = now.AddDate(0, 0, []int{0, 1, 1, 5, 40}[random.IntN(5)])
-		w, _ := synced.ParseWindow([]string{"1d", "7d", "15d", "30d", "3m"}[random.IntN(5)], now)
-		wanted, before := held.wanted(w.Days), now.AddDate(0, 0, -settlingDays).Format(time.DateOnly)
+		w := synced.Days{From: now.AddDate(0, 0, -[]int{0, 6, 14, 29, 90}[random.IntN(5)]).Format(time.DateOnly), To: now.Format(time.DateOnly)}
+		wanted, before := held.wanted(w), now.AddDate(0, 0, -settlingDays).Format(time.DateOnly)
 		for _, day := range w.Each() {
 			if wanted.Has(day) {
 				final[day] = day < before
@@ -24,7 +24,7 @@ func TestOnlySettledDaysArePassedOver(t *testing.T) {
 				t.Fatalf("%s of %v was passed over, with %v held", day, w, held)
 			}
 		}
-		held = held.after(w.Days, before, nil)
+		held = held.after(w, before, nil)
 	}
 	if passed == 0 {
 		t.Error("every day was fetched every time")

@@ -29,13 +29,16 @@ func (r report) print(c *cli.Call) {
 }
 
 func (r report) printRows(c *cli.Call, rows func(figures) [][]any) {
-	synced.Heading(c, r.AccountName, r.Days, r.GeneratedAt)
+	if r.TestMode {
+		r.AccountName += " (test mode)"
+	}
+	r.PrintHeading(c)
 	for _, f := range r.currencies() {
 		c.Printf("\n")
 		c.Table([]string{strings.ToUpper(f.Current.Currency), r.Window, "BEFORE", "CHANGE", ""}, rows(f))
 	}
 	if r.ByCurrency == nil {
-		diag.Notef("Termlings 0.3.19 made these sums, and its MRR can be wrong; 'termlings finance sync' makes them anew")
+		diag.Notef("Termlings 0.3.19 made these sums, and its MRR can be wrong; 'termlings finance sync --last %s' makes them anew", r.Window)
 	}
 }
 

@@ -1,52 +1,30 @@
 package main
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
 	"termlings/lib/records"
 	"termlings/lib/synced"
 	"termlings/lib/tool"
-	"termlings/lib/workspace"
 )
 
-func inStore(ws workspace.Dir, work func(*synced.Store) error) error {
-	s, err := synced.Open(ws, app)
-	if err != nil {
-		return err
+const accountsFile = "providers.json"
+
+func readAccounts(s *synced.Store) ([]account, error) {
+	var configured *account
+	if s.Env.Get("STRIPE_API_KEY") != "" {
+		configured = &account{Account: synced.Account{ID: "acct_stripe_main", Provider: provider, Name: "Stripe"}, Currency: "usd"}
 	}
-	defer s.Close()
-	return work(s)
+	return synced.Accounts(s, accountsFile, configured, "STRIPE_ACCOUNT_NAME")
 }
 
-// readAccounts puts the account that the environment sets up first.
-func readAccounts(s *synced.Store, env workspace.Env) (accounts []account, err error) {
-	if _, err = disk.ReadJSON(s.Path("providers.json"), &accounts); err != nil || env.Get("STRIPE_API_KEY") == "" {
-		return accounts, err
-	}
-	main := account{ID: "acct_stripe_main", Provider: provider, Name: "Stripe", Currency: "usd", Status: "configured"}
-	if i := slices.IndexFunc(accounts, func(a account) bool { return a.ID == main.ID }); i >= 0 {
-		main = accounts[i]
-		accounts = slices.Delete(accounts, i, i+1)
-	}
-	main.Name = cmp.Or(env.Get("STRIPE_ACCOUNT_NAME"), main.Name)
-	return slices.Insert(accounts, 0, main), nil
-}
-
-func loadAccounts(ws workspace.Dir) (accounts []account, err error) {
-	env, err := ws.Environ()
-	if err == nil {
-		err = inStore(ws, func(s *synced.Store) (err error) { accounts, err = readAccounts(s, env); return err })
-	}
-	return accounts, err
+func read(c *tool.Call, work func(*synced.Store, account) error) ([]account, error) {
+	return synced.View(c.WS, app, readAccounts, work)
 }
 
 func listAccounts(c *tool.Call, _ cli.None) error {
-	accounts, err := loadAccounts(c.WS)
+	accounts, err := read(c, nil)
 	if err != nil {
 		return err
 	}
@@ -55,40 +33,32 @@ func listAccounts(c *tool.Call, _ cli.None) error {
 	})
 }
 
-func loadReport(ws workspace.Dir, label string) (r report, err error) {
-	err = inStore(ws, func(s *synced.Store) error { return s.Report(label, &r) })
-	synced.NoteIfStale(app, r.GeneratedAt)
-	return r, err
+// An excerpt begins the JSON of a part of a report.
+type excerpt struct {
+	Account *account `json:"account"`
+	synced.Excerpt
+	ByCurrency []snapshot `json:"byCurrency"`
+}
+
+func load(c *tool.Call, label string) (e excerpt, r report, err error) {
+	accounts, err := read(c, func(s *synced.Store, a account) error { return s.Report(label, a.ID, &r) })
+	e = excerpt{nil, r.Excerpt(), convert(r.currencies(), func(f figures) snapshot { return f.Current })}
+	if len(accounts) > 0 {
+		e.Account = &accounts[0]
+	}
+	return e, r, err
 }
 
 func showReport(c *tool.Call, in synced.Last) error {
-	r, err := loadReport(c.WS, in.Last)
+	_, r, err := load(c, in.Last)
 	if err != nil {
 		return synced.NoReport(c.Call, err)
 	}
 	return c.Print(r, func() { r.print(c.Call) })
 }
 
-// An excerpt begins the JSON of a part of a report. Its window is the report's own.
-type excerpt struct {
-	Account     *account      `json:"account"`
-	Window      synced.Window `json:"window"`
-	GeneratedAt int64         `json:"generatedAt"`
-	ByCurrency  []snapshot    `json:"byCurrency"`
-}
-
-func loadExcerpt(ws workspace.Dir, label string) (e excerpt, r report, err error) {
-	r, err = loadReport(ws, label)
-	accounts, accountsErr := loadAccounts(ws)
-	e = excerpt{nil, synced.Window{Label: r.Window, Days: r.Days}, r.GeneratedAt, convert(r.currencies(), func(f figures) snapshot { return f.Current })}
-	if len(accounts) > 0 {
-		e.Account = &accounts[0]
-	}
-	return e, r, cmp.Or(err, accountsErr)
-}
-
 func showMetrics(c *tool.Call, in synced.Last) error {
-	e, r, err := loadExcerpt(c.WS, in.Last)
+	e, r, err := load(c, in.Last)
 	if err != nil {
 		return err
 	}
@@ -99,7 +69,7 @@ func showMetrics(c *tool.Call, in synced.Last) error {
 }
 
 func showRevenue(c *tool.Call, in synced.Last) error {
-	e, r, err := loadExcerpt(c.WS, in.Last)
+	e, r, err := load(c, in.Last)
 	if err != nil {
 		return err
 	}
@@ -112,26 +82,15 @@ func showRevenue(c *tool.Call, in synced.Last) error {
 	}{e, r.Current.Currency, r.Current.Revenue, r.Current.Refunds, r.Current.NetRevenue}, func() { r.printRows(c.Call, figures.revenueRows) })
 }
 
-// list prints one page of the records with that status, the latest change first.
-func list[T any, P record[T]](c *tool.Call, folder, status string, page records.Page, header []string, row func(T) []any) error {
+func list[T any, P synced.RecordPointer[T]](c *tool.Call, folder, status string, page records.Page, header []string, row func(T) []any) error {
 	var all []T
-	var last state
-	err := inStore(c.WS, func(s *synced.Store) (err error) {
-		if _, err = disk.ReadJSON(s.Path("sync-state.json"), &last); err == nil {
-			all, err = synced.All[T](s, folder)
-		}
+	_, err := read(c, func(s *synced.Store, a account) (err error) {
+		all, err = synced.Select[T, P](s, folder, a.Account, status)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if synced.NoteIfStale(app, last.LastSyncAt); last.LastSyncAt == 0 {
-		diag.Notef("nothing has been synced; run 'termlings finance sync'")
-	}
-	all = slices.DeleteFunc(all, func(item T) bool {
-		return !strings.EqualFold(status, "all") && !strings.EqualFold(status, P(&item).common().Status)
-	})
-	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(P(&b).common().UpdatedAt, P(&a).common().UpdatedAt) })
 	return records.Print(c.Call, records.Cut(all, page), header, row)
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"termlings/cmd/finance/internal/stripe"
-	"termlings/lib/jsonx"
+	"termlings/lib/synced"
 )
 
 const (
@@ -16,29 +16,17 @@ const (
 
 // object is what every stored record has. Amounts are Stripe's own integers.
 type object struct {
-	ID        string `json:"id"`
-	Provider  string `json:"provider"`
-	Status    string `json:"status"`
-	Currency  string `json:"currency,omitempty"`
-	CreatedAt int64  `json:"createdAt"`
-	UpdatedAt int64  `json:"updatedAt"`
-}
-
-// A record is a pointer to a stored object.
-type record[T any] interface {
-	*T
-	common() *object
-	unknown() *jsonx.Object
+	synced.Record
+	Currency string `json:"currency,omitempty"`
 }
 
 func (o *object) common() *object { return o }
 
 type customer struct {
 	object
-	ProviderID string       `json:"providerCustomerId"`
-	Email      string       `json:"email,omitempty"`
-	Name       string       `json:"name,omitempty"`
-	Unknown    jsonx.Object `json:",unknown"`
+	ProviderID string `json:"providerCustomerId"`
+	Email      string `json:"email,omitempty"`
+	Name       string `json:"name,omitempty"`
 }
 
 type subscription struct {
@@ -58,35 +46,29 @@ type subscription struct {
 	TrialEnd    int64  `json:"trialEnd,omitempty"`
 	// Monthly is what each price brings in while the subscription counts.
 	Monthly map[string]int64 `json:"monthlyByPlan,omitempty"`
-	Unknown jsonx.Object     `json:",unknown"`
+	// Earlier is what syncs saw before it changed, which Stripe does not keep.
+	Earlier []spell `json:"earlier,omitempty"`
 }
 
 type invoice struct {
 	object
-	ProviderID      string       `json:"providerInvoiceId"`
-	CustomerID      string       `json:"customerId,omitempty"`
-	SubscriptionID  string       `json:"subscriptionId,omitempty"`
-	AmountDue       int64        `json:"amountDue"`
-	AmountPaid      int64        `json:"amountPaid"`
-	AmountRemaining int64        `json:"amountRemaining"`
-	PaidAt          int64        `json:"paidAt,omitempty"`
-	Unknown         jsonx.Object `json:",unknown"`
+	ProviderID      string `json:"providerInvoiceId"`
+	CustomerID      string `json:"customerId,omitempty"`
+	SubscriptionID  string `json:"subscriptionId,omitempty"`
+	AmountDue       int64  `json:"amountDue"`
+	AmountPaid      int64  `json:"amountPaid"`
+	AmountRemaining int64  `json:"amountRemaining"`
+	PaidAt          int64  `json:"paidAt,omitempty"`
 }
 
 type refund struct {
 	object
-	ProviderID      string       `json:"providerRefundId"`
-	ChargeID        string       `json:"chargeId,omitempty"`
-	PaymentIntentID string       `json:"paymentIntentId,omitempty"`
-	Amount          int64        `json:"amount"`
-	Reason          string       `json:"reason,omitempty"`
-	Unknown         jsonx.Object `json:",unknown"`
+	ProviderID      string `json:"providerRefundId"`
+	ChargeID        string `json:"chargeId,omitempty"`
+	PaymentIntentID string `json:"paymentIntentId,omitempty"`
+	Amount          int64  `json:"amount"`
+	Reason          string `json:"reason,omitempty"`
 }
-
-func (c *customer) unknown() *jsonx.Object     { return &c.Unknown }
-func (s *subscription) unknown() *jsonx.Object { return &s.Unknown }
-func (i *invoice) unknown() *jsonx.Object      { return &i.Unknown }
-func (r *refund) unknown() *jsonx.Object       { return &r.Unknown }
 
 func storedID(prefix, id string) string {
 	if id == "" {
@@ -99,7 +81,7 @@ func newObject(prefix string, b stripe.Base, status string, latest int64) object
 	if b.Deleted {
 		status = deleted
 	}
-	return object{storedID(prefix, b.ID), provider, status, b.Currency, b.Created * 1000, max(b.Created, latest) * 1000}
+	return object{synced.Record{ID: storedID(prefix, b.ID), Provider: provider, Status: status, CreatedAt: b.Created * 1000, UpdatedAt: max(b.Created, latest) * 1000}, b.Currency}
 }
 
 func newCustomer(c stripe.Customer) customer {
@@ -139,24 +121,7 @@ func newRefund(r stripe.Refund) refund {
 }
 
 type account struct {
-	ID         string       `json:"id"`
-	Provider   string       `json:"provider"`
-	Name       string       `json:"name"`
-	Currency   string       `json:"currency"`
-	Livemode   *bool        `json:"livemode,omitempty"`
-	Status     string       `json:"status"`
-	LastSyncAt int64        `json:"lastSyncAt,omitempty"`
-	Unknown    jsonx.Object `json:",unknown"`
-}
-
-type state struct {
-	Provider    string         `json:"provider"`
-	AccountID   string         `json:"accountId"`
-	AccountName string         `json:"accountName"`
-	LastSyncAt  int64          `json:"lastSyncAt"`
-	LastWindow  string         `json:"lastWindow"`
-	Counts      map[string]int `json:"counts"`
-	// Source is a hash of the address and key. With another, the next sync is full.
-	Source  string       `json:"source,omitempty"`
-	Unknown jsonx.Object `json:",unknown"`
+	synced.Account
+	Currency string `json:"currency"`
+	Livemode *bool  `json:"livemode,omitempty"`
 }

@@ -10,11 +10,9 @@ import (
 )
 
 type recurring struct {
-	TS       int64  `json:"ts"`
-	Window   string `json:"window"`
-	Currency string `json:"currency"`
-	MRR      int64  `json:"mrr"`
-	ARR      int64  `json:"arr"`
+	synced.Snapshot
+	MRR int64 `json:"mrr"`
+	ARR int64 `json:"arr"`
 }
 
 // A snapshot is one window's figures in one currency.
@@ -48,27 +46,21 @@ type figures struct {
 }
 
 type report struct {
-	ID          string `json:"id"`
-	Provider    string `json:"provider"`
-	AccountID   string `json:"accountId"`
-	AccountName string `json:"accountName"`
-	Window      string `json:"window"`
-	synced.Days
-	GeneratedAt int64 `json:"generatedAt"`
+	synced.Header
+	TestMode bool `json:"testMode,omitempty"`
 	// The figures are the first of ByCurrency, which Termlings 0.3.19 did not write.
 	figures
-	ByCurrency []figures    `json:"byCurrency,omitempty"`
-	Unknown    jsonx.Object `json:",unknown"`
+	ByCurrency []figures `json:"byCurrency,omitempty"`
 }
 
 // report puts the account's own currency first, if anything is in it.
-func (b books) report(a account, w synced.Window, now int64) report {
-	r := report{ID: synced.ReportID(w), Provider: provider, AccountID: a.ID, AccountName: a.Name, Window: w.Label, Days: w.Days, GeneratedAt: now}
+func (b books) report(a account, h synced.Header) report {
+	r := report{Header: h}
 	currencies := slices.Concat(convert(b.subscriptions, func(s subscription) string { return s.Currency }),
 		convert(b.invoices, func(i invoice) string { return i.Currency }), convert(b.refunds, func(r refund) string { return r.Currency }))
 	slices.Sort(currencies)
 	for _, currency := range slices.Compact(currencies) {
-		f := b.figures(recurring{TS: now, Window: w.Label, Currency: currency}, w.Days)
+		f := b.figures(h, currency)
 		if !f.Current.any() && !f.Previous.any() {
 			continue
 		} else if currency == a.Currency {
@@ -78,7 +70,7 @@ func (b books) report(a account, w synced.Window, now int64) report {
 		}
 	}
 	if r.ByCurrency == nil {
-		r.ByCurrency = []figures{b.figures(recurring{TS: now, Window: w.Label, Currency: a.Currency}, w.Days)}
+		r.ByCurrency = []figures{b.figures(h, a.Currency)}
 	}
 	r.figures = r.ByCurrency[0]
 	return r
@@ -86,62 +78,71 @@ func (b books) report(a account, w synced.Window, now int64) report {
 
 func (s snapshot) any() bool { return s.Active|s.New|s.Churned|s.Revenue|s.Refunds != 0 }
 
-// paying returns the first date on whose evening s counted, and the first on which
-// it no longer did. Both are empty if it is not known ever to have counted.
-func (s subscription) paying(today string) (from, until string) {
-	began := max(s.StartedAt, s.TrialEnd)
-	switch {
-	case s.Status == "active", s.Status == "past_due":
-		return min(synced.Date(began), today), "never" // which sorts after every date
-	case s.Status == "canceled" && s.EndedAt > began:
-		return synced.Date(began), min(synced.Date(s.EndedAt), today)
+func (b books) figures(h synced.Header, currency string) (f figures) {
+	f.Current.Snapshot, f.Previous.Snapshot = h.Snapshot(currency), h.Snapshot(currency)
+	f.addSubscriptions(b, h.Days)
+	f.addInvoices(b, h.Days)
+	for _, r := range b.refunds {
+		if r.Currency == currency && r.Status != "failed" && r.Status != "canceled" {
+			f.on(h.Days, synced.Date(r.CreatedAt)).Refunds += r.Amount
+		}
 	}
-	return "", ""
+	f.derive()
+	return f
 }
 
-func (b books) figures(head recurring, days synced.Days) (f figures) {
-	dates, plans, customers := days.Each(), map[string]share{}, map[string]share{}
-	f.Current.recurring, f.Previous.recurring = head, head
-	f.DailyMRR, f.DailyRevenue = make([]int64, len(dates)), make([]int64, len(dates))
-	on := func(date string) *snapshot {
-		if days.Has(date) {
-			return &f.Current
-		} else if days.Previous().Has(date) {
-			return &f.Previous
-		}
-		return new(snapshot)
+// on returns the totals in which a date counts, or ones to throw away.
+func (f *figures) on(days synced.Days, date string) *snapshot {
+	if days.Has(date) {
+		return &f.Current
+	} else if days.Previous().Has(date) {
+		return &f.Previous
 	}
+	return new(snapshot)
+}
+
+func (f *figures) addSubscriptions(b books, days synced.Days) {
+	dates, plans := days.Each(), map[string]share{}
+	f.DailyMRR = make([]int64, len(dates))
 	for _, s := range b.subscriptions {
-		if s.Currency != head.Currency || s.Status == "incomplete" || s.Status == "incomplete_expired" {
+		if s.Currency != f.Current.Currency || s.Status == "incomplete" || s.Status == "incomplete_expired" {
 			continue
 		}
-		from, until := s.paying(days.To)
-		on(synced.Date(s.CreatedAt)).New++
-		on(until).Churned++
-		for _, date := range []string{days.PreviousTo, days.To} {
-			if from <= date && date < until {
-				on(date).Active++
-				on(date).MRR += s.monthly()
+		f.on(days, synced.Date(s.CreatedAt)).New++
+		var end string
+		for _, p := range s.spans(days.To) {
+			end = p.until
+			for _, date := range []string{days.PreviousTo, days.To} {
+				if p.has(date) {
+					f.on(days, date).Active++
+					f.on(days, date).MRR += p.monthly
+				}
+			}
+			for i, date := range dates {
+				if p.has(date) {
+					f.DailyMRR[i] += p.monthly
+				}
 			}
 		}
-		for i, date := range dates {
-			if from <= date && date < until {
-				f.DailyMRR[i] += s.monthly()
-			}
-		}
+		f.on(days, end).Churned++
 		for plan, amount := range s.Monthly {
-			if days.To < until {
+			if counts(s.Status) {
 				plans[plan] = share{plan, plans[plan].Amount + amount, plans[plan].Count + 1}
 			}
 		}
 	}
-	names := map[string]string{}
+	f.TopPlans = top(plans)
+}
+
+func (f *figures) addInvoices(b books, days synced.Days) {
+	dates, names, customers := days.Each(), map[string]string{}, map[string]share{}
+	f.DailyRevenue = make([]int64, len(dates))
 	for _, c := range b.customers {
 		names[c.ID] = cmp.Or(c.Name, c.Email)
 	}
 	for _, i := range b.invoices {
-		if date := synced.Date(cmp.Or(i.PaidAt, i.CreatedAt)); i.Currency == head.Currency && i.Status == "paid" {
-			on(date).Revenue += i.AmountPaid
+		if date := synced.Date(cmp.Or(i.PaidAt, i.CreatedAt)); i.Currency == f.Current.Currency && i.Status == "paid" {
+			f.on(days, date).Revenue += i.AmountPaid
 			if n, inWindow := slices.BinarySearch(dates, date); inWindow && i.AmountPaid != 0 {
 				f.DailyRevenue[n] += i.AmountPaid
 				sum := customers[i.CustomerID]
@@ -149,21 +150,7 @@ func (b books) figures(head recurring, days synced.Days) (f figures) {
 			}
 		}
 	}
-	for _, r := range b.refunds {
-		if r.Currency == head.Currency && r.Status != "failed" && r.Status != "canceled" {
-			on(synced.Date(r.CreatedAt)).Refunds += r.Amount
-		}
-	}
-	f.TopCustomers, f.TopPlans = top(customers), top(plans)
-	f.derive()
-	return f
-}
-
-func (s subscription) monthly() (total int64) {
-	for _, amount := range s.Monthly {
-		total += amount
-	}
-	return total
+	f.TopCustomers = top(customers)
 }
 
 func (f *figures) derive() {

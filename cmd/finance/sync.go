@@ -3,15 +3,14 @@ package main
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
 	"termlings/cmd/finance/internal/stripe"
-	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/httpretry"
@@ -44,44 +43,73 @@ func connect(run *synced.Run) (c *stripe.Client, err error) {
 	return c, err
 }
 
-func sync(run *synced.Run) (result synced.Result, err error) {
+// A harvest is all that one sync has fetched.
+type harvest struct {
+	books
+	complete bool // whatever it lacks is gone
+	balance  stripe.Balance
+	// doubts has, for each reason to doubt MRR, the subscriptions that it concerns.
+	doubts map[string][]string
+}
+
+// resume is what must still hold for a sync to fetch only what has changed.
+type resume struct {
+	// Source is a hash of the address and key.
+	Source string `json:"source"`
+	// Files counts the stored records, since one that was removed would stay missing.
+	Files int   `json:"files"`
+	At    int64 `json:"at"`
+}
+
+// changesSince returns the time of the sync to go on from, or zero for none.
+func changesSince(run *synced.Run, source string) (since time.Time, err error) {
+	var last resume
+	files := 0
+	err = cmp.Or(run.Resume(&last), run.Read(func(s *synced.Store) error {
+		for _, folder := range []string{"customers", "subscriptions", "invoices", "refunds"} {
+			names, err := disk.Files(s.Path(folder), ".json")
+			if files += len(names); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	since = time.UnixMilli(last.At)
+	if last.Source != source || last.Files != files || run.Now.Sub(since) > eventsReach || since.After(run.Now) {
+		return time.Time{}, err
+	}
+	return since, err
+}
+
+func sync(run *synced.Run) error {
 	client, err := connect(run)
 	if err != nil {
-		return result, err
+		return err
 	}
-	var last state
-	if err := inStore(run.WS, func(s *synced.Store) error { _, err := disk.ReadJSON(s.Path("sync-state.json"), &last); return err }); err != nil {
-		return result, err
+	source := fmt.Sprintf("%.8x", sha256.Sum256([]byte(client.BaseURL+" "+client.Key)))
+	since, err := changesSince(run, source)
+	if err != nil {
+		return err
 	}
-	source, since := fmt.Sprintf("%.8x", sha256.Sum256([]byte(client.BaseURL+" "+client.Key))), time.UnixMilli(last.LastSyncAt)
-	if run.Full || last.Source != source || run.Now.Sub(since) > eventsReach || since.After(run.Now) {
-		since = time.Time{}
-	}
-	var balance stripe.Balance
-	if err := client.Get(run, "balance", nil, &balance); httpretry.Status(err) == http.StatusUnauthorized {
-		return result, diag.Hint(err, "ask for another with: termlings request env STRIPE_API_KEY --replace")
+	var h harvest
+	if err := client.Get(run, "balance", nil, &h.balance); httpretry.Status(err) == http.StatusUnauthorized {
+		return diag.Hint(err, "ask for another with: termlings request env STRIPE_API_KEY --replace")
 	} else if err != nil {
-		return result, err
+		return err
 	}
-	fetched, err := fetch(run, client, since)
+	err = h.fetch(run, client, since)
 	if httpretry.Status(err) == http.StatusForbidden && !since.IsZero() { // a restricted key may not read events
-		since = time.Time{}
-		fetched, err = fetch(run, client, since)
+		err = h.fetch(run, client, time.Time{})
 	}
 	if err != nil {
-		return result, err
-	}
-	last.Source = source
-	err = inStore(run.WS, func(s *synced.Store) (err error) {
-		result, err = save(run, s, fetched, since.IsZero(), balance, last)
 		return err
-	})
-	return result, err
+	}
+	return run.Save(func(s *synced.Store) (synced.Result, error) { return h.stage(run, s, source) })
 }
 
 // fetch reads all subscriptions, and of the rest what is new or changed since
 // that time, or all if it is zero.
-func fetch(run *synced.Run, c *stripe.Client, since time.Time) (b books, err error) {
+func (h *harvest) fetch(run *synced.Run, c *stripe.Client, since time.Time) error {
 	created := func(margin time.Duration) url.Values {
 		if since.IsZero() {
 			return nil
@@ -90,7 +118,7 @@ func fetch(run *synced.Run, c *stripe.Client, since time.Time) (b books, err err
 	}
 	customers, err := stripe.List[stripe.Customer](run, c, "customers", created(overlap))
 	if err != nil {
-		return b, err
+		return err
 	}
 	invoices, err := stripe.List[stripe.Invoice](run, c, "invoices", created(overlap))
 	if from := since.Add(-overlap).Unix(); err == nil && !since.IsZero() {
@@ -99,20 +127,34 @@ func fetch(run *synced.Run, c *stripe.Client, since time.Time) (b books, err err
 		}
 	}
 	if err != nil {
-		return b, err
+		return err
 	}
 	refunds, err := stripe.List[stripe.Refund](run, c, "refunds", created(refundsSettle))
 	if err != nil {
-		return b, err
+		return err
 	}
 	subscriptions, err := c.Subscriptions(run)
-	return books{convert(customers, newCustomer), convert(subscriptions, func(s stripe.Subscription) subscription {
+	h.complete, h.doubts = since.IsZero(), map[string][]string{}
+	h.books = books{convert(customers, newCustomer), convert(subscriptions, func(s stripe.Subscription) subscription {
 		monthly, doubts := stripe.MRR(s)
-		for _, doubt := range doubts {
-			run.Warnf("the MRR of %s leaves out %s", s.ID, doubt)
+		for _, doubt := range slices.Compact(doubts) {
+			if counts(s.Status) {
+				h.doubts[doubt] = append(h.doubts[doubt], s.ID)
+			}
 		}
 		return newSubscription(s, monthly)
-	}), convert(invoices, newInvoice), convert(refunds, newRefund)}, err
+	}), convert(invoices, newInvoice), convert(refunds, newRefund)}
+	return err
+}
+
+func (h harvest) warnings() []string {
+	return convert(slices.Sorted(maps.Keys(h.doubts)), func(doubt string) string {
+		ids := h.doubts[doubt]
+		if len(ids) > 1 {
+			return fmt.Sprintf("the MRR of %s and %d more %s", ids[0], len(ids)-1, doubt)
+		}
+		return fmt.Sprintf("the MRR of %s %s", ids[0], doubt)
+	})
 }
 
 func convert[From, To any](list []From, each func(From) To) (converted []To) {
@@ -122,60 +164,45 @@ func convert[From, To any](list []From, each func(From) To) (converted []To) {
 	return converted
 }
 
-// merge stages what was fetched, and returns all that the account still has. If
-// the list is complete, whatever it lacks is gone.
-func merge[T any, P record[T]](s *synced.Store, folder string, fetched []T, complete bool, failure *error) []T {
-	all, err := synced.All[T](s, folder)
-	*failure = errors.Join(*failure, err)
-	places, unseen := map[string]int{}, map[int]bool{}
-	for i := range all {
-		places[P(&all[i]).common().ID], unseen[i] = i, complete
+// merge stages what was fetched, adds the folder's size to files, and returns what
+// the account still has. follow, if any, is given each record that is replaced.
+func merge[T any, P interface {
+	synced.RecordPointer[T]
+	common() *object
+}](s *synced.Store, folder string, fetched []T, complete bool, files *int, follow func(stored, next *T)) []T {
+	isDeleted, gone := func(item T) bool { return P(&item).common().Status == deleted }, map[string]bool{}
+	for _, item := range fetched {
+		gone[P(&item).common().ID] = isDeleted(item)
 	}
-	for _, next := range fetched {
-		id, gone := P(&next).common().ID, P(&next).common().Status == deleted
-		if i, known := places[id]; known && !gone {
-			*P(&next).unknown() = *P(&all[i]).unknown()
-			all[i], unseen[i] = next, false
-		} else if known {
-			unseen[i] = true
-		} else if !gone {
-			places[id], all = len(all), append(all, next)
+	all := synced.Merge[T, P](s, folder, slices.DeleteFunc(fetched, isDeleted), func(stored, next *T) {
+		if o := P(stored).common(); next == nil && (complete || gone[o.ID]) {
+			o.Status = deleted
+		} else if next != nil && follow != nil {
+			follow(stored, next)
 		}
-	}
-	for i := range all {
-		if unseen[i] {
-			P(&all[i]).common().Status = deleted
-		}
-		s.StageRecord(folder, P(&all[i]).common().ID, all[i])
-	}
-	return slices.DeleteFunc(all, func(item T) bool { return P(&item).common().Status == deleted })
+	})
+	*files += len(all)
+	return slices.DeleteFunc(all, isDeleted)
 }
 
-func save(run *synced.Run, s *synced.Store, fetched books, full bool, balance stripe.Balance, st state) (result synced.Result, err error) {
-	run.Progress("saving")
-	all := books{merge(s, "customers", fetched.customers, full, &err), merge(s, "subscriptions", fetched.subscriptions, true, &err),
-		merge(s, "invoices", fetched.invoices, full, &err), merge(s, "refunds", fetched.refunds, full, &err)}
-	accounts, accountsErr := readAccounts(s, run.Env)
-	history, historyErr := synced.Lines[snapshot](s, "metrics/daily.jsonl")
-	if err = cmp.Or(err, accountsErr, historyErr); err != nil {
-		return result, err
+func (h harvest) stage(run *synced.Run, s *synced.Store, source string) (synced.Result, error) {
+	next := resume{Source: source, At: run.Now.UnixMilli()}
+	all := books{
+		merge(s, "customers", h.customers, h.complete, &next.Files, nil),
+		merge(s, "subscriptions", h.subscriptions, true, &next.Files, func(stored, fetched *subscription) { fetched.follow(*stored, next.At) }),
+		merge(s, "invoices", h.invoices, h.complete, &next.Files, nil),
+		merge(s, "refunds", h.refunds, h.complete, &next.Files, nil),
 	}
-	now, main := run.Now.UnixMilli(), &accounts[0]
-	if main.Status, main.LastSyncAt, main.Livemode = "synced", now, &balance.Livemode; len(balance.Available) > 0 {
-		main.Currency = balance.Available[0].Currency
+	accounts, err := readAccounts(s)
+	a := &accounts[0]
+	a.MarkSynced(run)
+	if a.Livemode = &h.balance.Livemode; len(h.balance.Available) > 0 {
+		a.Currency = h.balance.Available[0].Currency
 	}
-	r := all.report(*main, run.Window, now)
-	st.Provider, st.AccountID, st.AccountName, st.LastSyncAt, st.LastWindow = provider, main.ID, main.Name, now, r.Window
-	st.Counts = map[string]int{"customers": len(all.customers), "subscriptions": len(all.subscriptions), "invoices": len(all.invoices), "refunds": len(all.refunds)}
-	history = append(slices.DeleteFunc(history, func(old snapshot) bool { return old.Window == r.Window && synced.Date(old.TS) == r.To }), r.Current)
-	synced.StageLines(s, "metrics/daily.jsonl", history)
-	synced.StageLines(s, "metrics/mrr.jsonl", convert(history, func(s snapshot) recurring { return s.recurring }))
-	s.StageRecord("reports", r.ID, r)
-	s.Stage("providers.json", accounts)
-	s.Stage("sync-state.json", st)
-	return synced.Result{AccountID: main.ID, Counts: st.Counts, ForPeople: func(c *cli.Call) { r.print(c) }, JSON: struct {
-		Account account `json:"account"`
-		Report  report  `json:"report"`
-		State   state   `json:"state"`
-	}{*main, r, st}}, s.Commit()
+	s.Stage(accountsFile, accounts)
+	r := all.report(*a, run.Header(synced.Subject{AccountID: a.ID, AccountName: a.Name}, time.UTC))
+	r.Warnings, r.TestMode = h.warnings(), !h.balance.Livemode
+	synced.StageLines(s, "metrics/mrr.jsonl", convert(synced.StageSnapshot(s, r.Current), func(s snapshot) recurring { return s.recurring }))
+	return synced.Result{Account: a, Report: &r, Resume: next, Print: r.print, Counts: map[string]int{
+		"customers": len(all.customers), "subscriptions": len(all.subscriptions), "invoices": len(all.invoices), "refunds": len(all.refunds)}}, err
 }

@@ -35,7 +35,7 @@ func connect(ws workspace.Dir) (g gemini, err error) {
 		return g, err
 	}
 	g.http = httpretry.Client{Service: "Gemini", Secrets: []string{g.key}, Notify: func(err *httpretry.Error, wait time.Duration) {
-		diag.Notef("trying again in %s: %v", cli.Span(wait), err)
+		diag.Notef("trying again in %s: %v", cli.Span(max(wait, time.Second)), err)
 	}}
 	g.version = cmp.Or(env.Get("GEMINI_API_VERSION"), "v1beta")
 	g.base, err = synced.BaseURL(env, "GEMINI_BASE_URL", "https://generativelanguage.googleapis.com")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
-	"termlings/lib/httpretry"
 	"termlings/lib/text"
 	"termlings/lib/tool"
 	"termlings/lib/workspace"
@@ -22,30 +20,8 @@ import (
 // An App keeps a copy of one provider's data.
 type App struct {
 	ID, Provider string
-	// Sync fetches all that it needs, and only then opens the store and commits.
-	Sync func(*Run) (Result, error)
-}
-
-// A Run is one sync.
-type Run struct {
-	context.Context
-	WS     workspace.Dir
-	Env    workspace.Env
-	Now    time.Time
-	Window Window // by the date in UTC
-	// Full asks for everything again, where less would do.
-	Full bool
-
-	progressShown bool
-}
-
-// A Result is what a sync has stored.
-type Result struct {
-	AccountID string
-	Counts    map[string]int
-	// JSON and ForPeople are the output of the sync action.
-	JSON      any
-	ForPeople func(*cli.Call)
+	// Sync fetches all that it needs, and only then calls [Run.Save].
+	Sync func(*Run) error
 }
 
 // Actions returns sync, and the actions that schedule it.
@@ -68,19 +44,19 @@ type syncInput struct {
 	Full     bool   `cli:"full" help:"fetch everything again, not only what has changed"`
 }
 
-func (a App) check(provider, last string) (Window, error) {
+func (a App) check(provider, last string, now time.Time) (window, error) {
 	if provider != "" && !strings.EqualFold(provider, a.Provider) {
-		return Window{}, diag.Unknown("provider", provider, []string{a.Provider}, "the only one is "+a.Provider)
+		return window{}, diag.Unknown("provider", provider, []string{a.Provider}, "the only one is "+a.Provider)
 	}
-	return ParseWindow(last, time.Now().UTC())
+	return parseWindow(last, now.UTC())
 }
 
 func (a App) syncNow(c *tool.Call, in syncInput) error {
-	result, err := a.sync(c, in)
+	run, err := a.sync(c, in)
 	if err != nil {
 		return err
 	}
-	return c.Print(result.JSON, func() { result.ForPeople(c.Call) })
+	return run.print(c.Call)
 }
 
 type syncMeta struct {
@@ -92,58 +68,38 @@ type syncMeta struct {
 }
 
 // sync takes turns with other syncs, so that an older one cannot commit last.
-func (a App) sync(c *tool.Call, in syncInput) (result Result, err error) {
+func (a App) sync(c *tool.Call, in syncInput) (*Run, error) {
 	turn, err := disk.Acquire(c.WS.Path("store", a.ID, "sync"))
 	if err != nil {
-		return result, err
+		return nil, err
 	}
 	defer turn.Release()
-	run := &Run{Context: context.Background(), WS: c.WS, Now: time.Now(), Full: in.Full}
-	if run.Window, err = a.check(in.Provider, in.Last.Last); err != nil {
-		return result, err
+	run := &Run{Context: context.Background(), Now: time.Now(), app: a, ws: c.WS, full: in.Full}
+	if run.window, err = a.check(in.Provider, in.Last.Last, run.Now); err != nil {
+		return nil, err
 	}
 	if run.Env, err = c.WS.Environ(); err != nil {
-		return result, err
+		return nil, err
 	}
-	result, err = a.Sync(run)
+	if err = run.Read(func(s *Store) error { _, err := disk.ReadJSON(s.Path(stateFile), &run.state); return err }); err == nil {
+		err = a.Sync(run)
+	}
 	run.clearProgress()
-	meta := syncMeta{Provider: a.Provider, AccountID: result.AccountID, Window: run.Window.Label, Counts: result.Counts}
+	a.log(c, run, err)
+	return run, err
+}
+
+func (a App) log(c *tool.Call, run *Run, err error) {
+	meta := syncMeta{Provider: a.Provider, Window: run.window.Label}
 	entry := activity.Entry{App: a.ID, Kind: "sync.completed", Result: "success", Text: fmt.Sprintf("synced %s for %s", a.Provider, meta.Window)}
 	if err != nil {
 		meta.Error = err.Error()
 		entry.Kind, entry.Result, entry.Text = "sync.failed", "error", fmt.Sprintf("could not sync %s: %v", a.Provider, err)
+	} else {
+		meta.AccountID, meta.Counts = run.state.id(), run.state.Counts
 	}
 	entry.Meta = meta
 	activity.Log(c.WS, c.Caller, entry)
-	return result, err
-}
-
-// Progress says what the sync is doing, on a terminal.
-func (r *Run) Progress(format string, args ...any) {
-	if cli.IsTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
-		r.progressShown = true
-		fmt.Fprint(os.Stderr, "\r\x1b[K", text.Cut(text.Line(fmt.Sprintf(format, args...)), 70))
-	}
-}
-
-func (r *Run) clearProgress() {
-	if r.progressShown {
-		r.progressShown = false
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-}
-
-// Warnf is diag.Warnf on a line that holds no progress.
-func (r *Run) Warnf(format string, args ...any) {
-	r.clearProgress()
-	diag.Warnf(format, args...)
-}
-
-// Client returns a client that shows its waits as progress.
-func (r *Run) Client(service string, secrets ...string) httpretry.Client {
-	return httpretry.Client{Service: service, Secrets: secrets, Notify: func(err *httpretry.Error, wait time.Duration) {
-		r.Progress("trying again in %s: %v", cli.Span(wait), err)
-	}}
 }
 
 // Need returns the value of a variable that a service cannot do without.

@@ -1,16 +1,13 @@
 package synced
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"termlings/lib/cli"
-	"termlings/lib/diag"
 )
 
 // Number writes n, of which the last decimals digits are a fraction, with commas
@@ -64,29 +61,4 @@ func Sparkline(values []float64) string {
 		}
 	}
 	return string(line)
-}
-
-// Heading begins a report for people with its subject, its days and its age.
-func Heading(c *cli.Call, subject string, days Days, generatedAt int64) {
-	c.Table(nil, [][]any{{cli.Bold(subject), days.From + " to " + days.To, cli.Dim("synced " + age(generatedAt) + " ago")}})
-}
-
-func age(ms int64) string { return cli.Span(max(time.Since(time.UnixMilli(ms)), 0)) }
-
-// NoteIfStale says on standard error that figures are over a day old, so that
-// readers of JSON learn it too.
-func NoteIfStale(app string, generatedAt int64) {
-	if generatedAt > 0 && time.Since(time.UnixMilli(generatedAt)) > 24*time.Hour {
-		diag.Notef("this data is %s old; 'termlings %s sync' refreshes it", age(generatedAt), app)
-	}
-}
-
-// NoReport ends the report action after [Store.Report] has failed. A window that
-// was never synced is null in JSON, and no failure there.
-func NoReport(c *cli.Call, err error) error {
-	if !c.JSON || !errors.Is(err, ErrNeverSynced) {
-		return err
-	}
-	diag.Notef("%v; %s", err, diag.HintOf(err))
-	return c.PrintJSON(nil)
 }

@@ -105,7 +105,7 @@ type jobInput struct {
 
 func (a App) createJob(c *tool.Call, in jobInput) error {
 	now := time.Now()
-	window, err := a.check(in.Provider, in.Last.Last)
+	window, err := a.check(in.Provider, in.Last.Last, now)
 	rule, ruleErr := when.Rule{Recurrence: in.Recurrence, Time: in.Time, Timezone: in.Timezone, Date: in.Date, Weekday: in.Weekday}.Clean()
 	if err = cmp.Or(err, ruleErr); err != nil {
 		return err

@@ -16,19 +16,19 @@ import (
 func TestWindows(t *testing.T) {
 	for _, c := range []struct {
 		label, today string
-		want         Window
+		want         window
 	}{
-		{"30d", "2026-12-25", Window{"30d", Days{"2026-11-26", "2026-12-25", "2026-10-27", "2026-11-25"}}},
-		{" 01D", "2028-03-01", Window{"1d", Days{"2028-03-01", "2028-03-01", "2028-02-29", "2028-02-29"}}},
-		{"1m", "2027-03-31", Window{"1m", Days{"2027-03-01", "2027-03-31", "2027-01-29", "2027-02-28"}}},
+		{"30d", "2026-12-25", window{"30d", Days{"2026-11-26", "2026-12-25", "2026-10-27", "2026-11-25"}}},
+		{" 01D", "2028-03-01", window{"1d", Days{"2028-03-01", "2028-03-01", "2028-02-29", "2028-02-29"}}},
+		{"1m", "2027-03-31", window{"1m", Days{"2027-03-01", "2027-03-31", "2027-01-29", "2027-02-28"}}},
 	} {
 		today, _ := time.Parse(time.DateOnly, c.today)
-		if got, err := ParseWindow(c.label, today); got != c.want || err != nil {
+		if got, err := parseWindow(c.label, today); got != c.want || err != nil {
 			t.Errorf("%q on %s: %v, %v", c.label, c.today, got, err)
 		}
 	}
 	for _, label := range []string{"", "0d", "7", "d", "7w", "7dm", "-1d", "+1d", "121m", "../1d"} {
-		if _, err := ParseWindow(label, time.Now()); err == nil {
+		if _, err := parseWindow(label, time.Now()); err == nil {
 			t.Errorf("took %q", label)
 		}
 	}
@@ -55,34 +55,31 @@ func TestFigures(t *testing.T) {
 
 func TestACommitIsWholeOrNothing(t *testing.T) {
 	ws := workspace.Dir(t.TempDir())
-	use := func(work func(*Store)) {
-		s, err := Open(ws, "shop")
-		if err != nil {
+	open := func(work func(*Store)) {
+		if err := use(ws, "shop", nil, func(s *Store) error { work(s); return nil }); err != nil {
 			t.Fatal(err)
 		}
-		defer s.Close()
-		work(s)
 	}
-	use(func(s *Store) {
+	open(func(s *Store) {
 		s.Stage("a.json", 1)
-		if s.StageRecord("things", "../b", 2); s.Commit() == nil || disk.Exists(s.Path("a.json")) {
+		if s.StageRecord("things", "../b", 2); s.commit() == nil || disk.Exists(s.Path("a.json")) {
 			t.Error("a bad id did not stop the commit")
 		}
 	})
-	use(func(s *Store) { // a file in the folder's place cuts this commit short
+	open(func(s *Store) { // a file in the folder's place cuts this commit short
 		s.Stage("a.json", 1)
-		s.StageRecord("reports", "rpt_20270101_7d", 7)
-		if os.WriteFile(s.Path("reports"), nil, 0o666); s.Commit() == nil {
+		s.StageRecord("reports", "rpt_20270101_7d", Header{Window: "7d"})
+		if os.WriteFile(s.Path("reports"), nil, 0o666); s.commit() == nil {
 			t.Error("the commit was not cut short")
 		}
 		os.Remove(s.Path("reports"))
 	})
-	use(func(s *Store) {
-		var report int
-		if err := s.Report("7d", &report); err != nil || report != 7 || !disk.Exists(s.Path("a.json")) {
-			t.Errorf("the next reader got %d, %v", report, err)
+	open(func(s *Store) {
+		var report Header
+		if err := s.Report("7d", "", &report); err != nil || report.Window != "7d" || !disk.Exists(s.Path("a.json")) {
+			t.Errorf("the next reader got %v, %v", report, err)
 		}
-		if err := s.Report("17d", &report); !errors.Is(err, ErrNeverSynced) {
+		if err := s.Report("17d", "", &report); !errors.Is(err, errNeverSynced) {
 			t.Errorf("another window gave %v", err)
 		}
 	})

@@ -10,14 +10,14 @@ import (
 	"termlings/lib/when"
 )
 
-// A Window is the days that a report covers, and as many before them. Its dates
+// A window is the days that a report covers, and as many before them. Its dates
 // are inclusive.
-type Window struct {
+type window struct {
 	Label string `json:"label"`
 	Days
 }
 
-// Days are the dates of a [Window], which a report holds beside its label.
+// Days are the dates of a window, which a report holds beside its label.
 type Days struct {
 	From         string `json:"from"`
 	To           string `json:"to"`
@@ -30,16 +30,16 @@ type Last struct {
 	Last string `cli:"last" default:"30d" value:"WINDOW" help:"days or months up to today, such as 7d or 3m"`
 }
 
-// ParseWindow returns the window of a label such as 30d or 3m that ends on the
+// parseWindow returns the window of a label such as 30d or 3m that ends on the
 // date of now, in now's zone.
-func ParseWindow(label string, now time.Time) (Window, error) {
+func parseWindow(label string, now time.Time) (window, error) {
 	const mostDays, mostMonths = 3660, 120
 	typed := strings.ToLower(strings.TrimSpace(label))
 	digits := strings.TrimRight(typed, "dm")
 	n, err := strconv.ParseUint(digits, 10, 16)
 	unit := typed[len(digits):]
 	if err != nil || n < 1 || !(unit == "d" && n <= mostDays || unit == "m" && n <= mostMonths) {
-		return Window{}, diag.Hint(fmt.Errorf("%q is not a window", label), "give days or months, such as 7d or 3m, up to ten years")
+		return window{}, diag.Hint(fmt.Errorf("%q is not a window", label), "give days or months, such as 7d or 3m, up to ten years")
 	}
 	before := func(day time.Time) time.Time {
 		if unit == "m" {
@@ -49,7 +49,7 @@ func ParseWindow(label string, now time.Time) (Window, error) {
 	}
 	to := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
 	date := func(day time.Time, later int) string { return day.AddDate(0, 0, later).Format(time.DateOnly) }
-	return Window{fmt.Sprint(n, unit), Days{date(before(to), 1), date(to, 0), date(before(before(to)), 1), date(before(to), 0)}}, nil
+	return window{fmt.Sprint(n, unit), Days{date(before(to), 1), date(to, 0), date(before(before(to)), 1), date(before(to), 0)}}, nil
 }
 
 // Previous returns the earlier days as the current ones.

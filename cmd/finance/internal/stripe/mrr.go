@@ -14,17 +14,20 @@ type line struct {
 }
 
 // MRR returns what each price of a subscription brings in a month, in its
-// currency's smallest unit, whatever its status. Doubts name what was left out
-// because Stripe did not give it.
+// currency's smallest unit, whatever its status. Each doubt, which goes on from
+// "its MRR", names something that Stripe did not give.
 func MRR(s Subscription) (byPrice map[string]int64, doubts []string) {
 	var lines []line
 	for _, item := range s.Items.Data {
 		switch price := item.Price; {
 		case price.Recurring.UsageType == "metered":
 		case perMonth(price) == nil, price.Currency != s.Currency, price.TiersMode != "" && len(price.Tiers) == 0:
-			doubts = append(doubts, fmt.Sprintf("the price %s, whose monthly amount in %s is not known", price.ID, s.Currency))
+			doubts = append(doubts, fmt.Sprintf("leaves out the price %s, whose monthly amount in %s is not known", price.ID, s.Currency))
 		default:
 			lines = append(lines, line{item, charge(item)})
+			if s.AutomaticTax.Enabled && price.TaxBehavior == "inclusive" {
+				doubts = append(doubts, "includes the tax that Stripe Tax takes out of the price")
+			}
 			doubts = append(doubts, discount(lines[len(lines)-1:], item.Discounts, s.Currency)...)
 		}
 	}
@@ -94,7 +97,7 @@ func (r Rate) cost(units int64) *big.Rat {
 func discount(lines []line, discounts []Ref[Discount], currency string) (doubts []string) {
 	for _, d := range discounts {
 		if d.Value == nil || d.Value.Coupon.Value == nil {
-			doubts = append(doubts, "a discount whose coupon cannot be read")
+			doubts = append(doubts, "ignores a discount whose coupon cannot be read")
 			continue
 		}
 		coupon, subtotal := d.Value.Coupon.Value, new(big.Rat)
@@ -108,8 +111,12 @@ func discount(lines []line, discounts []Ref[Discount], currency string) (doubts 
 			continue
 		}
 		off := product(subtotal, decimal(string(coupon.PercentOff), 0), big.NewRat(1, 100))
-		if coupon.PercentOff == "" {
-			off = whole(cmp.Or(coupon.CurrencyOptions[currency].AmountOff, coupon.AmountOff))
+		if option, offered := coupon.CurrencyOptions[currency]; coupon.PercentOff == "" && offered {
+			off = whole(option.AmountOff)
+		} else if coupon.PercentOff == "" && cmp.Or(coupon.Currency, currency) == currency {
+			off = whole(coupon.AmountOff)
+		} else if coupon.PercentOff == "" {
+			doubts = append(doubts, fmt.Sprintf("ignores the coupon %s, whose amount in %s is not known", coupon.ID, currency))
 		}
 		if off.Cmp(subtotal) > 0 {
 			off = subtotal

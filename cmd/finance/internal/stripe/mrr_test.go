@@ -46,6 +46,9 @@ func TestMRR(t *testing.T) {
 		"item, then all":  {items: monthly(1, ten, coupon("forever", `"amount_off": 200`)) + "," + monthly(1, ten), more: coupon("forever", `"percent_off": 50`), want: (1000 - 200 + 1000) / 2},
 		"one product":     {items: monthly(1, ten+`, "product": "a"`) + "," + monthly(1, ten), more: coupon("forever", `"percent_off": 10, "applies_to": {"products": ["a"]}`), want: 900 + 1000},
 		"tax included":    {items: monthly(1, `"unit_amount": 1250`), more: `, "default_tax_rates": [{"inclusive": true, "percentage": 25}, {"percentage": 9}]`, want: 1250 * 100 / 125},
+		"tax by Stripe":   {items: monthly(1, ten+`, "tax_behavior": "inclusive"`), more: `, "automatic_tax": {"enabled": true}`, want: 1000, doubts: 1},
+		"off in euros":    {items: monthly(1, ten), more: coupon("forever", `"currency": "jpy", "amount_off": 500, "currency_options": {"eur": {"amount_off": 300}}`), want: 1000 - 300},
+		"off in yen":      {items: monthly(1, ten), more: coupon("forever", `"currency": "jpy", "amount_off": 500`), want: 1000, doubts: 1},
 		"lost coupon":     {items: monthly(1, ten), more: `, "discounts": ["di_1"]`, want: 1000, doubts: 1},
 		"lost tiers":      {items: monthly(1, `"tiers_mode": "volume"`), doubts: 1},
 	} {

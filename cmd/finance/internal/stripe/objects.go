@@ -101,6 +101,10 @@ type Subscription struct {
 	CancelAt   int64           `json:"cancel_at"`
 	CanceledAt int64           `json:"canceled_at"`
 	EndedAt    int64           `json:"ended_at"`
+
+	AutomaticTax struct {
+		Enabled bool `json:"enabled"`
+	} `json:"automatic_tax"`
 }
 
 type Item struct {
@@ -142,6 +146,7 @@ type Rate struct {
 	FlatDecimal string `json:"flat_amount_decimal"`
 	UpTo        int64  `json:"up_to"` // 0 for the last tier
 	Tiers       []Rate `json:"tiers"`
+	TaxBehavior string `json:"tax_behavior"`
 }
 
 type Discount struct {

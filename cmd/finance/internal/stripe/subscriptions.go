@@ -66,7 +66,10 @@ func (c *Client) priceIn(ctx context.Context, p Price, currency string) (Price, 
 	}
 	full, known := c.prices[p.ID+" "+currency]
 	if !known {
-		if err := c.Get(ctx, "prices/"+url.PathEscape(p.ID), url.Values{"expand[]": expand}, &full); err != nil {
+		err := c.Get(ctx, "prices/"+url.PathEscape(p.ID), url.Values{"expand[]": expand}, &full)
+		if httpretry.Status(err) == http.StatusBadRequest { // an expansion that is refused becomes a doubt of MRR's
+			full = p
+		} else if err != nil {
 			return p, err
 		}
 		if rate, offered := full.CurrencyOptions[currency]; offered && currency != p.Currency {
