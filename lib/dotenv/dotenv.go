@@ -2,9 +2,9 @@
 //
 // A line is an optional "export", a key, = and a value. Single quotes are
 // literal. Inside double quotes a backslash escapes only ", \, $ and `. A
-// quoted value may span lines. A # starts a comment at the start of a line or
-// after white space outside quotes. Nothing is interpolated, and the first of
-// two equal keys wins.
+// quoted value may span lines, and so may a PEM block. A # starts a comment at
+// the start of a line or after white space outside quotes. Nothing is
+// interpolated, and the first of two equal keys wins.
 package dotenv
 
 import (
@@ -85,6 +85,9 @@ func parse(path string, lines []string) (variables []Variable) {
 // parseValue also returns how many of the following lines the value took.
 func parseValue(raw string, following []string) (value string, extra int, ok bool) {
 	s := strings.TrimLeft(raw, " \t")
+	if extra = pemLines(s, following); extra > 0 {
+		return strings.TrimSpace(s + "\n" + strings.Join(following[:extra], "\n")), extra, true
+	}
 	if s == "" || s[0] != '"' && s[0] != '\'' {
 		return strings.TrimSpace(withoutComment(raw)), 0, true
 	}
@@ -103,6 +106,22 @@ func parseValue(raw string, following []string) (value string, extra int, ok boo
 			return "", 0, false
 		}
 	}
+}
+
+// pemLines returns how many of the following lines belong to a PEM block that was
+// pasted without quotes. Its last line of base64 would pass for a variable.
+func pemLines(first string, following []string) int {
+	if !strings.HasPrefix(first, "-----BEGIN ") || strings.Contains(first, "-----END ") {
+		return 0
+	}
+	for i, line := range following {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "-----END ") {
+			return i + 1
+		} else if strings.ContainsAny(strings.TrimRight(line, "="), "=_") {
+			break // another variable: the block was cut short
+		}
+	}
+	return 0
 }
 
 const escaped = "\"\\$`"

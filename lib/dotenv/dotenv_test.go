@@ -34,6 +34,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestPEMNeedsNoQuotes(t *testing.T) {
+	const begin, rest = "-----BEGIN PRIVATE KEY-----", "\nab+/\ncd==\n-----END PRIVATE KEY-----"
+	path := filepath.Join(t.TempDir(), ".env")
+	os.WriteFile(path, []byte("CUT="+begin+"\r\nK="+strings.ReplaceAll(begin+rest, "\n", "\r\n")+"\r\nZ=2"), 0o600)
+	if got := read(t, path); got != "CUT="+begin+";K="+begin+rest+";Z=2;" {
+		t.Errorf("got %q", got)
+	}
+	if err := Set(path, "K", "new"); err != nil || read(t, path) != "CUT="+begin+";K=new;Z=2;" {
+		t.Errorf("replacing it gave %q, %v", read(t, path), err)
+	}
+}
+
 func TestMalformedLineIsNamedButNotShown(t *testing.T) {
 	var warnings string
 	diag.Divert(func(line string) { warnings += line })
