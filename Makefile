@@ -38,8 +38,9 @@ interop: build standins
 	sh testscripts/interop/install.sh
 	TERMLINGS_INTEROP=1 FIXTURES='$(abspath $(FIXTURES))' $(GO) test -count=1 -timeout 60m -v -run 'TestInterop/$(ONLY)' ./testscripts
 
-bench: build
-	$(GO) run ./testscripts/bench build/bin/termlings
+bench: build standins
+	$(BUILD) -o build/bench/ ./testscripts/bench/...
+	build/bench/bench build $(ONLY)
 
 demo: build
 	@sh testscripts/demo/run.sh

@@ -1,78 +1,105 @@
 // Bench times the built tools through the termlings front door, and prints each
-// time beside a baseline taken in the same run.
+// figure as a ratio to a baseline taken beside it. It fails if one misses its
+// target. termlings-performance(7) gives the method.
 //
-//	bench PATH-OF-TERMLINGS
+//	bench BUILD-FOLDER [GROUP...]
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"termlings/testscripts/scratch"
 )
 
-// A bench is one scratch workspace.
+// A bench is one group of measurements, in a project of its own.
 type bench struct {
-	termlings, dir string
-	floor          time.Duration // starting an empty Go program
-	missed         int
+	*scratch.Project
+	missed int
+}
+
+var groups = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"commands", (*bench).commands},
+	{"arrival", (*bench).arrival},
+	{"burst", (*bench).burst},
+	{"history", (*bench).history},
+	{"turn", (*bench).turn},
+	{"sandbox", (*bench).sandbox},
+	{"forward", (*bench).forward},
+	{"output", (*bench).output},
+	{"idle", (*bench).idle},
+	{"console", (*bench).console},
+	{"crowd", (*bench).crowd},
+	{"resume", (*bench).resume},
+	{"tasks", (*bench).tasks},
+	{"records", (*bench).records},
 }
 
 func main() {
 	log.SetFlags(0)
-	if run(os.Args[1]) > 0 {
-		os.Exit(1)
+	build, only := scratch.Must(filepath.Abs(os.Args[1])), os.Args[2:]
+	missed, ran := 0, 0
+	for _, group := range groups {
+		if len(only) == 0 || slices.Contains(only, group.name) {
+			missed, ran = missed+measure(build, group.run), ran+1
+		}
+	}
+	if missed > 0 || ran < len(only) {
+		log.Fatalf("%d groups ran, and %d figures miss their targets", ran, missed)
 	}
 }
 
-func run(termlings string) (missed int) {
-	b := &bench{termlings: must(filepath.Abs(termlings)), dir: must(os.MkdirTemp("", "termlings-bench-"))}
-	defer os.RemoveAll(b.dir)
-	b.write("empty/main.go", "package main\n\nfunc main() {}\n")
-	b.time(1, "go", "build", "-ldflags=-s -w", "-o", "empty/empty", "empty/main.go")
-	b.floor = b.time(200, filepath.Join(b.dir, "empty/empty"))
-	fmt.Printf("%-40s %8.1f ms\n", "floor: an empty Go program", b.floor.Seconds()*1000)
-	b.time(1, b.termlings, "init", "--yes")
-	b.records()
+func measure(build string, run func(*bench)) (missed int) {
+	b := &bench{Project: scratch.New(build+"/bin", build+"/standin", build+"/bench")}
+	defer b.Close()
+	run(b)
 	return b.missed
 }
 
-// time returns the median of some runs of a command.
-func (b *bench) time(runs int, argv ...string) time.Duration {
-	times := make([]time.Duration, runs)
-	for i := range times {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "TERMLINGS_IPC_DIR="+b.dir+"/.termlings", "TERMLINGS_AGENT_SLUG=", "TERMLINGS_SESSION_ID=", "TERMLINGS_SOCKET=")
-		began := time.Now()
-		if err := cmd.Run(); err != nil {
-			log.Panicf("%q: %v", argv, err)
-		}
-		times[i] = time.Since(began)
-	}
-	slices.Sort(times)
-	return times[runs/2]
+// A ratio is a time, less an allowance, against a baseline.
+type ratio struct {
+	took, baseline time.Duration
+	of             string
+	most           float64
+	less           allowance
 }
 
-func (b *bench) report(name string, took, target time.Duration) {
+// An allowance is time that the target does not count.
+type allowance struct {
+	time time.Duration
+	what string
+}
+
+func (b *bench) judge(name string, r ratio) {
+	times := float64(max(r.took-r.less.time, 0)) / float64(r.baseline)
+	detail := fmt.Sprintf("%.2fx %s (%s)", times, cmp.Or(r.of, "floor"), millis(r.baseline))
+	if r.less.what != "" {
+		detail += fmt.Sprintf(" + %s (%s)", r.less.what, millis(r.less.time))
+	}
+	b.report(name, millis(r.took), detail, fmt.Sprintf("%gx", r.most), times <= r.most)
+}
+
+func (b *bench) report(name, figure, detail, target string, met bool) {
 	verdict := "within"
-	if took > target {
+	if !met {
 		verdict, b.missed = "MISSES", b.missed+1
 	}
-	fmt.Printf("%-40s %8.1f ms %7.1fx floor  %s %s\n", name, took.Seconds()*1000, float64(took)/float64(b.floor), verdict, target)
+	fmt.Printf("%-44s %10s  %s %-7s %s\n", name, figure, verdict, target, detail)
 }
 
-func (b *bench) write(name, content string) {
-	path := filepath.Join(b.dir, name)
-	must(0, os.MkdirAll(filepath.Dir(path), 0o777))
-	must(0, os.WriteFile(path, []byte(content), 0o666))
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Panic(err)
+func millis(d time.Duration) string {
+	if d < 10*time.Millisecond {
+		return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
 	}
-	return value
+	return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
 }
+
+func megabytes(n int64) string { return fmt.Sprintf("%.1f MB", float64(n)/1e6) }

@@ -12,7 +12,7 @@ func (b *bench) records() {
 	for i := range 10_000 {
 		common := fmt.Sprintf(`"createdAt": %d, "updatedAt": %d, "createdBy": "agent:pm"`, i, i*7919%10007)
 		store := func(path, format string, args ...any) {
-			b.write(".termlings/store/"+fmt.Sprintf(path, i), fmt.Sprintf(format, args...)+"\n")
+			b.Write(".termlings/store/"+fmt.Sprintf(path, i), fmt.Sprintf(format, args...)+"\n")
 		}
 		store("memory/records/project/mem_%d.json", `{"id": "mem_%d", "collection": "project", "slug": "note-%[1]d", "title": "Note %[1]d", "text": %q, "tags": ["csv"], %s}`, i, prose, common)
 		store("crm/records/org/org-%d.json", `{"name": "Org %d", "stage": "lead", "tags": ["b2b"], "attrs": {"email": "%[1]d@example.org"}, "links": [], %s}`, i, common)
@@ -21,6 +21,7 @@ func (b *bench) records() {
 		store("social/posts/post_x_%d.json", `{"platform": "x", "text": %q, "mediaPaths": [], "status": "draft", %s}`, prose, common)
 	}
 	for _, command := range []string{"memory list", "memory search csv export", "crm list", "crm list --query 99@", "crm search weekly", "cms list", "social list"} {
-		b.report("10,000 records: "+command, b.time(9, append([]string{b.termlings}, strings.Fields(command)...)...), 250*time.Millisecond)
+		took := medians(9, b.termlings(strings.Fields(command)...))[0]
+		b.report("10,000 records: "+command, millis(took), "", "250 ms", took <= 250*time.Millisecond)
 	}
 }

@@ -53,14 +53,9 @@ func main() {
 	report("idle")
 	deaf, _ := strconv.Atoi(os.Getenv("PUPPET_DEAF"))
 	for pending := ""; ; {
-		if pending += p.key(); strings.HasPrefix(pending, "\x1b[200~") {
-			if pasted, done := strings.CutSuffix(pending[6:], "\x1b[201~"); done {
-				p.draft, pending = p.draft+pasted, ""
-				p.draw()
-			}
-			continue
-		}
-		switch {
+		switch pending += p.key(); {
+		case pending == "\x1b[200~":
+			p.draft += p.paste()
 		case (pending == p.submit || pending == "\r") && deaf > 0:
 			deaf--
 		case pending == p.submit || pending == "\r":
@@ -83,6 +78,14 @@ func (p *puppet) key() string {
 		os.Exit(0)
 	}
 	return string([]byte{b})
+}
+
+func (p *puppet) paste() string {
+	for pasted := new(strings.Builder); ; pasted.WriteString(p.key()) {
+		if text, done := strings.CutSuffix(pasted.String(), "\x1b[201~"); done {
+			return text
+		}
+	}
 }
 
 func (p *puppet) draw() {
