@@ -65,6 +65,11 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 		}
 	}
 	c.add(fine, "team", text.Count(len(slugs), "agent"), "")
+	for _, slug := range slugs {
+		if mail.Paused(ws, slug) {
+			c.add(warning, slug, "its mail from agents is paused", "run 'termlings inbox "+slug+" --resume'")
+		}
+	}
 	for _, path := range mail.SetAside(ws) {
 		c.add(warning, "mail", "some was damaged and set aside", "read and remove "+path)
 	}

@@ -15,13 +15,15 @@ import (
 )
 
 type input struct {
-	Slug string `cli:"slug,arg" help:"the agent; by default the caller, or for the operator everyone"`
-	Take bool   `cli:"take" help:"print your own mail now and remove it from the queue"`
+	Slug   string `cli:"slug,arg" help:"the agent; by default the caller, or for the operator everyone"`
+	Take   bool   `cli:"take" help:"print your own mail now and remove it from the queue"`
+	Resume bool   `cli:"resume" help:"for the operator: end the pause of mail from agents"`
 }
 
 type inbox struct {
 	Agent   string      `json:"agent"`
 	Held    string      `json:"held,omitempty"`
+	Paused  bool        `json:"paused,omitempty"`
 	Pending []mail.Item `json:"pending"`
 }
 
@@ -34,6 +36,9 @@ func main() {
 
 func show(c *tool.Call, in input) error {
 	mail.Adopt(c.WS)
+	if in.Resume {
+		return resume(c, in)
+	}
 	if in.Slug == "" && !in.Take && !c.Caller.IsAgent() {
 		return showAll(c)
 	}
@@ -68,7 +73,7 @@ func showAll(c *tool.Call) error {
 func read(c *tool.Call, agents []team.Member) (inboxes []inbox, err error) {
 	snapshot, err := presence.Read(c.WS, agents)
 	for _, status := range snapshot.Statuses {
-		box := inbox{Agent: status.Agent}
+		box := inbox{Agent: status.Agent, Paused: mail.Paused(c.WS, status.Agent)}
 		if box.Pending, err = mail.Pending(c.WS, status.Agent); err != nil {
 			return nil, err
 		}
@@ -98,6 +103,42 @@ func printInboxes(c *tool.Call, inboxes []inbox) {
 	if empty {
 		c.Printf("No mail is waiting.\n")
 	}
+}
+
+func resume(c *tool.Call, in input) error {
+	if c.Caller.IsAgent() {
+		return diag.Hint(errors.New("only the operator may end a pause"), "ask with 'termlings message human:default'")
+	} else if in.Take {
+		return errors.New("--take and --resume do not go together")
+	}
+	agents, err := team.List(c.WS, team.Agent)
+	if in.Slug != "" {
+		agents = make([]team.Member, 1)
+		agents[0], err = c.Agent(in.Slug)
+	}
+	if err != nil {
+		return err
+	}
+	var result struct {
+		Resumed []string `json:"resumed"`
+	}
+	for _, agent := range agents {
+		if mail.Paused(c.WS, agent.Slug) {
+			err = errors.Join(err, mail.Resume(c.WS, agent.Slug))
+			result.Resumed = append(result.Resumed, agent.Slug)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return c.Print(result, func() {
+		if len(result.Resumed) == 0 {
+			c.Printf("No mail is paused.\n")
+		}
+		for _, slug := range result.Resumed {
+			c.Printf("%s gets mail from agents again.\n", slug)
+		}
+	})
 }
 
 // take removes mail only after it has been written out.

@@ -101,6 +101,8 @@ func outcome(c *tool.Call, r result) string {
 	}
 	if _, running := launcher.Running(c.WS, r.Recipients[0]); !running {
 		return "queued for " + r.Target + ", who is offline"
+	} else if c.Caller.IsAgent() && mail.Paused(c.WS, r.Recipients[0]) {
+		return "queued for " + r.Target + ", whose mail from agents is paused until the operator resumes it"
 	}
 	return "sent to " + r.Target
 }

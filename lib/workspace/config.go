@@ -29,6 +29,9 @@ type Config struct {
 type Settings struct {
 	AvatarSize          string `json:"avatarSize,omitempty"`
 	ShowBrowserActivity *bool  `json:"showBrowserActivity,omitempty"`
+	// MailTurnLimit is how many turns agents' mail may start in one agent
+	// within ten minutes; 0 is no limit.
+	MailTurnLimit *int `json:"mailTurnLimit,omitempty"`
 	// MediaModels gives names to image and video models.
 	MediaModels map[string]string `json:"mediaModels,omitempty"`
 	Unknown     jsonx.Object      `json:",unknown"`
@@ -51,6 +54,9 @@ func (d Dir) Config() (Config, error) {
 	}
 	if err := d.checkVersion(config); err != nil {
 		return Config{}, err
+	}
+	if limit := config.Settings.MailTurnLimit; limit != nil && *limit < 0 {
+		return Config{}, diag.Hint(fmt.Errorf("%s: settings.mailTurnLimit is %d", d.ConfigPath(), *limit), "give a number of turns, or 0 for no limit")
 	}
 	// A switch in the wrong place would leave its app on without a word.
 	for _, member := range config.Apps.Unknown {

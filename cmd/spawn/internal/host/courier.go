@@ -30,15 +30,17 @@ type courier struct {
 	*host
 	changes changes
 	queue   *watch.Watcher
+	brake   brake
 }
 
 // deliver runs the courier until ctx ends.
 func (h *host) deliver(ctx context.Context) {
 	ws, slug := h.plan.Workspace, h.plan.Caller.Slug
-	c := &courier{host: h, changes: h.terminal.subscribe()}
+	c := &courier{host: h, changes: h.terminal.subscribe(), brake: brake{ws: ws, slug: slug}}
 	path, err := mail.QueuePath(ws, slug)
+	pause, _ := mail.PausePath(ws, slug) // a shorter name than the queue's
 	if err == nil {
-		c.queue, err = watch.New(path)
+		c.queue, err = watch.New(path, pause)
 	}
 	if err != nil {
 		h.status.hold("the launcher cannot watch its queue: " + err.Error())
@@ -52,8 +54,12 @@ func (h *host) deliver(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		items, err := mail.Pending(ws, slug)
-		if err == nil && len(items) == 0 {
-			h.status.hold("")
+		if err == nil && len(c.brake.pass(items)) == 0 {
+			reason := ""
+			if len(items) > 0 {
+				reason = c.brake.reason()
+			}
+			h.status.hold(reason)
 			select {
 			case <-c.queue.Changed():
 			case <-ctx.Done():
@@ -120,7 +126,7 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 	ws, slug := c.plan.Workspace, c.plan.Caller.Slug
 	defer mail.Reserve(ws, slug, 3*time.Second)()
 	items, err := mail.Pending(ws, slug)
-	if err != nil || len(items) == 0 {
+	if items = c.brake.pass(items); err != nil || len(items) == 0 {
 		return err
 	}
 	var envelopes []string
@@ -136,6 +142,7 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 		return nil
 	}
 	c.status.hold("") // publishes the turn before the queue shows that it has begun
+	c.brake.count(items[:len(envelopes)], time.Now())
 	// Typing the batch again would cost a turn each time, so only this is retried.
 	for err = mail.Remove(ws, slug, items[:len(envelopes)]); err != nil && sleep(ctx, presence.Heartbeat); {
 		diag.Warnf("%v", err)

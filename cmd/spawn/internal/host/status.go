@@ -53,22 +53,26 @@ func (s *status) keep(ctx context.Context, heartbeat func()) {
 			beatAt = time.Now().Add(presence.Heartbeat)
 		}
 		session := s.refresh()
-		sleep := time.Until(beatAt)
-		if s.mayChangeUnseen(session) {
-			sleep = min(sleep, 100*time.Millisecond)
-		}
-		if !changes.wait(ctx, sleep) {
+		if !changes.wait(ctx, min(time.Until(beatAt), s.steadyFor(session))) {
 			return
 		}
 	}
 }
 
-// mayChangeUnseen reports whether silence alone is about to change something.
-func (s *status) mayChangeUnseen(session presence.Session) bool {
+// steadyFor is how long it takes silence alone to change something.
+func (s *status) steadyFor(session presence.Session) time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seen := s.terminal.observe()
-	return s.flag.on || seen.known && session.State == presence.Unknown && time.Since(seen.outputAt) < dialogSilence
+	seen, steady := s.terminal.observe(), never
+	if s.flag.on {
+		steady = typingIdle - time.Since(s.flag.activeAt)
+	}
+	for _, left := range []time.Duration{dialogSilence - time.Since(seen.outputAt), seen.firstTurnDue()} {
+		if session.State == presence.Unknown && (seen.known || s.prompted) && left > 0 {
+			steady = min(steady, left)
+		}
+	}
+	return steady
 }
 
 func (s *status) beat() {

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"termlings/lib/diag"
+	"termlings/lib/mail"
+	"termlings/lib/notice"
+	"termlings/lib/team"
+	"termlings/lib/workspace"
+)
+
+const (
+	defaultTurnLimit = 100
+	turnWindow       = 10 * time.Minute
+)
+
+// A brake stops agents that answer each other for ever. Only the operator
+// releases it: one that wore off would slow the spending, not end it.
+type brake struct {
+	ws    workspace.Dir
+	slug  string
+	turns []time.Time // those in the window that agents' mail started
+}
+
+// pass returns the items that may be handed over.
+func (b *brake) pass(items []mail.Item) []mail.Item {
+	if !mail.Paused(b.ws, b.slug) {
+		return items
+	}
+	return slices.DeleteFunc(slices.Clone(items), b.fromAgent)
+}
+
+func (b *brake) fromAgent(item mail.Item) bool { return item.IsAgent(b.ws) }
+
+func (b *brake) reason() string {
+	return "mail from agents is paused, after it started too many turns; end the pause with 'termlings inbox " + b.slug + " --resume'"
+}
+
+// count notes the turn that batch has started.
+func (b *brake) count(batch []mail.Item, now time.Time) {
+	i := slices.IndexFunc(batch, b.fromAgent)
+	if i < 0 {
+		return
+	}
+	b.turns = append(slices.DeleteFunc(b.turns, func(at time.Time) bool { return now.Sub(at) > turnWindow }), now)
+	limit := defaultTurnLimit
+	if config, err := b.ws.Config(); err == nil && config.Settings.MailTurnLimit != nil {
+		limit = *config.Settings.MailTurnLimit
+	}
+	if limit == 0 || len(b.turns) <= limit {
+		return
+	}
+	if err := mail.Pause(b.ws, b.slug); err != nil {
+		diag.Warnf("%v", err)
+		return
+	}
+	notice.From(b.ws, mail.Workspace(), team.OperatorAddress, fmt.Sprintf(
+		"Mail from agents has started %d turns in agent:%s within ten minutes, the last from %s, so it is paused. "+
+			"Nothing is dropped, and your own mail still arrives. Read 'termlings conversation %[2]s', then go on with 'termlings inbox %[2]s --resume'.",
+		len(b.turns), b.slug, batch[i].ReplyAddress(b.ws)))
+	b.turns = nil
+}
