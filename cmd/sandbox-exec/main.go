@@ -51,6 +51,7 @@ func run(c *cli.Call, in input) error {
 	if len(in.Command) == 0 {
 		return diag.Hint(errors.New("no command was given"), "usage: termlings sandbox-exec [flags] -- COMMAND...")
 	}
+	signals := catchSignals()
 	policy, err := sandbox.NewPolicy(options)
 	if err == nil && agent != nil {
 		err = agent.serve(policy)
@@ -58,7 +59,7 @@ func run(c *cli.Call, in input) error {
 	if err != nil {
 		return err
 	}
-	status, err := runAttached(policy, command, in.OwnTerminal)
+	status, err := runAttached(policy, command, in.OwnTerminal, signals())
 	if err != nil {
 		return cli.WithStatus(err, status)
 	}

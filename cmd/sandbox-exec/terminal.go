@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,14 +19,27 @@ import (
 	"termlings/lib/sandbox"
 )
 
+// catchSignals does its work on another core: each signal costs a round trip
+// between threads. The function that it returns waits for that.
+func catchSignals() func() <-chan os.Signal {
+	received := make(chan os.Signal, 8)
+	var catching sync.WaitGroup
+	catching.Go(func() {
+		signal.Notify(received, slices.DeleteFunc([]os.Signal{
+			syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+			syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
+		}, signal.Ignored)...)
+	})
+	return func() <-chan os.Signal {
+		catching.Wait()
+		return received
+	}
+}
+
 // runAttached gives the command our streams and signals. It is always in a
 // session of its own, so in place of the user's terminal it gets another.
-func runAttached(policy *sandbox.Policy, command sandbox.Command, ownTerminal bool) (int, error) {
-	received, passed := make(chan os.Signal, 8), make(chan os.Signal, 8)
-	signal.Notify(received, slices.DeleteFunc([]os.Signal{
-		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
-		syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
-	}, signal.Ignored)...)
+func runAttached(policy *sandbox.Policy, command sandbox.Command, ownTerminal bool, received <-chan os.Signal) (int, error) {
+	passed := make(chan os.Signal, 8)
 	command.Streams, command.Terminal, command.Signals = [3]*os.File{os.Stdin, os.Stdout, os.Stderr}, ownTerminal, passed
 	var proxy *proxy
 	if !ownTerminal && cli.IsTerminal(os.Stdout) && inForeground() {

@@ -141,16 +141,25 @@ func keepListedDescriptors() error {
 
 // StartBare starts a program that ends its own descendants, as a namespace's
 // init does. It has only the descriptors in files, where nil is /dev/null.
-func StartBare(argv, env []string, files []*os.File, attributes syscall.SysProcAttr) (*os.Process, error) {
+//
+// It avoids os.StartProcess, whose first call forks once more to test the kernel.
+func StartBare(argv, env []string, files []*os.File, attributes syscall.SysProcAttr) (pid int, err error) {
 	streams, release, err := Spec{Stdin: files[0], Stdout: files[1], Stderr: files[2]}.streams()
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer release()
 	if err := keepDescriptors(); err != nil {
-		return nil, err
+		return 0, err
 	}
-	return os.StartProcess(argv[0], argv, &os.ProcAttr{Env: append([]string{}, env...), Files: append(streams, files[3:]...), Sys: &attributes})
+	var descriptors []uintptr
+	for _, file := range append(streams, files[3:]...) {
+		descriptors = append(descriptors, file.Fd())
+	}
+	if pid, err = syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: env, Files: descriptors, Sys: &attributes}); err != nil {
+		return 0, fmt.Errorf("run %q: %w", argv[0], err)
+	}
+	return pid, nil
 }
 
 // Children returns the ids of a process's children, the oldest first.

@@ -155,24 +155,24 @@ func (b bubblewrap) run(p *Policy, j *job) (int, error) {
 	if j.signals != nil {
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	process, statuses, err := startBwrap(append(argv, j.argv...), p.environ("bwrap", hostTemp), j.streams, filter)
+	pid, statuses, err := startBwrap(append(argv, j.argv...), p.environ("bwrap", hostTemp), j.streams, filter)
 	if err != nil {
 		return 0, notStarted{err}
 	}
 	defer statuses.Close()
-	return awaitBwrap(process, bufio.NewReader(statuses), j)
+	return awaitBwrap(pid, bufio.NewReader(statuses), j)
 }
 
-func startBwrap(argv, env []string, streams [3]*os.File, filter []unix.SockFilter) (*os.Process, *os.File, error) {
+func startBwrap(argv, env []string, streams [3]*os.File, filter []unix.SockFilter) (pid int, statuses *os.File, err error) {
 	statuses, statusWriter, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return 0, nil, err
 	}
 	defer statusWriter.Close()
 	filterReader, filterWriter, err := os.Pipe()
 	if err != nil {
 		statuses.Close()
-		return nil, nil, err
+		return 0, nil, err
 	}
 	defer filterReader.Close()
 	filterWriter.Write(encodeFilter(filter))
@@ -181,15 +181,15 @@ func startBwrap(argv, env []string, streams [3]*os.File, filter []unix.SockFilte
 	if filter != nil {
 		files = append(files, filterReader)
 	}
-	process, err := proc.StartBare(argv, env, files, syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL})
+	pid, err = proc.StartBare(argv, env, files, syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL})
 	if err != nil {
 		statuses.Close()
 	}
-	return process, statuses, err
+	return pid, statuses, err
 }
 
 // awaitBwrap reads bwrap's account, since its own failures also exit with 1.
-func awaitBwrap(process *os.Process, statuses *bufio.Reader, j *job) (int, error) {
+func awaitBwrap(pid int, statuses *bufio.Reader, j *job) (int, error) {
 	var account struct {
 		Init int  `json:"child-pid"`
 		Exit *int `json:"exit-code"`
@@ -198,25 +198,31 @@ func awaitBwrap(process *os.Process, statuses *bufio.Reader, j *job) (int, error
 	jsonx.Unmarshal(line, &account)
 	initPID := account.Init
 	stop := j.relay(func(signal syscall.Signal) { signalCommand(initPID, signal) })
-	state, err := process.Wait()
+	status, err := reap(pid)
 	if stop(); err != nil {
 		return 0, err
 	}
 	// The namespace's init ends only after every other process in it.
-	for initPID > 0 {
-		if _, err := syscall.Wait4(initPID, nil, 0, nil); err != syscall.EINTR {
-			break
-		}
+	if initPID > 0 {
+		reap(initPID)
 	}
 	line, _ = statuses.ReadBytes('\n')
 	jsonx.Unmarshal(line, &account)
-	switch status := state.Sys().(syscall.WaitStatus); {
+	switch {
 	case account.Exit != nil:
 		return *account.Exit, nil
 	case status.Signaled():
 		return 128 + int(status.Signal()), nil
 	}
 	return 0, notStarted{diag.Hint(errors.New("it does not start"), "%s", namespaceAdvice())}
+}
+
+func reap(pid int) (status syscall.WaitStatus, err error) {
+	for {
+		if _, err = syscall.Wait4(pid, &status, 0, nil); err != syscall.EINTR {
+			return status, err
+		}
+	}
 }
 
 // signalCommand signals the group of the first process that init started, which

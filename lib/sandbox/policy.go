@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/lib/apps"
 	"termlings/lib/diag"
 	"termlings/lib/workspace"
 )
@@ -65,6 +66,7 @@ func NewPolicy(o Options) (*Policy, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("the work tree %s is not a folder", dir)
 	}
+	go apps.All() // read while this waits for the file system
 	p := &Policy{options: o, dir: dir}
 	roots := []string{dir}
 	for _, path := range o.Write {

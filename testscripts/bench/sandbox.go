@@ -1,11 +1,9 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,27 +11,34 @@ import (
 	"termlings/testscripts/scratch"
 )
 
+// recorder takes the place of bwrap once, to learn all that it is given.
+const recorder = `#!/bin/sh
+printf '%s\0' "$@" >../arguments
+cat <&4 >../filter
+ls -A >../present
+`
+
 func (b *bench) sandbox() {
 	b.Run("git", "init", "-q")
 	confined := b.termlings("sandbox-exec", "--", "true")
 	confined()
-	var report struct{ Argv []string }
-	scratch.Check(json.Unmarshal([]byte(b.Run("termlings", "sandbox-exec", "--explain")), &report))
-	// The baseline is given the mount points that sandbox-exec makes and removes.
-	var missing []string
-	for i, word := range report.Argv {
-		if word == "--ro-bind" && strings.HasPrefix(report.Argv[i+1], b.Dir) {
-			if _, err := os.Lstat(report.Argv[i+1]); err != nil {
-				missing = append(missing, report.Argv[i+1])
-			}
-		}
+	b.Write("../recorder/bwrap", recorder+`echo '{}' >&3; echo '{"exit-code": 0}' >&3`)
+	scratch.Check(os.Chmod(b.Root+"/recorder/bwrap", 0o777))
+	b.Run("env", "PATH="+b.Root+"/recorder:"+strings.Join(b.Path, ":"), "termlings", "sandbox-exec", "--", "true")
+	recorded := func(name, end string) []string {
+		return strings.Split(strings.TrimSuffix(string(scratch.Must(os.ReadFile(filepath.Join(b.Root, name)))), end), end)
 	}
 	alike := func() time.Duration {
-		for _, path := range missing {
-			scratch.Check(os.Mkdir(path, 0o777))
-			defer os.Remove(path)
+		for _, name := range recorded("present", "\n") { // the mount points that sandbox-exec makes and removes
+			if path := filepath.Join(b.Dir, name); os.Mkdir(path, 0o777) == nil {
+				defer os.Remove(path)
+			}
 		}
-		return running(b.Project, slices.Concat(report.Argv, []string{"--", "true"})...)()
+		cmd := b.Command(append([]string{"bwrap"}, recorded("arguments", "\x00")...)...)
+		cmd.ExtraFiles = []*os.File{scratch.Must(os.OpenFile(os.DevNull, os.O_WRONLY, 0)), scratch.Must(os.Open(b.Root + "/filter"))}
+		defer cmd.ExtraFiles[0].Close()
+		defer cmd.ExtraFiles[1].Close()
+		return timed(func() { scratch.Check(cmd.Run()) })
 	}
 	m := medians(201, confined, alike, running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
 	b.judge("sandbox-exec true", ratio{took: m[0], baseline: m[1], of: "bwrap with the same arguments", most: 1.5})
