@@ -137,3 +137,35 @@ func TestChildStaysInside(t *testing.T) {
 		t.Errorf("got %q", path)
 	}
 }
+
+// A kill between two pages leaves the lock with its note, and half a line.
+func TestTornAppendIsUndone(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		damage func(log []byte) []byte
+		undone bool
+	}{
+		{"cut at a page", func(log []byte) []byte { return log[:2*page] }, true},
+		{"whole", func(log []byte) []byte { return log }, false},
+		{"added to since", func(log []byte) []byte { return append(log[:2*page], "\n\"by hand\"\n"...) }, false},
+		{"replaced since", func([]byte) []byte { return []byte(strings.Repeat("\"other\"\n", page/4)) }, false},
+	} {
+		path := filepath.Join(t.TempDir(), "log.jsonl")
+		Append(path, "first")
+		lock, _ := Acquire(path)
+		os.Link(lock.file.Name(), path+".note")
+		if err := AppendLocked(lock, strings.Repeat("x", 3*page)); err != nil {
+			t.Fatal(err)
+		}
+		os.Rename(path+".note", filepath.Join(filepath.Dir(path), ".log.jsonl.lock"))
+		whole, _ := os.ReadFile(path)
+		want := string(c.damage(whole))
+		os.WriteFile(path, []byte(want), 0o666)
+		if Append(path, "next"); c.undone {
+			want = "\"first\"\n"
+		}
+		if got, _ := os.ReadFile(path); string(got) != want+"\"next\"\n" {
+			t.Errorf("%s: %d bytes are left of %d", c.name, len(got), len(want))
+		}
+	}
+}

@@ -41,8 +41,12 @@ func acquire(path string, how int) (*Lock, error) {
 			return nil, pathError("lock", path, err)
 		}
 		// The last holder removed or renamed the file that we waited for.
-		if isAt(file, name) {
-			return &Lock{path, file}, nil
+		if info, current := stillAt(file, name); current {
+			lock := &Lock{path, file}
+			if info.Size() > 0 {
+				lock.undoTornAppend()
+			}
+			return lock, nil
 		}
 		file.Close()
 	}
@@ -60,10 +64,15 @@ func flock(file *os.File, how int) error {
 	}
 }
 
-func isAt(file *os.File, name string) bool {
+func stillAt(file *os.File, name string) (fs.FileInfo, bool) {
 	held, heldErr := file.Stat()
 	named, namedErr := os.Lstat(name)
-	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
+	return held, heldErr == nil && namedErr == nil && os.SameFile(held, named)
+}
+
+func isAt(file *os.File, name string) bool {
+	_, current := stillAt(file, name)
+	return current
 }
 
 // Held reports whether the lock still guards its path: it does not once

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/adler32"
 	"io"
 	"io/fs"
 	"iter"
@@ -52,6 +53,9 @@ func (l *Lock) append(lines []byte) error {
 	if n, _ := file.ReadAt(last[:], size-1); n == 1 && last[0] != '\n' {
 		lines = append([]byte{'\n'}, lines...) // a torn line must not swallow this one
 	}
+	if size%page+int64(len(lines)) > page {
+		l.file.WriteAt(fmt.Appendf(nil, appendNote, size, size+int64(len(lines)), adler32.Checksum(lines[:page-size%page])), 0)
+	}
 	if _, err := file.Write(lines); err != nil {
 		return errors.Join(err, file.Truncate(size))
 	}
@@ -60,6 +64,34 @@ func (l *Lock) append(lines []byte) error {
 		return err
 	}
 	return syncFolder(filepath.Dir(l.path))
+}
+
+// SIGKILL can end a write between two pages. So an append that spans pages first
+// notes in the lock where it starts and ends, and a checksum of its first part.
+const (
+	page       = 4096
+	appendNote = "appending %d to %d, %x\n"
+)
+
+// undoTornAppend removes the half of an append that a killed holder left, and
+// that nobody was told had succeeded. A log that has been edited since stays.
+func (l *Lock) undoTornAppend() {
+	defer l.file.Truncate(0)
+	var start, end int64
+	var sum uint32
+	if _, err := fmt.Fscanf(io.NewSectionReader(l.file, 0, 100), appendNote, &start, &end, &sum); err != nil || start < 0 {
+		return
+	}
+	file, err := os.OpenFile(l.path, os.O_RDWR, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	first := make([]byte, page-start%page)
+	if _, err := file.ReadAt(first, start); err == nil && size < end && size%page == 0 && adler32.Checksum(first) == sum {
+		file.Truncate(start)
+	}
 }
 
 // ReadLog yields the records of the log at path, oldest first. A missing log is
