@@ -165,11 +165,11 @@ func (p *Policy) supervised(name string, j *job, confine func(*Policy) ([]string
 	own := *p
 	own.rules = slices.Clone(p.rules)
 	if own.options.Temp == "" {
-		temp, err := os.MkdirTemp("", "termlings-sandbox-")
+		temp, remove, err := MakeTemp()
 		if err != nil {
 			return 0, err
 		}
-		defer RemoveTemp(temp)
+		defer remove()
 		own.options.Temp = physical(temp)
 		own.put(own.options.Temp, rule{access: Writable})
 	}
@@ -202,24 +202,4 @@ func (j *job) relay(send func(syscall.Signal)) (stop func()) {
 		}
 	}()
 	return func() { close(done) }
-}
-
-// RemoveTemp removes a folder that confined code has written in, also what it
-// left read-only.
-func RemoveTemp(dir string) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			root.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	os.RemoveAll(dir)
 }

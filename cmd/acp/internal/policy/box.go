@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 
@@ -17,12 +16,13 @@ type Box struct {
 	// Warn tells the user of a sandbox that is missing or weak.
 	Warn func(string)
 
-	mu       sync.Mutex
-	temp     string
-	chosen   string // a backend, in place of that in Options
-	probed   bool
-	report   sandbox.Report
-	unusable error
+	mu         sync.Mutex
+	temp       string
+	removeTemp func()
+	chosen     string // a backend, in place of that in Options
+	probed     bool
+	report     sandbox.Report
+	unusable   error
 }
 
 // options returns Options with the session's temporary folder.
@@ -30,7 +30,7 @@ func (b *Box) options() (options sandbox.Options, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.temp == "" {
-		b.temp, err = os.MkdirTemp("", "termlings-session-")
+		b.temp, b.removeTemp, err = sandbox.MakeTemp()
 	}
 	options = b.Options
 	options.Temp, options.Type = b.temp, cmp.Or(b.chosen, options.Type)
@@ -90,6 +90,6 @@ func (b *Box) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.temp != "" {
-		sandbox.RemoveTemp(b.temp)
+		b.removeTemp()
 	}
 }
