@@ -41,6 +41,7 @@ interop: build standins
 bench: build standins
 	$(BUILD) -o build/bench/ ./testscripts/bench/...
 	build/bench/bench build $(ONLY)
+	$(if $(ONLY),,KILLS=1000 $(GO) test -count=1 -timeout 30m -v ./testscripts/faults)
 
 demo: build
 	@sh testscripts/demo/run.sh
