@@ -45,7 +45,7 @@ func readSource(c *tool.Call, files wall.Files, typed string) (*file, *blob, err
 	source := &file{Path: files.Abs(typed)}
 	data, err := files.Read(typed)
 	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(typed, "img_") {
-		if source.Path, err = imagePath(c.WS, typed); err == nil {
+		if source.Path, err = ImagePath(c.WS, typed); err == nil {
 			source.FromJobID = typed
 			data, err = disk.Read(source.Path)
 		}

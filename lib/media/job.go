@@ -94,8 +94,8 @@ func (j job) outputPath(ws workspace.Dir) string {
 	return ws.Path("store", "media", "outputs", filepath.Base(j.Output.Path))
 }
 
-// imagePath returns the file that an image job made.
-func imagePath(ws workspace.Dir, id string) (string, error) {
+// ImagePath returns the file that an image job made.
+func ImagePath(ws workspace.Dir, id string) (string, error) {
 	j, err := find(ws, "image", id)
 	if err == nil && j.Output == nil {
 		err = fmt.Errorf("%s is %s, and has no image", j.ID, j.Status)
