@@ -11,6 +11,7 @@ import (
 
 	"termlings/cmd/design/internal/source"
 	"termlings/lib/diag"
+	"termlings/lib/disk"
 	"termlings/lib/tool"
 	"termlings/lib/wall"
 	"termlings/lib/workspace"
@@ -60,8 +61,11 @@ func nameOf(file string) string { return strings.TrimSuffix(filepath.Base(file),
 
 // files returns the paths of all designs, sorted.
 func (f folder) files() ([]string, error) {
+	if !disk.Exists(f.dir()) {
+		return nil, nil
+	}
 	w := walk{files: f.shared, left: maxEntries}
-	if err := w.enter(f.dir(), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := w.enter(f.dir(), 0); err != nil {
 		return nil, err
 	}
 	slices.Sort(w.found)
@@ -161,12 +165,18 @@ func (f folder) find(typed string) (design, error) {
 	return design{}, diag.Hint(fmt.Errorf("%q could be %s or %s", typed, f.shown(matches[0]), f.shown(matches[1])), "give the path")
 }
 
-// findPath looks in the caller's folder, the project, and the design folder.
+// findPath looks in the caller's folder, their work tree, and the design folder.
 func (f folder) findPath(typed string) (d design, err error) {
-	for _, file := range []string{f.own.Abs(typed), under(f.ws.Project(), typed), under(f.dir(), typed)} {
+	places := []string{f.own.Abs(typed), under(f.own.Tree(f.ws), typed), under(f.dir(), typed)}
+	if strings.HasPrefix(typed, f.shown(f.dir())+"/") { // not a worktree's stale copy
+		places = []string{under(f.ws.Project(), typed)}
+	}
+	for _, file := range places {
 		files := f.own
 		if strings.HasPrefix(file, f.dir()+"/") {
-			files = f.shared
+			if files = f.shared; !disk.Exists(f.dir()) {
+				continue
+			}
 		}
 		if d, err = f.read(files, file); !errors.Is(err, fs.ErrNotExist) {
 			return d, err

@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"time"
@@ -124,9 +124,16 @@ func (l loader) download(files wall.Files, address string) (data []byte, err err
 // decodeData reads what follows "data:".
 func decodeData(address string) ([]byte, error) {
 	kind, content, _ := strings.Cut(address, ",")
-	if unescaped, err := url.PathUnescape(content); err == nil { // SVG is often left with a bare %
-		content = unescaped
+	// Not url.PathUnescape, since an SVG is often left with a bare %.
+	parts := strings.Split(content, "%")
+	for i := 1; i < len(parts); i++ {
+		if octet, err := hex.DecodeString(parts[i][:min(2, len(parts[i]))]); err == nil && len(octet) == 1 {
+			parts[i] = string(octet) + parts[i][2:]
+		} else {
+			parts[i] = "%" + parts[i]
+		}
 	}
+	content = strings.Join(parts, "")
 	if !strings.HasSuffix(strings.ToLower(kind), ";base64") {
 		return []byte(content), nil
 	}

@@ -26,7 +26,7 @@ func (p *parser) file() {
 		switch stopped := recover().(type) {
 		case nil:
 		case syntaxError:
-			p.design.Root = nil
+			p.design.Root, p.Warnings = nil, nil // they may only follow from the error
 			p.Errorf(stopped.line, "%s", stopped.message)
 		default:
 			panic(stopped)

@@ -70,7 +70,7 @@ func (b *builder) color(into *Color, value string) bool {
 	}
 	if faded {
 		n, isNumber := number(percent)
-		c.A, ok = uint8(math.Round(c.Opacity()*min(n, 100)*2.55)), ok && isNumber && n <= 100
+		c.A, ok = uint8(math.Round(float64(c.A)*min(n, 100)/100)), ok && isNumber && n <= 100
 	}
 	if ok {
 		*into = c
