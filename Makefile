@@ -5,10 +5,11 @@ MANDIR ?= $(PREFIX)/share/man
 
 GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-BUILD = CGO_ENABLED=0 $(GO) build -trimpath -buildvcs=false -ldflags '-s -w -X termlings/lib/libexec.version=$(VERSION)'
+FLAGS = -trimpath -buildvcs=false -ldflags '-s -w -X termlings/lib/libexec.version=$(VERSION)'
+BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 
-.PHONY: build standins vet lint test interop bench demo install clean
+.PHONY: build standins vet lint test race interop bench demo install clean
 
 # build/ has the layout of an installation.
 build:
@@ -33,6 +34,17 @@ lint:
 
 test: build standins
 	$(GO) test -count=1 -timeout 20m ./...
+
+# The race detector, which needs a C compiler, on the packages that share memory
+# and on the scripts of the tools that run for long. A race ends the process.
+RACY = acp attach console sandbox-exec scheduler spawn supervise
+race: export GORACE = halt_on_error=1 atexit_sleep_ms=0
+race: build standins
+	$(GO) test -race -trimpath -timeout 20m -skip FiveHundredTurns $$($(GO) list -f '{{.ImportPath}} {{.Imports}}' ./cmd/... ./lib/... | awk '/[[ ](sync|context)[] ]/ { print $$1 }')
+	rm -rf build/race && mkdir build/race && cp -RP build/bin build/libexec build/race
+	$(GO) build -race $(FLAGS) -o build/race/libexec/termlings/ $(addprefix ./cmd/,$(RACY))
+	TERMLINGS_TEST_BIN='$(CURDIR)/build/race/bin' $(GO) test -count=1 -timeout 20m ./testscripts \
+		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|mail|mcp-session|presence|respawn|sandbox-process|scheduler|spawn|wall)'
 
 interop: build standins
 	sh testscripts/interop/install.sh

@@ -79,6 +79,7 @@ termlings spawn --quiet --agent ada -- sh stubborn
 eventually test -s beats
 background sleep 1000
 bystander=$!
+eventually status_is bob online false
 printf '{"agent":"bob","runtimePid":%s,"end":{}}' "$bystander" >.termlings/store/launchers/bob.json
 launcher=$(session ada launcherPid)
 termlings stop ada bob >out

@@ -51,6 +51,7 @@ func Start(ctx context.Context, argv []string, dir string, handlers Handlers) (*
 	c.process = &process{Process: running, name: argv[0], input: ours[0], logDone: make(chan struct{})}
 	go c.process.readLog(ours[2])
 	go func() {
+		defer diag.Crash()
 		<-c.done
 		ours[1].Close()
 	}()
@@ -87,6 +88,7 @@ func (p *process) end() (status int) {
 }
 
 func (p *process) readLog(from io.ReadCloser) {
+	defer diag.Crash()
 	defer close(p.logDone)
 	defer from.Close()
 	const kept = 10

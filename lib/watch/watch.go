@@ -83,6 +83,7 @@ func (w *Watcher) fallBack(cause error) {
 	diag.Warnf("cannot watch files (%v), so checking them every second; %s", cause, limitHint)
 	last := snapshot(w.paths)
 	go func() {
+		defer diag.Crash()
 		ticker := time.NewTicker(fallbackInterval)
 		defer ticker.Stop()
 		for {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"termlings/lib/diag"
 )
 
 const limitHint = "raise the limit on open files"
@@ -40,11 +42,13 @@ func (w *Watcher) listen() error {
 	}
 	last, ended := snapshot(w.paths), make(chan struct{})
 	go func() {
+		defer diag.Crash()
 		w.recoverFrom(k.relay(w, last))
 		closeAll(k.open)
 		close(ended)
 	}()
 	go func() {
+		defer diag.Crash()
 		<-w.closed
 		k.change(unix.Kevent_t{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER})
 		<-ended

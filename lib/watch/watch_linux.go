@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"termlings/lib/diag"
 )
 
 const limitHint = "raise the sysctl limits under fs.inotify"
@@ -44,10 +46,12 @@ func (w *Watcher) listen() error {
 		return err
 	}
 	go func() {
+		defer diag.Crash()
 		<-w.closed
 		in.file.Close()
 	}()
 	go func() {
+		defer diag.Crash()
 		w.recoverFrom(in.relay(w))
 		in.file.Close()
 	}()

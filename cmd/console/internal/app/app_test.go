@@ -91,7 +91,7 @@ func panicOnTerminal(t *testing.T, place string) (written string, sameModes bool
 	found, err := term.GetState(int(slave.Fd()))
 	check(err)
 	cmd := exec.Command(os.Args[0], "-test.run=^TestPanicRestoresTerminal$", "-test.timeout=1m")
-	cmd.Env = append(os.Environ(), panicPlace+"="+place)
+	cmd.Env = append(os.Environ(), panicPlace+"="+place, "GORACE=report_bugs=0") // closing a channel under its sender is a race
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	check(cmd.Start())
