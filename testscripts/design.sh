@@ -48,6 +48,7 @@ refuses 'did you mean "spring-sale"' termlings design tree spring-sael
 
 begin 'a broken file hides no other, and is never run'
 write shop/components/part
+mv "$designs/moved.design.tsx" "$designs/moved.design.TSX"
 lines 'import { writeFileSync } from "node:fs"' 'writeFileSync("ran", "")' >"$designs/broken.design.tsx"
 mkfifo "$designs/pipe.design.tsx"
 termlings design list --json >out 2>err

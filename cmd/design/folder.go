@@ -57,7 +57,15 @@ func (f folder) shown(file string) string {
 	return file
 }
 
-func nameOf(file string) string { return strings.TrimSuffix(filepath.Base(file), suffix) }
+func isDesign(file string) bool {
+	return strings.EqualFold(file[max(0, len(file)-len(suffix)):], suffix)
+}
+
+// nameOf returns the name of a file for which isDesign holds.
+func nameOf(file string) string {
+	name := filepath.Base(file)
+	return name[:len(name)-len(suffix)]
+}
 
 // files returns the paths of all designs, sorted.
 func (f folder) files() ([]string, error) {
@@ -84,7 +92,7 @@ func (w *walk) enter(dir string, depth int) error {
 		switch name, path := entry.Name(), filepath.Join(dir, entry.Name()); {
 		case strings.HasPrefix(name, "."):
 		case !entry.IsDir():
-			if strings.HasSuffix(name, suffix) {
+			if isDesign(name) {
 				w.found = append(w.found, path)
 			}
 		case name == "components" && depth > 0:
@@ -139,7 +147,7 @@ func (f folder) read(files wall.Files, file string) (design, error) {
 
 // find returns the design that a path, a file's name or a meta.id stands for.
 func (f folder) find(typed string) (design, error) {
-	if strings.HasSuffix(typed, suffix) {
+	if isDesign(typed) {
 		return f.findPath(typed)
 	}
 	files, err := f.files()

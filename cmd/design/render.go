@@ -31,6 +31,8 @@ func (in renderInput) format() (string, error) {
 	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(in.Out), "."))
 	format := cmp.Or(in.Format, named, "svg")
 	switch {
+	case in.Out == "-":
+		return "", diag.Hint(errors.New("a picture cannot go to standard output"), "give --out a file")
 	case named != "" && named != "svg" && named != "png":
 		return "", diag.Hint(fmt.Errorf("a design cannot be written as .%s", named), "end the name in .png or .svg")
 	case named != "" && named != format:

@@ -6,8 +6,8 @@ agent ada
 termlings brand init --primary '#2F6B3C' >out
 termlings brand set colors.accent '#F2C14E' >out
 renders=.termlings/store/design/renders
-termlings design templates list --json >templates
-ids=$(jget '*.id' templates)
+termlings design templates list --json >out
+ids=$(jget '*.id' out)
 same "$(echo "$ids" | wc -l)" 9
 
 # either FORMAT renders all templates.
@@ -39,3 +39,11 @@ begin 'the comparison would notice one missing label'
 grep -v 'COMING SOON' "$renders/starter.svg" >less.svg
 picture draw less.svg
 test "$(picture diff "$renders/starter.png" less.svg.png)" -gt 100
+
+begin 'long values fit, in a dark brand'
+termlings brand init --profile dark >out
+termlings brand set --profile dark colors.background '#0B1020' >out
+termlings brand set --profile dark colors.foreground '#EEF1F8' >out
+long='A sentence that somebody pasted without a thought for the room that it would take, and which then goes on for a good while longer than was planned'
+termlings design render og-standard --profile dark --out long.png --set "title=$long" --set "subtitle=$long" >out
+same "$(jget warnings out) $(picture at long.png 5 5)" '[] #0B1020FF'

@@ -50,6 +50,7 @@ export default function Sample({ words, photo }) {
           <Frame id="wide" className="h-10 w-96 bg-tint" />
         </Frame>
       </Frame>
+      <Image id="unstretched" src="site/blue.svg" className="h-10" />
       <Frame id="scripts" className="flex-row flex-wrap gap-4 bg-white">
         <Text id="ja" lang="ja" className="w-96">日本語の文章は、空白がなくても折り返されます。한국어</Text>
         <Text id="ar" className="w-96">مرحبا بالعالم، هذا نص (مع أقواس) فيه English words و 2026 ثم يلتف.</Text>
@@ -69,7 +70,7 @@ sample sample.svg
 wait $!
 picture draw sample.svg
 for file in sample.png sample.svg.png; do
-	pixels "$file" 50,10=#FFFFFFFF 50,50=#0000FFFF 150,5=#0000FFFF 103,3=#00000000 250,99=#123456FF 350,3=#000000FF 350,30=#FF0000FF 500,30=#00000000
+	pixels "$file" 50,10=#FFFFFFFF 50,50=#0000FFFF 150,5=#0000FFFF 103,3=#00000000 250,99=#123456FF 350,3=#000000FF 350,30=#FF0000FF 500,30=#00000000 79,130=#0000FFFF 80,130=#00000000
 done
 
 begin 'text in any script is drawn alike in both formats, and a prop stays text'

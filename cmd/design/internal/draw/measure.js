@@ -41,7 +41,8 @@
 	}
 
 	// Each round shrinks the texts that break a rule of their own or, once none does,
-	// one in each box that is too full: the longest, unless it has given up much already.
+	// a tenth of those in each box that is too full: the longest, unless they have given
+	// up much already.
 	function fit() {
 		const size = node => parseFloat(node.style.fontSize);
 		const first = new Map(), least = new Map();
@@ -55,8 +56,10 @@
 			const able = [...least.keys()].filter(node => size(node) > least.get(node)).sort((a, b) => bulk(b) - bulk(a));
 			const chosen = withBrokenWords(able);
 			able.filter(node => lineCount(node) > (+node.dataset.lines || Infinity)).forEach(node => chosen.add(node));
-			if (able.length > 0 && chosen.size === 0)
-				nodes.filter(spill).map(full => able.find(node => full.contains(node))).forEach(node => node && chosen.add(node));
+			for (const full of able.length > 0 && chosen.size === 0 ? nodes.filter(spill) : []) {
+				const inside = able.filter(node => full.contains(node));
+				inside.slice(0, Math.ceil(inside.length / 10)).forEach(node => chosen.add(node));
+			}
 			if (chosen.size === 0) return;
 			for (const node of chosen)
 				node.style.fontSize = Math.max(least.get(node), Math.floor(size(node) * 0.97)) + 'px';
@@ -64,16 +67,19 @@
 	}
 
 	// The distance from the top of a text's rectangles to its baseline.
+	const ascents = new Map();
 	function ascent(node) {
+		const font = [node.style.fontSize, node.style.fontWeight, node.style.fontStyle, node.lang].join();
+		if (ascents.has(font)) return ascents.get(font);
 		const probe = document.createElement('div'), mark = document.createElement('span'), range = new Range();
 		probe.style.cssText = 'position: absolute; white-space: pre';
 		mark.style.display = 'inline-block';
 		probe.append('x', mark);
 		node.append(probe);
 		range.selectNode(probe.firstChild);
-		const distance = mark.getBoundingClientRect().bottom - range.getBoundingClientRect().top;
+		ascents.set(font, mark.getBoundingClientRect().bottom - range.getBoundingClientRect().top);
 		probe.remove();
-		return distance;
+		return ascents.get(font);
 	}
 
 	// Splits a paragraph into the stretches that lie on one line and go one way.

@@ -31,13 +31,13 @@ func page(d *source.Design, root *scene.Node) string {
 }
 
 func writeElement(b *strings.Builder, n *scene.Node) {
+	if n.Data != "" {
+		fmt.Fprintf(b, `<img class="node" style="%s" src="%s">`, n.Style.ImageCSS(), escape(n.Data))
+		return
+	}
 	attributes := fmt.Sprintf(`class="node" style="%s"`, n.Style.CSS())
 	if n.Lang != "" {
 		attributes += ` lang="` + escape(n.Lang) + `"`
-	}
-	if n.Data != "" {
-		fmt.Fprintf(b, `<img %s src="%s">`, attributes, html.EscapeString(n.Data))
-		return
 	}
 	if n.Fit != nil {
 		attributes += fmt.Sprintf(` data-min="%d" data-max="%d" data-lines="%d"`, n.Fit.Min, n.Fit.Max, n.Fit.MaxLines)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"termlings/lib/diag"
+	"termlings/lib/text"
 )
 
 const (
@@ -160,7 +161,7 @@ func unknownClass(class string, p Palette) error {
 	if prefix, _, _ := strings.Cut(class, "-"); prefix == "bg" || prefix == "text" || prefix == "border" {
 		advice = fmt.Sprintf("a colour is written like %s-primary or %[1]s-[#2F6B3C], and %s", prefix, advice)
 	}
-	return diag.Unknown("class", class, known, advice)
+	return diag.Unknown("class", text.Cut(class, 60), known, advice)
 }
 
 // fixedClasses returns the classes that take no value.

@@ -89,4 +89,13 @@ func (s Style) CSS() string {
 	return b.String()
 }
 
+// ImageCSS is CSS for an image. One that is shown whole, and has only its width or
+// its height set, keeps its shape where its parent would stretch it.
+func (s Style) ImageCSS() string {
+	if s.Cover || (s.layout["width"] == "") == (s.layout["height"] == "") {
+		return s.CSS()
+	}
+	return "width:fit-content;height:fit-content;" + s.CSS()
+}
+
 func px(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) + "px" }
