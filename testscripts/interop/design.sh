@@ -89,10 +89,11 @@ export default function Tight() { return <Screen id="page" className="text-2xl">
   <Text id="glyph">{"\u{10FFFD}"}</Text>
   <Text id="lines" className="w-32" fitText={{ min: 20, maxLines: 1 }}>one two three four five</Text>
   <Text id="fits" className="h-8 w-32" fitText={{ min: 6 }}>six seven eight nine ten</Text>
+  <Frame id="pushes" className="h-10"><Text id="above">x</Text><Frame id="band" className="h-4 shrink-0" /></Frame>
 </Screen> }
 END
 termlings design render tight >out
-same "$(jget 'warnings.*.line' out | xargs)" '2 3 4 5'
+same "$(jget 'warnings.*.line' out | xargs)" '2 3 4 5 7'
 for warning in 'text overflows' 'is broken' 'no installed font has U+10FFFD' 'maxLines is 1'; do has "$warning" out; done
 grep -q 'font-size="1[0-6]".*>six' "$(jget file out)"
 

@@ -69,6 +69,7 @@ func LayOut(d *source.Design, root *scene.Node, scale int) (s *Sheet, err error)
 	s.ctx, s.cancel = context.WithTimeoutCause(context.Background(), patience, tooSlow)
 	s.browser, err = cdp.Start(s.ctx, cdp.Options{Args: []string{
 		"--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", // it has no reason to reach anything
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup", // pages of its own, which only slow its start
 		"--force-color-profile=srgb", "--font-render-hinting=none", "--disable-lcd-text", "--disable-gpu", "--hide-scrollbars",
 	}})
 	if err != nil {

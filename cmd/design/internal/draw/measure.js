@@ -16,14 +16,20 @@
 		return box;
 	}
 
-	// How far the children that hold text reach out of a node.
+	// How far the children that hold text reach out of a node, or push later ones out.
+	// A box that clips may hold decoration that is too large on purpose.
 	function spill(node) {
 		const room = contentBox(node);
-		let most = 0;
+		const {overflow, flexDirection} = getComputedStyle(node), end = flexDirection === 'row' ? 'right' : 'bottom';
+		let most = 0, pushed = false;
 		for (const child of node.children) {
-			if (child.textContent.trim() === '') continue;
 			const box = child.getBoundingClientRect();
-			most = Math.max(most, room.left - box.left, room.top - box.top, box.right - room.right, box.bottom - room.bottom);
+			if (child.textContent.trim() !== '') {
+				most = Math.max(most, room.left - box.left, room.top - box.top, box.right - room.right, box.bottom - room.bottom);
+				pushed = overflow === 'visible';
+			} else if (pushed) {
+				most = Math.max(most, box[end] - room[end]);
+			}
 		}
 		return most > slack ? most : 0;
 	}

@@ -18,9 +18,8 @@ export const props = {
 export default function Design({ category, title, author, site }) {
   return (
     <Screen id="page" className="flex-row">
-      <Frame id="spine" className="w-10 shrink-0 bg-primary">
-        <Frame id="spine-top" className="h-16" />
-        <Frame id="bookmark" className="h-12 bg-accent" />
+      <Frame id="spine" className="w-12 shrink-0 items-center bg-primary pt-16">
+        <Frame id="mark" className="h-12 w-2 rounded-full bg-accent" />
       </Frame>
       <Frame id="body" className="flex-1 justify-between gap-6 p-16">
         <Frame id="tag" className="self-start rounded-lg bg-primary px-5 py-2.5">

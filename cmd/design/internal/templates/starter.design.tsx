@@ -34,10 +34,8 @@ export default function Design({ eyebrow, title, subtitle, ctaLabel }) {
           </Text>
         </Frame>
       </Frame>
-      <Frame id="band" className="h-5 shrink-0 flex-row">
-        <Frame id="band-left" className="flex-1 bg-primary" />
-        <Frame id="band-middle" className="w-16 bg-accent" />
-        <Frame id="band-right" className="flex-1 bg-primary" />
+      <Frame id="band" className="h-10 shrink-0 items-center justify-center bg-primary">
+        <Frame id="mark" className="h-2 w-16 rounded-full bg-accent" />
       </Frame>
     </Screen>
   )
