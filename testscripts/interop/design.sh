@@ -19,7 +19,7 @@ begin 'an agent edits a design, renders it and can read the picture'
 mkdir sub
 # shellcheck disable=SC2016 # for the agent's shell
 termlings sandbox-exec --agent ada -- sh -ec 'cd sub
-	sed -i "s/bg-accent/bg-[#123456]/" "$(termlings design init card | jget file)"
+	sed -i "s/bg-primary/bg-[#123456]/" "$(termlings design init card | jget file)"
 	echo "{\"id\": \"card\", \"format\": \"png\", \"scale\": 2}" | termlings design render --stdin-json >../out
 	cp "$(jget file ../out)" ../seen.png'
 same "$(jget path out) $(picture size seen.png)" '.termlings/store/design/renders/card.png 2400x1260'
