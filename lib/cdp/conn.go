@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -59,12 +60,12 @@ type pending struct {
 // Its methods may be called from several goroutines.
 type Browser struct {
 	Session
-	pipe io.ReadWriter // takes each write whole, without waiting
-	end  func(patience time.Duration)
-	done chan struct{}
+	pipe   io.ReadWriter // takes each write whole, without waiting
+	end    func(patience time.Duration)
+	done   chan struct{}
+	lastID atomic.Int64
 
 	mu        sync.Mutex
-	lastID    int
 	pending   map[int]pending
 	listeners []*func(Event)
 	err       error

@@ -63,9 +63,8 @@ func (s Session) Call(ctx context.Context, method string, params, result any) er
 		return interrupted(ctx, method)
 	}
 	b, call := s.browser, pending{s.ID, method, make(chan answer, 1)}
+	id := int(b.lastID.Add(1))
 	b.mu.Lock()
-	b.lastID++
-	id := b.lastID
 	b.pending[id] = call
 	b.mu.Unlock()
 	defer func() {
@@ -73,6 +72,22 @@ func (s Session) Call(ctx context.Context, method string, params, result any) er
 		defer b.mu.Unlock()
 		delete(b.pending, id)
 	}()
+	if err := s.write(id, method, params); err != nil {
+		return err
+	}
+	return b.await(ctx, method, call.answer, result)
+}
+
+// Send calls a method whose answer does not matter. It returns at once, so a
+// listener may use it, and the browser gets it before any later call.
+func (s Session) Send(method string, params Params) {
+	s.write(int(s.browser.lastID.Add(1)), method, params)
+}
+
+func (s Session) write(id int, method string, params any) error {
+	if given, is := params.(Params); is && given == nil {
+		params = nil
+	}
 	request, err := json.Marshal(struct {
 		ID        int    `json:"id"`
 		SessionID string `json:"sessionId,omitempty"`
@@ -82,10 +97,10 @@ func (s Session) Call(ctx context.Context, method string, params, result any) er
 	if err != nil {
 		return err
 	}
-	if _, err := b.pipe.Write(append(request, 0)); err != nil {
+	if _, err := s.browser.pipe.Write(append(request, 0)); err != nil {
 		return ErrEnded
 	}
-	return b.await(ctx, method, call.answer, result)
+	return nil
 }
 
 func (b *Browser) await(ctx context.Context, method string, answers <-chan answer, result any) error {
