@@ -76,7 +76,7 @@ func (p *Policy) hideKeys(home string) {
 	}
 	claude, codex := filepath.Join(home, ".claude"), filepath.Join(home, ".codex")
 	for _, path := range []string{
-		xdg.Config(), xdg.State(),
+		xdg.Config(), xdg.State(), xdg.BrowserProfiles(),
 		filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), claude), ".credentials.json"), filepath.Join(claude, "ide"),
 		cmp.Or(os.Getenv("CODEX_HOME"), codex), // the whole folder: its daemon's socket is there too
 	} {

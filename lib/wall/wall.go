@@ -18,6 +18,7 @@ import (
 	"termlings/lib/sandbox"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
+	"termlings/lib/xdg"
 )
 
 // PolicyPath returns the file in which the operator adds to every agent's policy.
@@ -46,8 +47,12 @@ func Options(ws workspace.Dir, agent team.Member, dir string) (sandbox.Options, 
 }
 
 // MakeOpenFolders makes the folders that an agent's apps open to it, since a
-// sandbox can be given only what exists when it starts.
+// sandbox can be given only what exists when it starts. Nor can it hide anything
+// else, so the folder of the browser's logins is made too.
 func MakeOpenFolders(ws workspace.Dir, agent team.Member) error {
+	if disk.Exists(xdg.Home()) {
+		os.MkdirAll(xdg.BrowserProfiles(), 0o700) // where this fails, so will the browser
+	}
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {

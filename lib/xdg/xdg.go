@@ -30,3 +30,7 @@ func folder(variable, fallback string) string {
 	}
 	return filepath.Join(Home(), fallback, "termlings")
 }
+
+// BrowserProfiles returns the folder of each workspace's browser logins, which is
+// where Termlings 0.3.19 keeps them.
+func BrowserProfiles() string { return filepath.Join(Home(), ".termlings", "chrome-profiles") }
