@@ -107,3 +107,29 @@ covers() {
 			else . == $want end;
 		$got | map(steady) | covers($wanted | map(steady))' >/dev/null || fail "the answer differs from $1"
 }
+
+# start_site makes this folder a workspace with the agents ada and bob, and serves
+# the pages of standin/site at $SITE. Forms that are sent go to the file $FORMS.
+start_site() {
+	needs chromium
+	export TERMLINGS_BROWSER=chromium
+	agent ada
+	agent bob
+	background site "$SCRATCH/site"
+	eventually test -s "$SCRATCH/site/url"
+	# shellcheck disable=SC2034 # for the scripts
+	SITE=$(cat "$SCRATCH/site/url") FORMS=$SCRATCH/site/forms
+	trap finish_browsing EXIT
+}
+
+# The browser writes its profile as it ends, so that must come before the tidying.
+finish_browsing() {
+	ended=$?
+	set +e
+	termlings browser stop >/dev/null
+	(exit "$ended")
+	finish
+}
+
+# ref NAME [SNAPSHOT] prints the ref of the control with that name.
+ref() { sed -n "s/^ *\(r[0-9]*\) [a-z]* \"$1\".*/\1/p" "${2:-tree}" | grep . || fail "no control is named $1"; }

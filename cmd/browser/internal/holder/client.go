@@ -1,0 +1,162 @@
+package holder
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"termlings/cmd/browser/internal/page"
+	"termlings/cmd/browser/internal/store"
+	"termlings/lib/apps"
+	"termlings/lib/diag"
+	"termlings/lib/disk"
+	"termlings/lib/forward"
+	"termlings/lib/jsonx"
+	"termlings/lib/libexec"
+	"termlings/lib/proc"
+	"termlings/lib/team"
+	"termlings/lib/wire"
+	"termlings/lib/workspace"
+)
+
+const (
+	// grace is how much longer than a command's own limit its reply may take.
+	grace = 5 * time.Second
+	// ending is how long a holder has to close its browser.
+	ending = 20 * time.Second
+
+	restartHint = "run 'termlings browser stop', then 'termlings browser start'"
+)
+
+// ErrNotRunning is the error of [Ask] when there is no browser.
+var ErrNotRunning error = page.Fault{What: "the browser is not running", Hint: "start it with 'termlings browser start'"}
+
+// Running reports whether the workspace has a holder, and its process id.
+func Running(ws workspace.Dir) (pid int, running bool) { return disk.Owner(lockPath(ws)) }
+
+// Ask has the holder carry out a request. An error is a [page.Fault].
+func Ask(ws workspace.Dir, r Request) (reply Reply, err error) {
+	conn, err := dial(ws, &r)
+	if err != nil {
+		return reply, err
+	}
+	defer conn.Close()
+	watchdog := time.AfterFunc(r.Timeout+grace, func() { conn.Close() })
+	data, err := exchange(conn, r)
+	switch inTime := watchdog.Stop(); {
+	case err != nil && inTime:
+		return reply, page.Fault{What: "the browser has ended", Hint: "start it again with 'termlings browser start'"}
+	case err != nil:
+		return reply, page.Fault{What: "the browser does not answer", Hint: restartHint, Late: true}
+	}
+	if err := jsonx.Unmarshal(data, &reply); err != nil {
+		return reply, page.Fault{What: "the browser's reply cannot be read", Detail: err.Error(), Hint: restartHint}
+	}
+	if reply.Fault != nil {
+		return reply, *reply.Fault
+	}
+	return reply, nil
+}
+
+// dial waits for a holder that is just starting or ending.
+func dial(ws workspace.Dir, r *Request) (conn *wire.Conn, err error) {
+	var running bool
+	proc.Await(r.Timeout, func() bool {
+		if _, running = Running(ws); running {
+			conn, err = wire.Dial(socketPath(ws))
+		}
+		return !running || err == nil
+	})
+	if !running {
+		return nil, ErrNotRunning
+	} else if err != nil {
+		return nil, page.Fault{What: "the browser cannot be reached", Detail: err.Error(), Hint: restartHint}
+	}
+	key, _ := disk.Read(keyPath(ws)) // without it the holder refuses
+	r.Key = string(key)
+	return conn, nil
+}
+
+func exchange(conn *wire.Conn, r Request) (data []byte, err error) {
+	for err = conn.SendJSON(frameRequest, r); err == nil; {
+		kind, piece, err := conn.Receive()
+		if err != nil || kind == frameEnd {
+			return data, err
+		}
+		data = append(data, piece...)
+	}
+	return nil, err
+}
+
+// A Report is the line with which a holder says whether it has started.
+type Report struct {
+	Fault *page.Fault `json:"fault,omitempty"`
+}
+
+// Start runs a holder in the background, unless one runs, and returns once its
+// browser answers.
+func Start(ws workspace.Dir, headed bool) (started bool, err error) {
+	logPath := store.Path(ws, "holder.log")
+	turn, err := disk.Acquire(logPath)
+	if err != nil {
+		return false, err
+	}
+	defer turn.Release()
+	if _, err := Ask(ws, Request{Op: List, Timeout: ending}); err == nil {
+		return false, nil
+	}
+	// One whose browser has just died is on its way out.
+	if proc.Await(grace, func() bool { return !holds(ws) }); holds(ws) {
+		return false, diag.Hint(errors.New("the browser runs, but does not answer"), restartHint)
+	}
+	tool, err := libexec.Path("browser")
+	if err != nil {
+		return false, err
+	}
+	log, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	if err != nil {
+		return false, err
+	}
+	defer log.Close()
+	cmd := exec.Command(tool, "hold", "--json", fmt.Sprint("--headed=", headed), fmt.Sprint("--headless=", !headed))
+	cmd.Dir, cmd.Stderr = ws.Project(), log
+	cmd.Env = team.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == forward.SocketVariable || workspace.Matches(apps.Claims(), key) })
+	return true, launch(cmd, logPath)
+}
+
+func holds(ws workspace.Dir) bool { _, running := Running(ws); return running }
+
+func launch(cmd *exec.Cmd, logPath string) error {
+	reports, theirs, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer reports.Close()
+	cmd.Stdout = theirs
+	err = proc.Detach(cmd)
+	if theirs.Close(); err != nil {
+		return err
+	}
+	var report Report
+	if line, _ := bufio.NewReader(reports).ReadBytes('\n'); jsonx.Unmarshal(line, &report) != nil {
+		return diag.Hint(errors.New("the browser did not start"), "see %s", logPath)
+	} else if report.Fault != nil {
+		return *report.Fault
+	}
+	return nil
+}
+
+// Stop ends the holder, which first lets the browser save its logins.
+func Stop(ws workspace.Dir) (wasRunning bool, err error) {
+	pid, running := Running(ws)
+	if !running {
+		return false, nil
+	}
+	if err := proc.End(pid, ending, func() bool { now, running := Running(ws); return !running || now != pid }); err != nil {
+		return true, fmt.Errorf("stop the browser: %w", err)
+	}
+	return true, nil
+}

@@ -1,0 +1,120 @@
+package holder
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"termlings/cmd/browser/internal/page"
+	"termlings/cmd/browser/internal/store"
+	"termlings/lib/cdp"
+	"termlings/lib/diag"
+	"termlings/lib/disk"
+	"termlings/lib/sandbox"
+	"termlings/lib/wall"
+	"termlings/lib/workspace"
+)
+
+// Program returns the browser to run. A binaryPath that leads nowhere costs only a
+// warning, since Termlings 0.3.19 writes one whether or not it is installed.
+func Program(ws workspace.Dir, config store.Config) (string, error) {
+	program, err := cdp.Find(config.BinaryPath)
+	if err == nil || config.BinaryPath == "" {
+		return program, err
+	}
+	if program, err = cdp.Find(""); err == nil {
+		diag.Warnf("%s: binaryPath %q cannot be run, so %s is used", store.ConfigPath(ws), config.BinaryPath, program)
+	}
+	return program, err
+}
+
+func arguments(headed bool) []string {
+	args := []string{
+		"--window-size=1280,900", "--hide-crash-restore-bubble",
+		// Tabs that nobody looks at must keep their pace.
+		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+		// Otherwise one agent's dialog or hung page could stop another's tab on that site.
+		"--disable-features=ProcessPerSiteUpToMainFrameThreshold", "--disable-back-forward-cache",
+		// This keeps the logins whose cookies have no date.
+		"--restore-last-session",
+	}
+	if headed {
+		return append(args, "about:blank")
+	}
+	return append(args, "--no-startup-window")
+}
+
+// prepareProfile returns the profile's folder, ready for a start.
+func prepareProfile(ws workspace.Dir, config store.Config) (string, error) {
+	profile, err := store.Init(ws, config, true)
+	if err == nil {
+		err = os.MkdirAll(profile.Location, 0o700)
+	}
+	if err == nil && config.ProfilePath != "" {
+		err = checkHidden(ws, profile.Location)
+	}
+	if err != nil {
+		return "", err
+	}
+	// The last session's tabs would be nobody's, and would load unasked.
+	sessions, _ := filepath.Glob(filepath.Join(profile.Location, "Default", "Sessions*"))
+	for _, folder := range sessions {
+		os.RemoveAll(folder)
+	}
+	return profile.Location, nil
+}
+
+// checkHidden refuses a profile that agents could read, or plant an extension in.
+func checkHidden(ws workspace.Dir, profile string) error {
+	options, _, err := sandbox.ReadOptions(wall.PolicyPath(ws))
+	if err != nil {
+		return err
+	}
+	options.Dir, options.Workspace = ws.Project(), ws
+	policy, err := sandbox.NewPolicy(options)
+	if err != nil {
+		return err
+	}
+	if _, access, err := policy.Resolve(profile); err != nil || access == sandbox.Hidden {
+		return err
+	}
+	return diag.Hint(fmt.Errorf("agents could read the logins in %s", profile),
+		"remove profilePath from %s, or add that folder to \"hide\" in %s and start the agents again", store.ConfigPath(ws), wall.PolicyPath(ws))
+}
+
+// launch starts the browser.
+func (h *holder) launch(ctx context.Context, headed bool) error {
+	config, err := store.ReadConfig(h.ws)
+	if err != nil {
+		return err
+	}
+	program, err := Program(h.ws, config)
+	if err != nil {
+		return err
+	}
+	profile, err := prepareProfile(h.ws, config)
+	if err != nil {
+		return err
+	}
+	h.process = store.Process{PID: os.Getpid(), StartedAt: time.Now().UnixMilli(), ProfilePath: profile, Program: program, Headed: headed, Sandboxed: cdp.Sandboxed()}
+	h.report("starting")
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(config.StartupTimeoutMS)*time.Millisecond)
+	defer cancel()
+	h.conn, err = cdp.Start(ctx, cdp.Options{Program: program, Profile: profile, Temp: runtimeDir(h.ws), Headed: headed, Args: arguments(headed)})
+	if err == nil {
+		h.browser, err = page.Watch(ctx, h.conn)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case diag.HintOf(err) != "":
+		return page.Fault{What: err.Error(), Hint: diag.HintOf(err)}
+	case ctx.Err() != nil:
+		return page.Fault{What: program + " did not start in time", Hint: "raise startupTimeoutMs in " + store.ConfigPath(h.ws), Late: true}
+	case disk.Exists(filepath.Join(profile, "SingletonLock")):
+		return page.Fault{What: err.Error(), Hint: "if another browser has the profile " + profile + " open, close it"}
+	}
+	return page.Fault{What: err.Error()}
+}

@@ -1,0 +1,72 @@
+package holder
+
+import (
+	"time"
+
+	"termlings/cmd/browser/internal/page"
+	"termlings/cmd/browser/internal/store"
+	"termlings/lib/activity"
+	"termlings/lib/team"
+)
+
+const idleAfter = 5 * time.Minute
+
+// seen notes that an agent has given a command.
+func (h *holder) seen(actor store.Actor, op Op, at page.Info) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !actor.IsAgent() || h.ended || !h.housed() {
+		return
+	}
+	m, now := h.member(actor), time.Now().UnixMilli()
+	if m.presence.SessionID != actor.SessionID {
+		h.mark(m, "closed", "new-session")
+	}
+	if p := m.presence; p.Status == "" || p.Status == "closed" {
+		m.presence = store.Presence{Actor: actor, StartedAt: now}
+	}
+	p := &m.presence
+	if p.TabID, p.LastAction, p.LastActionAt, p.LastSeenAt, p.IdleAt = at.TabID, string(op), now, now, 0; at.URL != "" {
+		p.URL = page.Bare(at.URL)
+	}
+	h.mark(m, "active", "")
+	if m.idle == nil {
+		m.idle = time.AfterFunc(idleAfter, func() { h.rest(m) })
+	}
+	m.idle.Reset(idleAfter)
+}
+
+func (h *holder) rest(m *member) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if m.presence.Status == "active" && h.housed() {
+		h.mark(m, "idle", "")
+	}
+}
+
+// mark stores a member's presence, and puts a change of its status in the feed.
+func (h *holder) mark(m *member, status, reason string) {
+	p, now := &m.presence, time.Now().UnixMilli()
+	if !p.IsAgent() || p.Status == "closed" {
+		return
+	}
+	changed, entry := p.Status != status, activity.Entry{App: "browser", Level: "detail"}
+	switch p.Status = status; status {
+	case "active":
+		entry.Kind, entry.Text = "presence-opened", "is using the browser"
+	case "idle":
+		p.IdleAt, entry.Kind, entry.Text = now, "presence-idle", "has stopped using the browser"
+	default:
+		p.EndedAt, p.EndReason, entry.Kind, entry.Text = now, reason, "presence-closed", "has left the browser"
+	}
+	if warnIf(store.WritePresence(h.ws, *p)); changed {
+		entry.Meta = Meta{TabID: p.TabID}
+		activity.Log(h.ws, team.Caller{Member: team.Member{Kind: team.Agent, Slug: p.AgentSlug, Name: p.AgentName, DNA: p.AgentDNA}, Session: p.SessionID}, entry)
+	}
+}
+
+// Meta is the browser's own part of an entry in the feed.
+type Meta struct {
+	TabID string `json:"tabId,omitempty"`
+	Error string `json:"error,omitempty"`
+}

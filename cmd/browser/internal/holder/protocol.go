@@ -1,0 +1,108 @@
+// Package holder is the process that holds a workspace's browser by its pipe, and
+// the way to reach it. It decides who may use which tab. Its socket is hidden from
+// sandboxes, so an agent's command comes only from this tool, run by the launcher.
+package holder
+
+import (
+	"path/filepath"
+	"time"
+
+	"termlings/cmd/browser/internal/page"
+	"termlings/cmd/browser/internal/store"
+	"termlings/lib/jsonx"
+	"termlings/lib/launcher"
+	"termlings/lib/wire"
+	"termlings/lib/workspace"
+)
+
+// A connection carries one request, and one reply in pieces.
+const (
+	frameRequest wire.Kind = 'q'
+	framePiece   wire.Kind = 'p'
+	frameEnd     wire.Kind = 'e'
+)
+
+// An Op is what a request asks for.
+type Op string
+
+// These are about tabs, and work whatever state a page is in.
+const (
+	List   Op = "tabs"
+	Locate Op = "locate" // only says which tab is meant
+	Show   Op = "request-help"
+	Use    Op = "tabs-use"
+	Close  Op = "tabs-close"
+)
+
+// These are about a page.
+const (
+	Navigate   Op = "navigate"
+	Click      Op = "click"
+	Focus      Op = "focus"
+	Type       Op = "type"
+	Press      Op = "press"
+	Answer     Op = "dialog"
+	Cursor     Op = "cursor"
+	Read       Op = "extract"
+	Snapshot   Op = "snapshot"
+	Screenshot Op = "screenshot"
+	Cookies    Op = "cookies"
+)
+
+// A Request is one command.
+type Request struct {
+	// Key proves that the sender can read the holder's folder. Landlock may hide
+	// the files there and yet let an agent connect.
+	Key     string        `json:"key"`
+	Op      Op            `json:"op"`
+	Actor   store.Actor   `json:"actor"`
+	Timeout time.Duration `json:"timeout"`
+	// Tab is an index or an id, or "" for the actor's usual tab.
+	Tab string `json:"tab"`
+	// Target is an address, a ref, a selector or a key.
+	Target string `json:"target"`
+	Text   string `json:"text"`
+	// Confirm presses Enter after the text, or accepts the dialog.
+	Confirm bool       `json:"confirm"`
+	Shape   page.Shape `json:"shape"`
+}
+
+// A Reply has what its request's Op gives.
+type Reply struct {
+	Fault *page.Fault `json:"fault,omitempty"`
+	Place
+	Owner   string         `json:"owner"`
+	Tabs    []Tab          `json:"tabs"`
+	Owners  []store.Owner  `json:"owners"`
+	Content page.Content   `json:"content"`
+	Nodes   []page.Node    `json:"nodes"`
+	Image   string         `json:"image"`
+	Cookies []jsonx.Object `json:"cookies"`
+}
+
+// A Place is where a command has left its tab.
+type Place struct {
+	page.Info
+	// Opened is a tab that the page opened, and Followed whether later commands go there.
+	Opened   *page.Info `json:"opened,omitempty"`
+	Followed bool       `json:"followed,omitempty"`
+}
+
+// A Tab is a line of the list of tabs.
+type Tab struct {
+	ID       string `json:"id"` // its index
+	TargetID string `json:"targetId"`
+	Title    string `json:"title,omitempty"`
+	URL      string `json:"url,omitempty"`
+	// Active is whether the caller's commands go there.
+	Active      bool   `json:"active"`
+	Owner       string `json:"owner,omitempty"`
+	InviteCount int    `json:"inviteCount"`
+}
+
+func lockPath(ws workspace.Dir) string { return store.Path(ws, "holder.pid") }
+
+// No agent's slug, and so no launcher's folder, can have this name.
+func runtimeDir(ws workspace.Dir) string { return launcher.RuntimeDir(ws, "browser/holder") }
+func socketPath(ws workspace.Dir) string { return filepath.Join(runtimeDir(ws), "socket") }
+func keyPath(ws workspace.Dir) string    { return filepath.Join(runtimeDir(ws), "key") }

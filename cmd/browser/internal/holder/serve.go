@@ -1,0 +1,154 @@
+package holder
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+
+	"termlings/cmd/browser/internal/page"
+	"termlings/cmd/browser/internal/store"
+	"termlings/lib/cdp"
+	"termlings/lib/diag"
+	"termlings/lib/disk"
+	"termlings/lib/jsonx"
+	"termlings/lib/launcher"
+	"termlings/lib/watch"
+	"termlings/lib/wire"
+	"termlings/lib/workspace"
+)
+
+type holder struct {
+	ws      workspace.Dir
+	key     string
+	process store.Process
+	conn    *cdp.Browser
+	browser *page.Browser
+
+	mu      sync.Mutex
+	members map[string]*member // by address
+	ended   bool
+}
+
+// Hold runs the browser until it ends, a signal comes or the workspace is deleted.
+// It calls ready once the browser answers.
+func Hold(ws workspace.Dir, headed bool, ready func()) error {
+	ownership, err := disk.Own(lockPath(ws))
+	if errors.Is(err, disk.ErrLocked) {
+		return errors.New("the browser is already running")
+	} else if err != nil {
+		return err
+	}
+	defer ownership.Release()
+	watcher, err := watch.New(lockPath(ws))
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // whoever started it may have gone
+	h := &holder{ws: ws, key: rand.Text(), members: map[string]*member{}}
+	defer h.end()
+	listener, err := h.open(ctx, headed)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	go listener.Serve(h.serve)
+	h.report("running")
+	ready()
+	for h.housed() {
+		select {
+		case <-watcher.Changed():
+		case <-ctx.Done():
+			return nil
+		case <-h.conn.Done():
+			return nil
+		}
+	}
+	return nil
+}
+
+func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) {
+	store.Sweep(h.ws)
+	os.RemoveAll(runtimeDir(h.ws))
+	if err := launcher.MakeRuntimeDir(runtimeDir(h.ws)); err != nil {
+		return nil, err
+	}
+	// systemd's cleaner passes over a folder that is locked.
+	if folder, err := syscall.Open(runtimeDir(h.ws), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
+		syscall.Flock(folder, syscall.LOCK_SH)
+	}
+	if err := disk.Write(keyPath(h.ws), []byte(h.key), disk.Secret); err != nil {
+		return nil, err
+	}
+	if err := h.launch(ctx, headed); err != nil {
+		return nil, err
+	}
+	return wire.Listen(socketPath(h.ws))
+}
+
+// housed reports whether the workspace is still there. A write would make it again.
+func (h *holder) housed() bool { return disk.Exists(lockPath(h.ws)) }
+
+func (h *holder) report(status string) {
+	h.process.Status = status
+	warnIf(store.WriteProcess(h.ws, h.process))
+}
+
+func warnIf(err error) {
+	if err != nil {
+		diag.Warnf("%v", err)
+	}
+}
+
+func (h *holder) end() {
+	if h.conn != nil {
+		h.conn.Close()
+	}
+	os.RemoveAll(runtimeDir(h.ws))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.ended = true; !h.housed() {
+		return
+	}
+	for _, m := range h.members {
+		h.mark(m, "closed", "browser-ended")
+	}
+	store.Sweep(h.ws)
+	warnIf(store.WriteOwners(h.ws, nil))
+	h.process.PID = 0
+	h.report("stopped")
+}
+
+func (h *holder) serve(conn *wire.Conn) {
+	var r Request
+	var reply Reply
+	kind, payload, err := conn.Receive()
+	if err != nil || kind != frameRequest || jsonx.Unmarshal(payload, &r) != nil || subtle.ConstantTimeCompare([]byte(r.Key), []byte(h.key)) != 1 {
+		err = page.Fault{What: "the browser refused the request", Hint: restartHint}
+	} else {
+		ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
+		defer cancel()
+		go func() {
+			conn.Receive() // ends when the caller has gone
+			cancel()
+		}()
+		reply, err = h.obey(ctx, r)
+	}
+	if err != nil {
+		fault := page.FaultOf(err)
+		reply = Reply{Fault: &fault, Place: Place{Info: page.Info{TabID: reply.TabID}}}
+	}
+	data, _ := jsonx.Marshal(reply)
+	for piece := range slices.Chunk(data, 1<<20) {
+		conn.Send(framePiece, piece)
+	}
+	conn.Send(frameEnd, nil)
+}
