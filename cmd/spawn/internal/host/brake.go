@@ -7,7 +7,6 @@ import (
 
 	"termlings/lib/diag"
 	"termlings/lib/mail"
-	"termlings/lib/notice"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
 )
@@ -57,9 +56,12 @@ func (b *brake) count(batch []mail.Item, now time.Time) {
 		diag.Warnf("%v", err)
 		return
 	}
-	notice.From(b.ws, mail.Workspace(), team.OperatorAddress, fmt.Sprintf(
+	text := fmt.Sprintf(
 		"Mail from agents has started %d turns in agent:%s within ten minutes, the last from %s, so it is paused. "+
 			"Nothing is dropped, and your own mail still arrives. Read 'termlings conversation %[2]s', then go on with 'termlings inbox %[2]s --resume'.",
-		len(b.turns), b.slug, batch[i].ReplyAddress(b.ws)))
+		len(b.turns), b.slug, batch[i].ReplyAddress(b.ws))
+	if _, err := mail.Send(b.ws, mail.Draft{From: mail.Workspace(), To: team.OperatorAddress, Text: text}); err != nil {
+		diag.Warnf("the operator was not told of the pause: %v", err)
+	}
 	b.turns = nil
 }
