@@ -1,21 +1,42 @@
-PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
-LIBEXECDIR ?= $(PREFIX)/libexec
-MANDIR ?= $(PREFIX)/share/man
+# Where to install. The lower-case names of the GNU standards work too.
+prefix ?= /usr/local
+PREFIX ?= $(prefix)
+exec_prefix ?= $(PREFIX)
+bindir ?= $(exec_prefix)/bin
+libexecdir ?= $(exec_prefix)/libexec
+datarootdir ?= $(PREFIX)/share
+datadir ?= $(datarootdir)
+BINDIR ?= $(bindir)
+LIBEXECDIR ?= $(libexecdir)
+DATADIR ?= $(datadir)
+mandir ?= $(DATADIR)/man
+MANDIR ?= $(mandir)
+BASHCOMPDIR ?= $(DATADIR)/bash-completion/completions
+ZSHCOMPDIR ?= $(DATADIR)/zsh/site-functions
+FISHCOMPDIR ?= $(DATADIR)/fish/vendor_completions.d
 
+# An archive has its version in .version, which wins over any repository that a
+# packager keeps it in.
+VERSION ?= $(shell grep '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --always --dirty; } 2>/dev/null || echo devel)
 GO ?= go
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-FLAGS = -trimpath -buildvcs=false -ldflags '-s -w -X termlings/lib/libexec.version=$(VERSION)'
+GO_LDFLAGS ?= -s -w
+FLAGS = -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS) -X termlings/lib/libexec.version=$(VERSION)'
 BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 
-.PHONY: build standins vet lint test race interop bench demo install clean
+.PHONY: build standins vet lint test race interop bench demo install uninstall release-dry-run release-check clean
 
 # build/ has the layout of an installation.
 build:
-	@mkdir -p build/bin build/libexec/termlings
+	@mkdir -p build/bin build/libexec/termlings build/share/man
 	$(BUILD) -o build/libexec/termlings/ ./cmd/...
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
+	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
+	@touch build/built
+
+# So that "make && sudo make install" does not compile as root.
+build/built: go.mod $(shell find cmd lib)
+	@$(MAKE) build
 
 standins:
 	@mkdir -p build/standin
@@ -29,7 +50,7 @@ lint:
 	@unformatted=$$(gofmt -l cmd lib testscripts); test -z "$$unformatted" || { echo "not gofmt-clean: $$unformatted"; exit 1; }
 	staticcheck ./...
 	GOOS=darwin GOARCH=arm64 staticcheck ./...
-	shellcheck -x -P SCRIPTDIR .ci/run $$(find testscripts -name '*.sh')
+	shellcheck -x -P SCRIPTDIR .ci/run .ci/release cmd/complete/scripts/termlings.bash $$(find testscripts -name '*.sh')
 	mandoc -Tlint -Wwarning man/*.[1-9]
 
 test: build standins
@@ -58,14 +79,31 @@ bench: build standins
 demo: build
 	@sh testscripts/demo/run.sh
 
-install: build
+install: build/built
 	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBEXECDIR)/termlings'
-	install -m 755 $(addprefix build/libexec/termlings/,$(TOOLS)) '$(DESTDIR)$(LIBEXECDIR)/termlings'
-	ln -sf '$(if $(filter $(dir $(BINDIR)),$(dir $(LIBEXECDIR))),../$(notdir $(LIBEXECDIR)),$(LIBEXECDIR))/termlings/termlings' '$(DESTDIR)$(BINDIR)/termlings'
+	@for tool in $(TOOLS); do install -m 755 build/libexec/termlings/$$tool '$(DESTDIR)$(LIBEXECDIR)/termlings' || exit 1; done
+	bin='$(BINDIR)' tools='$(LIBEXECDIR)'; test "$${bin%/*}" != "$${tools%/*}" || tools=../$${tools##*/}; \
+		ln -sf "$$tools/termlings/termlings" '$(DESTDIR)$(BINDIR)/termlings'
 	for section in 1 5 7; do \
 		install -d '$(DESTDIR)$(MANDIR)'/man$$section && \
 		install -m 644 man/*.$$section '$(DESTDIR)$(MANDIR)'/man$$section || exit 1; \
 	done
+	install -d '$(DESTDIR)$(BASHCOMPDIR)' '$(DESTDIR)$(ZSHCOMPDIR)' '$(DESTDIR)$(FISHCOMPDIR)'
+	install -m 644 cmd/complete/scripts/termlings.bash '$(DESTDIR)$(BASHCOMPDIR)/termlings'
+	install -m 644 cmd/complete/scripts/termlings.zsh '$(DESTDIR)$(ZSHCOMPDIR)/_termlings'
+	install -m 644 cmd/complete/scripts/termlings.fish '$(DESTDIR)$(FISHCOMPDIR)/termlings.fish'
+
+uninstall:
+	rm -f '$(DESTDIR)$(BINDIR)/termlings' '$(DESTDIR)$(BASHCOMPDIR)/termlings' '$(DESTDIR)$(ZSHCOMPDIR)/_termlings' '$(DESTDIR)$(FISHCOMPDIR)/termlings.fish'
+	@for page in $(notdir $(wildcard man/*)); do rm -f '$(DESTDIR)$(MANDIR)'/man$${page##*.}/$$page; done
+	@for tool in $(TOOLS); do rm -f '$(DESTDIR)$(LIBEXECDIR)/termlings'/$$tool; done
+	test ! -d '$(DESTDIR)$(LIBEXECDIR)/termlings' || rmdir '$(DESTDIR)$(LIBEXECDIR)/termlings'
+
+release-dry-run:
+	.ci/release dist $(PLATFORMS)
+
+release-check: standins
+	sh testscripts/release/check.sh $(ONLY)
 
 clean:
-	rm -rf build
+	rm -rf build dist

@@ -55,7 +55,7 @@ func (d details) fields(agents []string, old time.Time) (f calendar.Fields, err 
 
 type createInput struct {
 	Words  []string `cli:"words,rest" value:"AGENT... TITLE START END [RECURRENCE]" help:"whichever of these no flag gives, in this order"`
-	Agents []string `cli:"agents,commas" alias:"agent" help:"who is told"`
+	Agents []string `cli:"agents,commas" alias:"agent" names:"agent" help:"who is told"`
 	details
 }
 
@@ -111,7 +111,7 @@ func create(c *tool.Call, in createInput) error {
 
 type editInput struct {
 	idInput
-	Agents []string `cli:"agents,rest,commas" help:"who is told, in place of the present list"`
+	Agents []string `cli:"agents,rest,commas" names:"agent" help:"who is told, in place of the present list"`
 	details
 }
 

@@ -33,11 +33,11 @@ func main() {
 }
 
 type idInput struct {
-	ID string `cli:"id,arg,required" help:"the event, or the start of its id"`
+	ID string `cli:"id,arg,required" names:"event" help:"the event, or the start of its id"`
 }
 
 type listInput struct {
-	Agent string `cli:"agent" help:"this agent's events"`
+	Agent string `cli:"agent" names:"agent" help:"this agent's events"`
 	All   bool   `cli:"all" help:"everyone's events"`
 }
 

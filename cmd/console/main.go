@@ -15,7 +15,7 @@ import (
 type input struct {
 	Input            *string `cli:"input,text" alias:"p" value:"TEXT" help:"run one turn and print the answer; standard input is added to it"`
 	Format           string  `cli:"format" choices:"text,json,jsonl" default:"text" help:"the answer, one object, or every event"`
-	Session          string  `cli:"session" value:"NAME" help:"continue this session, or start it"`
+	Session          string  `cli:"session" value:"NAME" names:"session" help:"continue this session, or start it"`
 	Verbose          bool    `cli:"verbose" help:"tell of each tool call on standard error"`
 	UI               string  `cli:"ui" choices:"auto,tui,line" default:"auto" help:"the full screen, or a plain prompt"`
 	ACP              string  `cli:"acp" value:"COMMAND" help:"talk to this ACP agent instead of our own"`

@@ -15,7 +15,7 @@ import (
 )
 
 type input struct {
-	Target string `cli:"target,arg" default:"recent" help:"recent, agent:SLUG, human:SLUG, channel:NAME or a session id"`
+	Target string `cli:"target,arg" default:"recent" names:"target" help:"recent, agent:SLUG, human:SLUG, channel:NAME or a session id"`
 	Limit  int    `cli:"limit" alias:"n" default:"80" min:"1" help:"how many of the newest to show"`
 }
 

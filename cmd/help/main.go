@@ -18,7 +18,7 @@ import (
 )
 
 type input struct {
-	Command string `cli:"command,arg" help:"the command to describe"`
+	Command string `cli:"command,arg" names:"command" help:"the command to describe"`
 	Unknown string `cli:"unknown" value:"WORD" help:"fail, explaining that WORD is not a command"`
 }
 

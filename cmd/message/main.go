@@ -21,7 +21,7 @@ import (
 )
 
 type sendInput struct {
-	Target  string        `cli:"target,arg,required" help:"agent:SLUG or just SLUG, human:default, or channel:NAME"`
+	Target  string        `cli:"target,arg,required" names:"target" help:"agent:SLUG or just SLUG, human:default, or channel:NAME"`
 	Text    string        `cli:"text,rest,required,text" help:"the message"`
 	Wait    bool          `cli:"wait" help:"return once the agent has taken the message"`
 	Timeout time.Duration `cli:"timeout" default:"2m" help:"how long --wait waits; 0 is for ever"`
@@ -63,7 +63,7 @@ func send(c *tool.Call, in sendInput) error {
 }
 
 type historyInput struct {
-	Target string `cli:"target,arg" default:"recent" help:"what to read, as for conversation"`
+	Target string `cli:"target,arg" default:"recent" names:"target" help:"what to read, as for conversation"`
 	Limit  int    `cli:"limit" default:"80" min:"1" help:"how many of the newest to show"`
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 type input struct {
-	Agent string `cli:"agent,arg" alias:"slug" value:"SLUG" help:"the agent; without one, the JSON of resolve-apps is read from standard input"`
+	Agent string `cli:"agent,arg" alias:"slug" value:"SLUG" names:"agent" help:"the agent; without one, the JSON of resolve-apps is read from standard input"`
 }
 
 // A selection is what resolve-apps prints.

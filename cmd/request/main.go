@@ -106,7 +106,7 @@ func list(c *tool.Call, in listInput) error {
 }
 
 type idInput struct {
-	ID string `cli:"id,arg,required" help:"the request, or the start of its id"`
+	ID string `cli:"id,arg,required" names:"request" help:"the request, or the start of its id"`
 }
 
 func check(c *tool.Call, in idInput) error {

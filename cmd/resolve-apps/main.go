@@ -8,7 +8,7 @@ import (
 )
 
 type input struct {
-	Agent   string `cli:"agent,arg" alias:"slug" value:"SLUG" help:"the agent; without one, the caller"`
+	Agent   string `cli:"agent,arg" alias:"slug" value:"SLUG" names:"agent" help:"the agent; without one, the caller"`
 	Explain bool   `cli:"explain" help:"also say why each app is on or off"`
 }
 

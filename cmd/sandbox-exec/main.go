@@ -13,7 +13,7 @@ import (
 
 type input struct {
 	sandbox.Options
-	Agent       string   `cli:"agent" value:"SLUG" help:"run behind that agent's wall, and as that agent"`
+	Agent       string   `cli:"agent" value:"SLUG" names:"agent" help:"run behind that agent's wall, and as that agent"`
 	Policy      []string `cli:"policy" value:"FILE" help:"add the options in this JSON file"`
 	Explain     bool     `cli:"explain" help:"run nothing; print the backend, the policy and what cannot be enforced, as JSON"`
 	Strict      bool     `cli:"strict" help:"refuse a backend that cannot enforce all of the policy"`

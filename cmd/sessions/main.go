@@ -21,7 +21,7 @@ type listInput struct {
 }
 
 type oneInput struct {
-	ID string `cli:"id,arg,required" help:"a session's name, or the start of its id"`
+	ID string `cli:"id,arg,required" names:"session" help:"a session's name, or the start of its id"`
 	storeInput
 }
 

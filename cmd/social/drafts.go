@@ -130,7 +130,7 @@ type forceInput struct {
 type scheduleInput struct {
 	forceInput
 	At    string `cli:"at,rest,required" value:"WHEN" sample:"\"2027-03-05 09:00\"" help:"a date such as 'tomorrow 9:00'"`
-	Agent string `cli:"agent" value:"SLUG" help:"who gets it on their calendar; by default the calling agent"`
+	Agent string `cli:"agent" value:"SLUG" names:"agent" help:"who gets it on their calendar; by default the calling agent"`
 }
 
 func schedule(c *tool.Call, in scheduleInput) error {

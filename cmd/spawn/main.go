@@ -10,8 +10,8 @@ import (
 )
 
 type input struct {
-	Words         []string `cli:"slug,rest" help:"the agents to start; or a runtime and preset of spawn.json"`
-	Agents        []string `cli:"agent,commas" value:"SLUG" help:"an agent to start"`
+	Words         []string `cli:"slug,rest" names:"agent" help:"the agents to start; or a runtime and preset of spawn.json"`
+	Agents        []string `cli:"agent,commas" value:"SLUG" names:"agent" help:"an agent to start"`
 	All           bool     `cli:"all" help:"start every agent"`
 	Inline        bool     `cli:"inline" help:"run one agent in this terminal"`
 	Respawn       bool     `cli:"respawn" help:"restart, and resume the agent's conversation"`

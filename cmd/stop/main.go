@@ -14,7 +14,7 @@ import (
 )
 
 type input struct {
-	Slugs []string `cli:"slug,rest" alias:"agent" help:"the agents to stop"`
+	Slugs []string `cli:"slug,rest" alias:"agent" names:"agent" help:"the agents to stop"`
 	All   bool     `cli:"all" help:"stop every running agent but the caller; for the operator, the scheduler too"`
 }
 

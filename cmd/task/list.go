@@ -22,7 +22,7 @@ type view struct {
 type filters struct {
 	All        bool   `cli:"all" help:"everyone's, in any status"`
 	Mine       bool   `cli:"mine" help:"those assigned to you"`
-	Assignee   string `cli:"assignee" alias:"agent" value:"AGENT" help:"those assigned to an agent, or owner"`
+	Assignee   string `cli:"assignee" alias:"agent" value:"AGENT" names:"agent" help:"those assigned to an agent, or owner"`
 	Unassigned bool   `cli:"unassigned" help:"those assigned to nobody"`
 	Priority   string `cli:"priority" choices:"low,medium,high" help:"those of one priority"`
 	Ready      bool   `cli:"ready" help:"open ones whose dependencies are completed"`

@@ -40,7 +40,7 @@ func main() {
 }
 
 type idInput struct {
-	ID string `cli:"id,arg,required" help:"the task"`
+	ID string `cli:"id,arg,required" names:"task" help:"the task"`
 }
 
 // report returns what prints a changed task, with outcome after its id.
@@ -83,9 +83,9 @@ type createInput struct {
 	Title       string   `cli:"title,arg,required" help:"what to do"`
 	Description string   `cli:"description,arg,text" help:"what done means"`
 	Priority    string   `cli:"priority,arg" default:"medium" choices:"low,medium,high" help:"how much it matters"`
-	Assign      string   `cli:"assign" alias:"assignee" value:"AGENT" help:"who is to do it; they are told"`
+	Assign      string   `cli:"assign" alias:"assignee" value:"AGENT" names:"agent" help:"who is to do it; they are told"`
 	Due         string   `cli:"due" value:"TIME" help:"such as 2027-03-05, 'tomorrow 9:00' or +2h"`
-	Depends     []string `cli:"depends,commas" alias:"after" value:"ID" help:"tasks to complete first"`
+	Depends     []string `cli:"depends,commas" alias:"after" value:"ID" names:"task" help:"tasks to complete first"`
 }
 
 func create(c *tool.Call, in createInput) error {
@@ -154,7 +154,7 @@ func note(c *tool.Call, in noteInput) error {
 
 type assignInput struct {
 	idInput
-	Agent string `cli:"agent,arg,required" help:"an agent, or owner"`
+	Agent string `cli:"agent,arg,required" names:"agent" help:"an agent, or owner"`
 }
 
 func assign(c *tool.Call, in assignInput) error {
@@ -172,7 +172,7 @@ func release(c *tool.Call, in releaseInput) error {
 
 type dependsInput struct {
 	idInput
-	On     []string `cli:"on,rest,commas" value:"OTHER" help:"the tasks to complete first"`
+	On     []string `cli:"on,rest,commas" value:"OTHER" names:"task" help:"the tasks to complete first"`
 	Remove []string `cli:"remove,commas" value:"OTHER" help:"a task to wait for no longer"`
 }
 

@@ -56,7 +56,7 @@ type createInput struct {
 	content
 	Scope string `cli:"scope" choices:"org,agent" help:"for everyone or for one agent; by default, an agent's is its own"`
 	Org   bool   `cli:"org" help:"the same as --scope org"`
-	Agent string `cli:"agent" alias:"owner" help:"the agent that owns it"`
+	Agent string `cli:"agent" alias:"owner" names:"agent" help:"the agent that owns it"`
 }
 
 func (in createInput) owner(c *tool.Call, b body) (string, error) {

@@ -34,7 +34,7 @@ func main() {
 
 type refInput struct {
 	Ref   string `cli:"ref,arg,required" help:"the workflow"`
-	Agent string `cli:"agent" help:"the agent in question; by default, you"`
+	Agent string `cli:"agent" names:"agent" help:"the agent in question; by default, you"`
 }
 
 // target returns the slug of the agent named or calling, or "" for the operator.
@@ -146,7 +146,7 @@ func show(c *tool.Call, in refInput) error {
 
 type listInput struct {
 	Active bool   `cli:"active" help:"list the unfinished runs instead"`
-	Agent  string `cli:"agent" help:"the agent in question; by default you, or for the operator everyone"`
+	Agent  string `cli:"agent" names:"agent" help:"the agent in question; by default you, or for the operator everyone"`
 	Scope  string `cli:"scope" choices:"org,agent" help:"only those of the organisation, or of agents"`
 	Org    bool   `cli:"org" help:"the same as --scope org"`
 }

@@ -36,6 +36,7 @@ func Core() []CoreCommand {
 		{Command{"sessions", "list, export and import our own agent's sessions"}, run, cli.Inside},
 		{Command{"acp", "serve our own agent to an editor"}, parts, cli.Inside},
 		{Command{"mcp", "list and call the tools of MCP servers"}, parts, cli.Inside},
+		{Command{"complete", "complete command lines in bash, zsh and fish"}, parts, cli.Inside},
 		{Command{"resolve-apps", "which apps an agent has, and why"}, parts, cli.Agent},
 		{Command{"render-context", "print an agent's system context"}, parts, cli.Agent},
 	}

@@ -46,6 +46,9 @@ type InputSchema struct {
 	Positional bool     `json:"positional,omitempty"`
 	Required   bool     `json:"required,omitempty"`
 	Choices    []string `json:"choices,omitempty"`
+	// Names is the kind of thing that a value names, such as agent or task.
+	Names string `json:"names,omitempty"`
+	Help  string `json:"help"`
 }
 
 func (t *Tool) schema(action *Action) any {
@@ -75,7 +78,7 @@ func (t *Tool) actionSchema(action *Action) ActionSchema {
 	}
 	var options, samples jsonx.Object
 	for _, in := range inputsOf(action) {
-		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices")}
+		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices"), in.tag.Get("names"), in.tag.Get("help")}
 		if in.isSwitch() {
 			entry.Value = ""
 		}

@@ -25,7 +25,7 @@ type Details struct {
 	TitleShort string    `cli:"titleShort" value:"TITLE" help:"a short title, for narrow places"`
 	Role       string    `cli:"role" help:"its duty, in one line"`
 	Team       string    `cli:"team" help:"the team it belongs to"`
-	ReportsTo  string    `cli:"reportsTo" value:"WHO" help:"its manager: a slug, a name or human:default"`
+	ReportsTo  string    `cli:"reportsTo" value:"WHO" names:"agent" help:"its manager: a slug, a name or human:default"`
 	Apps       *[]string `cli:"apps,commas" value:"A,B" help:"the only apps it may use, besides messaging"`
 }
 

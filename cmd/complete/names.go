@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os/exec"
+
+	"termlings/lib/jsonx"
+	"termlings/lib/libexec"
+)
+
+// ask returns what a tool prints. A failure just leaves nothing to offer.
+func ask(tool string, args ...string) []byte {
+	path, err := libexec.Path(tool)
+	if err != nil {
+		return nil
+	}
+	out, _ := exec.Command(path, args...).Output()
+	return bytes.TrimSpace(out)
+}
+
+// names returns the things of one kind that exist now.
+func names(kind string) (all []candidate) {
+	var list []byte
+	switch kind {
+	case "command":
+		list = ask("help", "--json")
+	case "target":
+		return append(names("agent"), candidate{"human:default", "the operator"})
+	case "agent":
+		list = fmt.Appendf(nil, "[%s]", bytes.ReplaceAll(ask("presence", "--json"), []byte("\n"), []byte(",")))
+	case "task", "request":
+		list = ask(kind, "list", "--json")
+	case "event":
+		list = ask("calendar", "list", "--json")
+	case "session":
+		list = ask("sessions", "list", "--json")
+	}
+	var listed []struct {
+		ID       string `json:"id"`
+		Agent    string `json:"agent"`
+		Name     string `json:"name"`
+		Title    string `json:"title"`
+		Question string `json:"question"`
+		VarName  string `json:"varName"`
+		Summary  string `json:"summary"`
+	}
+	jsonx.Unmarshal(list, &listed)
+	for _, one := range listed {
+		all = append(all, candidate{cmp.Or(one.ID, one.Agent, one.Name), cmp.Or(one.Title, one.Question, one.VarName, one.Summary, one.Name)})
+	}
+	return all
+}

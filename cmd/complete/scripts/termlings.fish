@@ -1,0 +1,14 @@
+# fish completion for termlings
+
+function __termlings_complete
+    set -l words (commandline -opc)
+    set -l typed (commandline -ct)
+    set -l candidates (termlings complete -- $words[2..] "$typed" 2>/dev/null)
+    if set -q candidates[1]
+        printf '%s\n' $candidates
+    else
+        __fish_complete_path "$typed"
+    end
+end
+
+complete -c termlings -f -a '(__termlings_complete)'

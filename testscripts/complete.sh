@@ -1,0 +1,40 @@
+#!/bin/sh
+. "$(dirname "$0")/lib.sh"
+
+agent developer 'name: "Ada: the \e[31mfirst"'
+agent designer 'apps: [messaging]'
+agent 'd;touch pwned'
+id=$(termlings task create 'Fix it' --json | jget id)
+offers() {
+	wanted=$1
+	shift
+	termlings complete -- "$@" >out
+	same "$(cut -f1 out | sort | tr '\n' ' ')" "$wanted"
+}
+
+begin 'commands, actions, flags and choices'
+offers 'task ' ta
+offers 'claim ' task cl
+offers 'done undo ' workflow step ''
+offers '--priority ' task list --pr
+offers 'high ' task create a b h
+offers '--script=zsh ' complete --script=z
+offers 'spawn ' help spa
+offers '' nonsense ''
+offers '' spawn developer -- ''
+
+begin 'agents and tasks, wherever one is named, but no name that is shell syntax'
+offers 'designer developer ' message d
+offers 'agent:developer ' message agent:dev
+offers 'designer developer ' spawn --quiet developer d
+offers 'designer,developer ' spawn --agent designer,dev
+offers '' message developer d
+offers "$id " task show ''
+offers 'developer ' task assign "$id" dev
+offers '--assign=developer ' task create x --assign=dev
+lacks "$(printf '\033')" out
+
+begin 'an agent is offered only what it may see'
+export TERMLINGS_AGENT_SLUG=designer
+offers '' ta
+offers '' task show ''
