@@ -48,6 +48,13 @@ echo '{"timeout": 30}' >"$folder/config.json"
 refuses 'timeout must be from 500' termlings browser status
 echo '{"profilePath": "logins"}' >"$folder/config.json"
 refuses 'agents could read the logins' termlings browser start --headless
+
+begin "a profile of the user's own may be hidden, and keeps its saved tabs"
+mkdir -p logins/Default/Sessions
+echo '{"hide": ["logins"]}' >.termlings/sandbox.json
+printf '#!/bin/sh\necho "$*" >&2\n' >"$TERMLINGS_BROWSER"
+refuses "--user-data-dir=$PWD/logins" termlings browser start --headless
+test -d logins/Default/Sessions
 echo '{"autoStart": false}' >"$folder/config.json"
 
 begin 'an agent may open only the web, whoever wrote the address'
@@ -89,7 +96,7 @@ termlings activity >out
 has 'asked for help in the browser' out
 for settings in '{"settings": {"showBrowserActivity": false}}' '{"apps": {"defaults": {"browser": false}}}'; do
 	echo "$settings" >.termlings/workspace.json
-	termlings activity >out
+	termlings activity >out 2>err
 	termlings brief >>out
 	lacks 'asked for help' out
 done

@@ -76,14 +76,18 @@ func requestHelp(c *call, in helpInput) error {
 	c.deed = deed{command: "request-help", text: "asked for help in the browser"}
 	where := "The browser is not running."
 	reply, err := c.ask(in.onTab, holder.Request{Op: holder.Show})
+	address := page.Bare(reply.URL)
+	if reply.Local {
+		address = "a page that is not on the web"
+	}
 	switch {
 	case errors.Is(err, holder.ErrNotRunning):
 	case err != nil:
 		return err
 	case store.ReadProcess(c.WS).Headed:
-		where = fmt.Sprintf("My tab is in front, at %s", page.Bare(reply.URL))
+		where = fmt.Sprintf("My tab is in front, at %s", address)
 	default:
-		where = fmt.Sprintf("My tab is at %s\nThe browser has no window: use --tab %s, or stop it and start it with --headed.", page.Bare(reply.URL), reply.TabID)
+		where = fmt.Sprintf("My tab is at %s\nThe browser has no window: use --tab %s, or stop it and start it with --headed.", address, reply.TabID)
 	}
 	receipt, err := mail.Send(c.WS, mail.Draft{From: mail.SenderOf(c.Caller), To: team.OperatorAddress, Text: "I need help in the browser: " + in.Text + "\n" + where})
 	if err != nil {

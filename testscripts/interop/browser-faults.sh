@@ -78,3 +78,10 @@ eventually gone "$browser"
 eventually test ! -e "$temp"
 same "$(termlings browser status --json | jget process.status)" stopped
 ada navigate "$SITE/form" >out 2>err
+
+begin 'the holder ends with its workspace, and does not make it again'
+last=$(holder)
+mv .termlings moved
+eventually gone "$last"
+test ! -e .termlings
+mv moved .termlings

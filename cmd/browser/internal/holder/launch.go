@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"termlings/cmd/browser/internal/page"
@@ -15,6 +16,7 @@ import (
 	"termlings/lib/sandbox"
 	"termlings/lib/wall"
 	"termlings/lib/workspace"
+	"termlings/lib/xdg"
 )
 
 // Program returns the browser to run. A binaryPath that leads nowhere costs only a
@@ -30,15 +32,20 @@ func Program(ws workspace.Dir, config store.Config) (string, error) {
 	return program, err
 }
 
-func arguments(headed bool) []string {
+// ours reports whether a profile is only this app's. Any other may hold tabs that
+// a person wants back.
+func ours(profile string) bool { return filepath.Dir(profile) == xdg.BrowserProfiles() }
+
+func arguments(profile string, headed bool) []string {
 	args := []string{
 		"--window-size=1280,900", "--hide-crash-restore-bubble",
 		// Tabs that nobody looks at must keep their pace.
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		// Otherwise one agent's dialog or hung page could stop another's tab on that site.
 		"--disable-features=ProcessPerSiteUpToMainFrameThreshold", "--disable-back-forward-cache",
-		// This keeps the logins whose cookies have no date.
-		"--restore-last-session",
+	}
+	if ours(profile) {
+		args = append(args, "--restore-last-session") // it keeps the logins whose cookies have no date
 	}
 	if headed {
 		return append(args, "about:blank")
@@ -55,13 +62,15 @@ func prepareProfile(ws workspace.Dir, config store.Config) (string, error) {
 	if err == nil && config.ProfilePath != "" {
 		err = checkHidden(ws, profile.Location)
 	}
-	if err != nil {
-		return "", err
+	if err != nil || !ours(profile.Location) {
+		return profile.Location, err
 	}
 	// The last session's tabs would be nobody's, and would load unasked.
-	sessions, _ := filepath.Glob(filepath.Join(profile.Location, "Default", "Sessions*"))
-	for _, folder := range sessions {
-		os.RemoveAll(folder)
+	entries, _ := os.ReadDir(filepath.Join(profile.Location, "Default"))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "Sessions") {
+			os.RemoveAll(filepath.Join(profile.Location, "Default", entry.Name()))
+		}
 	}
 	return profile.Location, nil
 }
@@ -102,7 +111,7 @@ func (h *holder) launch(ctx context.Context, headed bool) error {
 	h.report("starting")
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(config.StartupTimeoutMS)*time.Millisecond)
 	defer cancel()
-	h.conn, err = cdp.Start(ctx, cdp.Options{Program: program, Profile: profile, Temp: runtimeDir(h.ws), Headed: headed, Args: arguments(headed)})
+	h.conn, err = cdp.Start(ctx, cdp.Options{Program: program, Profile: profile, Temp: runtimeDir(h.ws), Headed: headed, Args: arguments(profile, headed)})
 	if err == nil {
 		h.browser, err = page.Watch(ctx, h.conn)
 	}
