@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # commands in single quotes are for the agent's shell
 . "$(dirname "$0")/lib.sh"
 needs jq
-needs_sandbox bwrap
+needs_sandbox bwrap landlock
 start_site
 walled() {
 	slug=$1
@@ -40,6 +40,17 @@ test -s "$profile/Default/Cookies"
 socket=$(dirname "$(dirname "$(readlink "$profile/SingletonSocket")")")/../socket
 test -S "$socket"
 inside bob 0 "test ! -e '$profile' && test ! -e '$socket' && test ! -e .termlings/browser"
+
+begin 'under Landlock, neither the logins nor the key to that socket can be read'
+for secret in "$profile/Default/Cookies" "$profile"/../*.key; do
+	refuses 'Permission denied' termlings sandbox-exec --type landlock --agent bob -- cat "$secret"
+done
+
+begin 'a request without the key is refused'
+key=$(echo "$profile"/../*.key)
+mv "$key" key
+refuses 'refused the request' termlings browser tabs
+mv key "$key"
 
 begin 'the browser outlives the agent that started it'
 termlings stop ada bob >out

@@ -13,6 +13,7 @@ import (
 	"termlings/lib/launcher"
 	"termlings/lib/wire"
 	"termlings/lib/workspace"
+	"termlings/lib/xdg"
 )
 
 // A connection carries one request, and one reply in pieces.
@@ -51,8 +52,8 @@ const (
 
 // A Request is one command.
 type Request struct {
-	// Key proves that the sender can read the holder's folder. Landlock may hide
-	// the files there and yet let an agent connect.
+	// Key proves that the sender is outside every sandbox: Landlock may let an
+	// agent connect to a hidden socket.
 	Key     string        `json:"key"`
 	Op      Op            `json:"op"`
 	Actor   store.Actor   `json:"actor"`
@@ -105,4 +106,8 @@ func lockPath(ws workspace.Dir) string { return store.Path(ws, "holder.pid") }
 // No agent's slug, and so no launcher's folder, can have this name.
 func runtimeDir(ws workspace.Dir) string { return launcher.RuntimeDir(ws, "browser/holder") }
 func socketPath(ws workspace.Dir) string { return filepath.Join(runtimeDir(ws), "socket") }
-func keyPath(ws workspace.Dir) string    { return filepath.Join(runtimeDir(ws), "key") }
+
+// The key lies with the logins, since Landlock lets a folder of sockets be read.
+func keyPath(ws workspace.Dir) string {
+	return filepath.Join(xdg.BrowserProfiles(), filepath.Base(runtimeDir(ws))+".key")
+}

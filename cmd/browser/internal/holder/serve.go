@@ -21,6 +21,7 @@ import (
 	"termlings/lib/watch"
 	"termlings/lib/wire"
 	"termlings/lib/workspace"
+	"termlings/lib/xdg"
 )
 
 type holder struct {
@@ -85,6 +86,9 @@ func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) 
 	if folder, err := syscall.Open(runtimeDir(h.ws), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
 		syscall.Flock(folder, syscall.LOCK_SH)
 	}
+	if err := os.MkdirAll(xdg.BrowserProfiles(), 0o700); err != nil {
+		return nil, err
+	}
 	if err := disk.Write(keyPath(h.ws), []byte(h.key), disk.Secret); err != nil {
 		return nil, err
 	}
@@ -113,6 +117,7 @@ func (h *holder) end() {
 		h.conn.Close()
 	}
 	os.RemoveAll(runtimeDir(h.ws))
+	os.Remove(keyPath(h.ws))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.ended = true; !h.housed() {
