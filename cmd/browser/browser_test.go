@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,9 @@ func TestJQHasOnlyItsInput(t *testing.T) {
 		if got := run(filter, time.Minute); !strings.HasPrefix(got, wanted) || strings.Contains(got, "classified") {
 			t.Errorf("%s: got %.200s", filter, got)
 		}
+	}
+	if got := run(`reduce range(30) as $i ("a"; . + .) | length`, time.Minute); runtime.GOOS == "linux" && !strings.Contains(got, "memory") {
+		t.Errorf("a string of 1 GiB gave %s", got)
 	}
 	if got := run("def f: f; f", 100*time.Millisecond); !strings.Contains(got, "it ran for more than") {
 		t.Error(got)
