@@ -2,6 +2,7 @@ package jsonx
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,15 @@ import (
 	"unicode/utf8"
 )
 
+// maxDepth bounds the nesting of what is read and of what is written.
+const maxDepth = 256
+
+// Decoded lists and objects may take spareRoom more than roomFactor times the
+// size of their text. A record's struct takes a hundred times the room of "{}".
+const spareRoom, roomFactor = 64 << 20, 4
+
+var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", maxDepth)
+
 // Unmarshal fills the value that v points to. A null leaves a field as it is,
 // except a json.RawMessage, which keeps the null. Its errors are of type [*Error].
 func Unmarshal(data []byte, v any) error {
@@ -20,10 +30,17 @@ func Unmarshal(data []byte, v any) error {
 	if !json.Valid(data) {
 		var syntax *json.SyntaxError
 		errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax)
-		d.at = max(int(syntax.Offset)-1, 0)
+		if d.at = max(int(syntax.Offset)-1, 0); strings.HasSuffix(syntax.Error(), "exceeded max depth") {
+			return d.errorf("%v", errTooDeep)
+		}
 		return d.errorf("not valid JSON: %v", syntax)
 	}
-	return d.value(reflect.ValueOf(v).Elem())
+	err := d.value(reflect.ValueOf(v).Elem())
+	if d.tooDeepAt > 0 {
+		d.at = d.tooDeepAt
+		return d.errorf("%v", errTooDeep)
+	}
+	return err
 }
 
 // A decoder walks JSON that is known to be well formed.
@@ -31,6 +48,25 @@ type decoder struct {
 	data []byte
 	at   int
 	key  []byte // the member being read, for errors
+
+	depth, tooDeepAt int
+	room             int // that the elements so far take
+}
+
+// enter passes the bracket that opens an array or object.
+func (d *decoder) enter() {
+	if d.depth++; d.depth > maxDepth && d.tooDeepAt == 0 {
+		d.tooDeepAt = d.at
+	}
+	d.at++
+}
+
+// reserve accounts for one more element of that size.
+func (d *decoder) reserve(size uintptr) error {
+	if d.room += int(size); d.room > spareRoom+roomFactor*len(d.data) {
+		return d.errorf("the JSON has too many values: they would pass the limit of %d MiB in memory", (spareRoom+roomFactor*len(d.data))>>20)
+	}
+	return nil
 }
 
 func (d *decoder) errorf(format string, args ...any) error {
@@ -59,7 +95,7 @@ func (d *decoder) peek() byte {
 // more reports whether the open array or object has another element.
 func (d *decoder) more() bool {
 	if c := d.peek(); c == ']' || c == '}' {
-		d.at++
+		d.at, d.depth = d.at+1, d.depth-1
 		return false
 	}
 	return true
@@ -78,7 +114,7 @@ func (d *decoder) raw() []byte {
 		}
 		d.at++
 	case '{', '[':
-		for d.at++; d.more(); {
+		for d.enter(); d.more(); {
 			d.raw()
 		}
 	default:
@@ -110,7 +146,9 @@ func (d *decoder) value(v reflect.Value) error {
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		if v.IsNil() {
+		if err := d.reserve(t.Elem().Size()); err != nil {
+			return err
+		} else if v.IsNil() {
 			v.Set(reflect.New(t.Elem()))
 		}
 		return d.value(v.Elem())
@@ -165,9 +203,14 @@ func (d *decoder) array(v reflect.Value) error {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), 0, 0))
 	key := d.key
-	for d.at++; d.more(); d.key = key {
+	for d.enter(); d.more(); d.key = key {
+		if err := d.reserve(v.Type().Elem().Size()); err != nil {
+			return err
+		}
 		n := v.Len()
-		v.Grow(1)
+		if n == v.Cap() {
+			v.Grow(max(n, 1)) // doubling leaves less garbage than append's growth
+		}
 		v.SetLen(n + 1)
 		if err := d.value(v.Index(n)); err != nil {
 			return err
@@ -190,7 +233,7 @@ func (d *decoder) object(v reflect.Value) error {
 	case v.IsNil():
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for d.at++; d.more(); {
+	for d.enter(); d.more(); {
 		d.key = unquote(d.raw())
 		if err := d.member(v, fields); err != nil {
 			return err
@@ -200,13 +243,14 @@ func (d *decoder) object(v reflect.Value) error {
 }
 
 func (d *decoder) member(v reflect.Value, fields *layout) error {
+	const memberSize = 48
 	switch v.Kind() {
 	case reflect.Map:
 		key := reflect.ValueOf(string(d.key)).Convert(v.Type().Key())
 		element := reflect.New(v.Type().Elem()).Elem()
 		err := d.value(element)
 		v.SetMapIndex(key, element)
-		return err
+		return cmp.Or(err, d.reserve(memberSize+element.Type().Size()))
 	case reflect.Struct:
 		if f := fields.find(d.key); f != nil {
 			return d.value(v.FieldByIndex(f.index))
@@ -219,7 +263,7 @@ func (d *decoder) member(v reflect.Value, fields *layout) error {
 	}
 	object := v.Addr().Interface().(*Object)
 	*object = append(*object, Member{string(d.key), bytes.Clone(d.raw())})
-	return nil
+	return d.reserve(memberSize)
 }
 
 // unquote decodes a string literal. A lone surrogate becomes the three bytes

@@ -36,11 +36,13 @@ type encoder struct {
 
 func (e *encoder) open(bracket byte) {
 	e.out, e.empty = append(e.out, bracket), true
-	e.depth++
+	if e.depth++; e.depth > maxDepth {
+		e.err = errTooDeep // it could not be read back
+	}
 }
 
 func (e *encoder) close(bracket byte) {
-	if e.depth--; !e.empty {
+	if e.depth--; !e.empty && e.depth < deepestIndent {
 		e.newline()
 	}
 	e.out, e.empty = append(e.out, bracket), false
@@ -54,8 +56,11 @@ func (e *encoder) element() {
 	e.newline()
 }
 
+// deepestIndent keeps indentation from making a file hundreds of times its content.
+const deepestIndent = 12
+
 func (e *encoder) newline() {
-	if e.indent {
+	if e.indent && e.depth <= deepestIndent {
 		e.out = append(e.out, '\n')
 		for range e.depth {
 			e.out = append(e.out, "  "...)
@@ -176,13 +181,13 @@ func (e *encoder) copy(d *decoder) {
 	switch d.peek() {
 	case '{':
 		e.open('{')
-		for d.at++; d.more(); e.copy(d) {
+		for d.enter(); d.more(); e.copy(d) {
 			e.key(string(unquote(d.raw())))
 		}
 		e.close('}')
 	case '[':
 		e.open('[')
-		for d.at++; d.more(); e.copy(d) {
+		for d.enter(); d.more(); e.copy(d) {
 			e.element()
 		}
 		e.close(']')
