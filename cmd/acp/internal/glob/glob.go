@@ -3,7 +3,6 @@ package glob
 
 import (
 	"fmt"
-	"path"
 	"strings"
 )
 
@@ -11,9 +10,15 @@ import (
 // number of folders. Without a slash it matches a name at any depth.
 type Pattern [][]string
 
+// longest bounds a pattern, and is the length of the longest path.
+const longest = 4 << 10
+
 // Compile checks a pattern.
 func Compile(pattern string) (p Pattern, err error) {
 	const mostAlternatives = 256
+	if len(pattern) > longest {
+		return nil, fmt.Errorf("the pattern is longer than the limit of %d KiB: use several shorter ones", longest>>10)
+	}
 	for todo := []string{pattern}; len(todo) > 0; todo = todo[1:] {
 		if len(p)+len(todo) > mostAlternatives {
 			return nil, fmt.Errorf("the pattern has more than %d alternatives", mostAlternatives)
@@ -22,11 +27,12 @@ func Compile(pattern string) (p Pattern, err error) {
 			todo = append(todo, expanded...)
 			continue
 		}
-		parts := segments(todo[0])
-		for _, part := range parts {
-			if _, err := path.Match(part, ""); err != nil {
-				return nil, fmt.Errorf("%q is not a valid pattern: a [ or \\ is left open", pattern)
-			}
+		if strings.HasPrefix(todo[0], "./") {
+			todo[0] = todo[0][1:]
+		}
+		parts, ok := segments(todo[0])
+		if !ok {
+			return nil, fmt.Errorf("%q is not a valid pattern: a [ or \\ is left open, or a [:class:] is unknown", pattern)
 		}
 		p = append(p, parts)
 	}
@@ -35,26 +41,48 @@ func Compile(pattern string) (p Pattern, err error) {
 
 // expand returns the alternatives of the first innermost braces, or nil.
 func expand(pattern string) (all []string) {
-	before, after, _ := strings.Cut(pattern, "}")
-	open := strings.LastIndexByte(before, '{')
-	if open < 0 || before == pattern || strings.HasSuffix(before, `\`) {
-		return nil
+	var marks []int // the opening brace and each comma since
+	for i := 0; i < len(pattern); i += max(unitSize(pattern[i:]), 1) {
+		switch c := pattern[i]; {
+		case c == '{':
+			marks = []int{i}
+		case c == ',' && marks != nil:
+			marks = append(marks, i)
+		case c == '}' && marks != nil:
+			for n, end := range append(marks[1:], i) {
+				all = append(all, pattern[:marks[0]]+pattern[marks[n]+1:end]+pattern[i+1:])
+			}
+			return all
+		}
 	}
-	for choice := range strings.SplitSeq(before[open+1:], ",") {
-		all = append(all, before[:open]+choice+after)
-	}
-	return all
+	return nil
 }
 
-func segments(pattern string) []string {
+// segments splits a pattern at its slashes, and fails if a [ or \ is left open.
+func segments(pattern string) (parts []string, ok bool) {
 	if !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
+		parts = []string{"**"}
 	}
-	if strings.HasSuffix(pattern, "/**") {
-		pattern += "/*" // what is inside, not the folder itself
+	rest, end := strings.TrimPrefix(pattern, "/")+"/", 0
+	for rest != "" {
+		size := unitSize(rest[end:])
+		if size == 0 || end+size == len(rest) && size > 1 {
+			return nil, false
+		} else if unit := rest[end : end+size]; unit != "/" && unit != `\/` {
+			end += size
+			continue
+		}
+		if part := rest[:end]; len(part) > 1 && strings.Trim(part, "*") == "" {
+			parts = append(parts, "**")
+		} else {
+			parts = append(parts, part)
+		}
+		rest, end = rest[end+size:], 0
 	}
-	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-	return strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/")
+	if parts[len(parts)-1] == "**" {
+		parts = append(parts, "*") // what is inside, not the folder itself
+	}
+	return parts, true
 }
 
 // Match reports whether the pattern matches a relative path.
@@ -86,9 +114,4 @@ func match(parts, names []string) bool {
 		}
 	}
 	return i == len(parts)
-}
-
-func matchName(part, name string) bool {
-	ok, _ := path.Match(part, name)
-	return ok
 }

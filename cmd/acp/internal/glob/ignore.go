@@ -17,22 +17,27 @@ type rule struct {
 	foldersOnly bool
 }
 
+// Every path is tried against every rule, so later ones are passed over.
+const mostRules = 50_000
+
 // With returns the rules with those of a file in the absolute folder dir added.
 func (ignore Ignore) With(dir string, file []byte) Ignore {
 	ignore = slices.Clip(ignore)
 	for line := range strings.SplitSeq(text.Decode(file), "\n") {
 		trimmed := strings.TrimRight(line, " ")
-		if strings.HasSuffix(trimmed, `\`) && trimmed != line {
+		if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
 			trimmed += " "
 		}
-		if trimmed == "" || trimmed[0] == '#' {
+		if trimmed == "" || trimmed[0] == '#' || len(trimmed) > longest || len(ignore) == mostRules {
 			continue
 		}
 		r := rule{below: strings.TrimSuffix(dir, "/") + "/"}
 		trimmed, r.keep = strings.CutPrefix(trimmed, "!")
 		trimmed, r.foldersOnly = strings.CutSuffix(trimmed, "/")
-		r.parts = segments(trimmed)
-		ignore = append(ignore, r)
+		if parts, ok := segments(trimmed); ok {
+			r.parts = parts
+			ignore = append(ignore, r)
+		}
 	}
 	return ignore
 }
