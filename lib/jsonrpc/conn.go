@@ -3,7 +3,8 @@
 // What arrives is acted on in order: a handler has the connection's attention
 // until it returns, calls the peer, or calls [Request.Detach]. So a call returns
 // only after the notifications sent before its answer have been handled.
-// Reading goes on meanwhile, and the peer's writes never wait for a handler.
+// Reading goes on meanwhile: the peer's writes wait for a handler only once
+// 64 MiB have piled up.
 package jsonrpc
 
 import (
@@ -38,8 +39,9 @@ type Conn struct {
 	writing   sync.Mutex
 
 	mu      sync.Mutex
-	arrived sync.Cond
+	changed sync.Cond
 	queue   []arrival
+	backlog int   // the sum of its sizes
 	ended   error // why nothing more will be queued
 	drained bool
 	lastID  int
@@ -50,12 +52,15 @@ type Conn struct {
 type arrival struct {
 	message
 	fault *Error
+	size  int // roughly, in memory
 }
+
+const maxBacklog = 64 << 20
 
 // New returns a connection, which [Conn.Serve] brings to life.
 func New(transport Transport, options Options) *Conn {
 	c := &Conn{transport: transport, options: options, calls: map[string]chan message{}, serving: map[string]*Request{}}
-	c.arrived.L = &c.mu
+	c.changed.L = &c.mu
 	return c
 }
 
@@ -93,7 +98,7 @@ func (c *Conn) Serve(ctx context.Context) error {
 func (c *Conn) read() {
 	defer diag.Crash()
 	for {
-		var next arrival
+		next := arrival{size: 512}
 		switch data, err := c.transport.Read(); {
 		case errors.Is(err, ErrTooLong):
 			next.fault = WithCode(CodeInvalidRequest, err)
@@ -102,12 +107,16 @@ func (c *Conn) read() {
 			return
 		default:
 			next.message, next.fault = parse(data)
+			next.size += len(data)
 		}
 		c.mu.Lock()
 		open := c.ended == nil
 		if open {
-			c.queue = append(c.queue, next)
-			c.arrived.Signal()
+			c.queue, c.backlog = append(c.queue, next), c.backlog+next.size
+			c.changed.Broadcast()
+		}
+		for c.backlog > maxBacklog && c.ended == nil {
+			c.changed.Wait()
 		}
 		c.mu.Unlock()
 		if !open {
@@ -122,7 +131,7 @@ func (c *Conn) end(cause error) {
 	if c.ended == nil {
 		c.ended = cause
 	}
-	c.arrived.Signal()
+	c.changed.Broadcast()
 }
 
 func (c *Conn) next() (next arrival, ok bool) {
@@ -132,10 +141,11 @@ func (c *Conn) next() (next arrival, ok bool) {
 		if c.ended != nil {
 			return next, false
 		}
-		c.arrived.Wait()
+		c.changed.Wait()
 	}
 	next, c.queue[0] = c.queue[0], arrival{}
-	c.queue = c.queue[1:]
+	c.queue, c.backlog = c.queue[1:], c.backlog-next.size
+	c.changed.Broadcast()
 	return next, true
 }
 

@@ -22,36 +22,45 @@ const MaxMessage = 64 << 20
 var ErrTooLong = fmt.Errorf("the message is longer than the limit of %d MiB", MaxMessage>>20)
 
 // Lines returns the transport that has one message on each line.
-func Lines(r io.Reader, w io.Writer) Transport { return lines{bufio.NewReaderSize(r, 32<<10), w} }
-
-type lines struct {
-	in  *bufio.Reader
-	out io.Writer
+func Lines(r io.Reader, w io.Writer) Transport {
+	return &lines{in: bufio.NewReaderSize(r, 32<<10), out: w}
 }
 
-func (l lines) Read() ([]byte, error) {
-	var line []byte
+type lines struct {
+	in       *bufio.Reader
+	out      io.Writer
+	skipping bool // the rest of a line that was refused
+}
+
+// Read refuses a line as soon as it is too long, since it may never end.
+func (l *lines) Read() ([]byte, error) {
+	var pieces [][]byte
 	for size := 0; ; {
 		piece, err := l.in.ReadSlice('\n')
-		if size += len(piece); size <= MaxMessage {
-			line = append(line, piece...)
+		unfinished := err == bufio.ErrBufferFull
+		if l.skipping {
+			piece, l.skipping = nil, unfinished
 		}
-		if err == bufio.ErrBufferFull {
-			continue
-		}
-		if size > MaxMessage {
+		if size += len(piece); size > MaxMessage {
+			l.skipping = unfinished
 			return nil, ErrTooLong
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
+		if unfinished {
+			if !l.skipping {
+				pieces = append(pieces, bytes.Clone(piece))
+			}
+			continue
+		}
+		if line := bytes.TrimSpace(bytes.TrimPrefix(bytes.Join(append(pieces, piece), nil), []byte("\ufeff"))); len(line) > 0 {
 			return line, nil
 		}
-		if size = 0; err != nil {
+		if pieces, size = nil, 0; err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (l lines) Write(message []byte) error {
+func (l *lines) Write(message []byte) error {
 	_, err := l.out.Write(append(message, '\n'))
 	return err
 }

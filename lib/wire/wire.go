@@ -7,7 +7,7 @@ package wire
 import (
 	"bufio"
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"sync"
@@ -16,6 +16,8 @@ import (
 )
 
 const maxFrame = 16 << 20
+
+var errTooLarge = errors.New("a frame is larger than the limit of 16 MiB")
 
 // A Kind says what a frame holds. Each protocol defines its own.
 type Kind byte
@@ -34,6 +36,9 @@ func newConn(file *os.File) *Conn { return &Conn{file: file, reader: bufio.NewRe
 
 // Send writes one frame.
 func (c *Conn) Send(kind Kind, payload []byte) error {
+	if len(payload) > maxFrame {
+		return errTooLarge
+	}
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	c.frame = binary.BigEndian.AppendUint32(append(c.frame[:0], byte(kind)), uint32(len(payload)))
@@ -59,7 +64,7 @@ func (c *Conn) Receive() (Kind, []byte, error) {
 	}
 	size := int(binary.BigEndian.Uint32(head[1:]))
 	if uint(size) > maxFrame {
-		return 0, nil, fmt.Errorf("a frame is larger than the limit of %d MiB", maxFrame>>20)
+		return 0, nil, errTooLarge
 	}
 	if size > cap(c.payload) {
 		c.payload = make([]byte, size)
