@@ -19,12 +19,13 @@ FISHCOMPDIR ?= $(DATADIR)/fish/vendor_completions.d
 # packager keeps it in.
 VERSION ?= $(shell grep '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --always --dirty; } 2>/dev/null || echo devel)
 GO ?= go
+FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
 FLAGS = -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS) -X termlings/lib/libexec.version=$(VERSION)'
 BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 
-.PHONY: build standins vet lint test race interop bench demo install uninstall release-dry-run release-check clean
+.PHONY: build standins vet lint test race fuzz interop bench demo install uninstall release-dry-run release-check clean
 
 # build/ has the layout of an installation.
 build:
@@ -66,6 +67,13 @@ race: build standins
 	$(GO) build -race $(FLAGS) -o build/race/libexec/termlings/ $(addprefix ./cmd/,$(RACY))
 	TERMLINGS_TEST_BIN='$(CURDIR)/build/race/bin' $(GO) test -count=1 -timeout 20m ./testscripts \
 		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|mail|mcp-session|presence|respawn|sandbox-process|scheduler|spawn|wall)'
+
+# make test runs only the seeds. ONLY narrows by a target's path or name.
+fuzz:
+	@failed=; for target in $$(grep -r --include='*_test.go' '^func Fuzz' cmd lib | sed 's|/[^/]*:func |:|; s|(.*||' | grep -e '$(or $(ONLY),.)'); do \
+		echo "$$target"; \
+		$(GO) test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) "./$${target%:*}" || failed="$$failed $$target"; \
+	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
 
 interop: build standins
 	sh testscripts/interop/install.sh

@@ -12,8 +12,8 @@ import (
 	"termlings/lib/acp"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
-	"termlings/lib/disk"
 	"termlings/lib/libexec"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 )
 
@@ -23,7 +23,7 @@ func (in input) talkOptions() (options talk.Options, err error) {
 		return options, err
 	}
 	if in.SystemPromptFile != "" {
-		data, err := disk.Read(in.SystemPromptFile)
+		data, err := limit.Settings.Read(in.SystemPromptFile)
 		if err != nil {
 			return options, fmt.Errorf("-system-prompt-file: %w", err)
 		}

@@ -11,6 +11,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/jsonx"
 	"termlings/lib/records"
+	"termlings/lib/text"
 	"termlings/lib/tool"
 	"termlings/lib/wall"
 )
@@ -36,6 +37,12 @@ type entry struct {
 	fields [][2]string
 }
 
+// claims are the records that earlier rows have taken.
+type claims struct {
+	refs map[string]bool
+	last map[[2]string]int // the number that the latest row of a slug and name got
+}
+
 // importCSV checks every row before it writes any.
 func importCSV(c *tool.Call, in importInput) error {
 	data, err := readFile(c, in.File)
@@ -48,7 +55,7 @@ func importCSV(c *tool.Call, in importInput) error {
 	}
 	var result importResult
 	var entries []entry
-	claimed := map[string]bool{}
+	claimed := claims{map[string]bool{}, map[[2]string]int{}}
 	for _, r := range s.rows {
 		e, err := match(c, s.columns, r, in.Type, claimed)
 		var events []event
@@ -108,7 +115,7 @@ func store(c *tool.Call, entries []entry) (err error) {
 // match finds a row's record by its ref or slug. A row with only a name belongs
 // to a record of that name which no earlier row has taken, so that namesakes
 // stay apart and a second import changes nothing.
-func match(c *tool.Call, columns []string, r row, defaultType string, claimed map[string]bool) (e entry, err error) {
+func match(c *tool.Call, columns []string, r row, defaultType string, claimed claims) (e entry, err error) {
 	cells := map[string]string{}
 	for i, cell := range r.cells {
 		if cell != "" && columns[i] != "" {
@@ -127,20 +134,26 @@ func match(c *tool.Call, columns []string, r row, defaultType string, claimed ma
 	case slug == "":
 		return e, errors.New("the row has no name")
 	}
-	for n, exact := 1, cells["ref"]+cells["slug"] != ""; ; n++ {
+	exact, namesakes, n := cells["ref"]+cells["slug"] != "", [2]string{kind + "/" + slug, name}, 1
+	if !exact {
+		n += claimed.last[namesakes]
+	}
+	for ; ; n++ {
 		ref := kind + "/" + numbered(slug, n)
 		e.record, err = get(c.WS, ref)
 		switch e.isNew = errors.Is(err, records.ErrNotFound); {
 		case err != nil && !e.isNew:
 			return e, err
-		case claimed[ref] && exact:
+		case claimed.refs[ref] && exact:
 			return e, fmt.Errorf("an earlier row is %s too", ref)
-		case claimed[ref], !e.isNew && !exact && !strings.EqualFold(e.record.Name, name):
+		case claimed.refs[ref], !e.isNew && !exact && !strings.EqualFold(e.record.Name, name):
 			continue
 		case e.isNew:
 			e.record = record{Ref: ref, Type: kind, Slug: numbered(slug, n), Name: cmp.Or(name, slug)}
 		}
-		claimed[ref] = true
+		if claimed.refs[ref] = true; !exact {
+			claimed.last[namesakes] = n
+		}
 		return e, nil
 	}
 }
@@ -172,6 +185,9 @@ func (e entry) apply(r *record) (all []event, err error) {
 
 // addLinks reads "REL TYPE/SLUG, ...". A target may come later in the file.
 func (r *record) addLinks(cell string) (events []event, err error) {
+	if err := text.Limit("cell", cell, text.MaxBody); err != nil {
+		return nil, err
+	}
 	for _, item := range records.Unique(strings.Split(cell, ","), strings.TrimSpace) {
 		rel, to, _ := strings.Cut(item, " ")
 		kind, slug, err := splitRef(to)

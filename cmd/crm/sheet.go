@@ -28,6 +28,8 @@ type row struct {
 	cells []string
 }
 
+const maxColumns, maxRows, maxCells = 1000, 200_000, 5_000_000
+
 // The titles that stand for a field of their own. Any other names an attribute.
 var knownColumns = map[string]string{
 	"ref": "ref", "type": "type", "slug": "slug", "name": "name", "full-name": "name", "owner": "owner", "status": "status", "stage": "stage",
@@ -61,11 +63,18 @@ func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 		return sheet{}, diag.Hint(fmt.Errorf("%s is not in UTF-8, UTF-16 or Windows-1252", source), "save it as CSV UTF-8, or convert it with iconv")
 	}
 	var best sheet
-	var bestErr error
+	var bestErr, tooWide error
 	widest := 0
 	for _, separator := range ",;\t|" {
+		if strings.Count(content, string(separator)) > maxCells {
+			return sheet{}, errTooMany(source, maxCells, "cells")
+		}
 		rows, err := splitRows(source, content, separator)
 		for i, r := range rows[:min(len(rows), titleRows)] {
+			if len(r.cells) > maxColumns {
+				tooWide = errTooMany(source, maxColumns, "columns")
+				continue
+			}
 			columns, named := header(r.cells, nameColumn)
 			width := len(records.Unique(columns, strings.TrimSpace))
 			if named && width > widest {
@@ -76,10 +85,16 @@ func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 			}
 		}
 	}
-	if widest == 0 {
+	if widest == 0 && tooWide != nil {
+		return best, tooWide
+	} else if widest == 0 {
 		return best, diag.Hint(fmt.Errorf("%s has no column titled %q", source, cmp.Or(nameColumn, "name")), "--name-column says which holds the names")
 	}
 	return best, cmp.Or(bestErr, best.check(source))
+}
+
+func errTooMany(source string, most int, what string) error {
+	return diag.Hint(fmt.Errorf("%s has more %s than the limit of %d", source, what, most), "split it and import each part; nothing was imported")
 }
 
 func header(titles []string, nameColumn string) (columns []string, named bool) {
@@ -106,6 +121,8 @@ func splitRows(source, content string, separator rune) (rows []row, err error) {
 			return rows, nil
 		} else if err != nil {
 			return rows, fmt.Errorf("%s: %w", source, err)
+		} else if len(rows) > maxRows {
+			return rows, errTooMany(source, maxRows, "rows")
 		}
 		line, _ := reader.FieldPos(0)
 		// A stray quote within a cell is text, but one that swallows rows is a mistake.

@@ -12,6 +12,7 @@ import (
 	"termlings/lib/disk"
 	"termlings/lib/frontmatter"
 	"termlings/lib/hire"
+	"termlings/lib/limit"
 	"termlings/lib/routing"
 	"termlings/lib/team"
 	"termlings/lib/text"
@@ -100,6 +101,9 @@ func addGoal(ws workspace.Dir, goal string) error {
 	if old, err := ws.Goal(); err != nil || old != "" {
 		return unlessThere(cmp.Or(err, fs.ErrExist), "--goal", goal)
 	}
+	if err := limit.Settings.Fits(ws.GoalPath(), int64(len(goal)+1)); err != nil {
+		return err
+	}
 	return disk.Write(ws.GoalPath(), []byte(goal+"\n"), disk.Durable)
 }
 
@@ -160,7 +164,7 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 // start with a slash, or they would hide an agent named browser.
 func ignorePrivateFiles(ws workspace.Dir) error {
 	path := ws.Path(".gitignore")
-	data, err := disk.Read(path)
+	data, err := limit.Settings.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"termlings/lib/jsonx"
+	"termlings/lib/text"
 )
 
 // An input is one field of an action's input struct.
@@ -143,12 +145,12 @@ func (in *input) set(record reflect.Value, word string) error {
 	if choices := in.list("choices"); len(choices) > 0 {
 		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, word) })
 		if i < 0 {
-			return fmt.Errorf("%s must be one of %s, not %q", in.label(), strings.Join(choices, ", "), word)
+			return fmt.Errorf("%s must be one of %s, not %q", in.label(), strings.Join(choices, ", "), text.Cut(word, 200))
 		}
 		word = choices[i]
 	}
 	if err := in.parse(v, word); err != nil {
-		return fmt.Errorf("%s must be %w, not %q", in.label(), err, word)
+		return fmt.Errorf("%s must be %w, not %q", in.label(), err, text.Cut(word, 200))
 	}
 	return nil
 }
@@ -237,6 +239,9 @@ func (in *input) setJSON(record reflect.Value, value json.RawMessage) (given boo
 		}
 		in.field(record).Set(reflect.ValueOf([]string{}))
 		for _, item := range items {
+			if item[0] == '[' {
+				return false, fmt.Errorf("%q must be a list of texts, not of lists", in.key)
+			}
 			if _, err := in.setJSON(record, item); err != nil {
 				return false, err
 			}
@@ -246,7 +251,7 @@ func (in *input) setJSON(record reflect.Value, value json.RawMessage) (given boo
 		var pairs jsonx.Object
 		err := jsonx.Unmarshal(value, &pairs)
 		for _, pair := range pairs {
-			err = errors.Join(err, in.set(record, pair.Key+"="+jsonx.Text(pair.Value)))
+			err = cmp.Or(err, in.set(record, pair.Key+"="+jsonx.Text(pair.Value)))
 		}
 		return true, err
 	case (kind == '{' || kind == '[') && in.typeName() != "json":

@@ -18,6 +18,7 @@ import (
 
 	"termlings/lib/diag"
 	"termlings/lib/disk"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 )
 
@@ -30,7 +31,7 @@ type Variable struct {
 
 // Read returns the variables of the file at path. A missing file has none. A
 // malformed line costs a warning, which never quotes it.
-func Read(path string) ([]Variable, error) { return load(path, disk.Read) }
+func Read(path string) ([]Variable, error) { return load(path, limit.Settings.Read) }
 
 // ReadUnlinked is [Read] for a file that an agent can replace: it refuses a link.
 func ReadUnlinked(path string) ([]Variable, error) { return load(path, readUnlinked) }
@@ -43,7 +44,7 @@ func readUnlinked(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return disk.ReadOpen(file)
+	return limit.Settings.ReadOpen(file)
 }
 
 func load(path string, content func(string) ([]byte, error)) ([]Variable, error) {
@@ -55,6 +56,15 @@ func load(path string, content func(string) ([]byte, error)) ([]Variable, error)
 }
 
 func parse(path string, lines []string) (variables []Variable) {
+	seen, skipped := map[string]bool{}, 0
+	skip := func(i int, what string) {
+		const named = 20
+		if skipped++; skipped <= named {
+			diag.Warnf("%s:%d: skipped %s", path, i+1, what)
+		} else if skipped == named+1 {
+			diag.Warnf("%s: skipped further lines", path)
+		}
+	}
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if line == "" || line[0] == '#' {
@@ -66,17 +76,17 @@ func parse(path string, lines []string) (variables []Variable) {
 		}
 		v := Variable{Key: strings.TrimSpace(key), first: i}
 		if !found || CheckKey(v.Key) != nil {
-			diag.Warnf("%s:%d: skipped a line that is not KEY=value", path, i+1)
+			skip(i, "a line that is not KEY=value")
 			continue
 		}
 		var extra int
 		if v.Value, extra, found = parseValue(value, lines[i+1:]); !found {
-			diag.Warnf("%s:%d: skipped %s, whose quote is not closed at the end of a line", path, i+1, v.Key)
+			skip(i, v.Key+", whose quote is not closed at the end of a line")
 			continue
 		}
 		i += extra
-		if v.last = i; find(variables, v.Key) < 0 {
-			variables = append(variables, v)
+		if v.last = i; !seen[v.Key] {
+			variables, seen[v.Key] = append(variables, v), true
 		}
 	}
 	return variables
@@ -148,7 +158,7 @@ func CheckKey(key string) error {
 
 // Set stores one variable in the file at path, which only its owner can then
 // read. Other lines stay as they are.
-func Set(path, key, value string) error { return set(path, key, value, disk.Read) }
+func Set(path, key, value string) error { return set(path, key, value, limit.Settings.Read) }
 
 // SetUnlinked is [Set] for a file that an agent can replace. It refuses a link,
 // whose target's lines would otherwise be copied to where the agent reads them.
@@ -170,6 +180,13 @@ func set(path, key, value string, content func(string) ([]byte, error)) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if data, err = withVariable(path, data, key, value); err != nil {
+		return err
+	}
+	return lock.Replace(data, disk.Secret)
+}
+
+func withVariable(path string, data []byte, key, value string) ([]byte, error) {
 	var lines []string
 	if content := text.Decode(data); content != "" {
 		lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
@@ -181,7 +198,8 @@ func set(path, key, value string, content func(string) ([]byte, error)) error {
 	} else {
 		lines = append(lines, line)
 	}
-	return lock.Replace([]byte(strings.Join(lines, "\n")+"\n"), disk.Secret)
+	data = []byte(strings.Join(lines, "\n") + "\n")
+	return data, limit.Settings.Fits(path, int64(len(data)))
 }
 
 // quote keeps the file safe for a shell to source.

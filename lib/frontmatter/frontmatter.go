@@ -100,13 +100,13 @@ func (f Field) Text() string {
 		}
 		return strings.Join(strings.Fields(strings.Join(f.Below, " ")), " ")
 	}
-	value := f.inline
+	lines := []string{f.inline}
 	for _, line := range f.Below {
 		if line != "" && line[0] != '#' {
-			value += " " + line
+			lines = append(lines, line)
 		}
 	}
-	return unquote(strings.TrimSpace(value))
+	return unquote(strings.TrimSpace(strings.Join(lines, " ")))
 }
 
 // Word returns the value as a code, number or switch, without a comment.

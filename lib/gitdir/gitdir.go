@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/disk"
+	"termlings/lib/limit"
 )
 
 // A Repo is one working tree of a repository.
@@ -60,7 +60,7 @@ func (r Repo) MainTop() (string, bool) {
 
 // pointer reads a file that names another path, relative to the file's folder.
 func pointer(file, prefix string) string {
-	data, err := disk.Read(file)
+	data, err := limit.Settings.Read(file)
 	target, ok := strings.CutPrefix(string(data), prefix)
 	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
 		return ""

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/jsonx"
 	"termlings/lib/libexec"
 )
 
@@ -90,11 +91,14 @@ func (c Client) JSON(ctx context.Context, req Request, v any) error {
 		case err != nil:
 			return err
 		case len(data) > maxJSON:
-			return &Error{Message: "the answer is larger than 256 MiB"}
+			return &Error{Message: "the answer is larger than the limit of 256 MiB"}
 		case !json.Valid(data):
 			return &Error{Message: "the answer is not JSON: " + summarise(data), Retry: true}
 		}
-		if err := json.Unmarshal(data, v); err != nil {
+		if err = jsonx.Check(data); err == nil {
+			err = json.Unmarshal(data, v)
+		}
+		if err != nil {
 			return &Error{Message: "the answer has an unexpected form: " + err.Error()}
 		}
 		return nil

@@ -18,6 +18,7 @@ import (
 	"termlings/lib/disk"
 	"termlings/lib/dotenv"
 	"termlings/lib/jsonx"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 	"termlings/lib/xdg"
 )
@@ -56,6 +57,8 @@ func matches(patterns []string, name string) bool {
 	})
 }
 
+const maxServers = 1000
+
 // DefaultConfig returns the path of the user's list of servers.
 func DefaultConfig() string { return filepath.Join(xdg.Home(), ".agents", "mcp_servers.json") }
 
@@ -65,7 +68,7 @@ func ReadConfig(path string) ([]Server, error) {
 	if path == os.DevNull {
 		return nil, nil
 	}
-	data, err := disk.Read(cmp.Or(path, DefaultConfig()))
+	data, err := limit.Settings.Read(cmp.Or(path, DefaultConfig()))
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -89,6 +92,8 @@ func ReadConfig(path string) ([]Server, error) {
 		return nil, diag.Hint(fmt.Errorf("%s has no mcpServers", path), `write {"mcpServers": {"NAME": {"command": ...}}}; see termlings-mcp(5)`)
 	} else if file.Servers == nil {
 		return nil, nil
+	} else if len(*file.Servers) > maxServers {
+		return nil, diag.Hint(fmt.Errorf("%s has more servers than the limit of %d", path, maxServers), "remove those that are not in use")
 	}
 	var servers []Server
 	for _, member := range *file.Servers {

@@ -21,6 +21,9 @@ type mirror struct {
 
 // mirrorsOf returns what a schema marks with x-mcp-header, or the rule that it breaks.
 func mirrorsOf(schema json.RawMessage) ([]mirror, error) {
+	if err := jsonx.Check(schema); err != nil {
+		return nil, err
+	}
 	var root any
 	json.Unmarshal(schema, &root)
 	var found []mirror

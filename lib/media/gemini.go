@@ -130,7 +130,7 @@ func lostIfGone(err error) error {
 
 // download gives the key only to the service itself.
 func (g gemini) download(address string) (data []byte, err error) {
-	const largest = 1 << 30
+	const largest = 512 << 20
 	request := httpretry.Request{URL: address}
 	if strings.HasPrefix(address, g.base+"/") {
 		request.Header = http.Header{"X-Goog-Api-Key": {g.key}}
@@ -141,7 +141,9 @@ func (g gemini) download(address string) (data []byte, err error) {
 	})
 	if err != nil {
 		return nil, lostIfGone(err)
-	} else if len(data) == 0 || len(data) > largest || strings.HasPrefix(http.DetectContentType(data), "text/html") {
+	} else if len(data) > largest {
+		return nil, fmt.Errorf("the video is larger than the limit of %d MiB; ask for a shorter or smaller one", largest>>20)
+	} else if len(data) == 0 || strings.HasPrefix(http.DetectContentType(data), "text/html") {
 		return nil, fmt.Errorf("the download, of %d bytes, is not a video that can be kept", len(data))
 	}
 	return data, nil

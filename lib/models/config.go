@@ -17,6 +17,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/jsonx"
+	"termlings/lib/limit"
 	"termlings/lib/workspace"
 	"termlings/lib/xdg"
 )
@@ -69,7 +70,7 @@ func Load() (Config, error) {
 }
 
 func read(path string, v any, found *int) error {
-	_, err := disk.ReadJSON(path, v)
+	_, err := limit.Settings.ReadJSON(path, v)
 	if errors.Is(err, fs.ErrPermission) {
 		// A sandbox hides the folder, and a model from the environment must still work there.
 		diag.Warnf("going on without %s, which cannot be read", path)

@@ -2,7 +2,6 @@ package records
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -52,10 +51,10 @@ func Label(s string) string {
 
 // Unique returns each of items, as clean gives it, once, and none that is empty.
 func Unique(items []string, clean func(string) string) []string {
-	out := []string{}
+	out, seen := []string{}, map[string]bool{}
 	for _, item := range items {
-		if item = clean(item); item != "" && !slices.Contains(out, item) {
-			out = append(out, item)
+		if item = clean(item); item != "" && !seen[item] {
+			out, seen[item] = append(out, item), true
 		}
 	}
 	return out

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/jsonx"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 	"termlings/lib/workspace"
 )
@@ -77,7 +78,7 @@ func builtIn() map[string]map[string]Preset {
 // file, comes from the built-in presets and the first runtime installed.
 func Load(ws workspace.Dir) (Config, error) {
 	var c Config
-	if _, err := disk.ReadJSON(Path(ws), &c); err != nil {
+	if _, err := limit.Settings.ReadJSON(Path(ws), &c); err != nil {
 		return Config{}, err
 	}
 	if err := c.complete(Path(ws)); err != nil {

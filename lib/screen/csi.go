@@ -139,7 +139,7 @@ func (s *Screen) edit(c *csi) bool {
 		}
 		s.scrollDown(s.top, n)
 	case 'b':
-		for range min(n, s.cols*s.rows) {
+		for range min(n, s.cols) { // programs repeat within a line, and tmux allows no more
 			if s.last != 0 {
 				s.print(s.last)
 			}

@@ -101,3 +101,10 @@ func FuzzFeed(f *testing.F) {
 		checkProperties(t, input, rand.New(rand.NewPCG(seed, 0)))
 	})
 }
+
+func TestARepeatIsAtMostALine(t *testing.T) {
+	s := New(10, 5)
+	if s.Feed(bytesOf("a^[65535b")); s.cursor.row != 1 || s.cursor.col != 1 {
+		t.Errorf("the cursor is at %d,%d", s.cursor.col, s.cursor.row)
+	}
+}

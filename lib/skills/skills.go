@@ -11,6 +11,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/frontmatter"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 	"termlings/lib/xdg"
 )
@@ -69,7 +70,7 @@ func Find(folders []Folder) (found []Skill) {
 
 func read(folder Folder, slug string) (Skill, error) {
 	path := filepath.Join(folder.Path, slug, "SKILL.md")
-	data, err := disk.Read(path)
+	data, err := limit.Settings.Read(path)
 	if err != nil {
 		return Skill{}, err
 	}

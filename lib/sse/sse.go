@@ -14,7 +14,7 @@ import (
 const MaxEvent = 32 << 20
 
 // ErrTooLong is the error for more than MaxEvent. It ends the stream.
-var ErrTooLong = errors.New("a server-sent event is larger than 32 MiB")
+var ErrTooLong = errors.New("a server-sent event is larger than the limit of 32 MiB")
 
 // An Event has a name, which may be empty, and data, which is not.
 type Event struct {

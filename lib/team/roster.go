@@ -12,6 +12,7 @@ import (
 
 	"termlings/lib/diag"
 	"termlings/lib/disk"
+	"termlings/lib/limit"
 	"termlings/lib/workspace"
 )
 
@@ -37,7 +38,7 @@ func Read(ws workspace.Dir, kind Kind, slug string) (Member, error) {
 	if err != nil {
 		return Member{}, noMember{err}
 	}
-	data, err := disk.Read(path)
+	data, err := limit.Settings.Read(path)
 	if errors.Is(err, fs.ErrNotExist) && !disk.Exists(path) || errors.Is(err, syscall.ENOTDIR) {
 		return Member{}, unknown(ws, kind, slug)
 	}
@@ -73,7 +74,11 @@ func Add(ws workspace.Dir, m Member) error {
 	if err != nil {
 		return err
 	}
-	return disk.Create(path, m.Markdown(), disk.Durable)
+	content := m.Markdown()
+	if err := limit.Settings.Fits(path, int64(len(content))); err != nil {
+		return err
+	}
+	return disk.Create(path, content, disk.Durable)
 }
 
 // List returns the members of one kind, by sort_order and then slug. One whose

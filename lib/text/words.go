@@ -66,7 +66,11 @@ func Nearest(word string, choices []string) string {
 	typed := []rune(strings.ToLower(word))
 	best, bestDistance := "", min(len(typed)/3, 2)+1
 	for _, choice := range choices {
-		if d := editDistance(typed, []rune(strings.ToLower(choice))); d < bestDistance {
+		letters := []rune(strings.ToLower(choice))
+		if max(len(typed)-len(letters), len(letters)-len(typed)) >= bestDistance {
+			continue
+		}
+		if d := editDistance(typed, letters); d < bestDistance {
 			best, bestDistance = choice, d
 		}
 	}

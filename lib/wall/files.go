@@ -12,6 +12,7 @@ import (
 	"termlings/lib/disk"
 	"termlings/lib/forward"
 	"termlings/lib/launcher"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
@@ -122,10 +123,14 @@ func (f Files) Open(path string) (*os.File, error) {
 // Read returns the content of a file.
 func (f Files) Read(path string) ([]byte, error) {
 	if f.policy == nil {
-		return disk.Read(f.Abs(path))
+		return limit.Document.Read(f.Abs(path))
 	}
-	data, err := f.policy.Within(f.roots...).ReadFile(f.Abs(path))
-	return data, f.explain(err)
+	file, err := f.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return limit.Document.ReadOpen(file)
 }
 
 // Write replaces a file, making its folders if need be.

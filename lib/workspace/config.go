@@ -10,6 +10,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/jsonx"
+	"termlings/lib/limit"
 )
 
 const formatVersion = 1
@@ -49,7 +50,7 @@ func (d Dir) ConfigPath() string { return d.Path("workspace.json") }
 // Config reads workspace.json. A missing file gives the defaults.
 func (d Dir) Config() (Config, error) {
 	config := d.newConfig()
-	if _, err := disk.ReadJSON(d.ConfigPath(), &config); err != nil {
+	if _, err := limit.Settings.ReadJSON(d.ConfigPath(), &config); err != nil {
 		return Config{}, err
 	}
 	if err := d.checkVersion(config); err != nil {

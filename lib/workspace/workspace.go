@@ -16,6 +16,7 @@ import (
 	"termlings/lib/disk"
 	"termlings/lib/dotenv"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 )
 
@@ -126,7 +127,7 @@ func (d Dir) GoalPath() string { return d.Path("GOAL.md") }
 
 // Goal returns the trimmed text of GOAL.md, or "".
 func (d Dir) Goal() (string, error) {
-	data, err := disk.Read(d.GoalPath())
+	data, err := limit.Settings.Read(d.GoalPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -142,12 +143,14 @@ func (d Dir) EnvPath() string { return d.Path(".env") }
 func (d Dir) Environ() (Env, error) {
 	variables, err := dotenv.Read(d.EnvPath())
 	env := Env(os.Environ())
+	added := map[string]bool{}
+	var entries []string
 	for _, v := range variables {
 		if env.Get(v.Key) == "" {
-			env = env.With(v.Key, v.Value)
+			entries, added[v.Key] = append(entries, v.Key+"="+v.Value), true
 		}
 	}
-	return env, err
+	return append(env.Without(func(key string) bool { return added[key] }), entries...), err
 }
 
 // An Env is a list of KEY=value strings.

@@ -122,7 +122,9 @@ func (r *run) prepare(ctx context.Context, call chat.ToolCall) (p prepared, err 
 // Arguments returns a call's arguments as a JSON object.
 func Arguments(call chat.ToolCall) (json.RawMessage, error) {
 	arguments := []byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
-	if err := jsonx.Unmarshal(arguments, new(jsonx.Object)); err != nil {
+	if err := jsonx.Check(arguments); err != nil {
+		return nil, err
+	} else if err := jsonx.Unmarshal(arguments, new(jsonx.Object)); err != nil {
 		return nil, fmt.Errorf("the arguments are not a JSON object (%w); send the call again", err)
 	}
 	return arguments, nil

@@ -12,8 +12,8 @@ import (
 
 	"termlings/cmd/acp/internal/lsp"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/disk"
 	"termlings/lib/libexec"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/sessionlog"
 	"termlings/lib/text"
@@ -113,7 +113,7 @@ func (q *query) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return disk.ReadOpen(file)
+	return limit.Document.ReadOpen(file)
 }
 
 // source returns the physical path and the lines of a file that the model named.

@@ -15,8 +15,8 @@ import (
 
 	"termlings/cmd/acp/internal/policy"
 	"termlings/lib/diag"
-	"termlings/lib/disk"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/skills"
 	"termlings/lib/text"
@@ -81,7 +81,7 @@ func (s Session) agentsFiles() (sections []string) {
 	const longest = 64 << 10
 	for _, dir := range slices.Compact(slices.Concat([]string{filepath.Join(xdg.Home(), ".agents")}, s.folders())) {
 		path := filepath.Join(dir, "AGENTS.md")
-		data, err := disk.Read(path)
+		data, err := limit.Settings.Read(path)
 		if err == nil && !s.Readable(path) {
 			data, err = nil, fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
 		}

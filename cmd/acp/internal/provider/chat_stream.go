@@ -79,7 +79,9 @@ func (s *chatStream) handle(chunk *chatChunk, data []byte) error {
 	s.content(delta.Content + delta.Refusal)
 	s.refused = s.refused || delta.Refusal != ""
 	for _, detail := range delta.Details {
-		s.mergeDetail(detail)
+		if s.mergeDetail(detail); len(s.details) > maxBlocks {
+			return errTooManyParts()
+		}
 	}
 	for _, call := range delta.Calls {
 		s.mergeCall(call)
@@ -147,9 +149,13 @@ func (s *chatStream) mergeCall(call chatCall) {
 	if call.Index != nil {
 		b = s.calls[*call.Index]
 	}
+	var fragment string
+	if json.Unmarshal(call.Function.Arguments, &fragment) != nil {
+		fragment = string(call.Function.Arguments)
+	}
 	name := call.Function.Name
 	another := b == nil || call.ID != "" && b.id != "" && call.ID != b.id ||
-		call.ID == "" && name != "" && b.name != "" && (name != b.name || isSet(call.Function.Arguments) && json.Valid([]byte(b.text.String())))
+		call.ID == "" && name != "" && b.name != "" && (name != b.name || isSet(call.Function.Arguments) && startsAnew(b.text.String(), fragment))
 	if another {
 		b = s.add(callBlock)
 	}
@@ -157,13 +163,16 @@ func (s *chatStream) mergeCall(call chatCall) {
 		s.calls[*call.Index] = b
 	}
 	b.id, b.name = cmp.Or(b.id, call.ID), cmp.Or(b.name, name)
-	var fragment string
-	if json.Unmarshal(call.Function.Arguments, &fragment) != nil {
-		fragment = string(call.Function.Arguments)
-	}
 	if s.write(b, fragment); isSet(call.Extra) {
 		b.opaque = call.Extra
 	}
+}
+
+// startsAnew reports whether fragment follows whole arguments. It looks at the
+// ends first, as some servers repeat the name with each of thousands of fragments.
+func startsAnew(arguments, fragment string) bool {
+	fragment = strings.TrimSpace(fragment)
+	return (fragment == "" || fragment[0] == '{') && strings.HasSuffix(strings.TrimSpace(arguments), "}") && json.Valid([]byte(arguments))
 }
 
 // mergeDetail joins OpenRouter's fragments of one type and index. Encrypted ones come whole.

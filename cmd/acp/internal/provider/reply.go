@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -13,12 +14,14 @@ import (
 	"termlings/cmd/acp/internal/model"
 	"termlings/lib/httpretry"
 	"termlings/lib/ids"
+	"termlings/lib/jsonx"
 	"termlings/lib/sse"
 )
 
 // Limits of one answer's stream. Events take many times the room of their text.
 const (
 	maxStream = 256 << 20
+	maxText   = 16 << 20 // with thoughts and arguments
 	maxBlocks = 10_000
 )
 
@@ -27,6 +30,7 @@ type reply struct {
 	origin model.Opaque
 	emit   func(model.Delta)
 	blocks []*block
+	size   int // of their text
 	usage  model.Usage
 	stop   model.Stop // empty until the service has said that it is done
 
@@ -55,6 +59,9 @@ func (r *reply) add(k kind) *block {
 }
 
 func (r *reply) write(b *block, text string) {
+	if r.size += len(text); r.size > maxText {
+		return
+	}
 	b.text.WriteString(text)
 	if text != "" && b.kind == textBlock {
 		r.emit(model.Delta{Text: text})
@@ -106,7 +113,8 @@ var errEnd = errors.New("end of the stream")
 // the reply has a stop is a fault that may pass.
 func readEvents[E any](response *http.Response, r *reply, handle func(event *E, data []byte) error) error {
 	var end tail
-	body := bufio.NewReader(io.TeeReader(io.LimitReader(response.Body, maxStream), &end))
+	limited := &io.LimitedReader{R: response.Body, N: maxStream}
+	body := bufio.NewReader(io.TeeReader(limited, &end))
 	if first, _ := body.Peek(1); len(first) == 1 && strings.Contains("{[<", string(first)) {
 		data, _ := io.ReadAll(io.LimitReader(body, 1<<20))
 		e := streamError(data)
@@ -121,18 +129,26 @@ func readEvents[E any](response *http.Response, r *reply, handle func(event *E, 
 		var failed *httpretry.Error
 		switch {
 		case len(r.blocks) > maxBlocks:
-			return &httpretry.Error{Message: "the answer has too many parts"}
+			return errTooManyParts()
+		case r.size > maxText:
+			return &httpretry.Error{Message: fmt.Sprintf("the answer's text is larger than the limit of %d MiB", maxText>>20)}
 		case err == nil:
 		case errors.As(err, &failed):
 			return failed
 		case err != errEnd && err != io.EOF && err != io.ErrUnexpectedEOF:
 			return &httpretry.Error{Message: err.Error()}
+		case r.stop == "" && limited.N == 0:
+			return &httpretry.Error{Message: fmt.Sprintf("the answer is larger than the limit of %d MiB", maxStream>>20)}
 		case r.stop == "":
 			return end.reason()
 		default:
 			return nil
 		}
 	}
+}
+
+func errTooManyParts() error {
+	return &httpretry.Error{Message: fmt.Sprintf("the answer has too many parts: the limit is %d", maxBlocks)}
 }
 
 // A tail keeps the end of a stream, where Gemini puts an error as bare JSON.
@@ -159,6 +175,9 @@ func handleEvent[E any](next sse.Event, r *reply, handle func(*E, []byte) error)
 	}
 	if next.Name == "error" {
 		return streamError(next.Data)
+	}
+	if err := jsonx.Check(next.Data); err != nil {
+		return &httpretry.Error{Message: err.Error()}
 	}
 	var event E
 	var mismatch *json.UnmarshalTypeError // an unknown variant may use a field in another way

@@ -12,6 +12,7 @@ import (
 
 	"termlings/lib/chat"
 	"termlings/lib/disk"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/sessionlog"
 	"termlings/lib/text"
@@ -121,6 +122,8 @@ func readFile(files *sandbox.Policy, at place) ([]byte, error) {
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder", at.short)
+	} else if err == nil && info.Size() > int64(limit.Document) {
+		return nil, fmt.Errorf("%w: use a command, such as grep or sed", limit.Document.Fits(at.short, info.Size()))
 	}
 	return disk.ReadOpen(file)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"termlings/lib/limit"
 )
 
 func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
@@ -41,29 +43,35 @@ func replace(content string, in editInput) (string, error) {
 		return "", notFound(plain, old)
 	case count > 1 && !in.ReplaceAll:
 		return "", fmt.Errorf("old occurs %d times: add lines around it to single one out, or set replace_all", count)
+	case len(plain)+count*(len(new)-len(old)) > int(limit.Document):
+		return "", fmt.Errorf("the result would be larger than the limit of %d MiB: use a command, such as sed", limit.Document>>20)
 	}
+	return splice(content, plain, old, new), nil
+}
+
+// splice gives each replacement the line ending of the line where it starts.
+func splice(content, plain, old, new string) string {
 	var out strings.Builder
 	crlf := strings.HasSuffix(content[:strings.LastIndexByte(content, '\n')+1], "\r\n") // for a last line with no end
-	for {
+	newCRLF := strings.ReplaceAll(new, "\n", "\r\n")
+	for at, lineEnd, inCRLF := 0, -1, false; ; {
 		before, after, found := strings.Cut(plain, old)
 		if !found {
-			return out.String() + content, nil
+			return out.String() + content[at:]
 		}
-		start := advance(content, len(before))
-		out.WriteString(content[:start])
-		content, plain = content[start:], after
-		if strings.Contains(new, "\n") && firstEndIsCRLF(content, crlf) {
-			out.WriteString(toCRLF(new))
+		start := at + advance(content[at:], len(before))
+		out.WriteString(content[at:start])
+		if start > lineEnd { // once a line, however many matches it has
+			line, _, ended := strings.Cut(content[start:], "\n")
+			lineEnd, inCRLF = start+len(line), ended && strings.HasSuffix(line, "\r") || !ended && crlf
+		}
+		if inCRLF {
+			out.WriteString(newCRLF)
 		} else {
 			out.WriteString(new)
 		}
-		content = content[advance(content, len(old)):]
+		at, plain = start+advance(content[start:], len(old)), after
 	}
-}
-
-func firstEndIsCRLF(s string, otherwise bool) bool {
-	line, _, found := strings.Cut(s, "\n")
-	return found && strings.HasSuffix(line, "\r") || !found && otherwise
 }
 
 // advance returns the offset in s that is offset n in toLF(s).

@@ -90,7 +90,7 @@ func (w *Workspace) search(ctx context.Context, walk walker, at place, s *search
 	}
 	result := s.found.result(walk)
 	if s.tooLarge > 0 {
-		result.Text += fmt.Sprintf("\n[skipped %s over %d MiB; name one as path to search it]", text.Count(s.tooLarge, "file"), largestSearched>>20)
+		result.Text += fmt.Sprintf("\n[skipped %s over %d MiB; name one as path, or use grep]", text.Count(s.tooLarge, "file"), largestSearched>>20)
 	}
 	return result, ctx.Err()
 }

@@ -11,6 +11,7 @@ import (
 
 	"termlings/cmd/acp/internal/glob"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/xdg"
 )
@@ -67,7 +68,12 @@ func (w walker) add(ignore glob.Ignore, dir, file string) glob.Ignore {
 	if w.withIgnored {
 		return nil
 	}
-	rules, _ := w.files.ReadFile(file) // as for git, an unreadable file has none
+	opened, err := w.files.OpenFile(file, os.O_RDONLY)
+	if err != nil {
+		return ignore // as for git, an unreadable file has no rules
+	}
+	defer opened.Close()
+	rules, _ := limit.Settings.ReadOpen(opened)
 	return ignore.With(dir, rules)
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"termlings/lib/httpretry"
+	"termlings/lib/jsonx"
 )
 
 // Version is the API version that these types follow.
@@ -51,7 +52,10 @@ func (c *Client) get(ctx context.Context, edge string, query url.Values, v any) 
 			failure.Header, failure.Retry = response.Header, true
 			return failure
 		}
-		if err := json.Unmarshal(body, v); err != nil {
+		if err = jsonx.Check(body); err == nil {
+			err = json.Unmarshal(body, v)
+		}
+		if err != nil {
 			return &httpretry.Error{Message: "the answer has an unexpected form: " + err.Error()}
 		}
 		return nil

@@ -100,8 +100,8 @@ func (p *prompt) read(label string, wanted func() bool) (line string, ok bool) {
 		}
 		p.in.taken()
 		p.out.entered(got.ended)
-		if got.ended && !p.talk.Interrupt() {
-			p.Quit(nil)
+		if got.err != nil || got.ended && !p.talk.Interrupt() {
+			p.Quit(got.err)
 		}
 		for got.ended && !p.ended && wanted() {
 			p.await(nil)
@@ -119,19 +119,28 @@ func (p *prompt) greet() {
 	}
 }
 
-// request reads on after a line that ends in a backslash.
+// readContinued reads on after a line that ends in a backslash.
+func (p *prompt) readContinued() (string, bool) {
+	var typed strings.Builder
+	for label := "> "; typed.Len() <= longestRequest; label = ". " {
+		line, ok := p.read(label, func() bool { return true })
+		line, continued := strings.CutSuffix(line, `\`)
+		if typed.WriteString(line); !ok || !continued {
+			return typed.String(), ok
+		}
+		typed.WriteByte('\n')
+	}
+	p.Quit(errTooLong())
+	return "", false
+}
+
 func (p *prompt) request() {
 	typed, ok := "", len(p.ahead) > 0
 	if ok {
 		typed, p.ahead = p.ahead[0], p.ahead[1:]
 		p.out.say("> " + typed)
 	} else {
-		always := func() bool { return true }
-		for typed, ok = p.read("> ", always); ok && strings.HasSuffix(typed, `\`); {
-			var more string
-			more, ok = p.read(". ", always)
-			typed = strings.TrimSuffix(typed, `\`) + "\n" + more
-		}
+		typed, ok = p.readContinued()
 	}
 	if ok {
 		p.out.echoed = typed

@@ -2,6 +2,7 @@ package line
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"termlings/cmd/console/internal/talk"
+	"termlings/lib/diag"
 	"termlings/lib/pty"
 	"termlings/lib/text"
 )
@@ -17,6 +19,7 @@ import (
 type input struct {
 	line  string
 	ended bool
+	err   error
 }
 
 // A reader reads only while a line is wanted, so that a secret can be read
@@ -33,12 +36,25 @@ func newReader() reader { return reader{from: bufio.NewReader(os.Stdin), lines: 
 func (r *reader) next() <-chan input {
 	if !r.reading {
 		r.reading = true
-		go func() {
-			line, err := r.from.ReadString('\n')
-			r.lines <- input{strings.TrimSuffix(text.Decode([]byte(line)), "\n"), err != nil && line == ""}
-		}()
+		go func() { r.lines <- readLine(r.from) }()
 	}
 	return r.lines
+}
+
+const longestRequest = 16 << 20
+
+func errTooLong() error {
+	return diag.Hint(fmt.Errorf("the request is larger than the limit of %d MiB", longestRequest>>20), "save it to a file and give the file's name in the request")
+}
+
+func readLine(from *bufio.Reader) input {
+	for line := []byte(nil); len(line) <= longestRequest; {
+		piece, err := from.ReadSlice('\n')
+		if line = append(line, piece...); err != bufio.ErrBufferFull {
+			return input{line: strings.TrimSuffix(text.Decode(line), "\n"), ended: err != nil && len(line) == 0}
+		}
+	}
+	return input{ended: true, err: errTooLong()}
 }
 
 func (r *reader) taken() { r.reading = false }

@@ -66,10 +66,13 @@ func emphasis(s string, before rune, style ui.Style) (ui.Line, int) {
 	if len(mark) > 3 || mark[0] == '~' && len(mark) != 2 || inWord(before) || strings.HasPrefix(body, " ") {
 		return nil, len(mark)
 	}
-	for end := 1; end < len(body); end++ {
-		if body[end] != mark[0] {
-			continue
+	const mostTries = 50
+	for end, tries := 1, 0; end < len(body) && tries < mostTries; end, tries = end+1, tries+1 {
+		next := strings.IndexByte(body[end:], mark[0])
+		if next < 0 {
+			break
 		}
+		end += next
 		closing := run(body[end:])
 		after, _ := utf8.DecodeRuneInString(body[end+len(closing):])
 		if body[end-1] == ' ' || inWord(after) || closing != mark && len(closing) != 3 {

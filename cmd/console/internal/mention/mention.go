@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -19,6 +20,7 @@ import (
 	"termlings/lib/chat"
 	"termlings/lib/disk"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/skills"
 	"termlings/lib/text"
 	"termlings/lib/xdg"
@@ -143,7 +145,7 @@ func resolve(dir, path string) string {
 // that it mentions. An image goes whole, if the agent takes images.
 func Prompt(request, dir string, takesImages bool) ([]acp.Content, error) {
 	prompt, seen := []acp.Content{acp.Text(request)}, map[string]bool{}
-	var known []skills.Skill
+	known := sync.OnceValue(func() []skills.Skill { return skillsIn(dir) })
 	for _, word := range mentions(request) {
 		name, path := word[1:], ""
 		if word[0] == '@' {
@@ -152,12 +154,9 @@ func Prompt(request, dir string, takesImages bool) ([]acp.Content, error) {
 				path = resolve(dir, name)
 			}
 		} else {
-			if known == nil {
-				known = skillsIn(dir)
-			}
 			name = strings.TrimRightFunc(name, unicode.IsPunct)
-			if i := slices.IndexFunc(known, func(s skills.Skill) bool { return s.Slug == name }); i >= 0 {
-				name, path = "skill "+name, known[i].Path
+			if i := slices.IndexFunc(known(), func(s skills.Skill) bool { return s.Slug == name }); i >= 0 {
+				name, path = "skill "+name, known()[i].Path
 			}
 		}
 		if name == "" || seen[path] || !disk.Exists(path) {
@@ -196,7 +195,7 @@ func attach(name, path string, takesImages bool) (acp.Content, error) {
 	if !takesImages || !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(path))) {
 		return acp.Content{Type: "resource_link", Name: name, URI: (&url.URL{Scheme: "file", Path: path}).String()}, nil
 	}
-	data, err := disk.Read(path)
+	data, err := limit.Document.Read(path)
 	if err != nil {
 		return acp.Content{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"termlings/lib/diag"
 	"termlings/lib/text"
 )
 
@@ -52,6 +53,11 @@ func (d *decoder) feed(input []byte, paused bool) (keys []Key) {
 			if !d.takePaste() {
 				break
 			}
+			if len(d.paste) > longestPaste {
+				diag.Notef("the paste is larger than the limit of %d MiB, so none of it was taken; save it to a file and name that", longestPaste>>20)
+				d.paste = nil
+				continue
+			}
 			pasted := text.Decode([]byte(strings.ToValidUTF8(string(d.paste), "\ufffd")))
 			keys, d.paste = append(keys, Key{Name: "paste", Text: pasted}), nil
 			continue
@@ -78,7 +84,7 @@ func (d *decoder) takePaste() (complete bool) {
 		keep := max(len(body)-len(end), 0)
 		body, rest = body[:keep], body[keep:]
 	}
-	d.paste = append(d.paste, body[:min(len(body), longestPaste-len(d.paste))]...)
+	d.paste = append(d.paste, body[:min(len(body), longestPaste+1-len(d.paste))]...)
 	d.pending, d.pasting = rest, !complete
 	return complete
 }
