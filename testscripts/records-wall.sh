@@ -35,6 +35,12 @@ ln -s "$SCRATCH/outside.json" package.json
 walled brand extract --json >out 2>err
 lacks lassified out
 
+begin 'nor more than the flags that this sandbox was started with'
+cp "$SCRATCH/outside.csv" private.csv
+refuses denied termlings sandbox-exec --agent ada --hide private.csv -- termlings crm import private.csv
+refuses denied termlings sandbox-exec --agent ada --protect made.csv -- termlings crm export --out made.csv
+refuses denied termlings sandbox-exec --agent ada --read-only -- termlings crm export --out new.csv
+
 begin 'nor does a stored path, once it has been swapped for a link'
 touch photo.png
 id=$(walled social create x hi --media photo.png | cut -d' ' -f1)

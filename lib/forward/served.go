@@ -19,12 +19,20 @@ const (
 type Origin struct {
 	// Dir is the caller's current folder, by its own word.
 	Dir string `json:"dir"`
-	// Tree is the work tree that the caller is confined to, or "" if it has no sandbox.
-	Tree string `json:"tree"`
-	// Offline is whether its sandbox has no network.
-	Offline bool `json:"offline"`
+	Confinement
 	// Terminal is whether the caller's standard input is one.
 	Terminal bool `json:"terminal"`
+}
+
+// A Confinement is what a caller's sandbox was started with, which a served tool
+// must not get round.
+type Confinement struct {
+	// Tree is the work tree, or "" if there is no sandbox.
+	Tree      string   `json:"tree"`
+	Hide      []string `json:"hide"`
+	Protect   []string `json:"protect"`
+	ReadOnly  bool     `json:"readOnly"`
+	NoNetwork bool     `json:"noNetwork"`
 }
 
 // Served returns the origin of the call that this process serves, or nil.

@@ -25,9 +25,8 @@ type Server struct {
 	// Env and Dir are the environment, identity included, and folder of each tool.
 	Env []string
 	Dir string
-	// Tree and Offline are passed on in each call's [Origin].
-	Tree    string
-	Offline bool
+	// Confinement is passed on in each call's [Origin].
+	Confinement Confinement
 
 	running atomic.Int32
 }
@@ -70,7 +69,7 @@ func (s *Server) run(conn *wire.Conn, r request) (status int, err error) {
 		return 0, err
 	}
 	defer lifeline.Close()
-	origin, _ := jsonx.Marshal(Origin{cmp.Or(r.Dir, s.Dir), s.Tree, s.Offline, r.Terminal})
+	origin, _ := jsonx.Marshal(Origin{cmp.Or(r.Dir, s.Dir), s.Confinement, r.Terminal})
 	cmd := exec.Command(path, r.Args...)
 	cmd.Dir, cmd.Env, cmd.ExtraFiles = s.Dir, append(s.Env[:len(s.Env):len(s.Env)], originVariable+"="+string(origin)), []*os.File{theirs}
 	cmd.Stdout, cmd.Stderr = frames{conn, frameOutput}, frames{conn, frameError}

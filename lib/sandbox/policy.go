@@ -112,8 +112,8 @@ func NewPolicy(o Options) (*Policy, error) {
 	return p, nil
 }
 
-// Offline reports whether confined code is cut off from the network.
-func (p *Policy) Offline() bool { return p.options.NoNetwork }
+// Options returns what the policy was made from.
+func (p *Policy) Options() Options { return p.options }
 
 // Dir returns the work tree.
 func (p *Policy) Dir() string { return p.dir }

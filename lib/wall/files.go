@@ -40,9 +40,7 @@ func CallerFiles(ws workspace.Dir, caller team.Caller) (Files, error) {
 	if origin.Tree == "" {
 		return Files{dir: origin.Dir}, nil
 	}
-	f, err := confined(ws, caller.Member, origin.Tree, origin.Dir)
-	f.offline = f.offline || origin.Offline
-	return f, err
+	return confined(ws, caller.Member, origin.Confinement, origin.Dir)
 }
 
 // AuthorFiles returns the files of the member at address, for a path that they
@@ -60,7 +58,7 @@ func AuthorFiles(ws workspace.Dir, address string) (Files, error) {
 	if record, _, _ := launcher.Read(ws, slug); record.Dir != "" && disk.Exists(record.Dir) {
 		tree = record.Dir
 	}
-	return confined(ws, agent, tree, tree)
+	return confined(ws, agent, forward.Confinement{Tree: tree}, tree)
 }
 
 // Shared returns the files for a path that any agent may have written, as in an
@@ -70,18 +68,19 @@ func (f Files) Shared(ws workspace.Dir) (Files, error) {
 	if f.policy != nil {
 		return f, nil
 	}
-	return confined(ws, team.Member{Kind: team.Agent}, ws.Project(), f.dir)
+	return confined(ws, team.Member{Kind: team.Agent}, forward.Confinement{Tree: ws.Project()}, f.dir)
 }
 
 // Offline reports whether their sandbox has no network, so that no address of
 // theirs may be fetched either.
 func (f Files) Offline() bool { return f.offline }
 
-func confined(ws workspace.Dir, agent team.Member, tree, dir string) (Files, error) {
-	o, err := Options(ws, agent, tree)
+func confined(ws workspace.Dir, agent team.Member, launch forward.Confinement, dir string) (Files, error) {
+	o, err := Options(ws, agent, launch.Tree)
 	if err != nil {
 		return Files{}, err
 	}
+	o = o.Plus(sandbox.Options{Hide: launch.Hide, Protect: launch.Protect, ReadOnly: launch.ReadOnly, NoNetwork: launch.NoNetwork})
 	f := Files{dir: dir, offline: o.NoNetwork}
 	if f.policy, err = sandbox.NewPolicy(o); err != nil {
 		return f, err

@@ -68,7 +68,9 @@ func Server(ws workspace.Dir, agent team.Caller, policy *sandbox.Policy) *forwar
 	env := agent.Environ(ws, os.Environ()).Without(func(key string) bool { return key == forward.SocketVariable })
 	s := &forward.Server{Admit: admit, Dir: ws.Project(), Env: env}
 	if policy != nil {
-		s.Tree, s.Offline, s.Env = policy.Dir(), policy.Offline(), env.With("PATH", policy.TrustedPath(env.Get("PATH")))
+		o := policy.Options()
+		s.Confinement = forward.Confinement{Tree: policy.Dir(), Hide: o.Hide, Protect: o.Protect, ReadOnly: o.ReadOnly, NoNetwork: o.NoNetwork}
+		s.Env = env.With("PATH", policy.TrustedPath(env.Get("PATH")))
 	}
 	return s
 }
