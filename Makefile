@@ -21,16 +21,20 @@ VERSION ?= $(shell grep '^[0-9A-Za-z]' .version || { test -e .git && git describ
 GO ?= go
 FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
-FLAGS = -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS) -X termlings/lib/libexec.version=$(VERSION)'
+LINK = $(GO_LDFLAGS) -X termlings/lib/libexec.version=$(VERSION)
+FLAGS = -trimpath -buildvcs=false -ldflags '$(LINK)'
 BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 
 .PHONY: build standins vet lint test race fuzz interop bench demo install uninstall release-dry-run release-check clean
 
-# build/ has the layout of an installation.
+# build/ has the layout of an installation. The console stays under 4 MiB by
+# doing without inlining and padding, and by sorting with package sort, since
+# slices.SortFunc adds 13 kB for each type.
 build:
 	@mkdir -p build/bin build/libexec/termlings build/share/man
-	$(BUILD) -o build/libexec/termlings/ ./cmd/...
+	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(filter-out console,$(TOOLS)))
+	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=1' -o build/libexec/termlings/ ./cmd/console
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
 	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
 	@touch build/built

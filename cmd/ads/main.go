@@ -2,6 +2,8 @@
 package main
 
 import (
+	_ "time/tzdata" // for machines without zones
+
 	"termlings/lib/cli"
 	"termlings/lib/synced"
 	"termlings/lib/tool"

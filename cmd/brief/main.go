@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/activity"
 	"termlings/lib/cli"

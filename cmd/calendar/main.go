@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/calendar"
 	"termlings/lib/cli"

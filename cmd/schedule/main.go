@@ -3,6 +3,7 @@ package main
 
 import (
 	"slices"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/cli"
 	"termlings/lib/diag"

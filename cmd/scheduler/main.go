@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/apps"
 	"termlings/lib/cli"

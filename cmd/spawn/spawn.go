@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -211,7 +212,7 @@ func runInline(p plan.Plan, restart bool) error {
 }
 
 func report(c *tool.Call, results []result, in input) error {
-	slices.SortStableFunc(results, func(a, b result) int { return strings.Compare(a.Agent, b.Agent) })
+	sort.SliceStable(results, func(i, j int) bool { return results[i].Agent < results[j].Agent })
 	err := c.Print(results, func() {
 		for _, r := range results {
 			switch {

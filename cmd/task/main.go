@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/cli"
 	"termlings/lib/diag"

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"encoding/json"
-	"slices"
+	"sort"
 	"strings"
 
 	"termlings/lib/jsonx"
@@ -66,7 +66,7 @@ func (t *Tool) schema(action *Action) any {
 	for i := range t.Actions {
 		s.Actions = append(s.Actions, t.actionSchema(&t.Actions[i]))
 	}
-	slices.SortFunc(s.Actions, func(a, b ActionSchema) int { return strings.Compare(a.Name, b.Name) })
+	sort.SliceStable(s.Actions, func(i, j int) bool { return s.Actions[i].Name < s.Actions[j].Name })
 	return s
 }
 

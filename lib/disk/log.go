@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/adler32"
@@ -54,7 +55,8 @@ func (l *Lock) append(lines []byte) error {
 		lines = append([]byte{'\n'}, lines...) // a torn line must not swallow this one
 	}
 	if size%page+int64(len(lines)) > page {
-		l.file.WriteAt(fmt.Appendf(nil, appendNote, size, size+int64(len(lines)), adler32.Checksum(lines[:page-size%page])), 0)
+		note := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(size)), uint64(len(lines)))
+		l.file.WriteAt(binary.BigEndian.AppendUint32(note, adler32.Checksum(lines[:page-size%page])), 0)
 	}
 	if _, err := file.Write(lines); err != nil {
 		return errors.Join(err, file.Truncate(size))
@@ -67,21 +69,18 @@ func (l *Lock) append(lines []byte) error {
 }
 
 // SIGKILL can end a write between two pages. So an append that spans pages first
-// notes in the lock where it starts and ends, and a checksum of its first part.
-const (
-	page       = 4096
-	appendNote = "appending %d to %d, %x\n"
-)
+// notes in the lock where it starts, its length, and a checksum of its first part.
+const page = 4096
 
 // undoTornAppend removes the half of an append that a killed holder left, and
 // that nobody was told had succeeded. A log that has been edited since stays.
 func (l *Lock) undoTornAppend() {
 	defer l.file.Truncate(0)
-	var start, end int64
-	var sum uint32
-	if _, err := fmt.Fscanf(io.NewSectionReader(l.file, 0, 100), appendNote, &start, &end, &sum); err != nil || start < 0 {
+	var note [20]byte
+	if _, err := l.file.ReadAt(note[:], 0); err != nil || note[0] != 0 { // text is the start of a Replace
 		return
 	}
+	start, length, sum := int64(binary.BigEndian.Uint64(note[:])), int64(binary.BigEndian.Uint64(note[8:])), binary.BigEndian.Uint32(note[16:])
 	file, err := os.OpenFile(l.path, os.O_RDWR, 0)
 	if err != nil {
 		return
@@ -89,7 +88,7 @@ func (l *Lock) undoTornAppend() {
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
 	first := make([]byte, page-start%page)
-	if _, err := file.ReadAt(first, start); err == nil && size < end && size%page == 0 && adler32.Checksum(first) == sum {
+	if _, err := file.ReadAt(first, start); err == nil && size-start < length && size%page == 0 && adler32.Checksum(first) == sum {
 		file.Truncate(start)
 	}
 }

@@ -3,6 +3,7 @@ package jsonx
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func Unmarshal(data []byte, v any) error {
 	d := decoder{data: data}
 	if !json.Valid(data) {
 		var syntax *json.SyntaxError
-		errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax)
+		errors.As(json.Indent(new(bytes.Buffer), data, "", ""), &syntax) // json.Unmarshal would add 200 kB to each tool
 		if d.at = max(int(syntax.Offset)-1, 0); strings.HasSuffix(syntax.Error(), "exceeded max depth") {
 			return d.errorf("%v", errTooDeep)
 		}
@@ -136,15 +137,20 @@ func (d *decoder) value(v reflect.Value) error {
 		return nil
 	case t == objectType:
 		return d.object(v)
-	case t == bytesType, t.Kind() == reflect.Interface, t.PkgPath() != "" && v.Addr().Type().Implements(unmarshalerType):
-		start := d.at
-		if err := json.Unmarshal(d.raw(), v.Addr().Interface()); err != nil {
-			d.at = start
-			return d.errorf("%q: %v", d.key, err)
-		}
-		return nil
+	case t == bytesType && c == '"':
+		return d.convert(func(raw []byte) error {
+			decoded, err := base64.StdEncoding.AppendDecode([]byte{}, unquote(raw))
+			v.SetBytes(decoded)
+			return err
+		})
+	case t.PkgPath() != "" && v.Addr().Type().Implements(unmarshalerType):
+		return d.convert(v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON)
 	}
 	switch t.Kind() {
+	case reflect.Interface:
+		held := reflect.New(typeStarting(c)).Elem()
+		defer v.Set(held)
+		return cmp.Or(d.reserve(3*t.Size()), d.value(held))
 	case reflect.Pointer:
 		if err := d.reserve(t.Elem().Size()); err != nil {
 			return err
@@ -170,6 +176,31 @@ func (d *decoder) value(v reflect.Value) error {
 		return d.number(v)
 	}
 	return nil
+}
+
+// convert gives the next value to a function that decodes it.
+func (d *decoder) convert(decode func(raw []byte) error) error {
+	start := d.at
+	if err := decode(d.raw()); err != nil {
+		d.at = start
+		return d.errorf("%q: %v", d.key, err)
+	}
+	return nil
+}
+
+// typeStarting returns what an interface holds for a value that starts with c.
+func typeStarting(c byte) reflect.Type {
+	switch c {
+	case '{':
+		return reflect.TypeFor[map[string]any]()
+	case '[':
+		return reflect.TypeFor[[]any]()
+	case '"':
+		return reflect.TypeFor[string]()
+	case 't', 'f':
+		return reflect.TypeFor[bool]()
+	}
+	return reflect.TypeFor[float64]()
 }
 
 func (d *decoder) number(v reflect.Value) error {

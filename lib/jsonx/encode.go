@@ -5,8 +5,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -92,8 +93,10 @@ func (e *encoder) value(v reflect.Value) {
 		e.close('}')
 	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Interface:
 		e.value(v.Elem())
-	case t.PkgPath() != "" && t.Implements(marshalerType), v.CanFloat():
-		e.raw(json.Marshal(v.Interface()))
+	case t.PkgPath() != "" && t.Implements(marshalerType):
+		e.raw(v.Interface().(json.Marshaler).MarshalJSON())
+	case v.CanFloat():
+		e.float(v.Float(), t.Bits())
 	case t.Kind() == reflect.String:
 		e.out = appendString(e.out, v.String())
 	case t.Kind() == reflect.Bool:
@@ -118,9 +121,21 @@ func (e *encoder) value(v reflect.Value) {
 	}
 }
 
+// float writes numbers as JavaScript does.
+func (e *encoder) float(f float64, bits int) {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		e.err = fmt.Errorf("cannot write %v as JSON", f)
+	case size != 0 && (size < 1e-6 || size >= 1e21):
+		e.out = append(e.out, strings.Replace(strconv.FormatFloat(f, 'e', -1, bits), "e-0", "e-", 1)...)
+	default:
+		e.out = strconv.AppendFloat(e.out, f, 'f', -1, bits)
+	}
+}
+
 func (e *encoder) sortedMap(v reflect.Value) {
 	keys := v.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	sort.SliceStable(keys, func(i, j int) bool { return keys[i].String() < keys[j].String() })
 	e.open('{')
 	for _, key := range keys {
 		e.key(key.String())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -65,7 +66,7 @@ func Sessions(ws workspace.Dir) (live []Session, err error) {
 			live = append(live, s)
 		}
 	}
-	slices.SortFunc(live, func(a, b Session) int { return cmp.Compare(b.LastSeenAt, a.LastSeenAt) })
+	sort.SliceStable(live, func(i, j int) bool { return live[j].LastSeenAt < live[i].LastSeenAt })
 	return live, err
 }
 

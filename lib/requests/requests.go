@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -82,7 +83,7 @@ func List(ws workspace.Dir) (list []Request, err error) {
 			list = append(list, r)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b Request) int { return cmp.Compare(b.TS, a.TS) })
+	sort.SliceStable(list, func(i, j int) bool { return list[j].TS < list[i].TS })
 	return list, err
 }
 

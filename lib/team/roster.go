@@ -1,12 +1,12 @@
 package team
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"syscall"
 
@@ -93,7 +93,7 @@ func List(ws workspace.Dir, kind Kind) ([]Member, error) {
 			diag.Warnf("leaving out %s: %v", slug, err)
 		}
 	}
-	slices.SortStableFunc(members, func(a, b Member) int { return cmp.Compare(a.SortOrder, b.SortOrder) })
+	sort.SliceStable(members, func(i, j int) bool { return members[i].SortOrder < members[j].SortOrder })
 	return members, err
 }
 

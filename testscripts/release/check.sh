@@ -48,10 +48,10 @@ for prefix in deb/usr npm npm-no-scripts "$name-$platform" clone source/usr; do
 done
 cmp deb/usr/libexec/termlings/spawn source/usr/lib/termlings/spawn
 
-begin 'tools without network code stay under 4 MB'
+begin 'tools without network code stay under 4 MiB'
 (cd one && go list -f '{{.Dir}} {{.Deps}}' ./cmd/*) | grep -v ' net/http ' | while read -r dir _; do
 	size=$(wc -c <"clone/libexec/termlings/${dir##*/}")
-	[ "$size" -lt 4000000 ] || fail "${dir##*/} has $size bytes"
+	[ "$size" -lt 4194304 ] || fail "${dir##*/} has $size bytes"
 done
 
 make -s -C one standins

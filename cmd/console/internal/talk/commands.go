@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -52,7 +53,7 @@ func (t *Talk) Commands() []acp.Command {
 	add(lacks("version"), "version", "", "Show the version")
 	add(true, "exit", "", "Leave")
 	add(true, "quit", "", "Leave")
-	slices.SortFunc(all, func(a, b acp.Command) int { return cmp.Compare(a.Name, b.Name) })
+	sort.SliceStable(all, func(i, j int) bool { return all[i].Name < all[j].Name })
 	return all
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func newRequests(t *Team) *requestsView {
 func (v *requestsView) show(all []requests.Request) {
 	pending := slices.DeleteFunc(slices.Clone(all), func(r requests.Request) bool { return r.Status != requests.Pending })
 	closed := slices.DeleteFunc(all, func(r requests.Request) bool { return r.Status == requests.Pending })
-	slices.SortFunc(closed, func(a, b requests.Request) int { return cmp.Compare(b.ResolvedAt, a.ResolvedAt) })
+	sort.SliceStable(closed, func(i, j int) bool { return closed[j].ResolvedAt < closed[i].ResolvedAt })
 	was, _ := v.selected()
 	moveOn := was.Status == requests.Pending || v.waiting == 0
 	v.waiting = len(pending)

@@ -3,6 +3,7 @@ package teamtabs
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -52,7 +53,7 @@ func newTasks(t *Team) *tasksView {
 			return func() { v.unread = err }, nil, err
 		}
 		all := slices.Clone(board.Tasks)
-		slices.SortStableFunc(all, func(a, b *tasks.Task) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+		sort.SliceStable(all, func(i, j int) bool { return all[j].UpdatedAt < all[i].UpdatedAt })
 		return func() {
 			v.board, v.unread = board, nil
 			v.set(all)

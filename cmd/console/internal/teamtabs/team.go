@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -55,7 +56,7 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 	t.chat = newChat(t)
 	views := map[string]app.View{"chat": t.chat, "requests": newRequests(t), "tasks": newTasks(t), "calendar": newCalendar(t)}
 	withTabs := slices.DeleteFunc(slices.Clone(apps.All()), func(m apps.Manifest) bool { return m.Tab == nil })
-	slices.SortFunc(withTabs, func(a, b apps.Manifest) int { return cmp.Compare(a.Tab.Order, b.Tab.Order) })
+	sort.SliceStable(withTabs, func(i, j int) bool { return withTabs[i].Tab.Order < withTabs[j].Tab.Order })
 	for _, m := range withTabs {
 		a.Add(views[m.Tab.View])
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func (t *Team) readPosts(w window) (posts []post, more bool, err error) {
 		}
 		more, err = more || moreEntries, feedErr
 	}
-	slices.SortStableFunc(posts, func(a, b post) int { return cmp.Compare(a.ts, b.ts) })
+	sort.SliceStable(posts, func(i, j int) bool { return posts[i].ts < posts[j].ts })
 	return posts[max(len(posts)-w.limit, 0):], more || len(posts) > w.limit, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/acp"
+	"termlings/lib/jsonx"
 	"termlings/lib/text"
 )
 
@@ -206,9 +207,11 @@ func Whole(call acp.ToolCall, width int) []ui.Line {
 			rows, hasDiff = append(rows, diffOf(content).draw(width)...), true
 		}
 	}
-	var input struct{ Command string }
+	var input struct {
+		Command string `json:"command"`
+	}
 	var indented bytes.Buffer
-	switch json.Unmarshal(call.RawInput, &input); {
+	switch jsonx.Unmarshal(call.RawInput, &input); {
 	case hasDiff, call.Kind == "execute" && input.Command != "" && strings.HasSuffix(call.Title, input.Command):
 	case json.Indent(&indented, call.RawInput, "", "  ") == nil && indented.Len() > len("null"):
 		rows = append(rows, folded(indented.String(), ui.Fg(ui.Code), width)...)
