@@ -191,14 +191,18 @@ func withVariable(path string, data []byte, key, value string) ([]byte, error) {
 	if content := text.Decode(data); content != "" {
 		lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	}
-	line := key + "=" + quote(text.Decode([]byte(value)))
-	if variables := parse(path, lines); find(variables, key) >= 0 {
-		old := variables[find(variables, key)]
-		lines = slices.Replace(lines, old.first, old.last+1, line)
+	value = text.Decode([]byte(value))
+	line, wanted := key+"="+quote(value), parse(path, lines)
+	if i := find(wanted, key); i >= 0 {
+		lines, wanted[i].Value = slices.Replace(lines, wanted[i].first, wanted[i].last+1, line), value
 	} else {
-		lines = append(lines, line)
+		lines, wanted = append(lines, line), append(wanted, Variable{Key: key, Value: value})
 	}
 	data = []byte(strings.Join(lines, "\n") + "\n")
+	same := func(a, b Variable) bool { return a.Key == b.Key && a.Value == b.Value }
+	if !slices.EqualFunc(parse(path, strings.Split(string(data), "\n")), wanted, same) {
+		return nil, diag.Hint(fmt.Errorf("%s has a quote or PEM block that is left open, and would take in %s", path, key), "close it and try again; the file was left as it is")
+	}
 	return data, limit.Settings.Fits(path, int64(len(data)))
 }
 

@@ -13,6 +13,8 @@ import (
 func FuzzSet(f *testing.F) {
 	f.Add("export A='x y' # note\r\nKEY=old\nB=\"two\nlines\"\n", "a\"b\\$c\nd")
 	f.Add("P=-----BEGIN KEY-----\nabc=\n-----END KEY-----\n", "-----BEGIN KEY-----")
+	f.Add(`A="never closed`, "#")
+	f.Add("A=-----BEGIN KEY-----\n", "\n-----END KEY-----")
 	diag.Divert(func(string) {})
 	defer diag.Divert(nil)
 	f.Fuzz(func(t *testing.T, file, value string) {
