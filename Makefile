@@ -115,7 +115,7 @@ release-dry-run:
 	.ci/release dist $(PLATFORMS)
 
 release-check: standins
-	sh testscripts/release/check.sh $(ONLY)
+	sh testscripts/release/check.sh '$(ONLY)'
 
 clean:
 	rm -rf build dist
