@@ -89,3 +89,15 @@ has '"id":7,"result"' out
 begin 'an endless request at the plain prompt'
 serve_model
 refuses 'limit of 16 MiB' capped termlings console -ui line </dev/zero
+
+begin "a repository whose includes and links lead in circles"
+mkdir -p circles/.git/modules circles/.git/objects circles/.git/refs
+echo 'ref: refs/heads/main' >circles/.git/HEAD
+echo '[include]' >circles/.git/config
+for name in a b c d e f g h; do
+	ln -s . "circles/.git/$name"
+	ln -s . "circles/.git/modules/$name"
+	echo "path = $name/config" >>circles/.git/config
+done
+termlings sandbox-exec --dir circles --explain >out || true # there may be no backend
+has circles/.git/config out

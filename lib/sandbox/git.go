@@ -40,6 +40,9 @@ func (p *Policy) allowCommits(roots []string) {
 
 func (p *Policy) protectGitFolder(dir, top string, depth int) {
 	const deepest = 8
+	if p.visit(physical(dir), top, depth) {
+		return
+	}
 	if disk.Exists(filepath.Join(dir, "HEAD")) {
 		p.protect(filepath.Join(dir, "hooks"), true)
 		p.protectConfig(filepath.Join(dir, "config"), top, 0)
@@ -59,6 +62,16 @@ func (p *Policy) protectGitFolder(dir, top string, depth int) {
 			p.protectGitFolder(filepath.Join(dir, name), "", depth+1)
 		}
 	}
+}
+
+// visit reports whether a walk has been at path before, with as far left to go.
+// Links and includes that lead in circles would otherwise take for ever.
+func (p *Policy) visit(path, top string, depth int) (again bool) {
+	if least, seen := p.visited[[2]string{path, top}]; seen && least <= depth {
+		return true
+	}
+	p.visited[[2]string{path, top}] = depth
+	return false
 }
 
 // sharedGitConfigs returns the files that git may read for every repository.
@@ -98,6 +111,9 @@ func (p *Policy) protectConfig(path, top string, depth int) {
 // configuration names.
 func (p *Policy) protectNamed(config, top string, depth int) {
 	const deepest = 10 // as in git
+	if p.visit(filepath.Join(physical(filepath.Dir(config)), filepath.Base(config)), top, depth) {
+		return
+	}
 	data, _ := disk.Read(config)
 	var section string
 	for line := range strings.Lines(text.Decode(data)) {

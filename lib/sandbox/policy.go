@@ -53,7 +53,8 @@ type Policy struct {
 	// view is the workspace that the command sees in part, or "".
 	view workspace.Dir
 	// bounds, if any, are the only folders that file operations may enter.
-	bounds []string
+	bounds  []string
+	visited map[[2]string]int
 }
 
 // NewPolicy returns the default policy with what o adds. It starts nothing and
@@ -67,7 +68,7 @@ func NewPolicy(o Options) (*Policy, error) {
 		return nil, fmt.Errorf("the work tree %s is not a folder", dir)
 	}
 	go apps.All() // read while this waits for the file system
-	p := &Policy{options: o, dir: dir}
+	p := &Policy{options: o, dir: dir, visited: map[[2]string]int{}}
 	roots := []string{dir}
 	for _, path := range o.Write {
 		root, err := filepath.EvalSymlinks(absolute(dir, path))
