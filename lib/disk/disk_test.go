@@ -169,3 +169,12 @@ func TestTornAppendIsUndone(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatCannotBeReadIsNotWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, Write(path, []byte("old"), Durable))
+	err := Write(path, make([]byte, maxFile+1), Durable)
+	if kept, _ := Read(path); err == nil || string(kept) != "old" {
+		t.Errorf("%d bytes are left after %v", len(kept), err)
+	}
+}

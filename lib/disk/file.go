@@ -66,6 +66,11 @@ func readWhole(fd int, path string) ([]byte, error) {
 	return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFile>>20)
 }
 
+// errUnreadable refuses a write that could not be read back.
+func errUnreadable(path string) error {
+	return diag.Hint(fmt.Errorf("%s would pass the limit of %d MiB", path, maxFile>>20), "it was left as it is; delete some records, or store less in them")
+}
+
 // Write replaces the content of path.
 func Write(path string, data []byte, mode Mode) error {
 	lock, err := Acquire(path)

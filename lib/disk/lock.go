@@ -103,6 +103,9 @@ const (
 // Replace makes data the content of the locked path and releases the lock.
 func (l *Lock) Replace(data []byte, mode Mode) error {
 	defer l.Release()
+	if len(data) > maxFile {
+		return errUnreadable(l.path)
+	}
 	if mode == Secret {
 		return pathError("write", l.path, l.replaceSecret(data))
 	}

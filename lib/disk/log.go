@@ -35,6 +35,9 @@ func AppendLocked[T any](lock *Lock, records ...T) error {
 		if err != nil {
 			return err
 		}
+		if len(line) > maxFile {
+			return errUnreadable(lock.path)
+		}
 		lines = append(append(lines, line...), '\n')
 	}
 	return pathError("append to", lock.path, lock.append(lines))
