@@ -18,7 +18,7 @@ type input struct {
 	App    string `cli:"app" help:"show one app's entries"`
 	Detail bool   `cli:"detail" help:"also the minor entries, such as notes"`
 	Limit  int    `cli:"limit" alias:"n" default:"40" min:"0" help:"how many of the newest to show"`
-	Follow bool   `cli:"follow" alias:"f" help:"go on printing entries as they come; with --json, as JSON lines"`
+	Follow bool   `cli:"follow" alias:"f,watch" help:"go on printing entries as they come; with --json, as JSON lines"`
 }
 
 func main() {

@@ -21,7 +21,7 @@ type filter struct {
 	Status   string   `cli:"status" help:"only this status"`
 	Stage    string   `cli:"stage" help:"only this stage"`
 	Tags     []string `cli:"tags,commas" alias:"tag" value:"A,B" help:"only those with all of these"`
-	Query    string   `cli:"query" help:"only those that hold this text, in any case"`
+	Query    string   `cli:"query" alias:"search" help:"only those that hold this text, in any case"`
 	Archived string   `cli:"archived" choices:"exclude,include,only" default:"exclude" help:"archived records"`
 	DueOnly  bool     `cli:"dueOnly" alias:"due" help:"only those whose follow-up is due"`
 }

@@ -19,7 +19,7 @@ import (
 
 type listInput struct {
 	Slugs []string `cli:"slug,rest" names:"agent" help:"the agents to show; by default all"`
-	Watch bool     `cli:"watch" help:"go on, and print a line for each change"`
+	Watch bool     `cli:"watch" alias:"follow" help:"go on, and print a line for each change"`
 }
 
 type waitInput struct {

@@ -27,7 +27,7 @@ type filters struct {
 	Priority   string `cli:"priority" choices:"low,medium,high" help:"those of one priority"`
 	Ready      bool   `cli:"ready" help:"open ones whose dependencies are completed"`
 	Overdue    bool   `cli:"overdue" help:"unfinished ones past their due date"`
-	Search     string `cli:"search" value:"TEXT" help:"those with this in their title or description"`
+	Search     string `cli:"search" alias:"query" value:"TEXT" help:"those with this in their title or description"`
 }
 
 type listInput struct {
