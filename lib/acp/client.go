@@ -47,8 +47,8 @@ type turn struct {
 	prompts int
 }
 
-// Connect greets the agent at the other end of a transport.
-func Connect(ctx context.Context, transport jsonrpc.Transport, handlers Handlers) (*Client, error) {
+// connect greets the agent at the other end of a transport.
+func connect(ctx context.Context, transport jsonrpc.Transport, handlers Handlers) (*Client, error) {
 	c := newClient(transport, handlers)
 	return c, c.initialize(ctx)
 }

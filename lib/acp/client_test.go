@@ -47,7 +47,7 @@ func TestCancellingVoidsAnOpenQuestion(t *testing.T) {
 	}}).Serve(t.Context())
 
 	ctx, cancel := context.WithCancel(t.Context())
-	client, err := Connect(ctx, jsonrpc.Lines(clientIn, clientOut), Handlers{Permission: func(ctx context.Context, request PermissionRequest) PermissionResponse {
+	client, err := connect(ctx, jsonrpc.Lines(clientIn, clientOut), Handlers{Permission: func(ctx context.Context, request PermissionRequest) PermissionResponse {
 		cancel()
 		<-ctx.Done()
 		return request.Answer(AllowOnce) // too late to count

@@ -30,7 +30,7 @@ type Set []Decision
 func Resolve(ws workspace.Dir, member team.Member) (Set, error) {
 	config, err := ws.Config()
 	if err != nil {
-		return Minimal(), err
+		return minimal(), err
 	}
 	switches := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(config.Apps.Defaults)) {
@@ -47,8 +47,8 @@ func Resolve(ws workspace.Dir, member team.Member) (Set, error) {
 	return decide(switches, listed, member.Kind == team.Agent), nil
 }
 
-// Minimal returns the set of a caller whose allowlist cannot be read.
-func Minimal() Set { return decide(nil, []string{}, true) }
+// minimal returns the set of a caller whose allowlist cannot be read.
+func minimal() Set { return decide(nil, []string{}, true) }
 
 // Everything returns the set of the operator outside any workspace.
 func Everything() Set { return decide(nil, nil, false) }

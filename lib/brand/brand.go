@@ -91,8 +91,8 @@ func Title(name string) string {
 	return strings.Join(words, " ")
 }
 
-// Path returns a profile's file.
-func Path(ws workspace.Dir, id string) (string, error) {
+// pathOf returns a profile's file.
+func pathOf(ws workspace.Dir, id string) (string, error) {
 	if id == DefaultID {
 		return ws.Path("brand", "brand.json"), nil
 	}
@@ -105,7 +105,7 @@ func Path(ws workspace.Dir, id string) (string, error) {
 // IDs returns the profiles that exist, the default first.
 func IDs(ws workspace.Dir) ([]string, error) {
 	ids, err := disk.Files(ws.Path("brand", "profiles"), ".json")
-	if path, _ := Path(ws, DefaultID); disk.Exists(path) {
+	if path, _ := pathOf(ws, DefaultID); disk.Exists(path) {
 		ids = slices.Insert(ids, 0, DefaultID)
 	}
 	return ids, err
@@ -114,7 +114,7 @@ func IDs(ws workspace.Dir) ([]string, error) {
 // Load returns a profile, with what it leaves out taken from defaults. If it has
 // no file, that is all of it.
 func Load(ws workspace.Dir, id string, defaults Profile) (p Profile, found bool, err error) {
-	path, err := Path(ws, id)
+	path, err := pathOf(ws, id)
 	if err != nil {
 		return p, false, err
 	}
@@ -128,7 +128,7 @@ func Load(ws workspace.Dir, id string, defaults Profile) (p Profile, found bool,
 
 // Update lets change edit what [Load] would return, and stores it.
 func Update(ws workspace.Dir, id string, defaults Profile, change func(p *Profile, found bool) error) (p Profile, err error) {
-	path, err := Path(ws, id)
+	path, err := pathOf(ws, id)
 	if err != nil {
 		return p, err
 	}

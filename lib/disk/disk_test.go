@@ -154,7 +154,7 @@ func TestTornAppendIsUndone(t *testing.T) {
 		Append(path, "first")
 		lock, _ := Acquire(path)
 		os.Link(lock.file.Name(), path+".note")
-		if err := AppendLocked(lock, strings.Repeat("x", 3*page)); err != nil {
+		if err := appendLocked(lock, strings.Repeat("x", 3*page)); err != nil {
 			t.Fatal(err)
 		}
 		os.Rename(path+".note", filepath.Join(filepath.Dir(path), ".log.jsonl.lock"))

@@ -22,12 +22,12 @@ func Append[T any](path string, records ...T) error {
 	if err != nil {
 		return err
 	}
-	return AppendLocked(lock, records...)
+	return appendLocked(lock, records...)
 }
 
-// AppendLocked is [Append] for a caller that holds the log's lock, and
+// appendLocked is [Append] for a caller that holds the log's lock, and
 // releases it.
-func AppendLocked[T any](lock *Lock, records ...T) error {
+func appendLocked[T any](lock *Lock, records ...T) error {
 	defer lock.Release()
 	var lines []byte
 	for _, record := range records {

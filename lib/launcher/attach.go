@@ -95,7 +95,7 @@ func Attach(conn *wire.Conn) (Outcome, error) {
 			outcome.Detached = true
 		case received := <-signals:
 			if received == syscall.SIGWINCH {
-				go conn.SendJSON(FrameResize, TerminalSize())
+				go conn.SendJSON(frameResize, TerminalSize())
 				continue
 			}
 			outcome.Status, outcome.Signalled = 128+int(received.(syscall.Signal)), true

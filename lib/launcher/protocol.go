@@ -14,7 +14,7 @@ const (
 	FrameAttach wire.Kind = 'a' // to the launcher, first: a Size
 	FramePrint  wire.Kind = 'p' // to the launcher, first; answered by one FrameOutput
 	FrameInput  wire.Kind = 'i' // keys
-	FrameResize wire.Kind = 'r' // a Size
+	frameResize wire.Kind = 'r' // a Size
 	FrameDetach wire.Kind = 'd' // the client leaves on purpose
 	FrameOutput wire.Kind = 'o' // bytes for the terminal
 	FrameUndo   wire.Kind = 'u' // what to write on leaving, from now on

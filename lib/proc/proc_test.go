@@ -49,7 +49,7 @@ func play(role string, argv []string) error {
 		cmd.Stdout = os.Stdout
 		return Detach(cmd)
 	}
-	start := map[string]func(Spec) (*Process, error){"start": Start, "supervise": Supervise}[role]
+	start := map[string]func(Spec) (*Process, error){"start": Start, "supervise": superviseHere}[role]
 	p, err := start(Spec{Argv: argv, Env: os.Environ(), Stdout: os.Stdout, Grace: short})
 	if err == nil {
 		os.Exit(p.Wait())

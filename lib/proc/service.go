@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"termlings/lib/diag"
 )
 
 // A Service is a program that is talked to on its standard input and output.
@@ -20,7 +23,10 @@ type Service struct {
 	changed sync.Cond
 	unsent  []byte
 	closing bool
-	log     []byte
+
+	logMu sync.Mutex
+	log   []byte
+	pass  func(string)
 }
 
 // StartService is [Start] with pipes in place of the streams of spec.
@@ -98,18 +104,41 @@ func (s *Service) feed() {
 
 func (s *Service) keepLog(from *os.File) {
 	const most = 16 << 10
+	defer diag.Crash()
 	defer close(s.ended)
 	defer from.Close()
-	for buffer := make([]byte, 4<<10); ; {
-		n, err := from.Read(buffer)
-		if s.log = append(s.log, buffer[:n]...); len(s.log) > most {
+	for lines := bufio.NewReader(from); ; {
+		line, err := lines.ReadSlice('\n') // a long one comes in pieces
+		s.logMu.Lock()
+		if s.log = append(s.log, line...); len(s.log) > most {
 			// From a whole line on, so that a caller can still tell a secret in it.
 			_, s.log, _ = bytes.Cut(s.log[len(s.log)-most:], []byte("\n"))
 		}
-		if err != nil {
+		s.flushLog()
+		s.logMu.Unlock()
+		if err != nil && err != bufio.ErrBufferFull {
 			return
 		}
 	}
+}
+
+// PassLog gives pass each line of the program's standard error, past and to
+// come, in place of keeping it for [Service.End].
+func (s *Service) PassLog(pass func(line string)) {
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	s.pass = pass
+	s.flushLog()
+}
+
+func (s *Service) flushLog() {
+	if s.pass == nil {
+		return
+	}
+	for line := range bytes.Lines(s.log) {
+		s.pass(string(bytes.TrimRight(line, "\r\n")))
+	}
+	s.log = nil
 }
 
 // Close ends the program's input, and after patience the program. It returns
@@ -125,13 +154,21 @@ func (s *Service) Close(patience time.Duration) {
 	closeAll(s.input, s.output)
 }
 
-// Failure closes a service whose output has ended. The error has its exit status
-// and the end of its standard error.
-func (s *Service) Failure() error {
-	s.Close(time.Second)
+// End is [Service.Close], and returns the exit status and the end of what the
+// program wrote to standard error.
+func (s *Service) End(patience time.Duration) (status int, log string) {
+	s.Close(patience)
 	<-s.ended
-	if len(s.log) == 0 {
-		return fmt.Errorf("it ended with status %d", s.process.Wait())
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	return s.process.Wait(), string(s.log)
+}
+
+// Failure ends a service whose output has ended, and says how it ended.
+func (s *Service) Failure() error {
+	status, log := s.End(time.Second)
+	if log == "" {
+		return fmt.Errorf("it ended with status %d", status)
 	}
-	return fmt.Errorf("it ended with status %d: %s", s.process.Wait(), s.log)
+	return fmt.Errorf("it ended with status %d: %s", status, log)
 }

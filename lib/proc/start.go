@@ -104,7 +104,7 @@ func Serve() (status int, err error) {
 		return 0, fmt.Errorf("read the request: %w", err)
 	}
 	spec.Stdin, spec.Stdout, spec.Stderr = inherited(stdinFD), inherited(stdoutFD), inherited(stderrFD)
-	p, err := Supervise(spec)
+	p, err := superviseHere(spec)
 	if err != nil {
 		errno := syscall.EINVAL
 		errors.As(err, &errno)

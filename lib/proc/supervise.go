@@ -30,10 +30,10 @@ type supervisor struct {
 	endings  chan os.Signal
 }
 
-// Supervise is [Start] with the calling process as the supervisor. That process
+// superviseHere is [Start] with the calling process as the supervisor. That process
 // must have no other children, as all are reaped and ended, and should exit
 // after Wait. SIGTERM, SIGHUP, SIGINT and SIGQUIT sent to it act as Stop.
-func Supervise(spec Spec) (*Process, error) {
+func superviseHere(spec Spec) (*Process, error) {
 	s := &supervisor{spec: spec, orders: make(chan byte, 16), children: make(chan os.Signal, 1), endings: make(chan os.Signal, 1)}
 	signal.Notify(s.children, syscall.SIGCHLD)
 	signal.Notify(s.endings, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT)

@@ -74,9 +74,9 @@ func TestStyles(t *testing.T) {
 	for sgr, want := range map[string]Style{
 		"1;2;3;4;5;7;8;9":            {Bold: true, Dim: true, Italic: true, Underline: true, Blink: true, Inverse: true, Hidden: true, Strike: true},
 		"1;2;7;22":                   {Inverse: true},
-		"1;31;;102":                  {Background: Indexed(10)},
-		"38;5;200;48;2;1;2;3;1":      {Foreground: Indexed(200), Background: RGB(1, 2, 3), Bold: true},
-		"38:2::1:2:3;48:2:4:5:6;4:3": {Foreground: RGB(1, 2, 3), Background: RGB(4, 5, 6), Underline: true},
+		"1;31;;102":                  {Background: paletteColor(10)},
+		"38;5;200;48;2;1;2;3;1":      {Foreground: paletteColor(200), Background: directColor(1, 2, 3), Bold: true},
+		"38:2::1:2:3;48:2:4:5:6;4:3": {Foreground: directColor(1, 2, 3), Background: directColor(4, 5, 6), Underline: true},
 		"4;4:0;58;5;1;58:2::1:2:3":   {},
 		"38;2;1":                     {},
 		">4;2":                       {},
@@ -87,7 +87,7 @@ func TestStyles(t *testing.T) {
 	}
 	s := fed(4, 1, "設^[1;44m^[K")
 	got := []Cell{s.Cell(1, 0), s.Cell(3, 0), s.Cell(4, 0)}
-	if want := []Cell{{}, {" ", Style{Background: Indexed(4)}}, {}}; !slices.Equal(got, want) {
+	if want := []Cell{{}, {" ", Style{Background: paletteColor(4)}}, {}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }

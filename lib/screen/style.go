@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// A Color is the terminal's default (the zero value), [Indexed] or [RGB].
+// A Color is the terminal's default (the zero value), paletteColor or directColor.
 type Color uint32
 
 const (
@@ -13,12 +13,12 @@ const (
 	direct  Color = 1 << 25
 )
 
-// Indexed returns a colour of the palette: 0 to 7 are the basic ones, 8 to 15
+// paletteColor returns a colour of the palette: 0 to 7 are the basic ones, 8 to 15
 // their bright forms.
-func Indexed(n uint8) Color { return indexed | Color(n) }
+func paletteColor(n uint8) Color { return indexed | Color(n) }
 
-// RGB returns a true colour.
-func RGB(r, g, b uint8) Color { return direct | Color(r)<<16 | Color(g)<<8 | Color(b) }
+// directColor returns a true colour.
+func directColor(r, g, b uint8) Color { return direct | Color(r)<<16 | Color(g)<<8 | Color(b) }
 
 // String returns "default", the index, or "#rrggbb".
 func (c Color) String() string {
@@ -104,15 +104,15 @@ func (p *pen) set(n int) {
 	case 24:
 		p.underline = 0
 	case 30, 31, 32, 33, 34, 35, 36, 37:
-		p.foreground = Indexed(uint8(n - 30))
+		p.foreground = paletteColor(uint8(n - 30))
 	case 90, 91, 92, 93, 94, 95, 96, 97:
-		p.foreground = Indexed(uint8(n - 90 + 8))
+		p.foreground = paletteColor(uint8(n - 90 + 8))
 	case 39:
 		p.foreground = 0
 	case 40, 41, 42, 43, 44, 45, 46, 47:
-		p.background = Indexed(uint8(n - 40))
+		p.background = paletteColor(uint8(n - 40))
 	case 100, 101, 102, 103, 104, 105, 106, 107:
-		p.background = Indexed(uint8(n - 100 + 8))
+		p.background = paletteColor(uint8(n - 100 + 8))
 	case 49:
 		p.background = 0
 	}
@@ -126,12 +126,12 @@ func readColor(values []int, colons int) (color Color, used int) {
 	}
 	switch {
 	case len(values) >= 2 && values[0] == 5:
-		return Indexed(uint8(values[1])), max(colons, 2)
+		return paletteColor(uint8(values[1])), max(colons, 2)
 	case len(values) >= 4 && values[0] == 2:
 		if colons > 4 { // a colour space comes first
 			values = values[1:]
 		}
-		return RGB(uint8(values[1]), uint8(values[2]), uint8(values[3])), max(colons, 4)
+		return directColor(uint8(values[1]), uint8(values[2]), uint8(values[3])), max(colons, 4)
 	}
 	return 0, len(values)
 }

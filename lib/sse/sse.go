@@ -10,10 +10,10 @@ import (
 	"time"
 )
 
-// MaxEvent is the most bytes that a line, or the data of an event, may take.
-const MaxEvent = 32 << 20
+// maxEvent is the most bytes that a line, or the data of an event, may take.
+const maxEvent = 32 << 20
 
-// ErrTooLong is the error for more than MaxEvent. It ends the stream.
+// ErrTooLong is the error for more than maxEvent. It ends the stream.
 var ErrTooLong = errors.New("a server-sent event is larger than the limit of 32 MiB")
 
 // An Event has a name, which may be empty, and data, which is not.
@@ -59,7 +59,7 @@ func (r *Reader) Next() (Event, error) {
 			}
 			r.LastID, event = id, Event{}
 		case string(name) == "data":
-			if len(event.Data)+len(value) > MaxEvent {
+			if len(event.Data)+len(value) > maxEvent {
 				return Event{}, ErrTooLong
 			}
 			event.Data = append(append(event.Data, value...), '\n')
@@ -78,7 +78,7 @@ func (r *Reader) Next() (Event, error) {
 // readLine never waits for what follows a CR.
 func (r *Reader) readLine() ([]byte, error) {
 	r.line = r.line[:0]
-	for len(r.line) <= MaxEvent {
+	for len(r.line) <= maxEvent {
 		b, err := r.in.ReadByte()
 		if err == io.EOF && len(r.line) > 0 {
 			return nil, io.ErrUnexpectedEOF

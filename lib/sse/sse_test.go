@@ -30,7 +30,7 @@ func TestForms(t *testing.T) {
 		{": hi\n\nevent: x\nother: y\ndata:  a\ndata\ndata: b:c\n\n", "x= a\n\nb:c", io.EOF},
 		{"event: x\ndata:\n\ndata: a\n", "=a", io.EOF},
 		{"data: a\n\ndata: {\"cut", "=a", io.ErrUnexpectedEOF},
-		{"data: " + strings.Repeat("x", MaxEvent), "", ErrTooLong},
+		{"data: " + strings.Repeat("x", maxEvent), "", ErrTooLong},
 		{strings.Repeat("data: "+strings.Repeat("x", 1<<20)+"\n", 33), "", ErrTooLong},
 	} {
 		events, err := readAll(NewReader(strings.NewReader(c.stream)))

@@ -34,12 +34,12 @@ func IsControl(r rune) bool {
 	return r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r <= 0x9f
 }
 
-// IsBidiControl reports whether r reorders the text that follows it.
-func IsBidiControl(r rune) bool {
+// isBidiControl reports whether r reorders the text that follows it.
+func isBidiControl(r rune) bool {
 	return r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
 }
 
-func hazardous(r rune) bool { return IsControl(r) || IsBidiControl(r) }
+func hazardous(r rune) bool { return IsControl(r) || isBidiControl(r) }
 
 // Quote returns s as one word for a POSIX shell.
 func Quote(s string) string {

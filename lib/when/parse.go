@@ -11,8 +11,8 @@ import (
 	"termlings/lib/text"
 )
 
-// Forms is for the help of an input that [Parse] reads.
-const Forms = "such as '2027-03-05 09:00', 'tomorrow 9:00', 'fri 5pm Europe/Oslo' or +2h"
+// examples is for hints.
+const examples = "such as '2027-03-05 09:00', 'tomorrow 9:00', 'fri 5pm Europe/Oslo' or +2h"
 
 // Parse reads a time in any of the forms of termlings-dates(7). What s leaves
 // out, the zone included, comes from now. A day alone means its start. The
@@ -55,7 +55,7 @@ func parse(s string, now time.Time, d defaults) (time.Time, error) {
 		err = errors.New("the year is not from 1970 to 9999")
 	}
 	if err != nil {
-		return time.Time{}, diag.Hint(fmt.Errorf("cannot take %q as a time: %w", text.Cut(s, 60), err), "%s", cmp.Or(diag.HintOf(err), "give a time "+Forms))
+		return time.Time{}, diag.Hint(fmt.Errorf("cannot take %q as a time: %w", text.Cut(s, 60), err), "%s", cmp.Or(diag.HintOf(err), "give a time "+examples))
 	}
 	return t.Truncate(time.Millisecond), nil
 }
