@@ -23,6 +23,7 @@ type input struct {
 	acp.Flags
 	WorkspaceRoot string `cli:"workspaceRoot" value:"DIR" help:"refuse sessions outside this folder"`
 	server.Auth
+	Version bool `cli:"version" help:"print the version"`
 }
 
 func main() {
@@ -32,7 +33,10 @@ func main() {
 	}}})
 }
 
-func serve(_ *cli.Call, in input) error {
+func serve(c *cli.Call, in input) error {
+	if in.Version {
+		return c.PrintVersion()
+	}
 	options := server.Options{Auth: in.Auth}
 	if err := in.Auth.Check(); err != nil {
 		return err

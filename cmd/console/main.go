@@ -9,7 +9,6 @@ import (
 	"termlings/lib/acp"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
-	"termlings/lib/libexec"
 )
 
 type input struct {
@@ -41,7 +40,7 @@ func main() {
 
 func run(c *cli.Call, in input) error {
 	if in.Version {
-		return c.Done(map[string]string{"version": libexec.Version()}, "termlings %s", libexec.Version())
+		return c.PrintVersion()
 	}
 	if in.NoColor {
 		os.Setenv("NO_COLOR", "1")

@@ -14,6 +14,7 @@ import (
 
 	"termlings/lib/forward"
 	"termlings/lib/jsonx"
+	"termlings/lib/libexec"
 	"termlings/lib/text"
 )
 
@@ -219,4 +220,11 @@ func Span(d time.Duration) string {
 		return fmt.Sprintf("%dh", d/time.Hour)
 	}
 	return fmt.Sprintf("%dd", d/(24*time.Hour))
+}
+
+// PrintVersion answers a -version flag.
+func (c *Call) PrintVersion() error {
+	return c.Done(struct {
+		Version string `json:"version"`
+	}{libexec.Version()}, "termlings %s", libexec.Version())
 }
