@@ -49,6 +49,8 @@ type InputSchema struct {
 	// Names is the kind of thing that a value names, such as agent or task.
 	Names string `json:"names,omitempty"`
 	Help  string `json:"help"`
+	// Aliases are the input's other names, as flags and as keys.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 func (t *Tool) schema(action *Action) any {
@@ -78,7 +80,7 @@ func (t *Tool) actionSchema(action *Action) ActionSchema {
 	}
 	var options, samples jsonx.Object
 	for _, in := range inputsOf(action) {
-		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices"), in.tag.Get("names"), in.tag.Get("help")}
+		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices"), in.tag.Get("names"), in.tag.Get("help"), in.list("alias")}
 		if in.isSwitch() {
 			entry.Value = ""
 		}
