@@ -19,7 +19,8 @@ offers 'done undo ' workflow step ''
 offers '--priority ' task list --pr
 offers 'high ' task create a b h
 offers '--script=zsh ' complete --script=z
-offers 'spawn ' help spa
+offers 'spawn spawn.5 ' help spa
+offers 'tour ' help to
 offers '' nonsense ''
 offers '' spawn developer -- ''
 

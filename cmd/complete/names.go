@@ -26,6 +26,10 @@ func names(kind string) (all []candidate) {
 	switch kind {
 	case "command":
 		list = ask("help", "--json")
+	case "page":
+		return append(names("command"), names("topic")...)
+	case "topic":
+		list = ask("help", "--topics", "--json")
 	case "target":
 		return append(names("agent"), candidate{"human:default", "the operator"})
 	case "agent":

@@ -1,7 +1,8 @@
-// Help lists the commands that the caller has, or describes one.
+// Help lists the commands that the caller has, or opens a page of the manual.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"termlings/lib/apps"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
+	"termlings/lib/forward"
 	"termlings/lib/libexec"
 	"termlings/lib/team"
 	"termlings/lib/tool"
@@ -18,7 +20,8 @@ import (
 )
 
 type input struct {
-	Command string `cli:"command,arg" names:"command" help:"the command to describe"`
+	Command string `cli:"command,arg" value:"NAME" names:"page" help:"the command or topic whose page to open"`
+	Topics  bool   `cli:"topics" help:"list the topics"`
 	Unknown string `cli:"unknown" value:"WORD" help:"fail, explaining that WORD is not a command"`
 }
 
@@ -30,8 +33,11 @@ type entry struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "help", Summary: "list the commands", Actions: []cli.Action{
-		{Name: "show", Summary: "list the commands that you have, or describe one", Who: cli.Agent, Run: cli.Do(show)},
+	tool.Main(cli.Tool{Name: "help", Summary: "list the commands, or open the manual", Actions: []cli.Action{
+		{
+			Name: "show", Summary: "list the commands that you have, or open a page of the manual", Who: cli.Agent, Run: cli.Do(show),
+			Examples: []string{"termlings help task", "termlings help tour"},
+		},
 	}})
 }
 
@@ -50,15 +56,42 @@ func show(c *cli.Call, in input) error {
 	case in.Unknown != "":
 		diag.SetProgram("termlings")
 		return unknown(in.Unknown, entries)
+	case in.Topics:
+		return printTopics(c)
 	case in.Command != "":
-		path, err := libexec.Path(in.Command)
-		if err != nil {
-			return unknown(in.Command, entries)
-		}
-		return syscall.Exec(path, []string{in.Command, "--help"}, os.Environ())
+		return describe(c, caller, in.Command, entries)
 	}
 	return c.Print(entries, func() { printList(c, entries) })
 }
+
+// describe opens the page of a command or topic for a person, and prints what
+// it can for anyone else.
+func describe(c *cli.Call, caller team.Caller, name string, entries []entry) error {
+	name = strings.TrimPrefix(name, "termlings-")
+	// A served call runs outside its agent's sandbox, and a pager can run commands.
+	mayRunMan := forward.Served() == nil
+	mayPage := mayRunMan && !caller.IsAgent() && !c.JSON && cli.IsTerminal(os.Stdout)
+	command := cmp.Or(otherNames[name], strings.TrimSuffix(name, ".1"))
+	if path, err := libexec.Path(command); err == nil {
+		if mayPage {
+			commandPage(command).open()
+		}
+		return syscall.Exec(path, []string{command, "--help"}, os.Environ())
+	}
+	for _, t := range topics {
+		if name == t.Name || name == strings.TrimPrefix(string(t.Page), "termlings-") {
+			if mayPage {
+				t.Page.open()
+			}
+			return t.print(c, mayRunMan)
+		}
+		entries = append(entries, entry{Name: t.Name})
+	}
+	return unknown(name, entries)
+}
+
+// otherNames are the words that the dispatcher turns into a command.
+var otherNames = map[string]string{"claude": "spawn", "codex": "spawn", "builtin": "spawn", "list-agents": "org-chart"}
 
 func commands(caller team.Caller, set apps.Set) (entries []entry) {
 	for _, core := range apps.Core() {
@@ -83,6 +116,7 @@ func printList(c *cli.Call, entries []entry) {
 		c.Printf("  %-15s %s\n", e.Name, e.Summary)
 	}
 	c.Printf("\n'termlings COMMAND --help' describes one; 'termlings COMMAND schema' does so as JSON.\n")
+	c.Printf("'termlings help COMMAND' opens its page. Start with 'termlings help tour';\n'termlings help --topics' lists the rest, such as troubleshooting and security.\n")
 }
 
 func unknown(word string, entries []entry) error {
