@@ -81,7 +81,7 @@ fuzz:
 
 interop: build standins
 	sh testscripts/interop/install.sh
-	TERMLINGS_INTEROP=1 FIXTURES='$(abspath $(FIXTURES))' $(GO) test -count=1 -timeout 60m -v -run 'TestInterop/$(ONLY)' ./testscripts
+	TERMLINGS_INTEROP=1 FIXTURES='$(abspath $(FIXTURES))' $(GO) test -count=1 -timeout 60m -v -p 1 -run 'TestInterop/$(ONLY)' ./testscripts ./testscripts/manual
 
 bench: build standins
 	$(BUILD) -o build/bench/ ./testscripts/bench/...

@@ -18,6 +18,7 @@
 //	deaf     ignores what comes before initialize
 //	strict   exits if anything comes before initialize
 //	quiet    announces no change
+//	files    also lists read_text_file, as the manual's examples expect
 package mcpserver
 
 import (
@@ -105,6 +106,9 @@ func (s *Server) page(cursor string) object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	names := strings.Fields("wait picture grow fail env echo crash")
+	if s.has("files") {
+		names = append(names, "read_text_file")
+	}
 	if s.grown {
 		names = append(names, "grown")
 	}
