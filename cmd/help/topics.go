@@ -20,6 +20,7 @@ var topics = []topic{
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
 	{"limits", "termlings-limits.7", "the largest size of each input"},
+	{"performance", "termlings-performance.7", "measured times and sizes"},
 	{"dates", "termlings-dates.7", "how times are typed, and how they repeat"},
 	{"sync", "termlings-sync.7", "how apps keep a copy of an outside service"},
 	{"lsp", "termlings-lsp.7", "language servers as a model's tools"},
