@@ -7,7 +7,7 @@ echo '{"settings": {"mailTurnLimit": 3}}' >.termlings/workspace.json
 echo 'RUN termlings message bo - <to-bo' >to-ada
 echo 'RUN termlings message ada - <to-ada' >to-bo
 termlings spawn --quiet ada bo -- puppet
-paused() { [ "$(termlings inbox "$1" --json | jget paused)" = true ]; }
+paused() { termlings inbox "$1" --json | grep -q '"paused": true'; }
 
 begin 'two agents that answer each other are stopped, and the operator is told'
 termlings message ada - <to-ada >/dev/null

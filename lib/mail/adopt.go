@@ -39,7 +39,11 @@ func adoptQueue(ws workspace.Dir, stem, slug string) error {
 	if err != nil {
 		return err
 	}
-	return Remove(ws, stem, items)
+	if err := Remove(ws, stem, items); err != nil { // which sets damaged lines aside
+		return err
+	}
+	path, _ := QueuePath(ws, stem)
+	return disk.Remove(path)
 }
 
 func adoptInbox(ws workspace.Dir, session string) error {

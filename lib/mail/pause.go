@@ -1,7 +1,9 @@
 package mail
 
 import (
+	"os"
 	"strings"
+	"time"
 
 	"termlings/lib/disk"
 	"termlings/lib/workspace"
@@ -9,15 +11,14 @@ import (
 
 const pausedSuffix = ".paused"
 
-// PausePath returns the file to watch for [Pause] and [Resume].
-func PausePath(ws workspace.Dir, slug string) (string, error) {
+func pausePath(ws workspace.Dir, slug string) (string, error) {
 	return disk.Child(QueueFolder(ws), slug, pausedSuffix)
 }
 
 // Pause keeps other agents' mail in an agent's queue until [Resume], also
 // across restarts.
 func Pause(ws workspace.Dir, slug string) error {
-	path, err := PausePath(ws, slug)
+	path, err := pausePath(ws, slug)
 	if err != nil {
 		return err
 	}
@@ -26,16 +27,21 @@ func Pause(ws workspace.Dir, slug string) error {
 
 // Resume ends a pause, if there is one.
 func Resume(ws workspace.Dir, slug string) error {
-	path, err := PausePath(ws, slug)
+	path, err := pausePath(ws, slug)
 	if err != nil {
 		return err
 	}
-	return disk.Remove(path)
+	if err := disk.Remove(path); err != nil {
+		return err
+	}
+	queue, _ := QueuePath(ws, slug)
+	os.Chtimes(queue, time.Now(), time.Now()) // wakes the launcher; with no queue there is no need
+	return nil
 }
 
 // Paused reports whether an agent's mail is paused.
 func Paused(ws workspace.Dir, slug string) bool {
-	path, err := PausePath(ws, slug)
+	path, err := pausePath(ws, slug)
 	return err == nil && disk.Exists(path)
 }
 

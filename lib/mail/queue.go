@@ -57,6 +57,10 @@ func QueuePath(ws workspace.Dir, slug string) (string, error) {
 	return disk.Child(QueueFolder(ws), slug, queueSuffix)
 }
 
+// MakeQueue makes an agent's queue if it is missing. A watch on a missing file
+// must watch its folder, and so wakes for everyone's mail.
+func MakeQueue(ws workspace.Dir, slug string) error { return enqueue(ws, slug) }
+
 func enqueue(ws workspace.Dir, slug string, items ...Item) error {
 	path, err := QueuePath(ws, slug)
 	if err != nil {
@@ -119,10 +123,7 @@ func Remove(ws workspace.Dir, slug string, items []Item) error {
 		}
 		diag.Warnf("moved damaged lines to %s.damaged", path)
 	}
-	if len(kept) == 0 {
-		return lock.Remove()
-	}
-	return lock.Replace(kept, disk.Durable)
+	return lock.Replace(kept, disk.Durable) // even with nothing: see MakeQueue
 }
 
 // Reserve keeps the launcher and "inbox --take" from handing over the same

@@ -51,7 +51,8 @@ func settle(paths []string, arm func([]spot) error) error {
 // plan follows path from the root as far as it exists. Only the last two
 // folders and those holding a link get the role of parent, so that traffic in
 // /tmp or the home folder wakes nobody. It takes two because a deleted folder
-// says nothing itself while some process still has it open.
+// says nothing itself while some process still has it open. A file does, so
+// one that exists needs no parent, and its neighbours wake nobody either.
 func plan(path string) (spots []spot) {
 	const maxLinks = 40
 	at, rest, links := "/", components(path), 0
@@ -74,6 +75,8 @@ func plan(path string) (spots []spot) {
 		}
 		if info, err := os.Stat(next); err != nil || len(rest) > 0 && !info.IsDir() {
 			return promote(spots)
+		} else if len(rest) == 0 && info.Mode().IsRegular() {
+			return append(spots, spot{path: next, role: target})
 		}
 		at = next
 	}

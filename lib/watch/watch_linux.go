@@ -93,6 +93,8 @@ func (in *inotify) judge(events []byte) (changed, moved bool) {
 			switch {
 			case mask&(selfEvents|unix.IN_IGNORED) != 0:
 				moved = true
+			case s.role == target && name == "" && mask&unix.IN_ATTRIB != 0: // perhaps it has lost its name
+				moved = true
 			case s.role == target:
 				changed = changed || !isLock(name)
 			case name == s.entry && mask&entryEvents != 0:

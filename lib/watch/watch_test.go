@@ -99,6 +99,22 @@ func TestFolderDeletedWhileOpen(t *testing.T) {
 	expect(t, w, "making the folder again")
 }
 
+func TestFileReplacedWhileOpen(t *testing.T) {
+	for _, replace := range []string{"rm f; echo >f", "echo >g; mv g f", "ln f kept; rm f; echo >f"} {
+		dir := t.TempDir()
+		held, err := os.Create(dir + "/f")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer held.Close()
+		w := start(t, dir+"/f")
+		for _, step := range []string{replace, "echo >>f"} {
+			shell(t, dir, step)
+			expect(t, w, step)
+		}
+	}
+}
+
 func TestUnrelatedChangesAreQuiet(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, "mkdir -p d/sub; echo >f")

@@ -103,7 +103,8 @@ func (b *bench) burst() {
 	b.judge("200 messages to cat", ratio{took: m[2], baseline: m[0], of: "the sends", most: 2, less: allowance{quietWait, "a quiet wait"}})
 }
 
-// idle watches a launcher, once the typing flag of its last turn has cleared.
+// idle watches a launcher, once the typing flag of its last turn has cleared,
+// while another agent gets mail.
 func (b *bench) idle() {
 	pid := b.spawn("pm", "puppet")
 	b.Run("termlings", "message", "pm", "--wait", remark)
@@ -116,8 +117,15 @@ func (b *bench) idle() {
 	}
 	// Several threads take part in one waking, so switches that follow closely count once.
 	const beats = 4
+	chatter := time.NewTicker(time.Second)
+	defer chatter.Stop()
 	wakings, before, lastAt := 0, switches(), time.Time{}
 	for end := time.Now().Add(beats * presence.Heartbeat); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
+		select {
+		case <-chatter.C:
+			b.Run("termlings", "message", "developer", remark)
+		default:
+		}
 		if now := switches(); now != before {
 			if time.Since(lastAt) > 50*time.Millisecond {
 				wakings++

@@ -38,9 +38,9 @@ func (h *host) deliver(ctx context.Context) {
 	ws, slug := h.plan.Workspace, h.plan.Caller.Slug
 	c := &courier{host: h, changes: h.terminal.subscribe(), brake: brake{ws: ws, slug: slug}}
 	path, err := mail.QueuePath(ws, slug)
-	pause, _ := mail.PausePath(ws, slug) // a shorter name than the queue's
 	if err == nil {
-		c.queue, err = watch.New(path, pause)
+		mail.MakeQueue(ws, slug) // the watch works without
+		c.queue, err = watch.New(path)
 	}
 	if err != nil {
 		h.status.hold("the launcher cannot watch its queue: " + err.Error())
