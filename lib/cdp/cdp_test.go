@@ -50,10 +50,9 @@ func TestEventsComeBeforeTheAnswerThatFollows(t *testing.T) {
 	}})
 	heard := 0
 	b.Listen(func(Event) { heard++ })
-	went := b.SessionOf("s").Expect("Went")
-	var event, result struct{ Far int }
-	if err := errors.Join(b.Call(t.Context(), "Go", nil, &result), went(t.Context(), &event)); err != nil || heard != 2 || event.Far != 2 || result.Far != 3 {
-		t.Fatal(err, heard, event, result)
+	var result struct{ Far int }
+	if err := b.Call(t.Context(), "Go", nil, &result); err != nil || heard != 2 || result.Far != 3 {
+		t.Fatal(err, heard, result)
 	}
 }
 
@@ -70,9 +69,8 @@ func TestNoCallHangs(t *testing.T) {
 			limit = 20 * time.Millisecond
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), limit)
-		went := page.Expect("Went")
-		if called, waited := page.Call(ctx, "Go", nil, nil), went(ctx, nil); !errors.Is(called, wanted) || !errors.Is(waited, wanted) {
-			t.Errorf("got %v and %v, wanted %v", called, waited, wanted)
+		if err := page.Call(ctx, "Go", nil, nil); !errors.Is(err, wanted) {
+			t.Errorf("got %v, wanted %v", err, wanted)
 		}
 		cancel()
 	}
@@ -106,7 +104,7 @@ func TestFind(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("PATH", folder)
 	t.Setenv(programVariable, "")
-	if path, err := Find(""); !strings.Contains(path, ".app/") && (!errors.Is(err, ErrNoBrowser) || !strings.Contains(diag.HintOf(err), "install")) {
+	if path, err := Find(""); !strings.Contains(path, ".app/") && !strings.Contains(diag.HintOf(err), "install") {
 		t.Error(path, err)
 	}
 	for _, name := range []string{"configured", "chosen"} {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,7 +66,7 @@ type Browser struct {
 
 	mu        sync.Mutex
 	pending   map[int]pending
-	listeners []*func(Event)
+	listeners []func(Event)
 	err       error
 }
 
@@ -88,18 +87,13 @@ func (b *Browser) Err() error {
 	return b.err
 }
 
-// Listen gives handle every event of every session until stop is called. Events
-// and answers are delivered one at a time, in the order sent, so handle must not
-// wait, and must leave calls to another goroutine.
-func (b *Browser) Listen(handle func(Event)) (stop func()) {
+// Listen gives handle every later event of every session. Events and answers are
+// delivered one at a time, in the order sent, so handle must not wait, and must
+// leave calls to another goroutine.
+func (b *Browser) Listen(handle func(Event)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.listeners = append(b.listeners, &handle)
-	return func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.listeners = slices.DeleteFunc(slices.Clone(b.listeners), func(other *func(Event)) bool { return other == &handle })
-	}
+	b.listeners = append(b.listeners, handle)
 }
 
 func splitAtNUL(data []byte, _ bool) (int, []byte, error) {
@@ -159,7 +153,7 @@ func (b *Browser) announce(event Event) {
 	listeners := b.listeners
 	b.mu.Unlock()
 	for _, handle := range listeners {
-		(*handle)(event)
+		handle(event)
 	}
 	session, err := event.loss()
 	if err == nil {

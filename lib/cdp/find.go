@@ -15,9 +15,6 @@ import (
 
 const programVariable = "TERMLINGS_BROWSER"
 
-// ErrNoBrowser is the error of [Find] on a machine that has none.
-var ErrNoBrowser = errors.New("neither Chrome nor Chromium is installed")
-
 // Find returns the path of the browser: TERMLINGS_BROWSER, else configured, else
 // the first Chrome or Chromium that is installed.
 func Find(configured string) (string, error) {
@@ -37,7 +34,7 @@ func Find(configured string) (string, error) {
 	if runtime.GOOS == "darwin" {
 		install = "brew install --cask google-chrome"
 	}
-	return "", diag.Hint(ErrNoBrowser, "install one, as with '%s', or set %s to its path", install, programVariable)
+	return "", diag.Hint(errors.New("neither Chrome nor Chromium is installed"), "install one, as with '%s', or set %s to its path", install, programVariable)
 }
 
 func usualNames() []string {

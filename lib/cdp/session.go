@@ -124,29 +124,6 @@ func (b *Browser) await(ctx context.Context, method string, answers <-chan answe
 	return nil
 }
 
-// Expect starts to look out for the session's next event of one kind, before the
-// call that causes it. The function that it returns must be called, once: it
-// waits as [Session.Call] does, and decodes the event into params.
-func (s Session) Expect(method string) func(ctx context.Context, params any) error {
-	first := make(chan answer, 1)
-	stop := s.browser.Listen(func(event Event) {
-		if len(first) > 0 {
-			return
-		}
-		if session, err := event.loss(); err != nil && session == s.ID {
-			first <- answer{err: err}
-		} else if event.SessionID == s.ID && event.Method == method {
-			first <- answer{result: event.Params}
-		}
-	})
-	return func(ctx context.Context, params any) error {
-		defer stop()
-		ctx, cancel := bounded(ctx)
-		defer cancel()
-		return s.browser.await(ctx, method, first, params)
-	}
-}
-
 // Evaluate runs a JavaScript expression in a page, waits for it if it is a
 // promise, and decodes its value into result. An exception is an error.
 func (s Session) Evaluate(ctx context.Context, expression string, result any) error {
