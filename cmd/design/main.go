@@ -12,7 +12,7 @@ func main() {
 		Notes: []string{
 			"A design is a file in .termlings/design that you edit. It is read and never run: no conditions, loops, components or style.",
 			`Its elements are Screen (the root), Frame, Text and Image (src="a path, address or image job" or src={prop}). Each needs an id.`,
-			"Layout: flex-row flex-col flex-1 flex-wrap shrink-0 items-* self-* justify-* overflow-hidden object-cover; gap-4 p-4 mt-4 (steps of 4 px); w-64 w-[300px] w-1/2 h-full.",
+			"Layout is a column, even with flex, unless it says flex-row. Also flex-col flex-1 flex-wrap shrink-0 items-* self-* justify-* overflow-hidden object-cover; gap-4 p-4 mt-4 (steps of 4 px); w-64 w-[300px] w-1/2 h-full.",
 			"Type: text-xs to text-9xl, font-bold, uppercase, text-center, tracking-wide, leading-tight; fitText={{ min: 24 }} shrinks a Text until it fits.",
 			"Paint: border, rounded-xl, shadow; bg-, text- or border- with primary, secondary, accent, card or muted (each also with -foreground), background, foreground, border or [#2F6B3C].",
 		},

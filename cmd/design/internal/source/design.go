@@ -42,7 +42,7 @@ type Design struct {
 	Props                       []Prop
 	// Params are the names that the function takes from its props.
 	Params []string
-	// Root is nil if the file could not be read to its end.
+	// Root is nil unless every export could be read.
 	Root   *Element
 	Issues Issues
 }

@@ -19,37 +19,59 @@ type parser struct {
 	design   *Design
 	elements int
 	ids      map[string]int // the line of each
+	// incomplete is whether an export could not be read.
+	incomplete bool
 }
 
+// file goes on after a statement that it cannot read, so that one pass reports
+// all that must be changed.
 func (p *parser) file() {
+	exported, failed := map[string]bool{}, false
+	for p.rest != "" && len(p.Errors) < maxIssues {
+		start := p.scanner
+		if !p.attempt(func() { p.skip(); start = p.scanner; p.statement(exported) }) {
+			failed, p.scanner = true, start
+			p.skipToLine("export ", "import ", "const ", "let ", "function ", "interface ", "type ")
+		}
+	}
+	if !exported["default"] && !failed {
+		p.Errorf(1, `the file draws nothing; add export default function Card() { return <Screen id="page" /> }`)
+	}
+	if p.incomplete || p.rest != "" {
+		p.design.Root, p.Warnings = nil, nil // they may only follow from the error
+	}
+}
+
+// attempt reports whether read came to its end, and otherwise records why not.
+func (p *parser) attempt(read func()) (ended bool) {
 	defer func() {
 		switch stopped := recover().(type) {
 		case nil:
 		case syntaxError:
-			p.design.Root, p.Warnings = nil, nil // they may only follow from the error
 			p.Errorf(stopped.line, "%s", stopped.message)
 		default:
 			panic(stopped)
 		}
 	}()
-	exported := map[string]bool{}
-	for p.skip(); p.rest != ""; p.skip() {
-		switch line := p.line; {
-		case p.accept(";"):
-		case p.accept("import"):
-			p.imports()
-		case p.accept("export"):
-			name := p.export()
-			if exported[name] {
-				stopAt(line, "there is more than one export of %s; remove one", name)
-			}
-			exported[name] = true
-		default:
-			p.stop("%s is not supported; %s", p.next(), fileAdvice)
+	read()
+	return true
+}
+
+func (p *parser) statement(exported map[string]bool) {
+	switch line := p.line; {
+	case p.rest == "", p.accept(";"):
+	case p.accept("import"):
+		p.imports()
+	case p.accept("export"):
+		before := p.incomplete
+		p.incomplete = true
+		name := p.export()
+		if exported[name] {
+			stopAt(line, "there is more than one export of %s; remove one", name)
 		}
-	}
-	if !exported["default"] {
-		stopAt(1, `the file draws nothing; add export default function Card() { return <Screen id="page" /> }`)
+		exported[name], p.incomplete = true, before
+	default:
+		p.stop("%s is not supported; %s", p.next(), fileAdvice)
 	}
 }
 
@@ -93,8 +115,20 @@ func (p *parser) function() {
 		p.list("}", paramAdvice, p.param)
 		p.accept(",")
 	}
+	if p.at(":") {
+		p.Errorf(p.line, "%s is a type; %s", p.next(), paramAdvice)
+		p.takeWhile(func(r rune) bool { return r != ')' })
+	}
 	p.expect(")", paramAdvice)
-	p.expect("{", "a return type is not supported, so remove it")
+	if p.at(":") {
+		p.Errorf(p.line, "a return type is not supported, so remove it")
+		p.takeWhile(func(r rune) bool { return r != '{' })
+	}
+	p.expect("{", bodyAdvice)
+	if !p.at("return") && strings.Contains(p.rest, "return (") {
+		p.Errorf(p.line, "%s is code; %s", p.next(), bodyAdvice)
+		p.take(strings.Index(p.rest, "return ("))
+	}
 	p.expect("return", bodyAdvice)
 	parenthesised := p.accept("(")
 	if !p.at("<") {
@@ -115,6 +149,10 @@ func (p *parser) param() {
 	}
 	if p.design.Params = append(p.design.Params, name); len(p.design.Params) > maxProps {
 		p.stop("a design has at most %d props", maxProps)
+	}
+	if p.accept("=") {
+		p.Errorf(p.line, "%s has a default here; defaults go in 'export const props'", name)
+		p.value(0)
 	}
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,7 +19,7 @@ type scanner struct {
 	line int
 }
 
-// A syntaxError ends the reading of a file, by a panic that parser.file recovers.
+// A syntaxError ends the reading of a statement, by a panic that parser.attempt recovers.
 type syntaxError struct {
 	line    int
 	message string
@@ -54,6 +55,17 @@ func (s *scanner) skip() {
 			}
 			s.take(end + len("/**/"))
 		default:
+			return
+		}
+	}
+}
+
+// skipToLine passes all before the next line that has one of these starts.
+func (s *scanner) skipToLine(starts ...string) {
+	for s.rest != "" {
+		s.takeWhile(func(r rune) bool { return r != '\n' })
+		s.take(min(1, len(s.rest)))
+		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(s.rest, start) }) {
 			return
 		}
 	}

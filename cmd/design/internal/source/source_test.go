@@ -165,6 +165,29 @@ var faults = []struct{ old, new, want string }{
 	{`/** @jsxImportSource termlings/design */`, `/*`, `error 1 comment has no end`},
 }
 
+func TestOnePassReportsEveryFault(t *testing.T) {
+	d := parse(`"use client";
+import React from "react";
+interface Props {
+  title: string;
+}
+const GAP = 4;
+export const meta = { id: "kept" };
+export default function A({ title = "x" }: Props): JSX.Element {
+  const loud = title.toUpperCase();
+  return (
+    <Screen id="s"><Text>{title}</Text></Screen>
+  );
+}`)
+	var lines []int
+	for _, issue := range d.Issues.Errors {
+		lines = append(lines, issue.Line)
+	}
+	if fmt.Sprint(lines) != "[1 2 3 6 8 8 8 9 11]" || d.ID != "kept" || d.Root == nil {
+		t.Errorf("%+v", d)
+	}
+}
+
 func TestFaultsAreReportedByLine(t *testing.T) {
 	for _, c := range faults {
 		d := parse(strings.Replace(clean, c.old, c.new, 1))

@@ -152,16 +152,38 @@ func between(s, prefix, suffix string) (string, bool) {
 	return s, starts && ends
 }
 
+// substitutes say what does the job of Tailwind's classes, by their first word.
+const substitutes = `absolute relative fixed top bottom left right inset z:only flex layout exists, so place things with justify-, items-, self- and margins
+grid col:use flex-row, with flex-1 or w-1/3 on each column
+space gap:use gap-4, which parts rows and columns alike
+grow:use flex-1
+size:use w-12 h-12
+opacity:fade a colour, as in text-foreground/60
+from via to:there are no gradients, so use one colour or an SVG image
+bg:a colour is written like bg-primary or bg-[#2F6B3C], and there are no gradients
+text:a colour is written like text-primary or text-[#2F6B3C], and a size like text-5xl or text-[80px]
+border:a border has all four sides, as in border-2 border-primary or border-[#2F6B3C]; for a rule use a Frame with h-[1px] bg-border`
+
 func unknownClass(class string, p Palette) error {
-	known := slices.Sorted(maps.Keys(fixedClasses()))
+	fixed := slices.Sorted(maps.Keys(fixedClasses()))
+	known := slices.Clone(fixed)
 	for _, token := range slices.Sorted(maps.Keys(p)) {
 		known = append(known, "bg-"+token, "text-"+token, "border-"+token)
 	}
-	advice := "termlings-design(5) lists the classes"
-	if prefix, _, _ := strings.Cut(class, "-"); prefix == "bg" || prefix == "text" || prefix == "border" {
-		advice = fmt.Sprintf("a colour is written like %s-primary or %[1]s-[#2F6B3C], and %s", prefix, advice)
+	prefix, _, _ := strings.Cut(class, "-")
+	advice := "'termlings design --help' lists the classes"
+	if kin := slices.DeleteFunc(fixed, func(name string) bool { return !strings.HasPrefix(name+"-", prefix+"-") }); len(kin) > 1 {
+		advice = "use one of " + strings.Join(kin, ", ")
 	}
-	return diag.Unknown("class", text.Cut(class, 60), known, advice)
+	for line := range strings.SplitSeq(substitutes, "\n") {
+		if words, substitute, _ := strings.Cut(line, ":"); slices.Contains(strings.Fields(words), prefix) {
+			advice = substitute
+		}
+	}
+	if near := text.Nearest(class, known); near != "" {
+		advice += "; the nearest name is " + near
+	}
+	return diag.Hint(fmt.Errorf("no class named %q", text.Cut(class, 60)), "%s", advice)
 }
 
 // fixedClasses returns the classes that take no value.

@@ -78,7 +78,12 @@ func TestClasses(t *testing.T) {
 			t.Errorf("%s: %v", class, errs)
 		}
 	}
-	if _, errs := Parse("items-centre", Base(p), p); !strings.Contains(diag.HintOf(errs[0]), "items-center") {
-		t.Error(diag.HintOf(errs[0]))
+	for class, want := range map[string]string{
+		"items-centre": "nearest name is items-center", "font-extrabold": "font-bold, font-medium", "shadow-lg": "shadow, shadow-sm",
+		"absolute": "only flex layout", "space-y-4": "gap-4", "border-t": "for a rule", "bg-slate-900": "bg-[#2F6B3C]", "truncate": "--help",
+	} {
+		if _, errs := Parse(class, Base(p), p); !strings.Contains(diag.HintOf(errs[0]), want) {
+			t.Errorf("%s: %s", class, diag.HintOf(errs[0]))
+		}
 	}
 }
