@@ -38,6 +38,9 @@ func heading(info page.Info) string {
 	if info.Status >= 400 {
 		line += fmt.Sprintf(" (HTTP %d)", info.Status)
 	}
+	if info.Loading {
+		line += " (still loading)"
+	}
 	return strings.TrimSpace(line)
 }
 

@@ -11,6 +11,7 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
+	"termlings/lib/browser"
 	"termlings/lib/cdp"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
@@ -52,7 +53,7 @@ func (in startInput) headed() (bool, error) {
 }
 
 func (c *call) launch(config store.Config, headed bool) (started bool, err error) {
-	if _, running := holder.Running(c.WS); !running {
+	if !browser.Running(c.WS) {
 		if _, err := holder.Program(c.WS, config); err != nil {
 			return false, err
 		}
@@ -100,10 +101,10 @@ func stop(c *call, _ cli.None) error {
 	result := struct {
 		WasRunning bool `json:"wasRunning"`
 	}{wasRunning}
+	c.state() // only for its file: a damaged setting must not keep a stop from succeeding
 	if !wasRunning {
 		return c.Done(result, "the browser was not running")
 	}
-	c.state() // only for its file: a damaged setting must not keep a stop from succeeding
 	return c.Done(result, "stopped the browser")
 }
 

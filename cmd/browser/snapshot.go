@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sort"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
+	"termlings/lib/cli"
 	"termlings/lib/jsonx"
 	"termlings/lib/text"
 )
@@ -25,6 +28,7 @@ const (
 )
 
 type snapshotInput struct {
+	Tree        bool `cli:"tree" help:"print a tree, the fewest tokens, even into a pipe or a file"`
 	Interactive bool `cli:"interactive" help:"only what has a ref"`
 	Compact     bool `cli:"compact" help:"one level, as --depth 1"`
 	Depth       int  `cli:"depth" min:"1" help:"how many levels: 3, and at most 10; what lies deeper moves up"`
@@ -51,6 +55,7 @@ type control struct {
 	Tag      string `json:"tag"`
 	Text     string `json:"text"`
 	Selector string `json:"selector"`
+	Href     string `json:"href,omitempty"`
 }
 
 func (c *call) snapshot(on onTab, o store.SnapshotOptions) (view, error) {
@@ -63,18 +68,28 @@ func (c *call) snapshot(on onTab, o store.SnapshotOptions) (view, error) {
 }
 
 func snapshot(c *call, in snapshotInput) error {
+	if in.Tree && c.JSON {
+		return errors.New("give --tree or --json, not both")
+	}
 	c.deed = deed{command: "snapshot", text: "took a snapshot", quiet: true}
 	whole, err := c.snapshot(in.onTab, store.SnapshotOptions{Compact: in.Compact, Interactive: in.Interactive, Depth: in.Depth})
-	switch {
+	// Termlings 0.3.19 prints JSON without --json, and scripts rely on that.
+	isTree := in.Tree || !c.JSON && in.Out == "" && cli.IsTerminal(os.Stdout)
+	render, budget := view.json, in.MaxTokens
+	if isTree {
+		render, budget = view.tree, cmp.Or(budget, treeTokens)
+	}
+	switch part := whole.fit(in.Offset, budget, render); {
 	case err != nil:
 		return err
 	case in.Out != "":
-		return c.save(in.Out, []byte(whole.fit(in.Offset, in.MaxTokens, view.json).json()))
-	case c.JSON:
-		return c.PrintJSON(whole.fit(in.Offset, in.MaxTokens, view.json))
+		return c.save(in.Out, []byte(render(part)))
+	case !isTree:
+		return c.PrintJSON(part)
+	default:
+		c.Printf("%s", render(part))
+		return nil
 	}
-	c.Printf("%s", whole.fit(in.Offset, cmp.Or(in.MaxTokens, treeTokens), view.tree).tree())
-	return nil
 }
 
 // tokens takes four ASCII characters, or any one other, for a token.
@@ -108,7 +123,7 @@ func (v view) fit(offset, budget int, render func(view) string) view {
 	// A node that is too large by itself is cut down, or nothing would get past it.
 	for most := 64; count == 0 && most > 0 && len(rest) > 0; most /= 2 {
 		n := rest[0]
-		n.Text, n.Value, n.Options, n.Selector = page.Shorten(n.Text, most), page.Shorten(n.Value, most), nil, ""
+		n.Text, n.Value, n.Options, n.Selector, n.Href = page.Shorten(n.Text, most), page.Shorten(n.Value, most), nil, "", ""
 		if rest = slices.Concat([]page.Node{n}, rest[1:]); fits(1) {
 			count = 1
 		}
@@ -122,7 +137,7 @@ func (v view) with(nodes []page.Node, count, offset int) view {
 	}
 	for _, n := range v.Nodes {
 		if n.Interactive {
-			v.Interactive = append(v.Interactive, control{n.Ref, n.Tag, n.Text, n.Selector})
+			v.Interactive = append(v.Interactive, control{n.Ref, n.Tag, n.Text, n.Selector, n.Href})
 		}
 	}
 	return v
@@ -147,6 +162,7 @@ func (v view) tree() string {
 		add(n.Ref, n.Ref != "")
 		add(n.Role, n.Role != "text")
 		add(quote(n.Text), n.Text != "")
+		add("to "+quote(page.Shorten(n.Href, 100)), n.Href != "" && n.Text == "")
 		add("= "+quote(n.Value), n.Value != "")
 		add("("+strings.Join(n.States, ", ")+")", len(n.States) > 0)
 		for i, option := range n.Options {

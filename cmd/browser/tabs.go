@@ -97,7 +97,7 @@ func requestHelp(c *call, in helpInput) error {
 }
 
 type inviteInput struct {
-	Agent string `cli:"agent,arg,required" help:"agent:SLUG, or just SLUG"`
+	Agent string `cli:"agent,arg,required" names:"agent" help:"agent:SLUG, or just SLUG"`
 	Note  string `cli:"note,rest,text" help:"what to tell them"`
 	onTab
 }

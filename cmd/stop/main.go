@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"termlings/lib/browser"
 	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/launcher"
@@ -15,7 +16,7 @@ import (
 
 type input struct {
 	Slugs []string `cli:"slug,rest" alias:"agent" names:"agent" help:"the agents to stop"`
-	All   bool     `cli:"all" help:"stop every running agent but the caller; for the operator, the scheduler too"`
+	All   bool     `cli:"all" help:"stop every running agent but the caller; for the operator, the scheduler and the browser too"`
 }
 
 type result struct {
@@ -44,11 +45,13 @@ func stop(c *tool.Call, in input) error {
 		})
 	}
 	stopping.Wait()
-	var hadScheduler bool
+	var hadScheduler, hadBrowser bool
+	var browserErr error
 	if in.All && !c.Caller.IsAgent() {
 		hadScheduler, err = scheduler.Stop(c.WS)
+		hadBrowser, browserErr = browser.Stop(c.WS)
 	}
-	return errors.Join(append(errs, err, c.Print(results, func() {
+	return errors.Join(append(errs, err, browserErr, c.Print(results, func() {
 		if len(results) == 0 {
 			c.Printf("No agent is running.\n")
 		}
@@ -61,6 +64,9 @@ func stop(c *tool.Call, in input) error {
 		}
 		if hadScheduler && err == nil {
 			c.Printf("stopped the scheduler\n")
+		}
+		if hadBrowser && browserErr == nil {
+			c.Printf("stopped the browser\n")
 		}
 	}))...)
 }

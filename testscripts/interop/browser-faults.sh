@@ -43,6 +43,13 @@ refuses 'did not answer in time' ada navigate "$SITE/never" --timeout 1s
 same "$(jget result .termlings/browser/history/all.jsonl | tail -n 1)" timeout
 ada extract >out
 
+begin 'a page that never ends says so, and takes commands'
+ada navigate "$SITE/stalled" >out
+has '(still loading)' out
+ada click button >out
+ada extract >out
+has Clicked out
+
 begin 'a hung page is an error, and navigate replaces its tab'
 refuses 'did not answer in time' bob click '#hang' --timeout 1s
 ada extract >out
@@ -77,6 +84,24 @@ kill -KILL "$(holder)"
 eventually gone "$browser"
 eventually test ! -e "$temp"
 same "$(termlings browser status --json | jget process.status)" stopped
+
+begin 'stop then tidies what it could not'
+termlings browser stop >out
+same "$(jget status .termlings/browser/process.json) $(jget status .termlings/browser/agents/ada.json)" 'stopped closed'
+same "$(find "$HOME" -name '*.key')" ''
+test ! -e "$(dirname "$temp")"
+
+begin "stop --all closes the browser for the operator, even once the app is disabled"
+ada navigate "$SITE/form" >out 2>err
+browser=$(chromium_id)
+agent chief 'manage_agents: true'
+as chief termlings stop --all >out
+ada extract >out
+echo '{"apps": {"defaults": {"browser": false}}}' >.termlings/workspace.json
+termlings stop --all >out
+has 'stopped the browser' out
+gone "$browser"
+rm .termlings/workspace.json
 ada navigate "$SITE/form" >out 2>err
 
 begin 'the holder ends with its workspace, and does not make it again'

@@ -20,7 +20,7 @@ cat >order.sh <<END
 set -e
 ref() { sed -n "s/^ *\\(r[0-9]*\\) [a-z]* \\"\$1\\".*/\\1/p" "tree.\$TERMLINGS_AGENT_SLUG"; }
 termlings browser navigate $SITE/form
-termlings browser snapshot >"tree.\$TERMLINGS_AGENT_SLUG"
+termlings browser snapshot --tree >"tree.\$TERMLINGS_AGENT_SLUG"
 termlings browser type "\$(ref Name)" "\$1"
 termlings browser type "\$(ref Size)" "\$2"
 [ "\$2" = small ] || termlings browser click "\$(ref Gift)"

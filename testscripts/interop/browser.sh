@@ -15,7 +15,7 @@ same "$(jget title out) $(jget status out)" 'Controls 200'
 same "$(awk '$4 == "0A" { print $2 }' /proc/net/tcp*)" "$(printf '0100007F:%04X' "${SITE##*:}")"
 
 begin 'a snapshot has frames and shadow trees, and no password or hidden text'
-ada snapshot >tree
+ada snapshot --tree >tree
 sed 's/r[0-9][0-9]* /REF /' tree >out
 cat >wanted <<END
 page "Controls" <$SITE/controls>
@@ -56,7 +56,7 @@ iframe "Remote"
     REF button "remote button"
 END
 diff wanted out
-ada snapshot --interactive --json >out
+ada snapshot --interactive >out
 lacks hunter2 out
 lacks Unseen out
 has 'Shadow text' out
@@ -103,7 +103,7 @@ printf 'one\ntwo\n' | ada type "$(ref Note)" - >out
 refuses 'does not take that value' ada type "$(ref Day)" tomorrow
 ada type "$(ref Day)" 2026-01-02 >out
 ada click "$(ref 'Styled box')" >out
-ada snapshot >out
+ada snapshot --tree >out
 has 'textbox "Editor" = "final"' out
 ada type "$(ref Search)" classified --enter >arrived
 same "$(tail -n 1 "$FORMS")" 'day=2026-01-02&note=one%0D%0Atwo&q=classified&styled=on'
@@ -120,13 +120,41 @@ begin "a page's text stays text, and a long snapshot comes in parts"
 ada navigate "$SITE/odd" >printed
 ada extract >>printed
 ada tabs >>printed
-ada snapshot --max-tokens 200 >tree
+ada snapshot --tree --max-tokens 200 >tree
 exits 1 grep -q "$(printf '[\033\007]\\|\302\233')" printed tree
 exits 1 grep -q '^r1 ' tree
 [ "$(wc -c <tree)" -le 800 ]
 next=$(sed -n 's/.* more: --offset //p' tree)
 ada snapshot --offset "$next" --json >out
 same "$(jget nodes.0.text out)" "Button $next"
+
+begin 'a table keeps its rows and columns at any depth, and a link its address'
+ada navigate "$SITE/shop" >out
+ada snapshot --tree --compact --out tree >out
+sed -n 's/r[0-9][0-9]* /REF /; 2,8p' tree >out
+cat >wanted <<END
+REF link to "$SITE/form"
+REF textbox "coupon"
+row "Id | Note | Total |"
+row "7 | | 42 | Edit"
+REF link "7"
+REF button "Edit"
+row "8 | $(printf '%0139d' 0)… | 43 |"
+END
+diff wanted out
+ada snapshot >out
+same "$(jget interactive.2.href out)" "$SITE/form?id=7"
+
+begin 'the error for what a banner covers has the refs that close it, the frontmost first'
+refuses 'covered' ada click '#edit'
+ada click "$(sed -n 's/.*in front of the page are \(r[0-9]*\) button "Accept all", r[0-9]* button "Help"$/\1/p' err)" >out
+ada click '#edit' >out
+
+begin 'navigate waits for a page that passes it on, and for one that is drawn late'
+ada navigate "$SITE/onward" >out
+has Late out
+ada extract >out
+has 'the late answer' out
 
 begin 'a screenshot is a PNG, and shows the cursor'
 ada screenshot | base64 -d >plain.png

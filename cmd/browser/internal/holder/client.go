@@ -11,6 +11,7 @@ import (
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
 	"termlings/lib/apps"
+	"termlings/lib/browser"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/forward"
@@ -33,9 +34,6 @@ const (
 
 // ErrNotRunning is the error of [Ask] when there is no browser.
 var ErrNotRunning error = page.Fault{What: "the browser is not running", Hint: "start it with 'termlings browser start'"}
-
-// Running reports whether the workspace has a holder, and its process id.
-func Running(ws workspace.Dir) (pid int, running bool) { return disk.Owner(lockPath(ws)) }
 
 // Ask has the holder carry out a request. An error is a [page.Fault].
 func Ask(ws workspace.Dir, r Request) (reply Reply, err error) {
@@ -65,7 +63,7 @@ func Ask(ws workspace.Dir, r Request) (reply Reply, err error) {
 func dial(ws workspace.Dir, r *Request) (conn *wire.Conn, err error) {
 	var running bool
 	proc.Await(r.Timeout, func() bool {
-		if _, running = Running(ws); running {
+		if running = browser.Running(ws); running {
 			conn, err = wire.Dial(socketPath(ws))
 		}
 		return !running || err == nil
@@ -75,7 +73,7 @@ func dial(ws workspace.Dir, r *Request) (conn *wire.Conn, err error) {
 	} else if err != nil {
 		return nil, page.Fault{What: "the browser cannot be reached", Detail: err.Error(), Hint: restartHint}
 	}
-	key, _ := disk.Read(keyPath(ws)) // without it the holder refuses
+	key, _ := disk.Read(browser.KeyPath(ws)) // without it the holder refuses
 	r.Key = string(key)
 	return conn, nil
 }
@@ -109,7 +107,7 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 		return false, nil
 	}
 	// One whose browser has just died is on its way out.
-	if proc.Await(grace, func() bool { return !holds(ws) }); holds(ws) {
+	if proc.Await(grace, func() bool { return !browser.Running(ws) }); browser.Running(ws) {
 		return false, diag.Hint(errors.New("the browser runs, but does not answer"), restartHint)
 	}
 	tool, err := libexec.Path("browser")
@@ -126,8 +124,6 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 	cmd.Env = team.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == forward.SocketVariable || workspace.Matches(apps.Claims(), key) })
 	return true, launch(cmd, logPath)
 }
-
-func holds(ws workspace.Dir) bool { _, running := Running(ws); return running }
 
 func launch(cmd *exec.Cmd, logPath string) error {
 	reports, theirs, err := os.Pipe()
@@ -147,16 +143,4 @@ func launch(cmd *exec.Cmd, logPath string) error {
 		return *report.Fault
 	}
 	return nil
-}
-
-// Stop ends the holder, which first lets the browser save its logins.
-func Stop(ws workspace.Dir) (wasRunning bool, err error) {
-	pid, running := Running(ws)
-	if !running {
-		return false, nil
-	}
-	if err := proc.End(pid, ending, func() bool { now, running := Running(ws); return !running || now != pid }); err != nil {
-		return true, fmt.Errorf("stop the browser: %w", err)
-	}
-	return true, nil
 }

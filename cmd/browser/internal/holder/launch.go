@@ -10,6 +10,7 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
+	"termlings/lib/browser"
 	"termlings/lib/cdp"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
@@ -111,7 +112,7 @@ func (h *holder) launch(ctx context.Context, headed bool) error {
 	h.report("starting")
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(config.StartupTimeoutMS)*time.Millisecond)
 	defer cancel()
-	h.conn, err = cdp.Start(ctx, cdp.Options{Program: program, Profile: profile, Temp: runtimeDir(h.ws), Headed: headed, Args: arguments(profile, headed)})
+	h.conn, err = cdp.Start(ctx, cdp.Options{Program: program, Profile: profile, Temp: browser.RuntimeDir(h.ws), Headed: headed, Args: arguments(profile, headed)})
 	if err == nil {
 		h.browser, err = page.Watch(ctx, h.conn)
 	}

@@ -7,13 +7,14 @@ import (
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
 	"termlings/lib/activity"
+	"termlings/lib/browser"
 	"termlings/lib/disk"
 	"termlings/lib/workspace"
 )
 
 func TestPresenceFollowsSessions(t *testing.T) {
 	ws := workspace.Dir(t.TempDir())
-	disk.Write(lockPath(ws), nil, disk.Disposable)
+	disk.Write(browser.LockPath(ws), nil, disk.Disposable)
 	h := &holder{ws: ws, members: map[string]*member{}}
 	first, second := store.Actor{SessionID: "tl-1", AgentSlug: "ada"}, store.Actor{SessionID: "tl-2", AgentSlug: "ada"}
 	h.seen(store.Actor{}, Click, page.Info{})

@@ -9,11 +9,10 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
+	"termlings/lib/browser"
 	"termlings/lib/jsonx"
-	"termlings/lib/launcher"
 	"termlings/lib/wire"
 	"termlings/lib/workspace"
-	"termlings/lib/xdg"
 )
 
 // A connection carries one request, and one reply in pieces.
@@ -101,13 +100,4 @@ type Tab struct {
 	InviteCount int    `json:"inviteCount"`
 }
 
-func lockPath(ws workspace.Dir) string { return store.Path(ws, "holder.pid") }
-
-// No agent's slug, and so no launcher's folder, can have this name.
-func runtimeDir(ws workspace.Dir) string { return launcher.RuntimeDir(ws, "browser/holder") }
-func socketPath(ws workspace.Dir) string { return filepath.Join(runtimeDir(ws), "socket") }
-
-// The key lies with the logins, since Landlock lets a folder of sockets be read.
-func keyPath(ws workspace.Dir) string {
-	return filepath.Join(xdg.BrowserProfiles(), filepath.Base(runtimeDir(ws))+".key")
-}
+func socketPath(ws workspace.Dir) string { return filepath.Join(browser.RuntimeDir(ws), "socket") }

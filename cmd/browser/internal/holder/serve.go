@@ -13,6 +13,7 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
+	"termlings/lib/browser"
 	"termlings/lib/cdp"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
@@ -39,14 +40,14 @@ type holder struct {
 // Hold runs the browser until it ends, a signal comes or the workspace is deleted.
 // It calls ready once the browser answers.
 func Hold(ws workspace.Dir, headed bool, ready func()) error {
-	ownership, err := disk.Own(lockPath(ws))
+	ownership, err := disk.Own(browser.LockPath(ws))
 	if errors.Is(err, disk.ErrLocked) {
 		return errors.New("the browser is already running")
 	} else if err != nil {
 		return err
 	}
 	defer ownership.Release()
-	watcher, err := watch.New(lockPath(ws))
+	watcher, err := watch.New(browser.LockPath(ws))
 	if err != nil {
 		return err
 	}
@@ -78,18 +79,18 @@ func Hold(ws workspace.Dir, headed bool, ready func()) error {
 
 func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) {
 	store.Sweep(h.ws)
-	os.RemoveAll(runtimeDir(h.ws))
-	if err := launcher.MakeRuntimeDir(runtimeDir(h.ws)); err != nil {
+	browser.Vacate(h.ws)
+	if err := launcher.MakeRuntimeDir(browser.RuntimeDir(h.ws)); err != nil {
 		return nil, err
 	}
 	// systemd's cleaner passes over a folder that is locked.
-	if folder, err := syscall.Open(runtimeDir(h.ws), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
+	if folder, err := syscall.Open(browser.RuntimeDir(h.ws), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
 		syscall.Flock(folder, syscall.LOCK_SH)
 	}
 	if err := os.MkdirAll(xdg.BrowserProfiles(), 0o700); err != nil {
 		return nil, err
 	}
-	if err := disk.Write(keyPath(h.ws), []byte(h.key), disk.Secret); err != nil {
+	if err := disk.Write(browser.KeyPath(h.ws), []byte(h.key), disk.Secret); err != nil {
 		return nil, err
 	}
 	if err := h.launch(ctx, headed); err != nil {
@@ -99,7 +100,7 @@ func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) 
 }
 
 // housed reports whether the workspace is still there. A write would make it again.
-func (h *holder) housed() bool { return disk.Exists(lockPath(h.ws)) }
+func (h *holder) housed() bool { return disk.Exists(browser.LockPath(h.ws)) }
 
 func (h *holder) report(status string) {
 	h.process.Status = status
@@ -116,8 +117,7 @@ func (h *holder) end() {
 	if h.conn != nil {
 		h.conn.Close()
 	}
-	os.RemoveAll(runtimeDir(h.ws))
-	os.Remove(keyPath(h.ws))
+	browser.Vacate(h.ws)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.ended = true; !h.housed() {
@@ -126,10 +126,26 @@ func (h *holder) end() {
 	for _, m := range h.members {
 		h.mark(m, "closed", "browser-ended")
 	}
-	store.Sweep(h.ws)
-	warnIf(store.WriteOwners(h.ws, nil))
-	h.process.PID = 0
-	h.report("stopped")
+	recordEnd(h.ws, h.process)
+}
+
+func recordEnd(ws workspace.Dir, p store.Process) {
+	store.Sweep(ws)
+	warnIf(store.WriteOwners(ws, nil))
+	p.PID, p.Status = 0, "stopped"
+	warnIf(store.WriteProcess(ws, p))
+}
+
+// Stop ends the holder. For one that was killed, it writes what that could not.
+func Stop(ws workspace.Dir) (wasRunning bool, err error) {
+	wasRunning, err = browser.Stop(ws)
+	if p := store.ReadProcess(ws); err == nil && p.PID != 0 {
+		if ownership, err := disk.Own(browser.LockPath(ws)); err == nil { // or a new one is starting
+			defer ownership.Release()
+			recordEnd(ws, p)
+		}
+	}
+	return wasRunning, err
 }
 
 func (h *holder) serve(conn *wire.Conn) {

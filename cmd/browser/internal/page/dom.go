@@ -18,7 +18,9 @@ type domNode struct {
 	// plain is whether a selector on the tab's document can reach it.
 	plain, uniqueID bool
 	display, cursor string
-	listens         bool // to clicks
+	// layer is above 0 within what is fixed to the window, and greater nearer the eye.
+	layer   int
+	listens bool // to clicks
 }
 
 type domSnapshot struct {
@@ -34,15 +36,15 @@ type domDocument struct {
 		ShadowRootType, IsClickable                    struct{ Index []int }
 	}
 	Layout struct {
-		NodeIndex []int
-		Styles    [][]int
+		NodeIndex, PaintOrders []int
+		Styles                 [][]int
 	}
 }
 
 // readDOM returns the nodes of all the documents of a session, by backend id.
 func readDOM(ctx context.Context, session cdp.Session, topFrame string) (map[int]*domNode, error) {
 	var s domSnapshot
-	err := session.Call(ctx, "DOMSnapshot.captureSnapshot", cdp.Params{"computedStyles": []string{"display", "cursor"}}, &s)
+	err := session.Call(ctx, "DOMSnapshot.captureSnapshot", cdp.Params{"computedStyles": []string{"display", "cursor", "position"}, "includePaintOrder": true}, &s)
 	nodes := map[int]*domNode{}
 	for _, document := range s.Documents {
 		for i, n := range s.nodes(document, s.text(document.FrameID) == topFrame) {
@@ -92,8 +94,16 @@ func (s domSnapshot) nodes(d domDocument, top bool) []*domNode {
 		nodes[i].listens = true
 	}
 	for box, i := range d.Layout.NodeIndex {
-		if styles := d.Layout.Styles[box]; len(styles) == 2 {
+		if styles := d.Layout.Styles[box]; len(styles) == 3 {
 			nodes[i].display, nodes[i].cursor = s.text(styles[0]), s.text(styles[1])
+			if s.text(styles[2]) == "fixed" && box < len(d.Layout.PaintOrders) {
+				nodes[i].layer = 1 + d.Layout.PaintOrders[box]
+			}
+		}
+	}
+	for _, n := range nodes { // parents come first
+		if n.parent != nil {
+			n.layer = max(n.layer, n.parent.layer)
 		}
 	}
 	return nodes

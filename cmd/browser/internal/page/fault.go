@@ -28,7 +28,7 @@ func (f Fault) Error() string {
 
 const (
 	navigateHint = "load a page with 'termlings browser navigate URL'"
-	snapshotHint = "'termlings browser snapshot' shows what is there now"
+	snapshotHint = "'termlings browser snapshot --tree' shows what is there now"
 )
 
 var (

@@ -48,6 +48,10 @@
     return /^(inline|contents)/.test(display) ? inner : `\n${inner}\n`;
   }
 
+  const unrendered = () => document.scripts.length > 0 && !document.body?.innerText.trim()
+    && !all('*').some((e) => e.shadowRoot || (e.matches('img, svg, canvas, video, iframe, frame, embed, input, textarea, select, button') && shown(e)));
+  const redirecting = () => [...document.querySelectorAll('meta[http-equiv=refresh i]')].some((e) => /^\s*[0-2](\.\d*)?\s*[;,]\s*\S/.test(e.content));
+
   function changed(e) {
     e.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
     e.dispatchEvent(new Event('change', { bubbles: true }));
@@ -58,9 +62,11 @@
     scheme() { return location.protocol; },
     connected() { return this.isConnected; },
 
-    // rest waits until the content has not changed for a moment, or for a second.
-    async rest() {
+    // rest waits for a page that is only on the way to its content, and then until
+    // that has not changed for a moment, or for a second.
+    async rest(patience) {
       await painted();
+      for (const deadline = Date.now() + patience; Date.now() < deadline && (unrendered() || redirecting()); ) await pause(50);
       let stirred = true;
       const observer = new MutationObserver(() => { stirred = true; });
       observer.observe(document, { subtree: true, childList: true, characterData: true });

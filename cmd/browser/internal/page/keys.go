@@ -168,7 +168,7 @@ func (is traits) refusesText(named bool) error {
 	case is.Kind == "none" && named:
 		return Fault{What: "the element takes no text", Hint: "buttons, links and boxes are clicked"}
 	case is.Kind == "none":
-		return Fault{What: "nothing that takes text has the focus", Hint: "name the field: termlings browser type REF 'text'"}
+		return Fault{What: "nothing that takes text has the focus", Hint: "name the field: termlings browser type REF 'text', or --into SELECTOR"}
 	}
 	return nil
 }

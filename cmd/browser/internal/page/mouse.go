@@ -3,7 +3,10 @@ package page
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"termlings/lib/cdp"
@@ -22,6 +25,8 @@ type traits struct {
 	Scheme   string
 	Download bool
 }
+
+const covered = "the element is covered"
 
 var errDisabled = Fault{What: "the element is disabled", Hint: snapshotHint}
 
@@ -44,7 +49,7 @@ func (t *Tab) Click(ctx context.Context, target string) error {
 	}
 	at, err := e.reach(ctx)
 	if err != nil {
-		return err
+		return t.pointOut(ctx, err)
 	}
 	t.locked(func() { t.pointer = at })
 	mouse := func(event cdp.Params) error {
@@ -58,6 +63,49 @@ func (t *Tab) Click(ctx context.Context, target string) error {
 		return cmp.Or(mouse(cdp.Params{"type": "mousePressed", "button": "left", "buttons": 1, "clickCount": 1}),
 			mouse(cdp.Params{"type": "mouseReleased", "button": "left", "clickCount": 1}))
 	})
+}
+
+// pointOut adds the frontmost controls to the error for a covered element. A
+// banner comes last in its page, so a snapshot may be cut long before it.
+func (t *Tab) pointOut(ctx context.Context, err error) error {
+	const most = 8
+	var fault Fault
+	if !errors.As(err, &fault) || fault.What != covered {
+		return err
+	}
+	items, _ := t.survey(ctx) // without them the error still holds
+	front := floating(items, 0)
+	slices.SortStableFunc(front, func(a, b float) int { return b.layer - a.layer })
+	var names []string
+	for _, it := range front[:min(len(front), most)] {
+		n := it.line(0)
+		names = append(names, fmt.Sprintf("%s %s %q", n.Ref, n.Role, Shorten(n.Text, 40)))
+	}
+	if len(names) > 0 {
+		fault.Hint = "close what covers it; in front of the page are " + strings.Join(names, ", ")
+	}
+	return fault
+}
+
+// A float is a control in something that is fixed to the window.
+type float struct {
+	*item
+	layer int
+}
+
+// floating takes the layer of the frame that items are in, if that floats.
+func floating(items []*item, outer int) (found []float) {
+	for _, it := range items {
+		layer := cmp.Or(outer, it.dom.layer)
+		if it.Interactive && layer > 0 {
+			found = append(found, float{it, layer})
+		}
+		if it.Role != "iframe" {
+			layer = outer
+		}
+		found = append(found, floating(it.children, layer)...)
+	}
+	return found
 }
 
 func (is traits) refusesClick() error {
@@ -101,7 +149,7 @@ func (e element) reach(ctx context.Context) (point, error) {
 		case a.Hidden:
 			return point{}, Fault{What: "the element is not visible", Hint: snapshotHint}
 		default:
-			return point{}, Fault{What: "the element is covered", Detail: Shorten(text.Line(a.Cover), maxText), Hint: "close what covers it; " + snapshotHint}
+			return point{}, Fault{What: covered, Detail: Shorten(text.Line(a.Cover), maxText), Hint: "close what covers it; " + snapshotHint}
 		}
 	}
 }

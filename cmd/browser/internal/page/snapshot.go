@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,8 @@ import (
 
 const (
 	maxText    = 140
+	maxRow     = 1000
+	maxHref    = 2000
 	maxOptions = 25
 	maxNodes   = 20000
 )
@@ -20,6 +23,7 @@ type Node struct {
 	Tag         string   `json:"tag"`
 	Text        string   `json:"text"`
 	Value       string   `json:"value,omitempty"`
+	Href        string   `json:"href,omitempty"`
 	States      []string `json:"states,omitempty"`
 	Options     []string `json:"options,omitempty"`
 	Selector    string   `json:"selector"`
@@ -39,6 +43,13 @@ type Shape struct {
 // Snapshot returns the page's accessibility tree, in reading order. An element
 // keeps its ref for as long as it is in every snapshot, and no ref is used twice.
 func (t *Tab) Snapshot(ctx context.Context, shape Shape) ([]Node, error) {
+	items, err := t.survey(ctx)
+	nodes, _ := shape.flatten(nil, items, 0)
+	return nodes, err
+}
+
+// survey reads the page, and names its controls.
+func (t *Tab) survey(ctx context.Context) ([]*item, error) {
 	if err := t.arrive(ctx); err != nil {
 		return nil, err
 	}
@@ -51,10 +62,9 @@ func (t *Tab) Snapshot(ctx context.Context, shape Shape) ([]Node, error) {
 		}
 	})
 	if after.committed != before.committed && ctx.Err() == nil {
-		return t.Snapshot(ctx, shape) // half of it was of another document
+		return t.survey(ctx) // half of it was of another document
 	}
-	nodes, _ := shape.flatten(nil, items, 0)
-	return nodes, err
+	return items, err
 }
 
 // name gives a ref to each control.
@@ -113,6 +123,11 @@ func (it *item) line(depth int) Node {
 	n := it.Node
 	n.Depth, n.Selector, n.Options = depth, it.dom.selector(), nil
 	n.Role, n.Tag, n.Text, n.Value = short(n.Role), short(n.Tag), short(n.Text), short(n.Value)
+	if n.Href = Shorten(n.Href, maxHref); n.Role == "row" { // each of its cells has been cut
+		n.Text = Shorten(squeeze(it.Text), maxRow)
+	} else if n.Interactive && n.Text == "" && n.Href == "" && len(it.children) == 0 { // an icon, or a field without a label
+		n.Text = short(cmp.Or(it.dom.attributes["name"], it.dom.attributes["id"]))
+	}
 	for _, option := range it.Options[:min(len(it.Options), maxOptions)] {
 		n.Options = append(n.Options, short(option))
 	}

@@ -55,6 +55,8 @@ type Info struct {
 	Title string `json:"title"`
 	// Status is the HTTP status of the page, if that is known.
 	Status int `json:"status,omitempty"`
+	// Loading is whether the rest of the document has yet to come.
+	Loading bool `json:"loading,omitempty"`
 	// Local is whether the page is not on the web.
 	Local bool `json:"local,omitempty"`
 	// Closed is whether the tab has gone.
@@ -84,7 +86,9 @@ func (t *Tab) Info(ctx context.Context) (Info, error) {
 		err = cdp.ErrClosed
 	}
 	info := Info{TabID: t.ID, URL: cmp.Or(got.TargetInfo.URL, blank), Title: Shorten(got.TargetInfo.Title, maxText)}
-	t.locked(func() { info.Status, info.Local = t.status, t.local || !OnWeb(info.URL) })
+	t.locked(func() {
+		info.Status, info.Loading, info.Local = t.status, t.phase == parsing, t.local || !OnWeb(info.URL)
+	})
 	return info, err
 }
 

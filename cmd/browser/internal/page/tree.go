@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -15,7 +16,7 @@ const (
 	controlRoles = " button link textbox searchbox combobox checkbox radio switch slider spinbutton option tab treeitem " +
 		"menuitem menuitemcheckbox menuitemradio DisclosureTriangle DisclosureTriangleGrouped "
 	groupRoles = " banner navigation main complementary contentinfo search form region dialog alertdialog alert status " +
-		"table grid row menu menubar listbox tablist tabpanel radiogroup group toolbar tree heading "
+		"table grid menu menubar listbox tablist tabpanel radiogroup group toolbar tree heading "
 	silentRoles = " InlineTextBox ListMarker "
 )
 
@@ -130,6 +131,12 @@ func (d document) items(n *axNode, nesting int) []*item {
 		it.Interactive, it.Value, it.States = true, n.Value.String(), statesOf(n)
 		if it.adopt(d.below(n, nesting)); strings.HasPrefix(role, "Disclosure") {
 			it.Role = "button"
+		} else if role == "link" {
+			it.Href = n.property("url")
+		}
+	case role == "row":
+		if d.fillRow(it, n, nesting); it.Text == "" && len(it.children) == 0 {
+			return nil
 		}
 	case isOneOf(groupRoles, role), role == "image" && it.Text != "":
 		it.adopt(d.below(n, nesting))
@@ -154,6 +161,38 @@ func (d document) unwrap(it *item, content []*item, exposed bool) []*item {
 		return slices.Concat([]*item{{}}, content, []*item{{}})
 	}
 	return content
+}
+
+// fillRow makes a row one line with a place for each cell, so that columns can be
+// counted, and keeps its controls below. A cell that holds more than a line's
+// worth of parts makes it an ordinary group.
+func (d document) fillRow(it *item, n *axNode, nesting int) {
+	const mostParts = 6
+	var cells []string
+	var content, controls []*item
+	plain := true
+	for _, id := range n.ChildIDs {
+		cell := d.ax[id]
+		if cell == nil || nesting >= maxNesting {
+			continue
+		}
+		parts := tidy(d.items(cell, nesting+1))
+		if cell.Ignored && len(parts) == 0 {
+			continue
+		}
+		var texts []string
+		for _, part := range parts {
+			if texts = append(texts, cmp.Or(part.Value, part.Text)); part.Interactive {
+				controls = append(controls, part)
+			}
+			plain = plain && len(part.children) == 0 && len(parts) <= mostParts
+		}
+		cells, content = append(cells, Shorten(squeeze(strings.Join(texts, " ")), maxText)), append(content, parts...)
+	}
+	if it.children = content; plain && len(content) > 0 {
+		it.Text, it.children = strings.Join(cells, " | "), controls
+	}
+	it.Interactive = it.dom.invitesClicks()
 }
 
 func (d document) enter(it *item) {
@@ -227,11 +266,11 @@ func hasControl(items []*item) bool {
 func isText(it *item) bool { return it.Role == textRole }
 
 // adopt makes content the item's children, less what its own text says already.
-// A row or a nameless control that holds only text becomes that text.
+// A nameless control that holds only text becomes that text.
 func (it *item) adopt(content []*item) {
 	content = tidy(content)
 	onlyText := !slices.ContainsFunc(content, func(child *item) bool { return !isText(child) })
-	if onlyText && (it.Role == "row" || it.Text == "" && (it.Interactive || it.Role == "alert" || it.Role == "status")) {
+	if onlyText && it.Text == "" && (it.Interactive || it.Role == "alert" || it.Role == "status") {
 		var texts []string
 		for _, child := range content {
 			texts = append(texts, child.Text)

@@ -29,6 +29,7 @@ const (
 type progress struct {
 	phase     phase
 	committed time.Time
+	overdue   bool // whether a command has given up on the document's load
 	status    int
 	requests  map[string]bool // unanswered, and made during this command
 	stirs     int             // counts what has been started
@@ -60,7 +61,7 @@ func (p *progress) follow(method string, d details, top bool) {
 		p.phase = requesting
 		p.stirs++
 	case "Page.frameNavigated":
-		p.phase, p.committed = parsing, time.Now()
+		p.phase, p.committed, p.overdue = parsing, time.Now(), false
 		clear(p.requests)
 		if d.Frame.URL == blank {
 			p.status = 0
@@ -76,6 +77,12 @@ func (p *progress) follow(method string, d details, top bool) {
 	case "Page.frameStoppedLoading":
 		p.phase = loaded
 	}
+}
+
+// quiet reports whether nothing is under way that is worth waiting for. A load
+// that has been waited for once is not.
+func (p *progress) quiet() bool {
+	return len(p.requests) == 0 && (p.phase == loaded || p.phase != requesting && p.overdue)
 }
 
 // until waits for done as [Browser.await] does, but gives up quietly at a time.
@@ -104,6 +111,7 @@ func (t *Tab) arrive(ctx context.Context) error {
 // Settle waits for whatever the page has set going to come to rest.
 func (t *Tab) Settle(ctx context.Context) error {
 	var patience time.Time
+	defer t.locked(func() { t.overdue = t.overdue || !patience.IsZero() && time.Now().After(patience) })
 	for {
 		if err := t.arrive(ctx); err != nil {
 			return err
@@ -117,9 +125,9 @@ func (t *Tab) Settle(ctx context.Context) error {
 			return nil
 		}
 		var before, after int
-		err := t.until(ctx, patience, func() bool { before = t.stirs; return t.phase == loaded && len(t.requests) == 0 })
+		err := t.until(ctx, patience, func() bool { before = t.stirs; return t.quiet() })
 		if err == nil {
-			err = t.top().call(ctx, nil, "rest")
+			err = t.top().call(ctx, nil, "rest", time.Until(patience).Milliseconds())
 		}
 		t.locked(func() { after = t.stirs })
 		if err == nil && after == before || err != nil && !refused(err) {
