@@ -14,6 +14,7 @@ import (
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
 	"termlings/lib/cli"
+	"termlings/lib/diag"
 	"termlings/lib/jsonx"
 	"termlings/lib/text"
 )
@@ -85,6 +86,9 @@ func snapshot(c *call, in snapshotInput) error {
 	case in.Out != "":
 		return c.save(in.Out, []byte(render(part)))
 	case !isTree:
+		if !c.JSON && c.actor.IsAgent() && tokens(render(part)) > treeTokens {
+			diag.Notef("to read the page yourself, --tree takes far fewer tokens")
+		}
 		return c.PrintJSON(part)
 	default:
 		c.Printf("%s", render(part))

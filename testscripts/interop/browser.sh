@@ -127,6 +127,8 @@ exits 1 grep -q '^r1 ' tree
 next=$(sed -n 's/.* more: --offset //p' tree)
 ada snapshot --offset "$next" --json >out
 same "$(jget nodes.0.text out)" "Button $next"
+ada snapshot >out 2>err
+has 'far fewer tokens' err
 
 begin 'a table keeps its rows and columns at any depth, and a link its address'
 ada navigate "$SITE/shop" >out
