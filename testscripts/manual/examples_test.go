@@ -1,19 +1,15 @@
 package manual
 
 import (
-	"context"
-	"errors"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"termlings/testscripts/scratch"
+	"termlings/testscripts/script"
 )
 
 // TestExamples runs the examples of each source in order, in a workspace of
@@ -41,24 +37,7 @@ func TestInterop(t *testing.T) {
 
 func run(t *testing.T, programs, name string, examples []string) {
 	t.Parallel()
-	// A file, not a pipe: a process that outlives the script must not hold up the test.
-	log := scratch.Must(os.Create(filepath.Join(t.TempDir(), "log")))
-	defer log.Close()
-	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "sh", append([]string{"run.sh", programs, name}, examples...)...)
-	cmd.Stdout, cmd.Stderr = log, log
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 20 * time.Second
-	err := cmd.Run()
-	var exit *exec.ExitError
-	if errors.As(err, &exit) && exit.ExitCode() == 77 && os.Getenv("CI") == "" {
-		t.Skip(read(log.Name()))
-	}
-	if err != nil {
-		t.Fatalf("%v\n%s", err, read(log.Name()))
-	}
+	script.Run(t, 4*time.Minute, append([]string{"run.sh", programs, name}, examples...)...)
 }
 
 func allExamples() map[string][]string {

@@ -155,7 +155,7 @@ prepare() {
 	'termlings browser '*) browse ;;
 	'termlings attach '*developer | *'developer --wait'* | *'wait developer'*) running developer ;;
 	*--respawn*) termlings stop developer >/dev/null && running developer ;; # a puppet keeps no transcript of a turn
-	'termlings attach pm') running pm ;;
+	'termlings attach pm' | *'upervise --serve'*) running pm ;;
 	'termlings spawn '*--inline | 'termlings spawn --agent '*) termlings stop --all >/dev/null ;;
 	'termlings message') example='termlings message --help' ;; # the command's name, in a sentence
 	'git rm '*) git add -f .termlings/store/messages ;;
