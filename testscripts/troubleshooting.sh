@@ -24,6 +24,7 @@ tell ada ASK
 symptom 'it is working, and gets its mail when the turn ends' termlings inbox ada
 touch 'done'
 symptom 'it asks for permission' termlings presence ada
+eventually test ! -s .termlings/store/message-queue/ada.queue.jsonl
 kill -9 "$(session ada launcherPid)"
 symptom 'its launcher was killed' termlings presence ada
 termlings spawn --quiet --respawn ada 2>/dev/null
