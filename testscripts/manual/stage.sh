@@ -176,7 +176,7 @@ browse() {
 	real:man/*) ;; # which goes through the login page step by step
 	real:*:*' click '* | real:*:*' type '*)
 		as "$actor" termlings browser navigate "$SITE/login" >/dev/null
-		as "$actor" termlings browser snapshot >tree
+		as "$actor" termlings browser snapshot --tree >tree
 		fill ' r4' " $(ref Enter)"
 		fill ' r3 ' " $(ref User) "
 		;;
