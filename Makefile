@@ -28,13 +28,14 @@ TOOLS = $(notdir $(wildcard cmd/*))
 
 .PHONY: build standins vet lint test race fuzz interop bench demo install uninstall release-dry-run release-check clean
 
-# build/ has the layout of an installation. The console stays under 4 MiB by
-# doing without inlining and padding, and by sorting with package sort, since
-# slices.SortFunc adds 13 kB for each type.
+# build/ has the layout of an installation. The LARGE tools stay under 4 MiB by
+# doing without inlining and padding. The console also sorts with package sort,
+# since slices.SortFunc adds 13 kB for each type.
+LARGE = browser console
 build:
 	@mkdir -p build/bin build/libexec/termlings build/share/man
-	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(filter-out console,$(TOOLS)))
-	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=1' -o build/libexec/termlings/ ./cmd/console
+	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(filter-out $(LARGE),$(TOOLS)))
+	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=1' -o build/libexec/termlings/ $(addprefix ./cmd/,$(LARGE))
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
 	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
 	@touch build/built
