@@ -17,7 +17,7 @@ tell() {
 
 begin 'with no model it does not start, and says what to do'
 refuses 'no model is connected' termlings spawn builtin --agent ada
-has /connect err
+has --connect err
 
 serve_model
 export OPENAI_API_KEY=made-up-own ANTHROPIC_API_KEY=made-up-other
@@ -90,10 +90,11 @@ asked 'history.*' && has 'A fresh start.' out
 lacks 'Good morning.' out
 asked system && has 'Ada now grafts plums.' out
 
-begin 'a session that is lost is not passed off as resumed'
-termlings stop ada >/dev/null
+begin 'a session that is lost is not passed off as resumed, and the agent runs on'
 rm -r "$HOME"/.local/state/termlings/agents/*/builtin/sessions
-refuses 'cannot continue the session' termlings spawn ada --respawn
+refuses 'cannot resume ada' termlings spawn ada --respawn
+status_is ada state idle
+termlings stop ada >/dev/null
 
 begin 'on the host it asks, is seen to be blocked, and takes no mail meanwhile'
 termlings spawn --no-sandbox builtin --agent ada >/dev/null 2>&1

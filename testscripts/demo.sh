@@ -9,7 +9,7 @@ has 'Which greeting? [Hi, Hello]' out
 has 'Hello, 世界!' out
 same "$(count 'claimed task' out) $(count 'marked completed' out)" '2 2'
 has 'greet.sh is written and tested.' out
-same "$(count stopped out) $(ls scratch)" '3 '
+same "$(count stopped out) $(ls scratch)" '4 '
 
 begin 'on a terminal it opens the console on the live team'
 TMPDIR=$PWD/scratch terminal sh "$SOURCE/testscripts/demo/run.sh"

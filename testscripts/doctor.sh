@@ -15,6 +15,7 @@ has 'claude: 9.9.9' out
 has 'termlings init' out
 
 begin 'a new workspace has nothing to mend'
+echo '{"hasCompletedOnboarding": true}' >"$HOME/.claude.json"
 termlings init >/dev/null 2>&1
 termlings message pm hello >/dev/null
 termlings doctor --json >out
@@ -22,6 +23,7 @@ same "$(jget 'findings.*.level' out | sort -u)" ok
 
 begin 'the builtin runtime needs nothing installed'
 mkdir "$SCRATCH/own"
+serve_model
 (cd "$SCRATCH/own" && termlings init --runtime builtin >/dev/null 2>&1 && termlings doctor) >out
 has 'whole, under bwrap' out
 lacks 'not installed' out

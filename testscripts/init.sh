@@ -10,7 +10,7 @@ snapshot() { find .termlings -type f -exec cksum {} + | sort; }
 begin 'it needs no runtime, no git and no terminal'
 fresh bare
 env PATH= USER=marta "$(command -v termlings)" init </dev/null >out 2>err
-has 'builtin runtime, which needs a model' err
+has 'run on builtin, but no model is connected' err
 same "$(jget default.runtime .termlings/spawn.json)" builtin
 same "$(slugs)" 'designer developer growth pm support'
 has 'name: marta' .termlings/humans/default/SOUL.md

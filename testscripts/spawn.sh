@@ -48,7 +48,7 @@ has no-such-program err
 exits 1 termlings spawn --agent ada -- sh -c 'echo bad settings; exit 3' 2>err
 has 'status 3' err
 has 'bad settings' err
-status_is ada why 'exited with status 3'
+status_is ada why "exited with status 3; see 'termlings attach --print ada'"
 exits 1 termlings attach --print ada >out 2>err
 has 'bad settings' out
 

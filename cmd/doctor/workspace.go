@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/mail"
+	"termlings/lib/ready"
 	"termlings/lib/routing"
 	"termlings/lib/sandbox"
 	"termlings/lib/team"
@@ -65,6 +67,13 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 		}
 	}
 	c.add(fine, "team", text.Count(len(slugs), "agent"), "")
+	for _, err := range ready.Team(ws) {
+		if errors.Is(err, ready.ErrNotSetUp) {
+			c.fail(warning, "sign-in", err)
+		} else {
+			c.fail(problem, "model", err)
+		}
+	}
 	for _, slug := range slugs {
 		if mail.Paused(ws, slug) {
 			c.add(warning, slug, "its mail from agents is paused", "run 'termlings inbox "+slug+" --resume'")

@@ -39,6 +39,9 @@ func locate() (ws workspace.Dir, exists bool, err error) {
 	if err == nil {
 		diag.Notef("in this folder and below, the new workspace takes the place of %s", found)
 	}
+	if home, _ := workspace.Physical(os.Getenv("HOME")); here == home && os.Getenv("HOME") != "" {
+		diag.Warnf("this is your home folder, and agents may change the files of the folder that has the workspace; a project's folder is safer")
+	}
 	return fresh, false, nil
 }
 

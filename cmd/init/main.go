@@ -2,12 +2,10 @@
 package main
 
 import (
-	"errors"
-
 	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/hire"
-	"termlings/lib/models"
+	"termlings/lib/ready"
 	"termlings/lib/routing"
 	"termlings/lib/team"
 	"termlings/lib/text"
@@ -75,12 +73,11 @@ func run(c *cli.Call, in input) error {
 
 // noteRuntime says what is missing before agents can start on a runtime.
 func noteRuntime(ws workspace.Dir, runtime string) {
-	if env, _ := ws.Environ(); runtime == routing.Builtin {
-		if _, err := models.Resolve("", env); errors.Is(err, models.ErrNoModel) {
-			diag.Notef("the agents run on the builtin runtime, which needs a model: run 'termlings console' and type /connect")
-		}
-	} else if len(routing.Installed()) == 0 {
+	if runtime != routing.Builtin && len(routing.Installed()) == 0 {
 		diag.Notef("neither claude nor codex is on PATH; install one, or name another runtime in %s", routing.Path(ws))
+	}
+	for _, err := range ready.Team(ws) {
+		diag.Notef("the agents run on %s, but %v: %s", runtime, err, diag.HintOf(err))
 	}
 }
 

@@ -62,8 +62,8 @@ func givenCommand(command, names []string) ([]string, []string) {
 	}
 	if len(names) == 0 && runtimes.For(command[0]).Known() {
 		var name, dna string
-		command, name = runtimes.CutFlag(command, "--name")
-		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {
+		command, name = routing.CutFlag(command, "--name")
+		if command, dna = routing.CutFlag(command, "--dna"); name+dna != "" {
 			names = []string{cmp.Or(dna, name)}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"termlings/lib/launcher"
 	"termlings/lib/mail"
 	"termlings/lib/presence"
+	"termlings/lib/scheduler"
 	"termlings/lib/tool"
 	"termlings/lib/wire"
 )
@@ -115,6 +116,9 @@ func printPlans(c *tool.Call, plans []plan.Plan, failures []result) error {
 
 func prepare(c *tool.Call, plans []plan.Plan, in input) error {
 	for _, p := range plans {
+		if p.NotReady != nil && p.Confined() {
+			diag.Warnf("%v: %s", p.NotReady, diag.HintOf(p.NotReady))
+		}
 		if !p.Confined() {
 			diag.Warnf("there is no sandbox: %s", p.Wall.Missing[0])
 		} else if !p.Wall.Whole {
@@ -213,6 +217,7 @@ func runInline(p plan.Plan, restart bool) error {
 
 func report(c *tool.Call, results []result, in input) error {
 	sort.SliceStable(results, func(i, j int) bool { return results[i].Agent < results[j].Agent })
+	startedScheduler, schedulerErr := startScheduler(c, results, in)
 	err := c.Print(results, func() {
 		for _, r := range results {
 			switch {
@@ -227,6 +232,9 @@ func report(c *tool.Call, results []result, in input) error {
 				c.Printf("%s %s on %s\n", r.Outcome, r.Agent, r.Runtime)
 			}
 		}
+		if startedScheduler && !in.Quiet {
+			c.Printf("started the scheduler\n")
+		}
 	})
 	if err = errors.Join(err, c.Flush()); err != nil {
 		return err
@@ -234,7 +242,16 @@ func report(c *tool.Call, results []result, in input) error {
 	if err := reportFailures(results); err != nil || !in.All {
 		return err
 	}
-	return errors.Join(unreadable(c)...)
+	return errors.Join(append(unreadable(c), schedulerErr)...)
+}
+
+// startScheduler makes the operator's --all the reverse of that of stop.
+func startScheduler(c *tool.Call, results []result, in input) (started bool, err error) {
+	runs := func(r result) bool { return r.err == nil && r.Outcome != "finished" }
+	if !in.All || c.Caller.IsAgent() || !slices.ContainsFunc(results, runs) {
+		return false, nil
+	}
+	return scheduler.Start(c.WS)
 }
 
 // reportFailures says each cause once, for all the agents that it stopped.

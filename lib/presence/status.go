@@ -17,6 +17,9 @@ import (
 	"termlings/lib/workspace"
 )
 
+// TurnFailed begins the Why of an idle agent whose last turn ended in an error.
+const TurnFailed = "its last turn failed"
+
 // A Status is what is known of one agent at one moment.
 type Status struct {
 	Agent  string `json:"agent"`
@@ -162,7 +165,9 @@ func (s *Status) offline(ws workspace.Dir) {
 		s.Why = "its launcher was killed"
 	case record.End.Stopped:
 		s.Why = "stopped"
+	case record.End.Status == 0:
+		s.Why = "exited with status 0"
 	default:
-		s.Why = fmt.Sprintf("exited with status %d", record.End.Status)
+		s.Why = fmt.Sprintf("exited with status %d; see 'termlings attach --print %s'", record.End.Status, s.Agent)
 	}
 }

@@ -158,7 +158,7 @@ func classify(seen observation) (presence.State, string) {
 	case "done":
 		return presence.Idle, "it reports that its turn is done"
 	case "error":
-		return presence.Idle, detail("its last turn failed")
+		return presence.Idle, detail(presence.TurnFailed)
 	case "blocked":
 		switch seen.report.Kind {
 		case "permission":

@@ -16,6 +16,7 @@ import (
 	"termlings/lib/forward"
 	"termlings/lib/ids"
 	"termlings/lib/launcher"
+	"termlings/lib/ready"
 	"termlings/lib/routing"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
@@ -48,6 +49,8 @@ type Plan struct {
 	Home      runtimes.Home   `json:"home"`
 	// Bypass is the argument that lifts the runtime's permission prompts, if any.
 	Bypass string `json:"bypass"`
+	// NotReady is why the runtime is likely to stop at a sign-in, if it is.
+	NotReady error `json:"-"`
 	// Inline ties the agent to the terminal that started it, which has Size.
 	Inline bool          `json:"inline"`
 	Size   launcher.Size `json:"size"`
@@ -107,11 +110,12 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	if p.Env, err = p.environment(launch); err != nil {
 		return err
 	}
+	p.NotReady = ready.Command(command, p.Env) // before the agent's own home is in it
 	if err := p.moveIn(last); err != nil {
 		return err
 	}
 	if launch.Env, launch.Home = p.Env, filepath.Join(p.Record.Home, p.Runtime().Name); resume {
-		if launch.Resume, err = p.conversation(last); err != nil {
+		if launch.Resume, err = p.conversation(command, launch, last); err != nil {
 			return err
 		}
 	}
@@ -157,8 +161,8 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 	}
 	if p.Record.Runtime = filepath.Base(command[0]); p.Runtime().Known() {
 		var name, dna string
-		command, name = runtimes.CutFlag(command, "--name")
-		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {
+		command, name = routing.CutFlag(command, "--name")
+		if command, dna = routing.CutFlag(command, "--dna"); name+dna != "" {
 			diag.Warnf("ignoring --name and --dna in the command of %s: its SOUL.md gives them", r.Agent.Slug)
 		}
 	}
@@ -198,7 +202,7 @@ func (p *Plan) environment(l runtimes.Launch) (workspace.Env, error) {
 }
 
 // conversation never lets a lost conversation pass for a resumed one.
-func (p *Plan) conversation(last launcher.Record) (string, error) {
+func (p *Plan) conversation(command []string, launch runtimes.Launch, last launcher.Record) (string, error) {
 	runtime, slug := p.Runtime(), p.Caller.Slug
 	if !runtime.Known() {
 		return "", nil
@@ -207,7 +211,7 @@ func (p *Plan) conversation(last launcher.Record) (string, error) {
 		diag.Notef("%s has no %s conversation to resume, so it starts a new one", slug, runtime.Title)
 		return "", nil
 	}
-	id, err := runtime.Locate(p.Env, last.Conversation, last.StartedAt)
+	id, err := runtime.Locate(command, launch, last.Conversation, last.StartedAt)
 	switch {
 	case err != nil && !last.HadTurn:
 		diag.Notef("%s had not yet taken a turn, so it starts a new conversation", slug)

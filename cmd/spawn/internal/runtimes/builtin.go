@@ -2,14 +2,17 @@ package runtimes
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
-	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/ids"
 	"termlings/lib/models"
+	"termlings/lib/ready"
+	"termlings/lib/routing"
+	"termlings/lib/sessionlog"
+	"termlings/lib/text"
 	"termlings/lib/workspace"
 )
 
@@ -27,19 +30,15 @@ func builtin() Runtime {
 func builtinArguments(l Launch, own []string) (Start, error) {
 	start := Start{Conversation: cmp.Or(l.Resume, filepath.Join(l.Home, "current-"+ids.Hex(6)))}
 	start.Argv = []string{"--teammate", "--ui=tui", "--system-prompt-file", l.ContextFile, "--session-file", start.Conversation}
-	if hasFlag(own, "--acp", "-acp") { // that agent finds its own model and keys
+	if routing.HasFlag(own, "--acp", "-acp") { // that agent finds its own model and keys
 		start.Argv = append(start.Argv, own...)
 		return start, nil
 	}
-	own, long := CutFlag(own, "--model")
-	own, short := CutFlag(own, "-model")
-	model, err := models.Resolve(cmp.Or(long, short), l.Env)
-	if errors.Is(err, models.ErrNoModel) {
-		return start, diag.Hint(models.ErrNoModel, "run 'termlings console' and type /connect, or add -model PROVIDER/NAME to the builtin preset in spawn.json")
-	} else if err != nil {
+	model, own, err := ready.Model(own, l.Env)
+	if err != nil {
 		return start, err
 	}
-	if !hasFlag(own, "--store-dir", "-store-dir") {
+	if !routing.HasFlag(own, "--store-dir", "-store-dir") {
 		start.Argv = append(start.Argv, "--store-dir", filepath.Join(l.Home, "sessions"))
 	}
 	start.Argv = append(append(start.Argv, "--model="+model.Alias), own...)
@@ -47,9 +46,26 @@ func builtinArguments(l Launch, own []string) (Start, error) {
 	return start, nil
 }
 
-func locateSessionFile(_ workspace.Env, file string, _ int64) (string, error) {
-	if !disk.Exists(file) {
+// locateSessionFile also looks for the session itself, so that a restart which
+// could not continue it fails before the agent is stopped.
+func locateSessionFile(l Launch, own []string, file string, _ int64) (string, error) {
+	named, err := disk.Read(file)
+	if err != nil {
 		return "", fmt.Errorf("no session is named in %s", file)
+	}
+	id := strings.TrimSpace(text.Decode(named))
+	if id == "" || routing.HasFlag(own, "--acp", "-acp") {
+		return file, nil
+	}
+	_, long := routing.CutFlag(own, "--store-dir")
+	_, short := routing.CutFlag(own, "-store-dir")
+	store := cmp.Or(long, short, filepath.Join(l.Home, "sessions"))
+	if !filepath.IsAbs(store) {
+		store = filepath.Join(l.Dir, store)
+	}
+	// The agent can write the file, so what it holds is not repeated.
+	if _, err := sessionlog.StoreAt(store).Find("", id); err != nil {
+		return "", fmt.Errorf("its session is not in %s", store)
 	}
 	return file, nil
 }

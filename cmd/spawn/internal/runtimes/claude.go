@@ -8,8 +8,8 @@ import (
 
 	"termlings/lib/disk"
 	"termlings/lib/ids"
+	"termlings/lib/routing"
 	"termlings/lib/text"
-	"termlings/lib/workspace"
 )
 
 func claude() Runtime {
@@ -24,7 +24,7 @@ func claude() Runtime {
 
 func claudeArguments(l Launch, own []string) (Start, error) {
 	// Claude Code takes one appended prompt, so the preset's goes after ours.
-	own, extra := CutFlag(own, "--append-system-prompt")
+	own, extra := routing.CutFlag(own, "--append-system-prompt")
 	context := strings.TrimSuffix(l.Context+"\n\n"+extra, "\n\n")
 	// Without this, a resumed conversation keeps its first system prompt.
 	start := Start{Argv: []string{"--system-prompt-snapshot", "off", "--append-system-prompt", context}}
@@ -33,7 +33,7 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 		start.Files = map[string]string{l.ContextFile: context}
 	}
 	switch {
-	case hasFlag(own, "--resume", "-r", "--continue", "-c", "--session-id"):
+	case routing.HasFlag(own, "--resume", "-r", "--continue", "-c", "--session-id"):
 	case l.Resume != "":
 		start.Conversation = l.Resume
 		start.Argv = append(start.Argv, "--resume", l.Resume)
@@ -43,10 +43,10 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 	}
 	if l.Confinement == Whole {
 		start.Env = []string{"IS_SANDBOX=1"} // or it refuses to skip prompts as root
-		if !hasFlag(own, "--permission-mode", "--dangerously-skip-permissions") {
+		if !routing.HasFlag(own, "--permission-mode", "--dangerously-skip-permissions") {
 			start.Argv = append(start.Argv, "--permission-mode", "bypassPermissions")
 		}
-		if !hasFlag(own, "--settings") {
+		if !routing.HasFlag(own, "--settings") {
 			start.Argv = append(start.Argv, "--settings", `{"skipDangerousModePermissionPrompt":true}`)
 		}
 	}
@@ -54,8 +54,8 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 	return start, nil
 }
 
-func locateTranscript(env workspace.Env, id string, _ int64) (string, error) {
-	projects := filepath.Join(claudeFolder(env), "projects")
+func locateTranscript(l Launch, _ []string, id string, _ int64) (string, error) {
+	projects := filepath.Join(claudeFolder(l.Env), "projects")
 	folders, err := disk.Folders(projects)
 	for _, folder := range folders {
 		if disk.Exists(filepath.Join(projects, folder, id+".jsonl")) {

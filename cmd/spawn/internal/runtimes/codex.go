@@ -13,6 +13,7 @@ import (
 
 	"termlings/lib/ids"
 	"termlings/lib/jsonx"
+	"termlings/lib/routing"
 	"termlings/lib/workspace"
 )
 
@@ -37,7 +38,7 @@ func codexArguments(l Launch, own []string) (Start, error) {
 		context = "<TERMLINGS-RUNTIME-MARKER>" + start.Conversation + "</TERMLINGS-RUNTIME-MARKER>\n\n" + context
 	}
 	// With the daemon, one agent's commands can run with another's identity.
-	if !hasFlag(own, "--no-daemon") {
+	if !routing.HasFlag(own, "--no-daemon") {
 		start.Argv = []string{"--no-daemon"}
 	}
 	// Its login shell resets PATH, and the user's settings may drop the rest.
@@ -45,14 +46,14 @@ func codexArguments(l Launch, own []string) (Start, error) {
 		start.Argv = append(start.Argv, "-c", "shell_environment_policy.set."+key+"="+tomlString(l.Env.Get(key)))
 	}
 	start.Argv = append(start.Argv, codexPermissions(l, own)...)
-	if l.Resume != "" && !hasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
+	if l.Resume != "" && !routing.HasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
 		start.Argv = append(start.Argv, "-C", l.Dir)
 	}
 	start.Argv = append(start.Argv, own...)
 	switch {
 	case len(context) <= longestArgument:
 		start.BeginsWorking = true
-	case l.Resume == "" && !hasFlag(own, "-p", "--profile"):
+	case l.Resume == "" && !routing.HasFlag(own, "-p", "--profile"):
 		profile := "termlings-" + start.Conversation
 		start.Files = map[string]string{filepath.Join(codexHome(l.Env), profile+".config.toml"): "developer_instructions = " + tomlString(context) + "\n"}
 		start.Argv = append(start.Argv, "-p", profile)
@@ -82,8 +83,8 @@ func codexPermissions(l Launch, own []string) (args []string) {
 		trusted := slices.Compact([]string{tomlString(l.Workspace.Project()) + trust, tomlString(l.Dir) + trust})
 		args = []string{"-c", "projects={" + strings.Join(trusted, ",") + "}"}
 	}
-	bypasses := hasFlag(own, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
-	if l.Confinement == Whole && !bypasses && !hasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {
+	bypasses := routing.HasFlag(own, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
+	if l.Confinement == Whole && !bypasses && !routing.HasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {
 		return append(args, "--dangerously-bypass-approvals-and-sandbox")
 	}
 	return append(args, "-c", "sandbox_workspace_write.network_access=true")
@@ -97,9 +98,9 @@ func tomlString(s string) string {
 
 // locateRollout takes a thread's id or its marker. A thread is stored as
 // sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl.
-func locateRollout(env workspace.Env, conversation string, since int64) (string, error) {
+func locateRollout(l Launch, _ []string, conversation string, since int64) (string, error) {
 	const idLength, clockSlack = 36, 60_000
-	sessions := filepath.Join(codexHome(env), "sessions")
+	sessions := filepath.Join(codexHome(l.Env), "sessions")
 	rollouts, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*.jsonl")
 	for _, name := range slices.Backward(rollouts) {
 		path, stem := filepath.Join(sessions, name), strings.TrimSuffix(name, ".jsonl")

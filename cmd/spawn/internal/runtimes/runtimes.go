@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"termlings/lib/libexec"
+	"termlings/lib/routing"
 	"termlings/lib/screen"
 	"termlings/lib/workspace"
 )
@@ -26,7 +27,7 @@ type Runtime struct {
 	defuse    func(text string) string
 	arguments func(l Launch, own []string) (Start, error)
 	home      func(user workspace.Env, dir, workTree string, trusted bool) (Home, error)
-	locate    func(env workspace.Env, conversation string, since int64) (id string, err error)
+	locate    func(l Launch, own []string, conversation string, since int64) (id string, err error)
 }
 
 // A Launch is what one start needs to tell a runtime.
@@ -101,8 +102,8 @@ func (r Runtime) Start(command []string, l Launch) (Start, error) {
 
 // Locate returns the id under which a conversation begun at since, in
 // milliseconds, can be resumed. Its error says where it looked.
-func (r Runtime) Locate(env workspace.Env, conversation string, since int64) (string, error) {
-	return r.locate(env, conversation, since)
+func (r Runtime) Locate(command []string, l Launch, conversation string, since int64) (string, error) {
+	return r.locate(l, command[1:], conversation, since)
 }
 
 // Defuse changes text so that the runtime takes all of it as text.
@@ -138,7 +139,7 @@ func (r Runtime) ComposerEmpty(s *screen.Screen) bool {
 // permission prompts or its own sandbox, or "".
 func BypassFlag(command []string) string {
 	for _, flag := range []string{"--dangerously-skip-permissions", "--dangerously-bypass-approvals-and-sandbox", "--yolo"} {
-		if hasFlag(command, flag) {
+		if routing.HasFlag(command, flag) {
 			return flag
 		}
 	}
@@ -158,27 +159,6 @@ func BypassFlag(command []string) string {
 		}
 	}
 	return ""
-}
-
-func hasFlag(args []string, flags ...string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains(flags, name)
-	})
-}
-
-// CutFlag removes a flag and its value from args.
-func CutFlag(args []string, flag string) (rest []string, value string) {
-	for i := 0; i < len(args); i++ {
-		if joined, ok := strings.CutPrefix(args[i], flag+"="); ok {
-			value = joined
-		} else if args[i] == flag && i+1 < len(args) {
-			value, i = args[i+1], i+1
-		} else {
-			rest = append(rest, args[i])
-		}
-	}
-	return rest, value
 }
 
 // InheritedMarker reports whether a variable describes the session or terminal
