@@ -21,6 +21,7 @@ type input struct {
 	SessionFile      string  `cli:"sessionFile" value:"FILE" help:"continue the session that this file names, and keep it naming the current one"`
 	SystemPromptFile string  `cli:"systemPromptFile" value:"FILE" help:"add this file to the agent's instructions"`
 	Teammate         bool    `cli:"teammate" help:"for spawn: the agent tab alone, taking mail and reporting its state"`
+	Connect          bool    `cli:"connect" help:"set up a model, as /connect does, and exit"`
 	NoColor          bool    `cli:"noColor" help:"use no colours"`
 	Version          bool    `cli:"version" help:"print the version"`
 	acp.Flags
@@ -57,6 +58,8 @@ func run(c *cli.Call, in input) error {
 	switch fullScreen := cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stdout); {
 	case err != nil:
 		return err
+	case in.Connect:
+		return in.connect(options, fullScreen)
 	case in.Input != nil || in.Format != "text" || in.UI == "auto" && !cli.IsTerminal(os.Stdin):
 		return in.runHeadless(c, options)
 	case in.plainPrompt(), in.UI == "auto" && !fullScreen:

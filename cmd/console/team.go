@@ -13,6 +13,8 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/launcher"
 	"termlings/lib/libexec"
+	"termlings/lib/models"
+	"termlings/lib/ready"
 	"termlings/lib/sandbox"
 	"termlings/lib/scheduler"
 	"termlings/lib/team"
@@ -52,6 +54,9 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		}
 	}
 	ws, err := workspace.Find()
+	if err == nil && f.Spawn && onTerminal {
+		err = getReady(ws)
+	}
 	if err == nil && f.Spawn {
 		err = runTool("spawn", "--all", fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
 	}
@@ -59,6 +64,26 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		_, err = scheduler.Start(ws)
 	}
 	return onTerminal && err == nil, err
+}
+
+// getReady connects a model if the team needs one, and asks before it starts
+// agents that would each stop at a sign-in.
+func getReady(ws workspace.Dir) error {
+	for _, lack := range ready.Team(ws) {
+		switch {
+		case errors.Is(lack, models.ErrNoModel):
+			if err := runTool("console", "--connect"); err != nil {
+				return err
+			}
+		case errors.Is(lack, ready.ErrNotSetUp):
+			if anyway, err := cli.Confirm(lack.Error()+". Start the team anyway?", false); err != nil {
+				return err
+			} else if !anyway {
+				return lack
+			}
+		}
+	}
+	return nil
 }
 
 func hasTeam() bool {
@@ -85,13 +110,13 @@ func runTool(name string, args ...string) error {
 
 // addTeamTabs adds the tabs of the workspace, if there is one. Call done once the
 // console has closed.
-func (f teamFlags) addTeamTabs(a *app.App) (tabs *teamtabs.Team, done func()) {
+func (in input) addTeamTabs(a *app.App) (tabs *teamtabs.Team, done func()) {
 	ws, err := workspace.Find()
-	if err != nil || callerIsAgent() {
+	if err != nil || callerIsAgent() || in.Connect {
 		return nil, func() {}
 	}
 	tabs = teamtabs.Add(a, ws)
-	if !f.Team {
+	if !in.Team {
 		return tabs, func() {
 			tabs.Close()
 			if running, _ := launcher.AllRunning(ws); len(running) > 0 {
@@ -105,7 +130,10 @@ func (f teamFlags) addTeamTabs(a *app.App) (tabs *teamtabs.Team, done func()) {
 	})
 	return tabs, func() {
 		tabs.Close()
-		running, _ := launcher.AllRunning(ws)
-		diag.Notef("%s and the scheduler go on running; 'termlings stop --all' stops them", text.Count(len(running), "agent"))
+		if running, _ := launcher.AllRunning(ws); len(running) > 0 {
+			diag.Notef("%s and the scheduler go on running; 'termlings stop --all' stops them", text.Count(len(running), "agent"))
+		} else {
+			diag.Notef("no agent is running, but the scheduler is; 'termlings stop --all' stops it")
+		}
 	}
 }

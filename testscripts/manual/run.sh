@@ -90,6 +90,7 @@ try() {
 
 	# What needs a person, or runs until it is ended.
 	*:termlings\ console | *:termlings\ console\ --acp*) by_hand openai-compatible/any '\004' ;;
+	*:termlings\ console\ --connect) by_hand 'Connect a model' '\033' 1 ;;
 	*:termlings | *:termlings\ --spawn | *:ssh\ -t\ *) by_hand Requests '/quit\r' ;;
 	*:termlings\ attach\ developer | *:termlings\ attach\ pm) by_hand '❯' '\035' ;;
 	*:termlings\ spawn\ codex\ *--inline) by_hand '›' '\035' ;;

@@ -14,6 +14,7 @@ for runtime in claude codex; do
 	ln -s "$(command -v puppet)" "$SCRATCH/puppets/$runtime"
 	program $runtime "case \$1 in --version) echo 9.9.9 ;; auth | debug) ;; *) PUPPET_LOG=$runtime.log exec '$SCRATCH/puppets/$runtime' \"\$@\" ;; esac"
 done
+echo '{"hasCompletedOnboarding": true}' >"$HOME/.claude.json"
 PATH=$PATH:$SCRATCH/puppets # so that sandboxes show it
 # shellcheck disable=SC2016 # for the stand-ins to expand
 {

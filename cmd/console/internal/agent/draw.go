@@ -51,6 +51,9 @@ func (v *View) drawTranscript(width, height int) []ui.Line {
 		return v.scroll.Draw(len(log.Items), height, func(i int) []ui.Line { return log.Rows(i, layout) })
 	}
 	rows := []ui.Line{nil, ui.Join(ui.Text("termlings ", ui.Bold(ui.Accent)), ui.Text(libexec.Version(), muted)), nil}
+	if v.talk.OnlyConnect != nil {
+		return transcript.Marked(" ", ui.Style{}, rows[:min(len(rows), max(height, 0))])
+	}
 	if t := v.talk; t.Ready() && !t.Foreign && t.Session.Setting(talk.Model).Current == "" {
 		rows = append(append(rows, ui.Join(ui.Plain("No model is connected. Type "), ui.Text("/connect", ui.Bold(ui.Accent)), ui.Plain(" to choose one.")).Wrap(width-2)...), nil)
 	}

@@ -3,6 +3,7 @@ package talk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -23,6 +24,19 @@ func (t *Talk) connect(ctx context.Context) error {
 		t.on(func() { t.doAtOnce("/btw Are you there? Answer in one short sentence.") })
 	}
 	return err
+}
+
+func (t *Talk) connectAndQuit(ctx context.Context) error {
+	err := t.chooseEndpoint(ctx)
+	t.on(func() {
+		if err == nil {
+			t.OnlyConnect(t.Session.Setting(Model).Current)
+		} else if errors.Is(err, context.Canceled) {
+			err = nil
+		}
+		t.loop.Quit(err)
+	})
+	return nil
 }
 
 // An endpoint is what the user has said so far.
@@ -90,7 +104,7 @@ func (t *Talk) reach(ctx context.Context, l link, e *endpoint) ([]acp.ListedMode
 		if err == nil || ctx.Err() != nil {
 			return offered.Models, ctx.Err()
 		}
-		next, err := t.ask(ctx, Question{Title: "The models could not be listed", Problem: err.Error(), Choices: []widget.Choice{
+		next, err := t.ask(ctx, Question{Title: "The models could not be listed", Problem: err.Error(), Help: diag.HintOf(err), Choices: []widget.Choice{
 			{Value: "again", Label: "Try again"}, {Value: "name", Label: "Name a model anyway"},
 		}})
 		if next != "again" {

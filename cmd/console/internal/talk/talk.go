@@ -38,6 +38,9 @@ type Options struct {
 	Instructions string
 	// Teammate means that a launcher runs this console, and has chosen its model.
 	Teammate bool
+	// OnlyConnect, if set, makes /connect the whole conversation. It hears which
+	// model was saved, unless the user cancels.
+	OnlyConnect func(alias string)
 }
 
 // A Request is text that waits for its turn.
@@ -101,6 +104,9 @@ func (t *Talk) Begin() {
 	}
 	t.begun = true
 	t.run("Starting", func(ctx context.Context) error {
+		if t.OnlyConnect != nil {
+			return t.connectAndQuit(ctx)
+		}
 		_, err := t.ensure(ctx)
 		if err != nil && t.Teammate {
 			t.on(func() { t.loop.Quit(err) }) // nobody is there to read it, but the launcher reports it

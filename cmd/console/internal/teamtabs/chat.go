@@ -106,12 +106,16 @@ func (v *chatView) Key(key tty.Key) bool {
 	return true
 }
 
-// focus is the agent that the attach key goes to: the room's if it is blocked,
-// else the first that is, else the room's.
+// focus is the agent that the attach key goes to: one that is blocked, else one
+// whose turn failed, else the room's. Among equals, the room's comes first.
 func (v *chatView) focus() string {
 	own, _ := v.agent(v.room.slug)
-	if blocked := v.where(member.blocked); len(blocked) > 0 && !own.blocked() {
-		return blocked[0].Slug
+	for _, needsHelp := range []func(member) bool{member.blocked, member.troubled} {
+		if needsHelp(own) {
+			break
+		} else if others := v.where(needsHelp); len(others) > 0 {
+			return others[0].Slug
+		}
 	}
 	return v.room.slug
 }

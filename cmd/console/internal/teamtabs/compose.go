@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ func (v *chatView) commands() (choices []widget.Choice) {
 		widget.Choice{Value: "/start ", Detail: "start an agent, or the whole team"},
 		widget.Choice{Value: "/stop ", Detail: "stop an agent"},
 		widget.Choice{Value: "/attach ", Detail: "go to an agent's terminal; " + launcher.DetachKey + " comes back"},
+		widget.Choice{Value: "/connect", Detail: "set up a model for the builtin runtime"},
 		widget.Choice{Value: "/quit", Detail: "leave the console; the team goes on"})
 }
 
@@ -154,6 +156,8 @@ func (v *chatView) command(word, rest string) error {
 	switch {
 	case word == "/quit", word == "/exit":
 		v.app.Quit(nil)
+	case word == "/connect":
+		v.connect()
 	case word == "/start" && slug == "":
 		v.runTool("spawn", "--all")
 	case slug == "":
@@ -186,6 +190,24 @@ func (t *Team) runTool(name string, args ...string) {
 		summary := text.Line(strings.ReplaceAll(string(bytes.TrimSpace(said)), "\n", "; "))
 		t.app.Post(func() { t.app.Notify(ui.Text(strings.ReplaceAll(summary, "termlings "+name+": ", ""), style)) })
 	})
+}
+
+func (t *Team) connect() {
+	path, err := libexec.Path("console")
+	if t.app.Fail(err) {
+		return
+	}
+	var said bytes.Buffer
+	cmd := exec.Command(path, "--connect")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &said
+	next := "Connected. /start starts the team."
+	if running, _ := launcher.AllRunning(t.ws); len(running) > 0 {
+		next = "Connected. Running agents change to it with 'termlings spawn --all --respawn'."
+	}
+	if err := t.app.Lend(cmd.Run); err != nil {
+		next = cmp.Or(text.Line(strings.ReplaceAll(said.String(), "termlings console: ", "")), err.Error())
+	}
+	t.app.Notify(muted(next))
 }
 
 func (t *Team) attach(slug string) {

@@ -98,20 +98,29 @@ func (m member) mark() ui.Line {
 	return muted("○ ")
 }
 
-// alerts returns a row for each blocked agent, within most rows. The agent in
+// troubled includes an agent whose turn failed, which could not say so itself.
+func (m member) troubled() bool {
+	return m.blocked() || m.status.State == presence.Idle && strings.HasPrefix(m.status.Why, presence.TurnFailed)
+}
+
+// alerts returns a row for each troubled agent, within most rows. The agent in
 // focus comes first, beside the key that attaches to it.
 func (t *Team) alerts(focus string, width, most int) (lines []ui.Line) {
-	blocked := append(t.where(func(m member) bool { return m.blocked() && m.Slug == focus }),
-		t.where(func(m member) bool { return m.blocked() && m.Slug != focus })...)
-	for i, m := range blocked[:min(len(blocked), max(most, 0))] {
+	troubled := append(t.where(func(m member) bool { return m.troubled() && m.Slug == focus }),
+		t.where(func(m member) bool { return m.troubled() && m.Slug != focus })...)
+	for i, m := range troubled[:min(len(troubled), max(most, 0))] {
 		var right ui.Line
-		if i == most-1 && len(blocked) > most {
-			right = ui.Text(fmt.Sprintf("+%d more ", len(blocked)-most), ui.Fg(ui.Warn))
+		if i == most-1 && len(troubled) > most {
+			right = ui.Text(fmt.Sprintf("+%d more ", len(troubled)-most), ui.Fg(ui.Warn))
 		}
 		if i == 0 {
 			right = ui.Join(right, ui.Hints(width, "ctrl+o", "attach "))
 		}
-		left := ui.Join(ui.Text(" "+m.Name+" is blocked ", ui.Style{Fg: ui.Warn, Bold: true, Inverse: true}), ui.Text(" "+m.status.Why, ui.Fg(ui.Warn)))
+		label := " failed "
+		if m.blocked() {
+			label = " is blocked "
+		}
+		left := ui.Join(ui.Text(" "+m.Name+label, ui.Style{Fg: ui.Warn, Bold: true, Inverse: true}), ui.Text(" "+strings.TrimPrefix(m.status.Why, presence.TurnFailed+": "), ui.Fg(ui.Warn)))
 		lines = append(lines, ui.Spread(left, right, width))
 	}
 	return lines
