@@ -35,7 +35,7 @@ LARGE = browser console
 build:
 	@mkdir -p build/bin build/libexec/termlings build/share/man
 	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(filter-out $(LARGE),$(TOOLS)))
-	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=1' -o build/libexec/termlings/ $(addprefix ./cmd/,$(LARGE))
+	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=4' -o build/libexec/termlings/ $(addprefix ./cmd/,$(LARGE))
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
 	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
 	@touch build/built

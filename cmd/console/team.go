@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/teamtabs"
@@ -12,9 +11,6 @@ import (
 	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/launcher"
-	"termlings/lib/libexec"
-	"termlings/lib/models"
-	"termlings/lib/ready"
 	"termlings/lib/sandbox"
 	"termlings/lib/scheduler"
 	"termlings/lib/team"
@@ -49,41 +45,18 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		return false, diag.Hint(errors.New("the console needs a terminal"), "'termlings --help' lists the commands")
 	}
 	if !hasTeam() {
-		if err := runTool("init", "--template="+f.Template); err != nil || !f.Spawn {
+		if err := cli.RunTool("init", "--template="+f.Template); err != nil || !f.Spawn {
 			return false, err
 		}
 	}
 	ws, err := workspace.Find()
-	if err == nil && f.Spawn && onTerminal {
-		err = getReady(ws)
-	}
 	if err == nil && f.Spawn {
-		err = runTool("spawn", "--all", fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
+		err = cli.RunTool("spawn", "--all", fmt.Sprint("--guided=", onTerminal), fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
 	}
 	if err == nil && (!onTerminal || plainPrompt) { // else the tabs start it
 		_, err = scheduler.Start(ws)
 	}
 	return onTerminal && err == nil, err
-}
-
-// getReady connects a model if the team needs one, and asks before it starts
-// agents that would each stop at a sign-in.
-func getReady(ws workspace.Dir) error {
-	for _, lack := range ready.Team(ws) {
-		switch {
-		case errors.Is(lack, models.ErrNoModel):
-			if err := runTool("console", "--connect"); err != nil {
-				return err
-			}
-		case errors.Is(lack, ready.ErrNotSetUp):
-			if anyway, err := cli.Confirm(lack.Error()+". Start the team anyway?", false); err != nil {
-				return err
-			} else if !anyway {
-				return lack
-			}
-		}
-	}
-	return nil
 }
 
 func hasTeam() bool {
@@ -93,19 +66,6 @@ func hasTeam() bool {
 	}
 	slugs, _ := team.Slugs(ws, team.Agent)
 	return len(slugs) > 0
-}
-
-func runTool(name string, args ...string) error {
-	path, err := libexec.Path(name)
-	if err != nil {
-		return err
-	}
-	cmd := exec.Command(path, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err = cmd.Run(); errors.As(err, new(*exec.ExitError)) {
-		return cli.Exit(1) // it has said why
-	}
-	return err
 }
 
 // addTeamTabs adds the tabs of the workspace, if there is one. Call done once the

@@ -13,6 +13,7 @@ type input struct {
 	Words         []string `cli:"slug,rest" names:"agent" help:"the agents to start; or a runtime and preset of spawn.json"`
 	Agents        []string `cli:"agent,commas" value:"SLUG" names:"agent" help:"an agent to start"`
 	All           bool     `cli:"all" help:"start every agent; for the operator, the scheduler too"`
+	Guided        bool     `cli:"guided" help:"first ask for a model or about a sign-in, if the team lacks one"`
 	Inline        bool     `cli:"inline" help:"run one agent in this terminal"`
 	Respawn       bool     `cli:"respawn" help:"restart, and resume the agent's conversation"`
 	Worktree      bool     `cli:"worktree" help:"give the agent a git worktree and branch of its own"`

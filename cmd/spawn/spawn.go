@@ -50,7 +50,7 @@ func spawn(c *tool.Call, in input) error {
 		return apps.Replaced("--docker")
 	case in.Server:
 		return apps.Replaced("--server")
-	case c.Caller.IsAgent() && (in.Inline || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || len(in.Command) > 0):
+	case c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || len(in.Command) > 0):
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
 	}
 	requests, err := requests(c, in)
@@ -59,6 +59,11 @@ func spawn(c *tool.Call, in input) error {
 	}
 	if in.Inline && len(requests) != 1 {
 		return diag.Hint(errors.New("--inline runs one agent"), "name one, or leave out --inline")
+	}
+	if in.Guided {
+		if err := guide(c.WS); err != nil {
+			return err
+		}
 	}
 	var plans []plan.Plan
 	var results []result
