@@ -27,6 +27,14 @@ same "$(count RUN bo.log)" 4
 as ada termlings message bo later >out
 has 'paused' out
 
+begin 'a paused agent is idle, and the scheduler is no way round'
+termlings presence wait bo --timeout "${PATIENCE:-60}" >out
+as ada termlings schedule create bo roundabout --at +1s >out 2>err
+fired() { termlings scheduler && mailed bo roundabout; }
+eventually fired
+termlings message bo --wait 'after the timer' >/dev/null
+lacks roundabout bo.log
+
 begin 'only the operator ends the pause, and nothing was dropped'
 refuses 'only the operator' as ada termlings inbox bo --resume
 paused bo
@@ -34,6 +42,7 @@ echo 'the end' >to-ada
 termlings inbox --resume >out
 has 'bo gets mail from agents again' out
 eventually grep -q later bo.log
+eventually grep -q roundabout bo.log
 eventually grep -q 'the end' ada.log
 same "$(count RUN bo.log)" 5
 
@@ -43,3 +52,9 @@ for number in 1 2 3 4 5 6; do as ada termlings message bo --wait "note $number" 
 exits 1 paused bo
 echo '{"settings": {"mailTurnLimit": -1}}' >.termlings/workspace.json
 refuses 'mailTurnLimit' termlings task list
+
+begin 'a pause shows even with no mail waiting'
+echo '{}' >.termlings/workspace.json
+touch .termlings/store/message-queue/bo.paused
+termlings inbox bo >out
+has 'termlings inbox bo --resume' out

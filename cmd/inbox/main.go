@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"termlings/lib/cli"
@@ -88,6 +89,9 @@ func read(c *tool.Call, agents []team.Member) (inboxes []inbox, err error) {
 func printInboxes(c *tool.Call, inboxes []inbox) {
 	empty := true
 	for _, box := range inboxes {
+		if box.Paused && !strings.Contains(box.Held, "--resume") {
+			c.Printf("%s gets only people's mail until 'termlings inbox %s --resume'.\n", cli.Bold(box.Agent), box.Agent)
+		}
 		if len(box.Pending) == 0 {
 			continue
 		}

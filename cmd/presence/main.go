@@ -159,6 +159,7 @@ func wait(c *tool.Call, in waitInput) error {
 	for {
 		// The queue first: a launcher publishes "working" before it empties the queue.
 		pending, pendingErr := mail.Pending(c.WS, agent.Slug)
+		pending = mail.Deliverable(c.WS, agent.Slug, pending)
 		snapshot, err := presence.Read(c.WS, []team.Member{agent})
 		if err = cmp.Or(pendingErr, err); err != nil {
 			return err

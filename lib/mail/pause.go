@@ -2,10 +2,12 @@ package mail
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"termlings/lib/disk"
+	"termlings/lib/team"
 	"termlings/lib/workspace"
 )
 
@@ -15,7 +17,7 @@ func pausePath(ws workspace.Dir, slug string) (string, error) {
 	return disk.Child(QueueFolder(ws), slug, pausedSuffix)
 }
 
-// Pause keeps other agents' mail in an agent's queue until [Resume], also
+// Pause keeps automatic mail in an agent's queue until [Resume], also
 // across restarts.
 func Pause(ws workspace.Dir, slug string) error {
 	path, err := pausePath(ws, slug)
@@ -45,7 +47,16 @@ func Paused(ws workspace.Dir, slug string) bool {
 	return err == nil && disk.Exists(path)
 }
 
-// IsAgent reports whether the sender is an agent, and no person or timer.
-func (s Sender) IsAgent(ws workspace.Dir) bool {
-	return strings.HasPrefix(s.ReplyAddress(ws), "agent:")
+// Deliverable returns those of an agent's items that no pause holds back.
+func Deliverable(ws workspace.Dir, slug string, items []Item) []Item {
+	if len(items) == 0 || !Paused(ws, slug) {
+		return items
+	}
+	return slices.DeleteFunc(slices.Clone(items), Item.Automatic)
+}
+
+// Automatic reports whether no person sent it. Timers and notices count with
+// agents' own mail, since agents can set those off too.
+func (s Sender) Automatic() bool {
+	return !strings.HasPrefix(s.From, "human:") && (s.FromSlug != "" || s.FromDNA != team.OperatorDNA)
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,18 +22,8 @@ const (
 type brake struct {
 	ws    workspace.Dir
 	slug  string
-	turns []time.Time // those in the window that agents' mail started
+	turns []time.Time // those in the window that automatic mail started
 }
-
-// pass returns the items that may be handed over.
-func (b *brake) pass(items []mail.Item) []mail.Item {
-	if !mail.Paused(b.ws, b.slug) {
-		return items
-	}
-	return slices.DeleteFunc(slices.Clone(items), b.fromAgent)
-}
-
-func (b *brake) fromAgent(item mail.Item) bool { return item.IsAgent(b.ws) }
 
 func (b *brake) reason() string {
 	return "mail from agents is paused, after it started too many turns; end the pause with 'termlings inbox " + b.slug + " --resume'"
@@ -40,7 +31,7 @@ func (b *brake) reason() string {
 
 // count notes the turn that batch has started.
 func (b *brake) count(batch []mail.Item, now time.Time) {
-	i := slices.IndexFunc(batch, b.fromAgent)
+	i := slices.IndexFunc(batch, mail.Item.Automatic)
 	if i < 0 {
 		return
 	}
@@ -57,9 +48,9 @@ func (b *brake) count(batch []mail.Item, now time.Time) {
 		return
 	}
 	text := fmt.Sprintf(
-		"Mail from agents has started %d turns in agent:%s within ten minutes, the last from %s, so it is paused. "+
+		"Mail from agents and timers has started %d turns in agent:%s within ten minutes, the last from %s, so it is paused. "+
 			"Nothing is dropped, and your own mail still arrives. Read 'termlings conversation %[2]s', then go on with 'termlings inbox %[2]s --resume'.",
-		len(b.turns), b.slug, batch[i].ReplyAddress(b.ws))
+		len(b.turns), b.slug, cmp.Or(batch[i].ReplyAddress(b.ws), batch[i].FromName))
 	if _, err := mail.Send(b.ws, mail.Draft{From: mail.Workspace(), To: team.OperatorAddress, Text: text}); err != nil {
 		diag.Warnf("the operator was not told of the pause: %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"termlings/lib/mail"
+	"termlings/lib/team"
 	"termlings/lib/workspace"
 )
 
@@ -20,7 +21,9 @@ func TestBrake(t *testing.T) {
 		{"101 turns in ten minutes exactly", agent, 6 * time.Second, 101},
 		{"a little slower", agent, 6*time.Second + time.Millisecond, 0},
 		{"a person", person, time.Second, 0},
-		{"a timer", mail.Scheduler(), time.Second, 0},
+		{"a timer", mail.Scheduler(), time.Second, 101},
+		{"notices of tasks", mail.Workspace(), time.Second, 101},
+		{"the operator of Termlings 0.3.19", mail.Sender{From: "tl-1", FromDNA: team.OperatorDNA}, time.Second, 0},
 	} {
 		b, pausedAt, start := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}, 0, time.Now()
 		for turn := 1; turn <= 500 && pausedAt == 0; turn++ {

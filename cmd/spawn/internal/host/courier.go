@@ -54,7 +54,7 @@ func (h *host) deliver(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		items, err := mail.Pending(ws, slug)
-		if err == nil && len(c.brake.pass(items)) == 0 {
+		if err == nil && len(mail.Deliverable(ws, slug, items)) == 0 {
 			reason := ""
 			if len(items) > 0 {
 				reason = c.brake.reason()
@@ -126,7 +126,7 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 	ws, slug := c.plan.Workspace, c.plan.Caller.Slug
 	defer mail.Reserve(ws, slug, 3*time.Second)()
 	items, err := mail.Pending(ws, slug)
-	if items = c.brake.pass(items); err != nil || len(items) == 0 {
+	if items = mail.Deliverable(ws, slug, items); err != nil || len(items) == 0 {
 		return err
 	}
 	var envelopes []string
