@@ -29,6 +29,8 @@ for shell in bash zsh fish; do
 	completes 'task show t' "task show $id"
 	completes 'message agent:d' 'message agent:developer'
 	completes 'task create "a b" --assign=d' 'task create "a b" --assign=developer'
+	completes "'task' cl" "'task' claim"
+	completes "message 'agent:d" "message 'agent:developer"
 	completes 'sessions import no' 'sessions import notes.txt'
 	press 'exit 0\r'
 	eventually test -s "$TERMINAL/status"

@@ -12,10 +12,12 @@ _termlings() {
 		words[${#words[@]} - 1]+=$piece
 		line=${line#"$piece"}
 	done
-	local typed=${words[${#words[@]} - 1]}
+	# $2 is the end of the last word, which bash replaces. No candidate has quotes.
+	local quotes="[\"'\\\\]" kept=${words[${#words[@]} - 1]%"$2"}
+	words=("${words[@]//$quotes/}") kept=${kept//$quotes/}
 	COMPREPLY=()
 	while IFS=$'\t' read -r word _; do
-		COMPREPLY+=("${word#"${typed%"$2"}"}")
+		COMPREPLY+=("${word#"$kept"}")
 	done < <(termlings complete -- "${words[@]:1}" 2>/dev/null)
 }
 
