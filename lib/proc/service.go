@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"termlings/lib/diag"
@@ -18,6 +19,7 @@ type Service struct {
 	process       *Process
 	input, output *os.File
 	ended         chan struct{} // closed once log is complete
+	exited        atomic.Bool
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -28,6 +30,10 @@ type Service struct {
 	log   []byte
 	pass  func(string)
 }
+
+// drain is how long the pipes of a program that has ended may be silent:
+// something outside it may have been handed them.
+const drain = time.Second
 
 // StartService is [Start] with pipes in place of the streams of spec.
 // [Service.Close] must be called.
@@ -51,9 +57,8 @@ func StartService(spec Spec) (*Service, error) {
 	go s.feed()
 	go s.keepLog(log)
 	go func() {
-		// Something outside the program may have been handed the pipes.
-		const drain = time.Second
 		s.process.Wait()
+		s.exited.Store(true)
 		s.output.SetReadDeadline(time.Now().Add(drain))
 		log.SetReadDeadline(time.Now().Add(drain))
 	}()
@@ -68,6 +73,9 @@ func closeAll(files ...*os.File) {
 
 // Read reads the program's standard output.
 func (s *Service) Read(p []byte) (int, error) {
+	if s.exited.Load() { // a slow reader still gets all that was written
+		s.output.SetReadDeadline(time.Now().Add(drain))
+	}
 	n, err := s.output.Read(p)
 	if err != nil {
 		err = io.EOF
