@@ -15,7 +15,7 @@ const tempPrefix = "termlings-temp-"
 func MakeTemp() (dir string, remove func(), err error) {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), tempPrefix) {
+		if number, ours := strings.CutPrefix(entry.Name(), tempPrefix); !ours || number == "" || strings.Trim(number, "0123456789") != "" {
 			continue
 		}
 		if left := claimTemp(filepath.Join(os.TempDir(), entry.Name())); left != nil {
