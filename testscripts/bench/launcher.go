@@ -115,7 +115,7 @@ func (b *bench) idle() {
 		}
 		return n
 	}
-	// Several threads take part in one waking, so switches that follow closely count once.
+	// Several threads take part in one waking, so switches soon after its start count with it.
 	const beats = 4
 	chatter := time.NewTicker(time.Second)
 	defer chatter.Stop()
@@ -127,10 +127,10 @@ func (b *bench) idle() {
 		default:
 		}
 		if now := switches(); now != before {
-			if time.Since(lastAt) > 50*time.Millisecond {
-				wakings++
+			if time.Since(lastAt) > 250*time.Millisecond {
+				wakings, lastAt = wakings+1, time.Now()
 			}
-			before, lastAt = now, time.Now()
+			before = now
 		}
 	}
 	size := memoryOf(pid, "VmRSS")

@@ -27,6 +27,9 @@ func (b *bench) turn() {
 	b.report("  and for three", fmt.Sprint(three), "", "4", three >= 3 && three <= 4)
 }
 
+// lastRemark is in the last turn of a long session, and in no other.
+const lastRemark = "That is all for today."
+
 // longSession makes a session of that many events, by repeating a real turn. It
 // returns what puts the session back as it was.
 func (b *bench) longSession(name string, events int) (reset func()) {
@@ -47,6 +50,7 @@ func (b *bench) longSession(name string, events int) (reset func()) {
 	for i := range turns {
 		turns[i] = strings.ReplaceAll(turn, id, fmt.Sprint(id, "_", i))
 	}
+	turns[len(turns)-1] = strings.ReplaceAll(turns[len(turns)-1], remark, lastRemark)
 	log += "\n" + strings.Join(turns, "")
 	return func() { scratch.Check(os.WriteFile(path, []byte(log), 0o600)) }
 }
@@ -62,7 +66,7 @@ func (b *bench) resume() {
 			defer func() { t.close() }()
 			return timed(func() {
 				t = b.onTerminal("termlings", "console", "-session", name)
-				t.await(remark)
+				t.await(lastRemark)
 			})
 		}
 	}

@@ -133,7 +133,7 @@ func (b *bench) console() {
 	withSession := func(name string, events int) *terminal {
 		b.longSession(name, events)()
 		t := b.onTerminal("termlings", "console", "-session", name)
-		t.await(remark)
+		t.await(lastRemark)
 		return t
 	}
 	// Four of a turn's six events are messages.
