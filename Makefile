@@ -15,9 +15,15 @@ BASHCOMPDIR ?= $(DATADIR)/bash-completion/completions
 ZSHCOMPDIR ?= $(DATADIR)/zsh/site-functions
 FISHCOMPDIR ?= $(DATADIR)/fish/vendor_completions.d
 
+# These give a folder as one word of the shell. zsh and dash leave the tilde in
+# PREFIX=~/.local for us to expand.
+quote = '$(subst ','\'',$(1))'
+home = $(if $(filter ~/%,$(firstword $(1))),$(subst ^~/,$(HOME)/,^$(1)),$(1))
+staged = $(call quote,$(call home,$(DESTDIR))$(call home,$(1)))
+
 # An archive has its version in .version, which wins over any repository that a
 # packager keeps it in.
-VERSION ?= $(shell grep '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --always --dirty; } 2>/dev/null || echo devel)
+VERSION ?= $(shell grep -m1 '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --match 'v[0-9]*' --always --dirty; } 2>/dev/null || echo devel)
 GO ?= go
 FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
@@ -27,6 +33,8 @@ BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 
 .PHONY: build standins vet lint test race fuzz interop bench demo install uninstall release-dry-run release-check clean
+# Go builds in parallel by itself, and "make -j build install" must not build twice at once.
+.NOTPARALLEL:
 
 # build/ has the layout of an installation. The LARGE tools stay under 4 MiB by
 # doing without inlining and padding. The console also sorts with package sort,
@@ -41,7 +49,7 @@ build:
 	@touch build/built
 
 # So that "make && sudo make install" does not compile as root.
-build/built: go.mod $(shell find cmd lib)
+build/built: Makefile .version go.mod $(shell find cmd lib)
 	@$(MAKE) build
 
 standins:
@@ -86,31 +94,33 @@ interop: build standins
 
 bench: build standins
 	$(BUILD) -o build/bench/ ./testscripts/bench/...
-	build/bench/bench build $(ONLY)
-	$(if $(ONLY),,KILLS=1000 $(GO) test -count=1 -timeout 30m -v ./testscripts/faults)
+	build/bench/bench build $(ONLY); missed=$$?; \
+		$(if $(ONLY),,KILLS=1000 $(GO) test -count=1 -timeout 30m -v ./testscripts/faults &&) exit $$missed
 
 demo: build
 	@sh testscripts/demo/run.sh
 
+# The link in bin is relative where that leads to the tools, so that the tree can move.
 install: build/built
-	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBEXECDIR)/termlings'
-	@for tool in $(TOOLS); do install -m 755 build/libexec/termlings/$$tool '$(DESTDIR)$(LIBEXECDIR)/termlings' || exit 1; done
-	bin='$(BINDIR)' tools='$(LIBEXECDIR)'; test "$${bin%/*}" != "$${tools%/*}" || tools=../$${tools##*/}; \
-		ln -sf "$$tools/termlings/termlings" '$(DESTDIR)$(BINDIR)/termlings'
+	install -d $(call staged,$(BINDIR)) $(call staged,$(LIBEXECDIR))/termlings
+	@for tool in $(TOOLS); do install -m 755 build/libexec/termlings/$$tool $(call staged,$(LIBEXECDIR))/termlings || exit 1; done
+	bin=$(call quote,$(call home,$(BINDIR))) door=$(call quote,$(call home,$(LIBEXECDIR)))/termlings/termlings link=$(call staged,$(BINDIR))/termlings; \
+		ln -sf "../$${door#"$${bin%/?*}"/}" "$$link"; \
+		test "$$link" -ef $(call staged,$(LIBEXECDIR))/termlings/termlings || ln -sf "$$door" "$$link"
 	for section in 1 5 7; do \
-		install -d '$(DESTDIR)$(MANDIR)'/man$$section && \
-		install -m 644 man/*.$$section '$(DESTDIR)$(MANDIR)'/man$$section || exit 1; \
+		install -d $(call staged,$(MANDIR))/man$$section && \
+		install -m 644 man/*.$$section $(call staged,$(MANDIR))/man$$section || exit 1; \
 	done
-	install -d '$(DESTDIR)$(BASHCOMPDIR)' '$(DESTDIR)$(ZSHCOMPDIR)' '$(DESTDIR)$(FISHCOMPDIR)'
-	install -m 644 cmd/complete/scripts/termlings.bash '$(DESTDIR)$(BASHCOMPDIR)/termlings'
-	install -m 644 cmd/complete/scripts/termlings.zsh '$(DESTDIR)$(ZSHCOMPDIR)/_termlings'
-	install -m 644 cmd/complete/scripts/termlings.fish '$(DESTDIR)$(FISHCOMPDIR)/termlings.fish'
+	install -d $(call staged,$(BASHCOMPDIR)) $(call staged,$(ZSHCOMPDIR)) $(call staged,$(FISHCOMPDIR))
+	install -m 644 cmd/complete/scripts/termlings.bash $(call staged,$(BASHCOMPDIR))/termlings
+	install -m 644 cmd/complete/scripts/termlings.zsh $(call staged,$(ZSHCOMPDIR))/_termlings
+	install -m 644 cmd/complete/scripts/termlings.fish $(call staged,$(FISHCOMPDIR))/termlings.fish
 
 uninstall:
-	rm -f '$(DESTDIR)$(BINDIR)/termlings' '$(DESTDIR)$(BASHCOMPDIR)/termlings' '$(DESTDIR)$(ZSHCOMPDIR)/_termlings' '$(DESTDIR)$(FISHCOMPDIR)/termlings.fish'
-	@for page in $(notdir $(wildcard man/*)); do rm -f '$(DESTDIR)$(MANDIR)'/man$${page##*.}/$$page; done
-	@for tool in $(TOOLS); do rm -f '$(DESTDIR)$(LIBEXECDIR)/termlings'/$$tool; done
-	test ! -d '$(DESTDIR)$(LIBEXECDIR)/termlings' || rmdir '$(DESTDIR)$(LIBEXECDIR)/termlings'
+	rm -f $(call staged,$(BINDIR))/termlings $(call staged,$(BASHCOMPDIR))/termlings $(call staged,$(ZSHCOMPDIR))/_termlings $(call staged,$(FISHCOMPDIR))/termlings.fish
+	@for page in $(notdir $(wildcard man/*)); do rm -f $(call staged,$(MANDIR))/man$${page##*.}/$$page; done
+	@for tool in $(TOOLS); do rm -f $(call staged,$(LIBEXECDIR))/termlings/$$tool; done
+	test ! -d $(call staged,$(LIBEXECDIR))/termlings || rmdir $(call staged,$(LIBEXECDIR))/termlings
 
 release-dry-run:
 	.ci/release dist $(PLATFORMS)
