@@ -13,18 +13,19 @@ chmod 755 "$SCRATCH"
 
 begin 'two builds, one of them from a cold cache, give the same checksums'
 for clone in one other; do
-	git clone -q "file://$SOURCE" $clone
+	git clone -q --no-tags "file://$SOURCE" $clone
 	git -C $clone tag v9.8.6 HEAD~2
 	git -C $clone tag -a -m release v9.8.7-rc.1
+	git -C $clone tag v9.8.7-rc.0
 done
 make -s -C one release-dry-run PLATFORMS="$platform" >out
-(umask 077 && TZ=Asia/Tokyo GOCACHE=$SCRATCH/cache make -s -C other release-dry-run PLATFORMS="$platform" >out)
+(umask 077 && TZ=Asia/Tokyo VERSION=other MANDIR=/other GOAMD64=v2 GOCACHE=$SCRATCH/cache make -s -C other release-dry-run PLATFORMS="$platform" >out)
 diff one/dist/SHA256SUMS other/dist/SHA256SUMS
 rm -r other "$SCRATCH/cache"
 (cd one/dist && sha256sum --quiet -c SHA256SUMS)
 same "$(git -C one status --porcelain)" ''
 has 'since v9.8.6' one/dist/NOTES.md
-same "$(grep -c '^- ' one/dist/NOTES.md)" 2
+same "$(grep -c '^- ' one/dist/NOTES.md)" "$(git -C one rev-list --count --no-merges v9.8.6..)"
 
 begin 'lintian finds only what static Go programs always draw'
 lintian --display-level '>=error' --fail-on none one/dist/*.deb >out 2>err
@@ -49,7 +50,8 @@ done
 cmp deb/usr/libexec/termlings/spawn source/usr/lib/termlings/spawn
 
 begin 'tools without network code stay under 4 MiB'
-(cd one && go list -f '{{.Dir}} {{.Deps}}' ./cmd/*) | grep -v ' net/http ' | while read -r dir _; do
+(cd one && go list -f '{{.Dir}} {{.Deps}}' ./cmd/*) >tools
+grep -v ' net/http ' tools | while read -r dir _; do
 	size=$(wc -c <"clone/libexec/termlings/${dir##*/}")
 	[ "$size" -lt 4194304 ] || fail "${dir##*/} has $size bytes"
 done
