@@ -93,6 +93,25 @@ func Unread(slave *os.File) (n int, err error) {
 	return n, err
 }
 
+// Read waits for output, and then takes all that is ready. The kernel gives at
+// most 4 KiB a call, and passing on each of those by itself is slow.
+func Read(master *os.File, buffer []byte) (n int, err error) {
+	if n, err = master.Read(buffer); n < 1024 {
+		return n, err
+	}
+	control(master, func(fd int) error {
+		for n < len(buffer) {
+			more, _ := unix.Read(fd, buffer[n:]) // the next call gets any error
+			if more <= 0 {
+				break
+			}
+			n += more
+		}
+		return nil
+	})
+	return n, nil
+}
+
 func control(file *os.File, use func(fd int) error) error {
 	conn, err := file.SyscallConn()
 	if err != nil {

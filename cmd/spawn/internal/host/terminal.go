@@ -94,8 +94,8 @@ func (t *terminal) pump() {
 			t.write(reply)
 		}
 	}()
-	for buffer := make([]byte, 32<<10); ; {
-		n, err := t.master.Read(buffer)
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := pty.Read(t.master, buffer)
 		if err != nil {
 			return
 		}
