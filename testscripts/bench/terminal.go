@@ -97,7 +97,7 @@ func (b *bench) output() {
 		defer b.Run("tmux", "-S", socket, "kill-server")
 		return pour(t)
 	}
-	m := medians(3, launcher("100"), tmux, launcher("10"))
+	m := medians(5, launcher("100"), tmux, launcher("10"))
 	b.judge("100 MB through an attached launcher", ratio{took: m[0], baseline: m[1], of: "tmux", most: 1})
 	b.judgeMemory("  its memory", memory["100"], memory["10"], "10 MB of output", 1.2)
 }
