@@ -28,7 +28,7 @@ act() {
 		echo "echo \"${1##* }, \$1!\"" >greet.sh
 		termlings task status "$task" completed 'greet.sh is written.'
 		;;
-	tester:*'is unblocked'*)
+	tester:*'is unblocked:'*)
 		termlings task status "$(next)" completed "I ran 'sh greet.sh 世界' and got: $(sh greet.sh 世界)"
 		;;
 	lead:I\ ran*)
