@@ -21,14 +21,15 @@ type member struct {
 // A family finds the supervisor's descendants.
 type family struct {
 	self, program int
-	// Where orphans go to init, they are known by having been seen before or by
+	adoptsOrphans bool
+	// Where orphans go elsewhere, they are known by having been seen before or by
 	// a session that began in the family.
 	seen     map[identity]bool
 	sessions map[int]bool
 }
 
-func newFamily(program int) family {
-	return family{os.Getpid(), program, map[identity]bool{}, map[int]bool{program: true}}
+func newFamily(program int, adoptsOrphans bool) family {
+	return family{os.Getpid(), program, adoptsOrphans, map[identity]bool{}, map[int]bool{program: true}}
 }
 
 func (f *family) members() []member { return f.among(processTable()) }
@@ -36,9 +37,15 @@ func (f *family) members() []member { return f.among(processTable()) }
 // among returns the descendants in table, parents before their children, so
 // that a shell is told to end before it sees its command die.
 func (f *family) among(table []member) (members []member) {
+	known := map[int]bool{}
+	for _, m := range table {
+		if !f.adoptsOrphans && (f.seen[m.identity] || f.sessions[m.session]) {
+			known[m.pid] = true
+		}
+	}
 	children := map[int][]member{}
 	for _, m := range table {
-		if m.parent == f.self || m.parent == 1 && (f.seen[m.identity] || f.sessions[m.session]) {
+		if m.parent == f.self || known[m.pid] && !known[m.parent] {
 			members = append(members, m)
 		} else if m.pid != f.self {
 			children[m.parent] = append(children[m.parent], m)

@@ -305,7 +305,7 @@ func TestTerminalProgramIsContinuedAndHungUp(t *testing.T) {
 }
 
 func TestFamilyHoldsOnlyDescendants(t *testing.T) {
-	f := newFamily(20)
+	f := newFamily(20, false)
 	f.self = 10
 	check := func(table []member, want ...int) {
 		t.Helper()
@@ -323,7 +323,13 @@ func TestFamilyHoldsOnlyDescendants(t *testing.T) {
 	// 21 has its own session, 22 is an orphan, 23 had an earlier parent with id 20, and 24 is a stranger.
 	check([]member{row(10, 1, 10, 1), row(21, 20, 21, 6), row(20, 10, 20, 5), row(22, 1, 20, 7), row(23, 20, 9, 2), row(24, 1, 9, 8)}, 20, 22, 21)
 	check([]member{row(21, 1, 21, 6), row(25, 1, 21, 9), row(22, 1, 9, 9)}, 21, 25)
+	// 25 has gone to a subreaper that is not init, and has a child.
+	check([]member{row(26, 25, 21, 10), row(25, 3, 21, 9), row(3, 1, 3, 1)}, 25, 26)
 	check([]member{row(20, 1, 20, 11)})
+	// Where orphans come to us, a stranger may have reused the session's id.
+	f = newFamily(20, true)
+	f.self = 10
+	check([]member{row(20, 1, 20, 11), row(22, 10, 22, 7)}, 22)
 }
 
 func TestSignalChecksIdentity(t *testing.T) {

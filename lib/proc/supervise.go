@@ -58,9 +58,10 @@ func superviseHere(spec Spec) (*Process, error) {
 	go func() {
 		runtime.LockOSThread() // on Linux the program dies with the thread that forked it
 		var err error
+		adoptsOrphans := adoptOrphans()
 		p.pid, err = launch(spec)
 		if started <- err; err == nil {
-			p.status = s.run(p.pid)
+			p.status = s.run(newFamily(p.pid, adoptsOrphans))
 			close(p.done)
 		}
 	}()
@@ -70,8 +71,8 @@ func superviseHere(spec Spec) (*Process, error) {
 	return p, nil
 }
 
-func (s *supervisor) run(pid int) (status int) {
-	s.family, s.running, s.status = newFamily(pid), true, 128+int(syscall.SIGKILL)
+func (s *supervisor) run(f family) (status int) {
+	s.family, s.running, s.status = f, true, 128+int(syscall.SIGKILL)
 	for s.running && !s.stopping {
 		s.await(nil)
 		s.reap()
@@ -125,7 +126,7 @@ func (s *supervisor) reap() bool {
 // survivors returns the descendants, and whether there are any: some may be
 // hidden. Where orphans come to us, having no child proves that there are none.
 func (s *supervisor) survivors() (members []member, alive bool) {
-	if alive = s.reap(); alive || !adoptsOrphans {
+	if alive = s.reap(); alive || !s.family.adoptsOrphans {
 		members = s.family.members()
 	}
 	for _, m := range members {
@@ -160,7 +161,7 @@ func (s *supervisor) ask() bool {
 		if !alive || left <= 0 {
 			return !alive
 		}
-		if !adoptsOrphans {
+		if !s.family.adoptsOrphans {
 			left = min(left, recheck)
 		}
 		s.await(time.After(left))

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const adoptsOrphans = false
+func adoptOrphans() bool { return false }
 
 func prepareParent(*syscall.SysProcAttr) error { return nil }
 

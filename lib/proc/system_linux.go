@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"os"
 	"strconv"
@@ -12,14 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const adoptsOrphans = true
+// adoptOrphans reports whether orphans come to this process from now on. An
+// emulator may refuse.
+func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
 
 // prepareParent readies the calling thread to fork the program.
 func prepareParent(child *syscall.SysProcAttr) error {
 	child.Pdeathsig = syscall.SIGKILL
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("become a subreaper: %w", err)
-	}
 	return unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{}, nil)
 }
 
@@ -46,9 +44,8 @@ func processTable() (table []member) {
 	return table
 }
 
-// lookUp leaves out the session, which a subreaper has no need of.
 func lookUp(pid int) (m member, found bool) {
-	const state, parent, started = 0, 1, 19 // after the name, which may hold anything
+	const state, parent, session, started = 0, 1, 3, 19 // after the name, which may hold anything
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= started {
@@ -56,6 +53,7 @@ func lookUp(pid int) (m member, found bool) {
 	}
 	m.pid, m.zombie = pid, fields[state] == "Z"
 	m.parent, _ = strconv.Atoi(fields[parent])
+	m.session, _ = strconv.Atoi(fields[session])
 	m.started, _ = strconv.ParseInt(fields[started], 10, 64)
 	return m, true
 }
