@@ -121,7 +121,7 @@ wait $runtime
 test ! -e typed
 
 begin 'a running task is still known after a compaction'
-serve
+serve -permission-mode full_control
 prompt "CALL shell {\"command\":\"sleep 606.$mark\",\"wait_seconds\":0}"
 prompt /compact
 prompt hello
