@@ -2,7 +2,8 @@
 # Our own runtime as a teammate.
 set -eu
 . "$(dirname "$0")/lib.sh"
-needs_sandbox auto
+needs git
+needs_sandbox bwrap # under Landlock a warning takes the place of the welcome
 
 git init -q .
 agent ada 'name: Ada'

@@ -4,6 +4,7 @@
 set -eu
 TMPDIR=/var/tmp # a sandbox has a /tmp of its own
 . "$(dirname "$0")/lib.sh"
+needs git
 
 needs_sandbox bwrap
 serve_model

@@ -2,6 +2,7 @@
 # Sessions across processes, crashes and signals.
 set -eu
 . "$(dirname "$0")/lib.sh"
+needs ps
 
 serve_model
 asked() { jget "$1" "$MODEL/last.json"; }

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # for the agent's shell
 set -eu
 . "$(dirname "$0")/lib.sh"
+needs ps
 
 serve_model
 asked() { jget "$1" "$MODEL/last.json"; }

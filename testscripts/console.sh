@@ -2,6 +2,7 @@
 # Headless turns: input, output, failures and flags.
 set -eu
 . "$(dirname "$0")/lib.sh"
+needs git
 
 begin 'with no model it says how to connect one, and stores nothing'
 exits 1 termlings console -input hello >out 2>err

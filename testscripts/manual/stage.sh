@@ -134,7 +134,11 @@ prepare() {
 	fill /srv/shop "$PWD"
 	case $example in *git\ *) need repository ;; esac
 	case $example in *console* | *acp* | *termlings\ sessions* | *'"defaultModel"'* | *'"kind"'* | *termlings\ eval*) need model ;; esac
-	case $origin:$example in *sandbox-exec* | *termlings\ doctor* | *-troubleshooting.7:*) [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ] || { echo 'needs a sandbox' && exit 77; } ;; esac
+	case $origin:$example in
+	*sandbox-exec* | *termlings\ doctor* | *-troubleshooting.7:* | context/managing:*spawn*) needs_sandbox auto ;;
+	*:ps\ *) needs ps ;;
+	*:termlings\ help\ soul*) needs man ;;
+	esac
 	case $example in
 	'termlings ads '* | 'termlings analytics '* | 'termlings finance '*) need "$(echo "$example" | cut -d ' ' -f 2)" ;;
 	'termlings image '* | 'termlings video '*) need media ;;
