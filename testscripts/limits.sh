@@ -90,6 +90,18 @@ begin 'an endless request at the plain prompt'
 serve_model
 refuses 'limit of 16 MiB' capped termlings console -ui line </dev/zero
 
+begin 'a helper that never stops printing'
+mkdir "$SCRATCH/endless"
+for helper in git qmd; do
+	lines '#!/bin/sh' 'exec yes' >"$SCRATCH/endless/$helper"
+	chmod +x "$SCRATCH/endless/$helper"
+done
+endless() { capped env PATH="$SCRATCH/endless:$PATH" "$@"; }
+endless termlings memory qmd status >out
+has 'more than 32 MiB' out
+mkdir ../fresh
+(cd ../fresh && refuses 'more than 32 MiB' endless termlings init --template "git+file://$SCRATCH/team" && test ! -e .termlings)
+
 begin "a repository whose includes and links lead in circles"
 mkdir -p circles/.git/modules circles/.git/objects circles/.git/refs
 echo 'ref: refs/heads/main' >circles/.git/HEAD

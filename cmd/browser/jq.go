@@ -17,6 +17,7 @@ import (
 	"termlings/lib/forward"
 	"termlings/lib/jsonx"
 	"termlings/lib/libexec"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 	"termlings/lib/wall"
 )
@@ -92,38 +93,23 @@ func (c *call) runFilter(filter, input string) (json.RawMessage, error) {
 	return runBounded(argv, input, filterTime)
 }
 
-// A capped buffer ends its command once that has written too much.
-type capped struct {
-	data []byte
-	end  context.CancelCauseFunc
-}
-
-func (b *capped) Write(p []byte) (int, error) {
-	if len(b.data)+len(p) > filterOutput {
-		b.end(fmt.Errorf("it printed more than %d MiB", filterOutput>>20))
-	} else {
-		b.data = append(b.data, p...)
-	}
-	return len(p), nil
-}
-
 // runBounded returns the one value that a command prints, or an array of any
 // other number.
-func runBounded(argv []string, input string, limit time.Duration) (json.RawMessage, error) {
-	timed, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("it ran for more than %s", limit))
+func runBounded(argv []string, input string, patience time.Duration) (json.RawMessage, error) {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), patience, fmt.Errorf("it ran for more than %s", patience))
 	defer cancel()
-	ctx, end := context.WithCancelCause(timed)
-	defer end(nil)
-	output, complaints := &capped{end: end}, &capped{end: end}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), output, complaints, 3*time.Second
+	cmd.Stdin, cmd.WaitDelay = strings.NewReader(input), 3*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err := cmd.Run(); ctx.Err() != nil {
+	output, complaints, err := limit.Size(filterOutput).Run(cmd)
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	} else if err != nil && len(complaints) == 0 {
+		return nil, err
 	} else if err != nil {
-		return nil, fmt.Errorf("%s (%w)", page.Shorten(text.Line(string(complaints.data)), 300), err)
+		return nil, fmt.Errorf("%s (%w)", page.Shorten(text.Line(string(complaints)), 300), err)
 	}
-	values := bytes.Split(bytes.TrimSpace(output.data), []byte("\n"))
+	values := bytes.Split(bytes.TrimSpace(output), []byte("\n"))
 	result := slices.Concat([]byte("["), bytes.Join(values, []byte(",")), []byte("]"))
 	if len(values) == 1 && len(values[0]) > 0 {
 		result = values[0]

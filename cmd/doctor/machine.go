@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/text"
 )
@@ -47,7 +48,7 @@ func (c *checkup) checkRuntimes() {
 		ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 		cmd := exec.CommandContext(ctx, runtime.name, "--version")
 		cmd.WaitDelay = time.Second
-		output, err := cmd.Output()
+		output, _, err := limit.Document.Run(cmd)
 		cancel()
 		switch version := text.Cut(text.Line(string(output)), 80); {
 		case err != nil:

@@ -9,6 +9,7 @@ import (
 
 	"termlings/lib/disk"
 	"termlings/lib/libexec"
+	"termlings/lib/limit"
 )
 
 // A page is the name of a manual page's file, such as termlings-soul.5.
@@ -39,7 +40,7 @@ func (p page) find(mayRunMan bool) string {
 		}
 	}
 	if mayRunMan {
-		out, _ := exec.Command("man", "-w", section, name).Output()
+		out, _, _ := limit.Document.Run(exec.Command("man", "-w", section, name))
 		if path, _, _ := strings.Cut(string(out), "\n"); filepath.IsAbs(path) && disk.Exists(path) {
 			return path
 		}
@@ -61,7 +62,7 @@ func (p page) open() {
 func render(path string) string {
 	man := exec.Command("man", path)
 	man.Env = append(os.Environ(), "MANPAGER=cat", "PAGER=cat", "MANWIDTH=80", "GROFF_NO_SGR=1")
-	out, err := man.Output()
+	out, _, err := limit.Document.Run(man)
 	if err != nil {
 		return ""
 	}

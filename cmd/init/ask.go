@@ -8,6 +8,7 @@ import (
 	"termlings/lib/cli"
 	"termlings/lib/diag"
 	"termlings/lib/disk"
+	"termlings/lib/limit"
 	"termlings/lib/routing"
 	"termlings/lib/team"
 	"termlings/lib/templates"
@@ -55,6 +56,6 @@ func askTemplate() (string, error) {
 }
 
 func defaultName() string {
-	fromGit, _ := exec.Command("git", "config", "user.name").Output()
+	fromGit, _, _ := limit.Document.Run(exec.Command("git", "config", "user.name"))
 	return cmp.Or(text.Line(string(fromGit)), os.Getenv("USER"), os.Getenv("LOGNAME"), "Owner")
 }

@@ -15,6 +15,7 @@ import (
 
 	"termlings/lib/cli"
 	"termlings/lib/diag"
+	"termlings/lib/limit"
 	"termlings/lib/workspace"
 )
 
@@ -37,14 +38,14 @@ func clone(template, dir string) error {
 	defer stop()
 	git := exec.CommandContext(ctx, "git", append(args, "--", url, dir)...)
 	git.Env, git.WaitDelay = cloneEnviron(), time.Second
-	output, err := git.CombinedOutput()
+	_, complaint, err := limit.Document.Run(git)
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("cancelled")
 	case errors.Is(err, exec.ErrNotFound):
 		return diag.Hint(errors.New("git is not on PATH"), "install it, or use a built-in template")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // an ssh master may outlive git
-		return diag.Hint(fmt.Errorf("clone the template: %s", cmp.Or(strings.TrimSpace(string(output)), err.Error())),
+		return diag.Hint(fmt.Errorf("clone the template: %s", cmp.Or(strings.TrimSpace(string(complaint)), err.Error())),
 			"nothing was written; check the URL, and that 'git clone' can reach it")
 	}
 	return nil

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -19,6 +18,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/jsonx"
+	"termlings/lib/limit"
 	"termlings/lib/records"
 	"termlings/lib/text"
 	"termlings/lib/tool"
@@ -39,19 +39,19 @@ func hasQMD() bool {
 func qmd(c *tool.Call, args ...string) qmdOutput {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Minute)
 	defer cancel()
-	var stdout, stderr bytes.Buffer
 	// In qmd's one default index, a query would find other workspaces' notes.
 	index := fmt.Sprintf("termlings-%.6x", sha256.Sum256([]byte(storePath(c.WS))))
 	cmd := exec.CommandContext(ctx, "qmd", append([]string{"--index", index}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = storePath(c.WS), &stdout, &stderr, time.Second
+	cmd.Dir, cmd.WaitDelay = storePath(c.WS), time.Second
+	var stdout, stderr []byte
 	err := os.MkdirAll(cmd.Dir, 0o777)
 	if err == nil {
-		err = cmd.Run()
+		stdout, stderr, err = limit.Document.Run(cmd)
 	}
-	if err != nil && stderr.Len() == 0 {
-		stderr.WriteString(err.Error())
+	if err != nil && len(stderr) == 0 {
+		stderr = []byte(err.Error())
 	}
-	return qmdOutput{err == nil, stdout.String(), stderr.String()}
+	return qmdOutput{err == nil, string(stdout), string(stderr)}
 }
 
 func qmdStatus(c *tool.Call, _ cli.None) error {

@@ -15,6 +15,7 @@ import (
 	"termlings/lib/disk"
 	"termlings/lib/forward"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/sandbox"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
@@ -117,6 +118,6 @@ func trackedSecrets(ws workspace.Dir, o sandbox.Options) (tracked []string) {
 		return nil
 	}
 	private := []string{"store", "browser", ".env"}
-	out, _ := exec.Command(git, append([]string{"-C", string(ws), "-c", "core.fsmonitor=false", "ls-files", "-z", "--"}, private...)...).Output()
+	out, _, _ := limit.Document.Run(exec.Command(git, append([]string{"-C", string(ws), "-c", "core.fsmonitor=false", "ls-files", "-z", "--"}, private...)...))
 	return slices.DeleteFunc(private, func(name string) bool { return !strings.Contains("\x00"+string(out), "\x00"+name) })
 }

@@ -11,6 +11,9 @@ import (
 	"termlings/lib/jsonrpc"
 )
 
+// maxHeaders bounds what comes before a message.
+const maxHeaders = 1 << 20
+
 // frames is the transport in which headers give each message's length.
 type frames struct {
 	in  *bufio.Reader
@@ -19,11 +22,14 @@ type frames struct {
 
 // Read takes any other line before a message for a header, and so skips a banner.
 func (f frames) Read() ([]byte, error) {
-	length := -1
+	length, passed := -1, 0
 	for {
 		line, err := f.in.ReadSlice('\n')
 		if err != nil && err != bufio.ErrBufferFull {
 			return nil, err
+		}
+		if passed += len(line); passed > maxHeaders {
+			return nil, fmt.Errorf("what it printed before a message is longer than the limit of %d MiB", maxHeaders>>20)
 		}
 		header := strings.ToLower(strings.TrimSpace(string(line)))
 		if _, value, found := strings.Cut(header, "content-length:"); found {

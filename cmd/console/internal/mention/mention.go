@@ -100,7 +100,7 @@ func listFiles(dir string) []widget.Choice {
 	defer cancel()
 	files := []widget.Choice{}
 	git := exec.CommandContext(ctx, "git", "-C", dir, "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	listed, _ := git.Output()
+	listed, _, _ := limit.Document.Run(git)
 	for path := range strings.SplitSeq(string(listed), "\x00") {
 		if path != "" && len(files) < mostFiles {
 			files = append(files, fileChoice(path))

@@ -12,6 +12,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/gitdir"
+	"termlings/lib/limit"
 	"termlings/lib/text"
 	"termlings/lib/workspace"
 )
@@ -37,9 +38,9 @@ func (p Plan) AddWorktree() error {
 		return err
 	}
 	git := func(args ...string) error {
-		out, err := exec.Command("git", append([]string{"-C", p.Workspace.Project()}, args...)...).CombinedOutput()
+		_, complaint, err := limit.Document.Run(exec.Command("git", append([]string{"-C", p.Workspace.Project()}, args...)...))
 		if err != nil {
-			return fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(out))
+			return fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint))
 		}
 		return nil
 	}
