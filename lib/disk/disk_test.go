@@ -154,7 +154,7 @@ func TestTornAppendIsUndone(t *testing.T) {
 		Append(path, "first")
 		lock, _ := Acquire(path)
 		os.Link(lock.file.Name(), path+".note")
-		if err := appendLocked(lock, strings.Repeat("x", 3*page)); err != nil {
+		if err := AppendLocked(lock, strings.Repeat("x", 3*page)); err != nil {
 			t.Fatal(err)
 		}
 		os.Rename(path+".note", filepath.Join(filepath.Dir(path), ".log.jsonl.lock"))
@@ -176,5 +176,22 @@ func TestWhatCannotBeReadIsNotWritten(t *testing.T) {
 	err := Write(path, make([]byte, maxFile+1), Durable)
 	if kept, _ := Read(path); err == nil || string(kept) != "old" {
 		t.Errorf("%d bytes are left after %v", len(kept), err)
+	}
+}
+
+func TestLinesOfAnyLengthReadBothWays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 40 {
+		path := filepath.Join(t.TempDir(), "log")
+		var want []string
+		for i := range 1 + random.IntN(5) {
+			// With its quotes and line break, a line ends at or beside the edge of a chunk.
+			want = append(want, strings.Repeat(string(rune('a'+i)), max(random.IntN(4)*chunk+random.IntN(7)-6, 0)))
+		}
+		must(t, Append(path, want...))
+		backward := collect(t, ReadLogBackward[string](path))
+		if slices.Reverse(backward); !slices.Equal(backward, want) || !slices.Equal(collect(t, ReadLog[string](path)), want) {
+			t.Fatalf("%d lines came back changed", len(want))
+		}
 	}
 }

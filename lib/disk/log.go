@@ -22,12 +22,12 @@ func Append[T any](path string, records ...T) error {
 	if err != nil {
 		return err
 	}
-	return appendLocked(lock, records...)
+	return AppendLocked(lock, records...)
 }
 
-// appendLocked is [Append] for a caller that holds the log's lock, and
+// AppendLocked is [Append] for a caller that holds the log's lock, and
 // releases it.
-func appendLocked[T any](lock *Lock, records ...T) error {
+func AppendLocked[T any](lock *Lock, records ...T) error {
 	defer lock.Release()
 	var lines []byte
 	for _, record := range records {
@@ -117,11 +117,12 @@ func (f *Follower[T]) Read() iter.Seq2[T, error] {
 		}
 		buffer := make([]byte, 0, min(size-f.Offset, chunk))
 		for at := f.Offset; at < size; {
-			if len(buffer) > maxFile {
-				return errLongLine(f.Path)
-			}
 			held := len(buffer)
-			buffer = append(buffer, make([]byte, min(size-at, chunk))...)
+			rest, err := restOfLine(file, held, at, size)
+			if err != nil {
+				return err
+			}
+			buffer = append(buffer, make([]byte, min(size-at, max(chunk, rest+1)))...)
 			n, err := file.ReadAt(buffer[held:], at)
 			if at, buffer = at+int64(n), buffer[:held+n]; err == io.EOF {
 				size = at
@@ -158,10 +159,11 @@ func ReadLogBackward[T any](path string) iter.Seq2[T, error] {
 	return records[T](path, func(file *os.File, at int64, visit func([]byte, int64) bool) error {
 		var pending []byte
 		for at > 0 {
-			if len(pending) > maxFile {
-				return errLongLine(path)
+			rest, err := restOfLine(file, len(pending), at, 0)
+			if err != nil {
+				return err
 			}
-			n := min(at, max(chunk/4, int64(len(pending))))
+			n := min(at, max(chunk/4, rest+1))
 			at -= n
 			block := make([]byte, n, int(n)+len(pending))
 			if _, err := file.ReadAt(block, at); err != nil {
@@ -182,8 +184,37 @@ func ReadLogBackward[T any](path string) iter.Seq2[T, error] {
 
 const chunk = 64 << 10
 
-func errLongLine(path string) error {
-	return fmt.Errorf("%s has a line longer than the limit of %d MiB", path, maxFile>>20)
+// restOfLine measures a line of which held bytes have been read, from at towards
+// edge, so that one past the limit is refused before it fills memory. While
+// little is held it returns 0.
+func restOfLine(file *os.File, held int, at, edge int64) (rest int64, err error) {
+	if held < chunk {
+		return 0, nil
+	}
+	buffer := make([]byte, chunk)
+	for left := max(edge-at, at-edge); left > 0; {
+		block := buffer[:min(left, chunk)]
+		from := at + rest
+		if edge < at {
+			from = at - rest - int64(len(block))
+		}
+		if _, err := file.ReadAt(block, from); err != nil && err != io.EOF {
+			return 0, err
+		}
+		part := bytes.IndexByte(block, '\n')
+		switch left -= int64(len(block)); {
+		case part < 0:
+			part = len(block)
+		case edge < at:
+			part, left = len(block)-1-bytes.LastIndexByte(block, '\n'), 0
+		default:
+			left = 0
+		}
+		if rest += int64(part); int64(held)+rest > maxFile {
+			return 0, diag.Hint(fmt.Errorf("%s has a line longer than the limit of %d MiB", file.Name(), maxFile>>20), "remove that line, or move the file aside")
+		}
+	}
+	return rest, nil
 }
 
 // A lineWalk calls visit with each line and its offset until visit says stop.
