@@ -1,8 +1,10 @@
 package mail
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -89,5 +91,20 @@ func TestMentions(t *testing.T) {
 	}
 	if got := Readable("<@agent:lead|Ines> and <@x>"); got != "@Ines and <@x>" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFullQueueRefusesAPostWhole(t *testing.T) {
+	ws := teamOf(t, "ada", "bo")
+	path, _ := QueuePath(ws, "bo")
+	if err := errors.Join(MakeQueue(ws, "bo"), os.Truncate(path, queueRoom)); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Send(ws, Draft{From: Scheduler(), To: "channel:general", Text: "@ada @bo hello"})
+	if items, _ := Pending(ws, "ada"); err == nil || !strings.Contains(err.Error(), "waits for bo") || len(items) > 0 {
+		t.Errorf("%v, and ada has %v", err, items)
+	}
+	if post(ws, "bo", Item{Sender: Scheduler()}) == nil {
+		t.Error("a sender that asked before the queue filled got in")
 	}
 }

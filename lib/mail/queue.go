@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -69,6 +70,40 @@ func enqueue(ws workspace.Dir, slug string, items ...Item) error {
 	return disk.Append(path, items...)
 }
 
+// queueRoom is the size from which a queue takes no more automatic mail. People's
+// mail has as much again, so that it still passes a pause.
+const queueRoom = 32 << 20
+
+func checkRoom(ws workspace.Dir, slug string, from Sender) error {
+	path, err := QueuePath(ws, slug)
+	room := int64(queueRoom)
+	if !from.Automatic() {
+		room *= 2
+	}
+	if info, statErr := os.Stat(path); statErr != nil || info.Size() < room {
+		return err
+	}
+	return diag.Hint(fmt.Errorf("the mail that waits for %s has reached the limit of %d MiB", slug, room>>20),
+		"send this again once it has taken some; 'termlings inbox %s' says why it has not", slug)
+}
+
+// post is enqueue for new mail, which must find room.
+func post(ws workspace.Dir, slug string, item Item) error {
+	path, err := QueuePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	lock, err := disk.Acquire(path)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if err := checkRoom(ws, slug, item.Sender); err != nil {
+		return err
+	}
+	return disk.AppendLocked(lock, item)
+}
+
 // Pending returns the mail that an agent has not taken, oldest first.
 func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
 	path, err := QueuePath(ws, slug)
@@ -107,7 +142,7 @@ func Remove(ws workspace.Dir, slug string, items []Item) error {
 	for _, item := range items {
 		taken[item.ID] = true
 	}
-	var kept []byte
+	kept := data[:0] // never ahead of the line being read
 	var damaged []string
 	for line := range bytes.Lines(data) {
 		item, blank, err := disk.DecodeLine[Item](line)

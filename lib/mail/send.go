@@ -94,7 +94,8 @@ type Receipt struct {
 }
 
 // Send queues a message for the agents that it is meant for, online or not, and
-// adds it to history. An unknown recipient is an error, and nothing is written.
+// adds it to history. An unknown recipient or a full queue is an error, and
+// nothing is written.
 func Send(ws workspace.Dir, d Draft) (Receipt, error) {
 	if err := checkText(d.Text); err != nil {
 		return Receipt{}, err
@@ -113,9 +114,15 @@ func Send(ws workspace.Dir, d Draft) (Receipt, error) {
 			return Receipt{earlier, r.Recipients}, err
 		}
 	}
+	// Asking first keeps a post to several from reaching only some.
+	for _, slug := range r.Recipients {
+		if err := checkRoom(ws, slug, r.Sender); err != nil {
+			return Receipt{}, err
+		}
+	}
 	// History comes last because it is the mark of a finished send.
 	for _, slug := range r.Recipients {
-		if err := enqueue(ws, slug, Item{ID: r.ID, Sender: r.Sender, Text: r.Text, TS: r.TS, Channel: r.Channel}); err != nil {
+		if err := post(ws, slug, Item{ID: r.ID, Sender: r.Sender, Text: r.Text, TS: r.TS, Channel: r.Channel}); err != nil {
 			return Receipt{}, err
 		}
 	}
