@@ -126,14 +126,23 @@ func (c change) view() sessionlog.View {
 // they share beyond three lines around the differences.
 func changedPart(old, new string) (line int, oldPart, newPart string) {
 	const around = 3
-	a, b := strings.SplitAfter(old, "\n"), strings.SplitAfter(new, "\n")
-	head, tail := 0, 0
-	for head < min(len(a), len(b))-1 && a[head] == b[head] {
+	shortest, head, tail := min(len(old), len(new)), 0, 0
+	for head < shortest && old[head] == new[head] {
 		head++
 	}
-	for tail < min(len(a), len(b))-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+	head = strings.LastIndexByte(old[:head], '\n') + 1
+	for tail < shortest-head && old[len(old)-1-tail] == new[len(new)-1-tail] {
 		tail++
 	}
-	from, spare := max(head-around, 0), max(tail-around-1, 0)
-	return head + 1, strings.Join(a[from:len(a)-spare], ""), strings.Join(b[from:len(b)-spare], "")
+	startsLine := func(s string) bool { return len(s)-tail == head || s[len(s)-tail-1] == '\n' }
+	spare := old[len(old)-tail:]
+	if !startsLine(old) || !startsLine(new) {
+		_, spare, _ = strings.Cut(spare, "\n")
+	}
+	from := head
+	for range around {
+		from = strings.LastIndexByte(old[:max(from-1, 0)], '\n') + 1
+		_, spare, _ = strings.Cut(spare, "\n")
+	}
+	return strings.Count(old[:head], "\n") + 1, old[from : len(old)-len(spare)], new[from : len(new)-len(spare)]
 }

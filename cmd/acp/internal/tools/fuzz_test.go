@@ -38,6 +38,19 @@ func FuzzChangedPart(f *testing.F) {
 	})
 }
 
+func TestChangedPartOfManyShortLines(t *testing.T) {
+	many := strings.Repeat("a\n", 1_000_000)
+	old, new := many+"one\n"+many, many+"two\n"+many
+	allocations := testing.AllocsPerRun(1, func() {
+		if line, oldPart, newPart := changedPart(old, new); line != 1_000_001 || oldPart != "a\na\na\none\na\na\na\n" || newPart != "a\na\na\ntwo\na\na\na\n" {
+			t.Errorf("line %d, %.40q to %.40q", line, oldPart, newPart)
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
 func TestReplaceAllCannotFillMemory(t *testing.T) {
 	many := strings.Repeat("a", 100_000)
 	if _, err := replace(many, editInput{Old: "a", New: many, ReplaceAll: true}); err == nil || !strings.Contains(err.Error(), "limit of 32 MiB") {
