@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -54,7 +55,7 @@ func importCSV(c *tool.Call, in importInput) error {
 		return err
 	}
 	var result importResult
-	var entries []entry
+	entries := make([]entry, 0, len(s.rows))
 	claimed := claims{map[string]bool{}, map[[2]string]int{}}
 	for _, r := range s.rows {
 		e, err := match(c, s.columns, r, in.Type, claimed)
@@ -161,7 +162,10 @@ func match(c *tool.Call, columns []string, r row, defaultType string, claimed cl
 // apply sets the cells that are not empty and differ from what export would
 // write, so that a round trip keeps numbers numbers.
 func (e entry) apply(r *record) (all []event, err error) {
-	current := r.cells()
+	current, set := r.cells(), r.set
+	if e.isNew { // it needs no events, and finding each takes encoding the whole record
+		set = func(path string, value json.RawMessage) ([]event, error) { return nil, r.assign(path, value) }
+	}
 	for _, pair := range e.fields {
 		var events []event
 		switch field, cell := pair[0], pair[1]; {
@@ -172,9 +176,9 @@ func (e entry) apply(r *record) (all []event, err error) {
 		case field == "links":
 			events, err = r.addLinks(cell)
 		case field == "tags":
-			events, err = r.set(field, jsonx.Quote(strings.ReplaceAll(cell, ";", ",")))
+			events, err = set(field, jsonx.Quote(strings.ReplaceAll(cell, ";", ",")))
 		default:
-			events, err = r.set(field, jsonx.Quote(cell))
+			events, err = set(field, jsonx.Quote(cell))
 		}
 		if all = append(all, events...); err != nil {
 			return nil, fmt.Errorf("%s: %w", pair[0], err)
