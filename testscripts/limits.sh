@@ -11,10 +11,10 @@ capped() (
 	exec "$@"
 )
 
-# huge FILE makes a file of 200 MiB that takes no room.
+# huge FILE [MIB] makes a file, of 200 MiB by default, that takes no room.
 huge() {
 	mkdir -p "$(dirname "$1")"
-	dd if=/dev/null of="$1" bs=1048576 seek=200 2>/dev/null
+	dd if=/dev/null of="$1" bs=1048576 seek="${2:-200}" 2>/dev/null
 }
 
 # repeated COUNT TEXT prints the text that many times, on one line.
@@ -77,6 +77,41 @@ mkdir -p "${tasks%/*}"
 cp $tasks before
 refuses 'too many values' capped termlings task create one
 cmp before $tasks
+
+begin 'a line of a log'
+for log in message-queue/ada.queue.jsonl messages/dms/agent:ada.jsonl; do
+	huge ".termlings/store/$log" 300
+done
+refuses 'limit of 256 MiB' capped termlings inbox ada
+refuses 'limit of 256 MiB' capped termlings conversation ada
+rm -r .termlings/store/message-queue .termlings/store/messages
+
+begin 'a full queue refuses more, keeps room for people, and drains'
+agent bo
+dd if=/dev/zero bs=1048576 count=4 2>/dev/null | tr '\0' x >long
+for _ in 1 2 3 4 5 6 7 8; do as bo termlings message ada - <long >out; done
+refuses 'limit of 32 MiB' as bo termlings message ada more
+termlings message ada 'from a person' >out
+as ada capped termlings inbox --take >out
+same "$(count '[end of mail]' out)" 9
+as bo termlings message ada more >out
+
+begin 'what could not be read back, or would swamp a list, is not written'
+refuses 'limit of 4 MiB' termlings create big --yes --purpose - <long
+test ! -e .termlings/agents/big
+for field in stage status owner; do
+	refuses 'limit of 2 KiB' termlings crm create org Big "--$field" "$(repeated 3000 x)"
+done
+tags=$(awk 'BEGIN { for (i = 0; i < 50000; i++) printf "\"tag%d\",", i }')
+printf '{"type": "org", "name": "Big", "tags": [%s "last"]}' "$tags" >record
+refuses 'tags is larger than the limit of 256 KiB' termlings crm create --stdin-json <record
+printf '{"collection": "project", "text": "Big", "tags": [%s "last"]}' "$tags" >record
+refuses 'tags is larger than the limit of 256 KiB' termlings memory add --stdin-json <record
+refuses 'limit of 200 bytes' termlings task create late --due "$(repeated 201 x)"
+
+begin 'a long post is counted in one pass'
+repeated 250000 x >post
+refuses 'counts as 250000 characters' termlings social create x - <post
 
 begin 'a long line of JSON-RPC costs only itself'
 {

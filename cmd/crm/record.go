@@ -186,7 +186,10 @@ func insert(c *tool.Call, r record) (record, error) {
 
 func (r record) checkSize() error {
 	attrs, err := jsonx.Marshal(r.Attrs)
-	return errors.Join(err, text.Limit("name", r.Name, text.MaxTitle), text.Limit("attrs object", string(attrs), text.MaxBody))
+	return errors.Join(err, text.Limit("name", r.Name, text.MaxTitle), text.Limit("stage", r.Stage, text.MaxTitle),
+		text.Limit("status", r.Status, text.MaxTitle), text.Limit("owner", r.Owner, text.MaxTitle),
+		text.Limit("follow-up's owner", r.Next.Owner, text.MaxTitle), text.Limit("follow-up", r.Next.Text, text.MaxBody),
+		text.Limit("list of tags", strings.Join(r.Tags, ","), text.MaxBody), text.Limit("attrs object", string(attrs), text.MaxBody))
 }
 
 type outcome struct {

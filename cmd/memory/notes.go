@@ -52,7 +52,8 @@ func (m *memory) tidy() error {
 	}
 	start := []rune(m.Text[:min(len(m.Text), 200)])
 	m.Slug = records.Slug(cmp.Or(m.Title, string(start[:min(len(start), 48)])), slugLength)
-	return errors.Join(text.Limit("title", m.Title, text.MaxTitle), text.Limit("text", m.Text, text.MaxBody))
+	return errors.Join(text.Limit("title", m.Title, text.MaxTitle), text.Limit("text", m.Text, text.MaxBody),
+		text.Limit("list of tags", strings.Join(m.Tags, ","), text.MaxBody))
 }
 
 type editInput struct {

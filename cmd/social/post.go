@@ -83,9 +83,12 @@ func (p post) length() (n int) {
 	}
 	for whole != "" {
 		character, cells := text.Next(whole)
-		switch end := strings.IndexAny(whole+" ", " \n\t"); {
+		switch {
 		case isAddress(whole):
-			character, n = whole[:end], n+address
+			character, n = whole, n+address
+			if end := strings.IndexAny(whole, " \n\t"); end >= 0 {
+				character = whole[:end]
+			}
 		case cells == 2:
 			n += 2
 		default:
@@ -103,7 +106,8 @@ func (p post) length() (n int) {
 // check refuses what the platform would, and media that files cannot reach.
 func (p post) check(ws workspace.Dir, files wall.Files) error {
 	env, err := ws.Environ()
-	if err = cmp.Or(err, text.Limit("text", p.Text, text.MaxBody), text.Limit("title and link", p.Title+p.Link, 2*text.MaxTitle)); err != nil {
+	if err = cmp.Or(err, text.Limit("text", p.Text, text.MaxBody), text.Limit("title and link", p.Title+p.Link, 2*text.MaxTitle),
+		text.Limit("list of media", strings.Join(p.MediaPaths, ","), text.MaxBody)); err != nil {
 		return err
 	}
 	i := slices.IndexFunc(platforms, func(known platform) bool { return known.name == p.Platform })

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/diag"
 	"termlings/lib/disk"
 	"termlings/lib/frontmatter"
+	"termlings/lib/limit"
 	"termlings/lib/team"
 	"termlings/lib/workspace"
 )
@@ -114,6 +115,9 @@ func (d *Desk) Copy(slug string, soul []byte) (team.Member, error) {
 			return m, err
 		}
 	}
+	if err := limit.Settings.Fits(path, int64(len(soul))); err != nil {
+		return m, err
+	}
 	return m, d.record(m, disk.Create(path, soul, disk.Durable))
 }
 
@@ -130,7 +134,11 @@ func (d *Desk) write(m team.Member, store func(string, []byte, disk.Mode) error)
 	if m.ReportsTo == "" {
 		m.ReportsTo = d.defaultManager()
 	}
-	return m, d.record(m, store(path, m.Markdown(), disk.Durable))
+	soul := m.Markdown()
+	if err := limit.Settings.Fits(path, int64(len(soul))); err != nil {
+		return m, err
+	}
+	return m, d.record(m, store(path, soul, disk.Durable))
 }
 
 func (d *Desk) record(m team.Member, err error) error {

@@ -47,8 +47,11 @@ type defaults struct {
 
 func parse(s string, now time.Time, d defaults) (time.Time, error) {
 	const longest = 200
-	t, err := time.Time{}, errors.New("it is too long")
-	if len(s) <= longest {
+	var t time.Time
+	var err error
+	if len(s) > longest {
+		err = fmt.Errorf("it is longer than the limit of %d bytes", longest)
+	} else {
 		t, err = interpret(strings.Fields(strings.NewReplacer(",", " ", "[", " ", "]", " ").Replace(s)), now, d)
 	}
 	if err == nil && (t.Year() < 1970 || t.Year() > 9999) {

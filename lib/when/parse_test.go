@@ -76,7 +76,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"+2x":                                "is not",
 		"+99999y":                            "year",
 		" ":                                  "empty",
-		strings.Repeat("9", 300):             "too long",
+		strings.Repeat("9", 300):             "limit of 200 bytes",
 	} {
 		got, err := Parse(form, wednesday(t))
 		if err == nil || !strings.Contains(err.Error()+diag.HintOf(err), want) {
