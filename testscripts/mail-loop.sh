@@ -46,12 +46,14 @@ eventually grep -q roundabout bo.log
 eventually grep -q 'the end' ada.log
 same "$(count RUN bo.log)" 5
 
-begin 'a limit of 0 is none, and a negative one is a mistake'
+begin 'a limit of 0 is none, and anything but a count is a mistake'
 echo '{"settings": {"mailTurnLimit": 0}}' >.termlings/workspace.json
 for number in 1 2 3 4 5 6; do as ada termlings message bo --wait "note $number" >/dev/null; done
 exits 1 paused bo
-echo '{"settings": {"mailTurnLimit": -1}}' >.termlings/workspace.json
-refuses 'mailTurnLimit' termlings task list
+for mistake in -1 0.5 '"off"'; do
+	echo "{\"settings\": {\"mailTurnLimit\": $mistake}}" >.termlings/workspace.json
+	refuses '"mailTurnLimit": expected a whole number of turns, or 0 for no limit' termlings task list
+done
 
 begin 'a pause shows even with no mail waiting'
 echo '{}' >.termlings/workspace.json

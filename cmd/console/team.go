@@ -49,7 +49,7 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 			return false, err
 		}
 	}
-	ws, err := workspace.Find()
+	ws, err := findWorkspace()
 	if err == nil && f.Spawn {
 		err = cli.RunTool("spawn", "--all", fmt.Sprint("--guided=", onTerminal), fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
 	}
@@ -57,6 +57,18 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		_, err = scheduler.Start(ws)
 	}
 	return onTerminal && err == nil, err
+}
+
+// findWorkspace refuses one of a later format, since the tabs write to it.
+func findWorkspace() (workspace.Dir, error) {
+	ws, err := workspace.Find()
+	if err != nil {
+		return "", err
+	}
+	if _, err := ws.Config(); errors.Is(err, workspace.ErrTooNew) {
+		return "", err
+	}
+	return ws, nil
 }
 
 func hasTeam() bool {
@@ -71,8 +83,14 @@ func hasTeam() bool {
 // addTeamTabs adds the tabs of the workspace, if there is one. Call done once the
 // console has closed.
 func (in input) addTeamTabs(a *app.App) (tabs *teamtabs.Team, done func()) {
-	ws, err := workspace.Find()
-	if err != nil || callerIsAgent() || in.Connect {
+	if callerIsAgent() || in.Connect {
+		return nil, func() {}
+	}
+	ws, err := findWorkspace()
+	if errors.Is(err, workspace.ErrTooNew) {
+		diag.Warnf("leaving out the team's tabs: %v", err)
+	}
+	if err != nil {
 		return nil, func() {}
 	}
 	tabs = teamtabs.Add(a, ws)

@@ -164,6 +164,8 @@ func (p *Policy) environ(backend, temp string) workspace.Env {
 	}
 	if p.options.Calls != "" {
 		env = env.With(insideVariable, backend)
+	} else if p.view != "" && backend != "landlock" && p.ruleFor(p.view.Path("store")).access == Hidden {
+		env = env.With(workspace.HiddenVariable, string(p.view)) // Landlock cannot make it look empty
 	}
 	return env
 }

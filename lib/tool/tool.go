@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"termlings/lib/apps"
@@ -29,6 +30,7 @@ type situation struct {
 	Call
 	noWorkspace error
 	unreadable  error // why the caller has only the required apps
+	tooNew      error
 }
 
 var findWorkspace = sync.OnceValues(workspace.Find)
@@ -43,7 +45,9 @@ var locate = sync.OnceValue(func() (s situation) {
 		identityErr = fmt.Errorf("TERMLINGS_AGENT_SLUG: %w", identityErr)
 	}
 	s.Apps, appsErr = apps.Resolve(s.WS, s.Caller.Member)
-	s.unreadable = cmp.Or(identityErr, appsErr)
+	if s.unreadable = cmp.Or(identityErr, appsErr); errors.Is(appsErr, workspace.ErrTooNew) {
+		s.tooNew = appsErr
+	}
 	return s
 })
 
@@ -63,6 +67,9 @@ func Main(t cli.Tool) {
 }
 
 func (s situation) admit(command string, action *cli.Action) error {
+	if err := s.usable(command); err != nil && action != nil && action.Who != cli.Inside {
+		return err
+	}
 	if app, owned := apps.Owning(command); owned && !s.Apps.Has(app.ID) {
 		return cmp.Or(s.unreadable, s.Apps.Require(app.ID))
 	}
@@ -75,6 +82,19 @@ func (s situation) admit(command string, action *cli.Action) error {
 	case action.Who == cli.Manager && !s.Caller.Manages:
 		return cmp.Or(s.unreadable, diag.Hint(fmt.Errorf("the agent %s does not have manage_agents in its SOUL.md", s.Caller.Slug),
 			"ask a manager or the operator"))
+	}
+	return nil
+}
+
+// usable refuses a workspace that a tool would damage, or would take for empty.
+func (s situation) usable(command string) error {
+	switch {
+	case command == "help" || s.noWorkspace != nil:
+	case s.tooNew != nil && command != "doctor" && command != "stop":
+		return s.tooNew
+	case os.Getenv(workspace.HiddenVariable) == string(s.WS) && command != "resolve-apps":
+		return diag.Hint(fmt.Errorf("permission denied: this sandbox hides the records of %s", s.WS),
+			"run the command outside it, or in an agent's own with 'termlings sandbox-exec --agent SLUG'")
 	}
 	return nil
 }

@@ -2,8 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,10 +35,23 @@ type Settings struct {
 	ShowBrowserActivity *bool  `json:"showBrowserActivity,omitempty"`
 	// MailTurnLimit is how many turns agents' mail may start in one agent
 	// within ten minutes; 0 is no limit.
-	MailTurnLimit *int `json:"mailTurnLimit,omitempty"`
+	MailTurnLimit *Turns `json:"mailTurnLimit,omitempty"`
 	// MediaModels gives names to image and video models.
 	MediaModels map[string]string `json:"mediaModels,omitempty"`
 	Unknown     jsonx.Object      `json:",unknown"`
+}
+
+// Turns is a count of an agent's turns.
+type Turns int
+
+// UnmarshalJSON refuses a fraction, which could round to no limit at all.
+func (t *Turns) UnmarshalJSON(data []byte) error {
+	n, err := strconv.ParseFloat(string(data), 64)
+	if err != nil || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
+		return errors.New("expected a whole number of turns, or 0 for no limit")
+	}
+	*t = Turns(n)
+	return nil
 }
 
 // AppSwitches turn apps on and off for the whole workspace.
@@ -51,13 +67,15 @@ func (d Dir) ConfigPath() string { return d.Path("workspace.json") }
 func (d Dir) Config() (Config, error) {
 	config := d.newConfig()
 	if _, err := limit.Settings.ReadJSON(d.ConfigPath(), &config); err != nil {
-		return Config{}, err
+		// A later format may have changed any other field.
+		var later struct {
+			Version int `json:"version"`
+		}
+		limit.Settings.ReadJSON(d.ConfigPath(), &later)
+		return Config{}, cmp.Or(d.checkVersion(later.Version), err)
 	}
-	if err := d.checkVersion(config); err != nil {
+	if err := d.checkVersion(config.Version); err != nil {
 		return Config{}, err
-	}
-	if limit := config.Settings.MailTurnLimit; limit != nil && *limit < 0 {
-		return Config{}, diag.Hint(fmt.Errorf("%s: settings.mailTurnLimit is %d", d.ConfigPath(), *limit), "give a number of turns, or 0 for no limit")
 	}
 	// A switch in the wrong place would leave its app on without a word.
 	for _, member := range config.Apps.Unknown {
@@ -71,7 +89,7 @@ func (d Dir) Config() (Config, error) {
 // UpdateConfig changes workspace.json, making it if need be.
 func (d Dir) UpdateConfig(change func(*Config) error) error {
 	return disk.UpdateJSON(d.ConfigPath(), disk.Durable, func(config *Config, _ bool) error {
-		if err := d.checkVersion(*config); err != nil {
+		if err := d.checkVersion(config.Version); err != nil {
 			return err
 		}
 		now, defaults := time.Now().UnixMilli(), d.newConfig()
@@ -81,12 +99,15 @@ func (d Dir) UpdateConfig(change func(*Config) error) error {
 	})
 }
 
-func (d Dir) checkVersion(config Config) error {
-	if config.Version <= formatVersion {
+// ErrTooNew is wrapped by the error for a workspace of a later format.
+var ErrTooNew = errors.New("too new")
+
+func (d Dir) checkVersion(version int) error {
+	if version <= formatVersion {
 		return nil
 	}
-	return diag.Hint(fmt.Errorf("%s has format version %d, and this release reads up to %d",
-		d.ConfigPath(), config.Version, formatVersion), "upgrade termlings")
+	return diag.Hint(fmt.Errorf("%s is %w: it has format version %d, and this release reads up to %d",
+		d.ConfigPath(), ErrTooNew, version, formatVersion), "upgrade termlings")
 }
 
 func (d Dir) newConfig() Config {

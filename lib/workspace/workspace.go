@@ -26,6 +26,10 @@ const Name = ".termlings"
 // CallsFolder is where a sandboxed agent's view of the workspace has its socket.
 const CallsFolder = ".launcher"
 
+// HiddenVariable names the workspace whose records a sandbox hides, where no
+// launcher serves calls.
+const HiddenVariable = "TERMLINGS_HIDDEN"
+
 // ErrNotFound is what [Find] wraps when there is no workspace.
 var ErrNotFound = errors.New("no workspace")
 

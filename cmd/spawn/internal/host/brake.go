@@ -38,7 +38,7 @@ func (b *brake) count(batch []mail.Item, now time.Time) {
 	b.turns = append(slices.DeleteFunc(b.turns, func(at time.Time) bool { return now.Sub(at) > turnWindow }), now)
 	limit := defaultTurnLimit
 	if config, err := b.ws.Config(); err == nil && config.Settings.MailTurnLimit != nil {
-		limit = *config.Settings.MailTurnLimit
+		limit = int(*config.Settings.MailTurnLimit)
 	}
 	if limit == 0 || len(b.turns) <= limit {
 		return
