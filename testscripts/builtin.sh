@@ -112,6 +112,13 @@ settled ada
 test -e approved
 refuses 'would run with full_control' termlings spawn --no-sandbox builtin auto --agent bob
 
+begin 'on the host, the auto preset works unattended'
+termlings spawn builtin auto --agent bob --no-sandbox --allow-host-yolo >/dev/null 2>&1
+termlings message bob 'RUN termlings task create unattended' >/dev/null
+eventually grep -qs unattended .termlings/store/tasks/tasks.json
+settled bob
+termlings stop bob >/dev/null
+
 begin 'any other ACP agent gets the context and its mail, and is resumed too'
 termlings stop ada >/dev/null
 termlings spawn --agent ada -- builtin --acp "acp-parrot $PWD/parrot" >/dev/null
