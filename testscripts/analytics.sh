@@ -40,7 +40,7 @@ termlings analytics sync >out
 has '/café␛[2J' out
 has '+300.0%' out
 has '▁█' out
-same "$(figure report to) $(figure report timeZone)" "$(TZ=$zone date +%Y-%m-%d) $zone"
+same "$(figure report to) $(figure report timezone)" "$(TZ=$zone date +%Y-%m-%d) $zone"
 date +rpt_%Y%m%d_30d >>ids
 has "$(figure report id)" ids
 refuses 'give --last one of: 30d' termlings analytics pages --last 7d

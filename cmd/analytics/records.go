@@ -146,7 +146,7 @@ type report struct {
 	synced.Header
 	Site string `json:"site,omitempty"`
 	// TimeZone is missing from the reports of Termlings 0.3.19.
-	TimeZone    string  `json:"timeZone,omitempty"`
+	TimeZone    string  `json:"timezone,omitempty"`
 	Current     summary `json:"current"`
 	Previous    summary `json:"previous"`
 	Delta       summary `json:"delta"`
