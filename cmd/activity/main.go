@@ -17,7 +17,7 @@ type input struct {
 	Agent  string `cli:"agent,arg" names:"agent" help:"show this agent's thread"`
 	App    string `cli:"app" help:"show one app's entries"`
 	Detail bool   `cli:"detail" help:"also the minor entries, such as notes"`
-	Limit  int    `cli:"limit" alias:"n" default:"40" min:"0" help:"how many of the newest to show"`
+	Limit  int    `cli:"limit" default:"40" min:"0" help:"how many of the newest to show"`
 	Follow bool   `cli:"follow" alias:"f,watch" help:"go on printing entries as they come; with --json, as JSON lines"`
 }
 

@@ -16,7 +16,7 @@ import (
 
 type input struct {
 	Target string `cli:"target,arg" default:"recent" names:"target" help:"recent, agent:SLUG, human:SLUG, channel:NAME or a session id"`
-	Limit  int    `cli:"limit" alias:"n" default:"80" min:"1" help:"how many of the newest to show"`
+	Limit  int    `cli:"limit" default:"80" min:"1" help:"how many of the newest to show"`
 }
 
 type result struct {

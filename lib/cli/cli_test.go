@@ -59,6 +59,7 @@ func TestEveryFormFillsTheSameInput(t *testing.T) {
 		`step done a -5 '- item' '--x is bad'`:  `{"Ref":"a","Text":"-5 - item --x is bad","Limit":25}`,
 		`step done a --kind HIGH --tags 'x, y' --tags z --field k=v=w --value hi --timeout 1.5`:                     `{"Ref":"a","Limit":25,"Kind":"high","Tags":["x","y","z"],"Fields":{"k":"v=w"},"Value":"hi","Timeout":1500000000}`,
 		`--params '{"fromRef":" a ","limit":"4","tags":["x"],"fields":{"n":1},"kind":null,"value":null}' step done`: `{"Ref":"a","Limit":4,"Tags":["x"],"Fields":{"n":"1"},"Value":null}`,
+		`step done a -n 3`:           `{"Ref":"a","Limit":3}`,
 		`exec --strict ls --help -l`: `{"Strict":true,"Command":["ls","--help","-l"]}`,
 		`exec -- ' a' ''`:            `{"Strict":false,"Command":[" a",""]}`,
 	} {

@@ -60,10 +60,20 @@ func (in *input) list(tag string) []string {
 
 func hasPositional(inputs []*input) bool { return slices.ContainsFunc(inputs, (*input).isPositional) }
 
-// flag spells the key as a flag: fromRef gives from-ref.
-func (in *input) flag() string {
+// aliases returns the input's other names. Every limit is also n.
+func (in *input) aliases() []string {
+	if in.key == "limit" {
+		return append(in.list("alias"), "n")
+	}
+	return in.list("alias")
+}
+
+func (in *input) flag() string { return dashed(in.key) }
+
+// dashed spells a key as a flag: fromRef gives from-ref.
+func dashed(key string) string {
 	var flag []byte
-	for _, c := range []byte(in.key) {
+	for _, c := range []byte(key) {
 		if c >= 'A' && c <= 'Z' {
 			flag, c = append(flag, '-'), c-'A'+'a'
 		}
@@ -111,17 +121,25 @@ func (in *input) typeName() string {
 	return "json"
 }
 
-// findInput accepts from-ref, from_ref and fromRef alike.
 func findInput(inputs []*input, name string) *input {
-	bare := func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, "-", ""), "_", "") }
 	for _, in := range inputs {
-		for _, known := range append(in.list("alias"), in.key) {
-			if known == name || len(name) > 1 && strings.EqualFold(bare(known), bare(name)) {
-				return in
-			}
+		if spells(name, append(in.aliases(), in.key)) {
+			return in
 		}
 	}
 	return nil
+}
+
+// spells reports whether name is one of keys. It accepts from-ref, from_ref and
+// fromRef alike.
+func spells(name string, keys []string) bool {
+	bare := func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, "-", ""), "_", "") }
+	for _, key := range keys {
+		if key == name || len(name) > 1 && strings.EqualFold(bare(key), bare(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // field returns the input's place in record, making it if it is a pointer.

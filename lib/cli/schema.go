@@ -80,7 +80,7 @@ func (t *Tool) actionSchema(action *Action) ActionSchema {
 	}
 	var options, samples jsonx.Object
 	for _, in := range inputsOf(action) {
-		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices"), in.tag.Get("names"), in.tag.Get("help"), in.list("alias")}
+		entry := InputSchema{in.key, "--" + in.flag(), in.typeName(), in.placeholder(), in.isPositional() || in.is("tail"), in.is("required"), in.list("choices"), in.tag.Get("names"), in.tag.Get("help"), in.aliases()}
 		if in.isSwitch() {
 			entry.Value = ""
 		}

@@ -24,7 +24,7 @@ var continuedIn = map[string]string{
 // borrowed lists the flags that a page names for another tool, as TOOL FLAG, or
 // for an outside program or the dispatcher, which have no schema, as - FLAG.
 var borrowed = map[string][]string{
-	"termlings.1":         {"- version", "- exec-path", "memory limit", "memory offset"},
+	"termlings.1":         {"- version", "- exec-path", "memory limit", "memory n", "memory offset"},
 	"termlings-acp.1":     {"- force-with-lease"},
 	"termlings-browser.1": {"- user-data-dir"},
 	"termlings-spawn.1":   {"console model", "console acp", "- name", "- append-system-prompt", "- append-system-prompt-file", "- no-daemon"},
