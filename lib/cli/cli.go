@@ -228,9 +228,14 @@ func (t *Tool) match(words []string) (*Action, int) {
 		return &t.Actions[0], 0
 	}
 	for n := min(len(words), 2); n > 0; n-- {
-		if action := t.find(strings.Join(words[:n], ".")); action != nil {
-			return action, n
+		action := t.find(strings.Join(words[:n], "."))
+		if action == nil {
+			continue
 		}
+		if n == 1 && len(words) > 1 && t.group(words[0]) != nil && !hasPositional(inputsOf(action)) {
+			return nil, 0 // the second word was meant as an action of the group
+		}
+		return action, n
 	}
 	if action := t.find(t.Default); action != nil && (len(words) == 0 || hasPositional(inputsOf(action))) {
 		return action, 0
@@ -249,7 +254,27 @@ func (t *Tool) find(name string) *Action {
 	return nil
 }
 
+// group returns the second words of the actions whose first is word.
+func (t *Tool) group(word string) (members []string) {
+	for _, action := range t.Actions {
+		for _, known := range append([]string{action.Name}, action.Aliases...) {
+			if member, found := strings.CutPrefix(known, word+"."); found {
+				members = append(members, member)
+				break
+			}
+		}
+	}
+	return members
+}
+
 func (t *Tool) unknownAction(words []string) error {
+	if members := t.group(words[0]); members != nil {
+		all := "the actions of " + words[0] + " are: " + strings.Join(members, ", ")
+		if len(words) == 1 {
+			return diag.Hint(errors.New(words[0]+" needs an action"), "%s", all)
+		}
+		return diag.Unknown(words[0]+" action", words[1], members, all)
+	}
 	var names []string
 	for _, action := range t.Actions {
 		names = append(names, strings.ReplaceAll(action.Name, ".", " "))

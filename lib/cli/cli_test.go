@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"termlings/lib/diag"
 	"termlings/lib/text"
 )
 
@@ -37,6 +38,8 @@ func runSample(t *testing.T, line string) (string, error) {
 	tool := Tool{Name: "sample", Default: "list", Actions: []Action{
 		{Name: "list", Summary: "list them", Run: Do(echo[None])},
 		{Name: "step.done", Summary: "tick one", Run: Do(echo[sampleInput])},
+		{Name: "tabs", Aliases: []string{"tabs.list"}, Summary: "list the tabs", Run: Do(echo[None])},
+		{Name: "tabs.close", Aliases: []string{"tabs.shut"}, Summary: "close one", Run: Do(echo[None])},
 		{Name: "exec", Summary: "run one", Run: Do(echo[execInput])},
 	}}
 	args, err := text.Fields(line)
@@ -84,10 +87,23 @@ func TestMistakesAreNamed(t *testing.T) {
 		`step done a --params '[]'`:          `expected an object`,
 		`step done a --params null`:          `must be a JSON object`,
 		`step done a --params '{"text":{}}'`: `"text" must be a string`,
-		`schema step undo`:                   `no action named`,
+		`schema step undo`:                   `no step action named "undo"`,
 	} {
 		if out, err := runSample(t, line); err == nil || !strings.Contains(err.Error(), want) || out != "" {
 			t.Errorf("%s: got %q, %v; want %s", line, out, err, want)
+		}
+	}
+}
+
+func TestAnUnknownWordAfterAGroupNamesItsActions(t *testing.T) {
+	for line, want := range map[string]string{
+		`tabs bogus x`: `the actions of tabs are: list, close`,
+		`tabs clsoe`:   `did you mean "close"?`,
+		`step bogus x`: `the actions of step are: done`,
+		`step`:         `the actions of step are: done`,
+	} {
+		if _, err := runSample(t, line); diag.HintOf(err) != want {
+			t.Errorf("%s: got %v, with the hint %q; want %s", line, err, diag.HintOf(err), want)
 		}
 	}
 }
@@ -102,11 +118,11 @@ func TestHelpNeverRunsTheAction(t *testing.T) {
 func TestSchemaListsActionsByName(t *testing.T) {
 	out, err := runSample(t, `schema`)
 	var s Schema
-	if err != nil || json.Unmarshal([]byte(out), &s) != nil || len(s.Actions) != 3 {
+	if err != nil || json.Unmarshal([]byte(out), &s) != nil || len(s.Actions) != 5 {
 		t.Fatalf("got %q, %v", out, err)
 	}
-	if last := s.Actions[2]; strings.Join(last.Invoke, " ") != "sample step done" || last.Who != "operator" || last.Inputs[0].Flag != "--from-ref" {
-		t.Errorf("got %+v", last)
+	if third := s.Actions[2]; strings.Join(third.Invoke, " ") != "sample step done" || third.Who != "operator" || third.Inputs[0].Flag != "--from-ref" {
+		t.Errorf("got %+v", third)
 	}
 }
 
