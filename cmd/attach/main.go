@@ -12,7 +12,7 @@ import (
 )
 
 type input struct {
-	Slug  string `cli:"slug,arg,required" names:"agent" help:"the agent"`
+	Slug  string `cli:"slug,arg,required" alias:"agent" names:"agent" help:"the agent"`
 	Print bool   `cli:"print" help:"print its screen as text and exit"`
 }
 

@@ -35,7 +35,7 @@ func main() {
 		{Name: "accept", Summary: "work in the tab of an invite", Who: cli.Agent, Run: do(accept)},
 		{Name: "leave", Summary: "end an invite, and go back to your own tab", Who: cli.Agent, Run: do(leave)},
 		{Name: "patterns.list", Aliases: []string{"patterns"}, Summary: "list the saved ways to get data from a site", Who: cli.Agent, Run: do(listPatterns)},
-		{Name: "patterns.view", Summary: "print one", Who: cli.Agent, Run: do(viewPattern)},
+		{Name: "patterns.view", Aliases: []string{"patterns.show"}, Summary: "print one", Who: cli.Agent, Run: do(viewPattern)},
 		{Name: "patterns.save", Summary: "save one", Who: cli.Agent, Run: do(savePattern),
 			Examples: []string{`termlings browser patterns save links --navigate 'https://{site}/' --filters '[{"name": "all", "jq": "[.interactive[].text]"}]'`}},
 		{Name: "patterns.execute", Summary: "load its page, and run its jq filters on a snapshot", Who: cli.Agent, Run: do(executePattern),

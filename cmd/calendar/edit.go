@@ -111,7 +111,7 @@ func create(c *tool.Call, in createInput) error {
 
 type editInput struct {
 	idInput
-	Agents []string `cli:"agents,rest,commas" names:"agent" help:"who is told, in place of the present list"`
+	Agents []string `cli:"agents,rest,commas" alias:"agent" names:"agent" help:"who is told, in place of the present list"`
 	details
 }
 

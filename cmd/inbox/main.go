@@ -16,7 +16,7 @@ import (
 )
 
 type input struct {
-	Slug   string `cli:"slug,arg" names:"agent" help:"the agent; by default the caller, or for the operator everyone"`
+	Slug   string `cli:"slug,arg" alias:"agent" names:"agent" help:"the agent; by default the caller, or for the operator everyone"`
 	Take   bool   `cli:"take" help:"print your own mail now and remove it from the queue"`
 	Resume bool   `cli:"resume" help:"for the operator: end the pause of mail from agents"`
 }

@@ -8,7 +8,7 @@ import (
 
 func main() {
 	tool.Main(cli.Tool{Name: "memory", App: "memory", Summary: "notes that outlast a session", Default: "list", Actions: []cli.Action{
-		{Name: "add", Summary: "store a note", Who: cli.Agent, Body: true, Run: tool.Do(add),
+		{Name: "add", Aliases: []string{"create"}, Summary: "store a note", Who: cli.Agent, Body: true, Run: tool.Do(add),
 			Examples: []string{"termlings memory add project 'CSV exports need a BOM for Excel' --tags csv,export"}},
 		{Name: "search", Summary: "find notes, the best first", Who: cli.Agent, Run: tool.Do(search), Examples: []string{"termlings memory search csv export"}},
 		{Name: "list", Summary: "list notes, the latest first", Who: cli.Agent, Run: tool.Do(list)},

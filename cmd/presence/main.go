@@ -18,12 +18,12 @@ import (
 )
 
 type listInput struct {
-	Slugs []string `cli:"slug,rest" names:"agent" help:"the agents to show; by default all"`
+	Slugs []string `cli:"slug,rest" alias:"agent" names:"agent" help:"the agents to show; by default all"`
 	Watch bool     `cli:"watch" alias:"follow" help:"go on, and print a line for each change"`
 }
 
 type waitInput struct {
-	Slug    string        `cli:"slug,arg,required" names:"agent" help:"the agent"`
+	Slug    string        `cli:"slug,arg,required" alias:"agent" names:"agent" help:"the agent"`
 	Until   []string      `cli:"until,commas" value:"STATE" default:"idle" help:"idle, working, blocked, unknown, online or offline; several with commas"`
 	Timeout time.Duration `cli:"timeout" help:"fail after this long; by default, never"`
 }

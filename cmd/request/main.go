@@ -23,7 +23,7 @@ func main() {
 			{Name: "choice", Summary: "ask for one of several options", Who: cli.Agent, Run: tool.Do(choice), Examples: []string{"termlings request choice 'Which store?' sqlite postgres"}},
 			{Name: "env", Summary: "ask for the value of a variable, such as a key", Who: cli.Agent, Run: tool.Do(env), Examples: []string{"termlings request env API_KEY 'To test the checkout'"}},
 			{Name: "list", Summary: "list the pending requests, newest first", Who: cli.Agent, Run: tool.Do(list)},
-			{Name: "check", Summary: "print the answer, if there is one", Who: cli.Agent, Run: tool.Do(check), Notes: []string{statuses}},
+			{Name: "check", Aliases: []string{"show"}, Summary: "print the answer, if there is one", Who: cli.Agent, Run: tool.Do(check), Notes: []string{statuses}},
 			{Name: "wait", Summary: "wait for the answer, and print it", Who: cli.Agent, Run: tool.Do(wait), Notes: []string{statuses}},
 			{Name: "answer", Summary: "answer a request, and tell the asker", Who: cli.Operator, Run: tool.Do(answer),
 				Notes:    []string{"With no answer given, it asks on a terminal or else reads standard input. A variable's value is taken only in those two ways."},

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 
 type input struct {
 	sandbox.Options
+	SandboxType string   `cli:"sandboxType" choices:"auto,bwrap,landlock,seatbelt" value:"TYPE" help:"the same as --type"`
 	Agent       string   `cli:"agent" value:"SLUG" names:"agent" help:"run behind that agent's wall, and as that agent"`
 	Policy      []string `cli:"policy" value:"FILE" help:"add the options in this JSON file"`
 	Explain     bool     `cli:"explain" help:"run nothing; print the backend, the policy and what cannot be enforced, as JSON"`
@@ -68,6 +70,7 @@ func run(c *cli.Call, in input) error {
 
 func (in input) options() (sandbox.Options, error) {
 	options := in.Options
+	options.Type = cmp.Or(in.Type, in.SandboxType)
 	for _, path := range in.Policy {
 		more, found, err := sandbox.ReadOptions(path)
 		if err == nil && !found {

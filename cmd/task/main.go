@@ -84,7 +84,7 @@ type createInput struct {
 	Title       string   `cli:"title,arg,required" help:"what to do"`
 	Description string   `cli:"description,arg,text" help:"what done means"`
 	Priority    string   `cli:"priority,arg" default:"medium" choices:"low,medium,high" help:"how much it matters"`
-	Assign      string   `cli:"assign" alias:"assignee" value:"AGENT" names:"agent" help:"who is to do it; they are told"`
+	Assign      string   `cli:"assign" alias:"assignee,agent" value:"AGENT" names:"agent" help:"who is to do it; they are told"`
 	Due         string   `cli:"due" value:"TIME" help:"such as 2027-03-05, 'tomorrow 9:00' or +2h"`
 	Depends     []string `cli:"depends,commas" alias:"after" value:"ID" names:"task" help:"tasks to complete first"`
 }

@@ -32,7 +32,7 @@ func (a App) Actions() []cli.Action {
 		{Name: "schedule.list", Aliases: []string{"schedule"}, Summary: "list the scheduled syncs", Who: cli.Agent, Run: tool.Do(a.listJobs)},
 		{Name: "schedule.create", Summary: "have the scheduler sync", Who: cli.Agent, Body: true, Run: tool.Do(a.createJob),
 			Examples: []string{"termlings " + a.ID + " schedule create daily 06:00"}},
-		{Name: "schedule.remove", Summary: "remove a scheduled sync", Who: cli.Agent, Run: tool.Do(a.removeJob)},
+		{Name: "schedule.remove", Aliases: []string{"schedule.delete", "schedule.cancel"}, Summary: "remove a scheduled sync", Who: cli.Agent, Run: tool.Do(a.removeJob)},
 		{Name: "next-due", Summary: "say when the next scheduled sync is due", Run: tool.Do(a.nextDue)},
 		{Name: "run-due", Summary: "run the scheduled syncs whose time has come", Run: tool.Do(a.runDue)},
 	}

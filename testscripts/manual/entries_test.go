@@ -24,7 +24,7 @@ var continuedIn = map[string]string{
 // borrowed lists the flags that a page names for another tool, as TOOL FLAG, or
 // for an outside program or the dispatcher, which have no schema, as - FLAG.
 var borrowed = map[string][]string{
-	"termlings.1":         {"- version", "- exec-path", "memory limit", "memory n", "memory offset"},
+	"termlings.1":         {"- version", "- exec-path", "inbox agent", "memory limit", "memory n", "memory offset"},
 	"termlings-acp.1":     {"- force-with-lease"},
 	"termlings-browser.1": {"- user-data-dir"},
 	"termlings-spawn.1":   {"console model", "console acp", "- name", "- append-system-prompt", "- append-system-prompt-file", "- no-daemon"},
@@ -121,6 +121,18 @@ func TestEveryToolActionAndFlagHasAnEntry(t *testing.T) {
 		}
 		for _, what := range slices.Sorted(maps.Keys(missing)) {
 			t.Errorf("man/%s has no entry for %s", page, what)
+		}
+	}
+}
+
+func TestWhateverTakesAnAgentTakesTheAgentFlag(t *testing.T) {
+	for tool, schema := range schemas() {
+		for _, action := range schema.Actions {
+			// reportsTo is a detail of another agent.
+			takesOne := slices.ContainsFunc(action.Inputs, func(in cli.InputSchema) bool { return in.Names == "agent" && in.Key != "reportsTo" })
+			if takesOne && !slices.ContainsFunc(action.Inputs, func(in cli.InputSchema) bool { return slices.Contains(spellings(in), "agent") }) {
+				t.Errorf("%s %s lacks --agent", tool, action.Name)
+			}
 		}
 	}
 }
