@@ -49,6 +49,18 @@ test -f "$(termlings help workspace --json | jget path)"
 termlings --help >out
 has 'termlings help tour' out
 
+begin '--json gives JSON for a command, a topic and the version'
+termlings task schema >wanted
+termlings help task --json >out
+cmp wanted out
+termlings task --json >out
+cmp wanted out
+same "$(termlings help tour --json | jget page)" termlings.7
+termlings console -version --json >wanted
+termlings --version --json >out
+cmp wanted out
+same "termlings $(jget version out)" "$(termlings --version)"
+
 begin 'an agent gets no pager, and from a sandbox no man at all'
 : >"$SCRATCH/man.log"
 on_terminal 'delete ID' env TERMLINGS_AGENT_SLUG=ada "$tools/help" task

@@ -76,7 +76,7 @@ func describe(c *cli.Call, caller team.Caller, name string, entries []entry) err
 		if mayPage {
 			commandPage(command).open()
 		}
-		return syscall.Exec(path, []string{command, "--help"}, os.Environ())
+		return syscall.Exec(path, []string{command, "--help", fmt.Sprint("--json=", c.JSON)}, os.Environ())
 	}
 	for _, t := range topics {
 		if name == t.Name || name == strings.TrimPrefix(string(t.Page), "termlings-") {

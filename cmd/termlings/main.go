@@ -23,6 +23,9 @@ func main() {
 	}
 	switch word := args[0]; strings.TrimLeft(word, "-") {
 	case "version":
+		if len(args) > 1 { // such as --json
+			run("console", append([]string{"--version"}, args[1:]...))
+		}
 		fmt.Println("termlings", libexec.Version())
 	case "exec-path":
 		fmt.Println(libexec.Dir())

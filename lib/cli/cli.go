@@ -159,24 +159,18 @@ func (t *Tool) guard(action *Action) error {
 func (t *Tool) run(c *Call, args []string) error {
 	words, positions := t.leadingWords(args)
 	if len(words) > 0 && (words[0] == "help" || words[0] == "schema") {
-		return t.describe(c, words[0], words[1:])
+		return t.describe(c, words[0], words[1:], args)
 	}
 	action, used := t.match(words)
 	if action == nil {
-		if err := t.guard(nil); err != nil {
-			return err
-		}
-		if len(words) > 0 {
-			return t.unknownAction(words)
-		}
-		return t.printHelp(c, nil)
+		return t.describe(c, "help", words, args)
 	}
 	for i := used - 1; i >= 0; i-- {
 		args = append(args[:positions[i]:positions[i]], args[positions[i]+1:]...)
 	}
 	line, err := scan(inputsOf(action), args)
 	if line.help {
-		return t.describe(c, "help", words[:used])
+		return t.describe(c, "help", words[:used], args)
 	}
 	if guardErr := t.guard(action); guardErr != nil || action.Run.run == nil {
 		return guardErr
@@ -283,7 +277,8 @@ func (t *Tool) unknownAction(words []string) error {
 }
 
 // describe answers "help" and "schema", for one action if words name one.
-func (t *Tool) describe(c *Call, form string, words []string) error {
+// Help under --json is the schema.
+func (t *Tool) describe(c *Call, form string, words, args []string) error {
 	if err := t.guard(nil); err != nil {
 		return err
 	}
@@ -291,7 +286,7 @@ func (t *Tool) describe(c *Call, form string, words []string) error {
 	if len(words) > 0 && action == nil {
 		return t.unknownAction(words)
 	}
-	if form == "help" {
+	if line, _ := scan(nil, args); form == "help" && !line.json {
 		return t.printHelp(c, action)
 	}
 	return c.PrintJSON(t.schema(action))

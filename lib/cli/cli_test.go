@@ -115,6 +115,20 @@ func TestHelpNeverRunsTheAction(t *testing.T) {
 	}
 }
 
+func TestHelpAsJSONIsTheSchema(t *testing.T) {
+	for line, same := range map[string]string{
+		`help --json`:             `schema`,
+		`--json --help`:           `schema`,
+		`help step done --json`:   `schema step done`,
+		`step done --help --json`: `schema step done`,
+	} {
+		want, _ := runSample(t, same)
+		if got, err := runSample(t, line); err != nil || got != want {
+			t.Errorf("%s: got %q, %v", line, got, err)
+		}
+	}
+}
+
 func TestSchemaListsActionsByName(t *testing.T) {
 	out, err := runSample(t, `schema`)
 	var s Schema
