@@ -16,6 +16,8 @@ echo words >notes.txt
 refuses 'not a picture' termlings image generate tray --image notes.txt
 refuses '4, 6 or 8' termlings video generate pan --duration 5 --model veo-3.1
 refuses '3 to 15' termlings video generate pan --duration 16
+refuses 'not 60' termlings video generate pan --duration 1m
+refuses 'whole seconds' termlings video generate pan --duration 4500ms
 refuses '16:9' termlings video generate pan --aspect 4:3
 submitted 0
 
@@ -76,7 +78,7 @@ submitted 1
 begin 'Veo has a request of its own, and a retired model says what to do'
 expect 404
 refuses 'name another with --model' termlings video generate pan --model veo-3.1
-termlings video generate pan --model veo-3.1 --image "$picture" --duration 4 --out veo.mp4 >out 2>err
+termlings video generate pan --model veo-3.1 --image "$picture" --duration 4s --out veo.mp4 >out 2>err
 has '"image":{"bytesBase64Encoded":"R0lGODlh","mimeType":"image/gif"}}],"parameters":{"durationSeconds":4}' gemini/requests
 has 'moving picture' veo.mp4
 

@@ -110,10 +110,10 @@ func generateImage(c *tool.Call, in request) error {
 
 type videoRequest struct {
 	request
-	Aspect     string `cli:"aspect" choices:"16:9,9:16" help:"the shape"`
-	Duration   int    `cli:"duration" value:"SECONDS" help:"3 to 15; for Veo 4, 6 or 8"`
-	Resolution string `cli:"resolution" choices:"360p,720p,1080p,4k" help:"the size"`
-	Wait       bool   `cli:"wait" default:"true" help:"wait for the video, up to half an hour"`
+	Aspect     string        `cli:"aspect" choices:"16:9,9:16" help:"the shape"`
+	Duration   time.Duration `cli:"duration" sample:"4" help:"3 to 15 seconds; for Veo 4, 6 or 8"`
+	Resolution string        `cli:"resolution" choices:"360p,720p,1080p,4k" help:"the size"`
+	Wait       bool          `cli:"wait" default:"true" help:"wait for the video, up to half an hour"`
 }
 
 func (j job) checkDuration() error {
@@ -129,8 +129,11 @@ func (j job) checkDuration() error {
 
 func generateVideo(c *tool.Call, in videoRequest) error {
 	j := job{ID: "vid_" + ids.Hex(12), Type: "video", Options: options{Aspect: in.Aspect, Resolution: in.Resolution}}
+	if in.Duration%time.Second != 0 {
+		return fmt.Errorf("the duration must be whole seconds, not %v", in.Duration)
+	}
 	if in.Duration != 0 {
-		j.Options.Duration = strconv.Itoa(in.Duration)
+		j.Options.Duration = strconv.FormatInt(int64(in.Duration/time.Second), 10)
 	}
 	j, err := generate(c, j, in.request, func(g gemini, j *job, source *blob) (err error) {
 		start := g.startInteraction
