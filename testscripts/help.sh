@@ -36,6 +36,13 @@ on_terminal 'PAGE moved/share/man/man5/termlings-soul.5.gz' "$tools/help" soul
 on_terminal 'PAGE elsewhere/man7/termlings-security.7' "$tools/help" security
 on_terminal 'PAGE known.5' "$tools/help" mail
 
+begin 'a page can be named as it is cited'
+on_terminal 'PAGE moved/share/man/man1/termlings-task.1' "$tools/help" 'termlings-task(1)'
+for page in termlings-workspace.5 termlings-spawn.5 termlings.7; do
+	same "$(termlings help "${page%.*}(${page#*.})" --json | jget page)" $page
+done
+refuses 'termlings help --topics' termlings help nonsense
+
 begin 'without a terminal, man or the page, there is still an answer'
 termlings task --help >wanted
 termlings help task >out

@@ -67,6 +67,9 @@ func show(c *cli.Call, in input) error {
 // describe opens the page of a command or topic for a person, and prints what
 // it can for anyone else.
 func describe(c *cli.Call, caller team.Caller, name string, entries []entry) error {
+	if page, cited := strings.CutSuffix(name, ")"); cited { // as in termlings-soul(5)
+		name = strings.Replace(page, "(", ".", 1)
+	}
 	name = strings.TrimPrefix(name, "termlings-")
 	// A served call runs outside its agent's sandbox, and a pager can run commands.
 	mayRunMan := forward.Served() == nil
@@ -133,5 +136,5 @@ func unknown(word string, entries []entry) error {
 	if strings.HasPrefix(word, "-") {
 		return diag.Hint(fmt.Errorf("unknown flag %s", word), "the command comes first: termlings COMMAND [ARGUMENTS]")
 	}
-	return diag.Unknown("command", word, names, "'termlings --help' lists the commands")
+	return diag.Unknown("command", word, names, "'termlings --help' lists the commands, and 'termlings help --topics' the other pages")
 }
