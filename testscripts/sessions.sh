@@ -83,5 +83,6 @@ find "$HOME" -type f -exec cksum {} + | sort >before
 same "$(termlings sessions import "$theirs" --cwd . --json 2>err | jget '*.outcome' | sort -u)" kept
 find "$HOME" -type f -exec cksum {} + | sort | cmp - before
 refuses 'holds no sessions' termlings sessions import .
+refuses 'usually ~/.caelis' termlings sessions import missing
 
 test ! -e "$MODEL/rejected"

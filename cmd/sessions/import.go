@@ -26,11 +26,15 @@ func takeOver(c *cli.Call, in importInput) (err error) {
 			return err
 		}
 	}
+	const whichFolder = "name caelis's folder, which is usually ~/.caelis"
+	if _, err := os.ReadDir(in.Dir); err != nil {
+		return diag.Hint(err, whichFolder)
+	}
 	items, err := caelis.Import(in.Dir, in.store(), in.Cwd)
 	if err != nil {
 		return err
 	} else if items == nil {
-		return diag.Hint(fmt.Errorf("%s holds no sessions or models of caelis", in.Dir), "name its folder, which is usually ~/.caelis")
+		return diag.Hint(fmt.Errorf("%s holds no sessions or models of caelis", in.Dir), whichFolder)
 	}
 	var rows [][]any
 	failed := 0

@@ -5,7 +5,6 @@ package caelis
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"termlings/lib/diag"
@@ -43,9 +42,6 @@ func itemOf(kind, name, detail string, err error) Item {
 // Import takes what dir holds. Sessions whose working folder is unknown or
 // missing go to fallback, unless that is empty.
 func Import(dir string, store sessionlog.Store, fallback string) ([]Item, error) {
-	if _, err := os.ReadDir(dir); err != nil {
-		return nil, err
-	}
 	items := importModels(dir)
 	if disk.Exists(filepath.Join(dir, "sessions")) {
 		dir = filepath.Join(dir, "sessions")
