@@ -18,6 +18,9 @@ offers 'claim ' task cl
 offers 'done undo ' workflow step ''
 offers '--priority ' task list --pr
 offers 'high ' task create a b h
+offers 'claimed completed ' task list --status c
+offers 'open,blocked ' task list --status open,b
+offers 'offline online ' presence wait developer --until o
 offers '--script=zsh ' complete --script=z
 offers 'spawn spawn.5 ' help spa
 offers 'tour ' help to

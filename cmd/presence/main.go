@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"termlings/lib/cli"
@@ -24,7 +23,7 @@ type listInput struct {
 
 type waitInput struct {
 	Slug    string        `cli:"slug,arg,required" alias:"agent" names:"agent" help:"the agent"`
-	Until   []string      `cli:"until,commas" value:"STATE" default:"idle" help:"idle, working, blocked, unknown, online or offline; several with commas"`
+	Until   []string      `cli:"until,commas" value:"STATE" default:"idle" choices:"idle,working,blocked,unknown,online,offline" help:"the state, or several with commas"`
 	Timeout time.Duration `cli:"timeout" help:"fail after this long; by default, never"`
 }
 
@@ -133,12 +132,6 @@ func follow(c *tool.Call, slugs []string) error {
 }
 
 func wait(c *tool.Call, in waitInput) error {
-	states := []string{"idle", "working", "blocked", "unknown", "online", "offline"}
-	for _, state := range in.Until {
-		if !slices.Contains(states, state) {
-			return diag.Unknown("state", state, states, "the states are: "+strings.Join(states, ", "))
-		}
-	}
 	agent, err := c.Agent(in.Slug)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ type filters struct {
 
 type listInput struct {
 	filters
-	Status []string `cli:"status,commas" help:"those in these statuses"`
+	Status []string `cli:"status,commas" choices:"open,claimed,in-progress,completed,blocked" help:"those in these statuses"`
 	Limit  int      `cli:"limit" min:"1" help:"show only the first so many"`
 }
 
@@ -80,11 +80,6 @@ func (in listInput) choose(c *tool.Call, b *tasks.Board) (found []*tasks.Task, e
 	if in.isPlain() {
 		return append(where(func(t *tasks.Task) bool { return t.AssignedTo == me }),
 			where(func(t *tasks.Task) bool { return t.AssignedTo != me && t.Status == tasks.Open })...), nil
-	}
-	for _, status := range in.Status {
-		if !slices.Contains(tasks.Statuses(), status) {
-			return nil, diag.Unknown("status", status, tasks.Statuses(), "the statuses are: "+strings.Join(tasks.Statuses(), ", "))
-		}
 	}
 	// An agent that has left may still hold tasks.
 	if in.Assignee != "" && !slices.ContainsFunc(b.Tasks, func(t *tasks.Task) bool { return t.AssignedTo == in.Assignee }) {

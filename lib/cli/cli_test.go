@@ -17,6 +17,7 @@ type sampleInput struct {
 	Limit   int               `cli:"limit" default:"25" min:"1"`
 	Kind    *string           `cli:"kind" choices:"low,high" json:",omitempty"`
 	Tags    []string          `cli:"tags,commas" json:",omitempty"`
+	Sizes   []string          `cli:"sizes,commas" choices:"s,m" json:",omitempty"`
 	Fields  map[string]string `cli:"fields" alias:"field" json:",omitempty"`
 	Value   json.RawMessage   `cli:"value" json:",omitempty"`
 	Wait    bool              `cli:"wait" json:",omitempty"`
@@ -62,9 +63,10 @@ func TestEveryFormFillsTheSameInput(t *testing.T) {
 		`step done a -5 '- item' '--x is bad'`:  `{"Ref":"a","Text":"-5 - item --x is bad","Limit":25}`,
 		`step done a --kind HIGH --tags 'x, y' --tags z --field k=v=w --value hi --timeout 1.5`:                     `{"Ref":"a","Limit":25,"Kind":"high","Tags":["x","y","z"],"Fields":{"k":"v=w"},"Value":"hi","Timeout":1500000000}`,
 		`--params '{"fromRef":" a ","limit":"4","tags":["x"],"fields":{"n":1},"kind":null,"value":null}' step done`: `{"Ref":"a","Limit":4,"Tags":["x"],"Fields":{"n":"1"},"Value":null}`,
-		`step done a -n 3`:           `{"Ref":"a","Limit":3}`,
-		`exec --strict ls --help -l`: `{"Strict":true,"Command":["ls","--help","-l"]}`,
-		`exec -- ' a' ''`:            `{"Strict":false,"Command":[" a",""]}`,
+		`step done a --sizes 'S, m,'`: `{"Ref":"a","Limit":25,"Sizes":["s","m"]}`,
+		`step done a -n 3`:            `{"Ref":"a","Limit":3}`,
+		`exec --strict ls --help -l`:  `{"Strict":true,"Command":["ls","--help","-l"]}`,
+		`exec -- ' a' ''`:             `{"Strict":false,"Command":[" a",""]}`,
 	} {
 		if got, err := runSample(t, line); err != nil || got != want {
 			t.Errorf("%s\n got %s, %v\nwant %s", line, got, err, want)
@@ -82,6 +84,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`step done a --limit 0`:              `--limit must be at least 1`,
 		`step done a --limit --wait`:         `--limit needs a value`,
 		`step done a --kind mid`:             `must be one of low, high`,
+		`step done a --sizes s,xl`:           `must be one of s, m, not "xl"`,
 		`step done a --timeout soon`:         `length of time`,
 		`step done a --params '{"limt":1}'`:  `no key named "limt"`,
 		`step done a --params '[]'`:          `expected an object`,

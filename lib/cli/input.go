@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/diag"
 	"termlings/lib/jsonx"
 	"termlings/lib/text"
 )
@@ -160,36 +161,43 @@ func (in *input) set(record reflect.Value, word string) error {
 	if !in.is("text") && !in.is("tail") {
 		word = strings.TrimSpace(word)
 	}
-	if choices := in.list("choices"); len(choices) > 0 {
-		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, word) })
-		if i < 0 {
-			return fmt.Errorf("%s must be one of %s, not %q", in.label(), strings.Join(choices, ", "), text.Cut(word, 200))
-		}
-		word = choices[i]
+	items := []string{word}
+	if in.is("commas") {
+		items = strings.Split(word, ",")
 	}
-	if err := in.parse(v, word); err != nil {
-		return fmt.Errorf("%s must be %w, not %q", in.label(), err, text.Cut(word, 200))
+	for _, item := range items {
+		if in.is("commas") {
+			if item = strings.TrimSpace(item); item == "" {
+				continue
+			}
+		}
+		if err := in.parse(v, item); err != nil {
+			return fmt.Errorf("%s must be %w, not %q", in.label(), err, text.Cut(item, 200))
+		}
 	}
 	return nil
 }
 
 // parse fails with a description of what it wanted.
 func (in *input) parse(v reflect.Value, word string) error {
+	if choices := in.list("choices"); len(choices) > 0 {
+		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, word) })
+		if i < 0 {
+			err := errors.New("one of " + strings.Join(choices, ", "))
+			if near := text.Nearest(word, choices); near != "" {
+				return diag.Hint(err, "did you mean %q?", near)
+			}
+			return err
+		}
+		word = choices[i]
+	}
 	switch {
 	case in.typ == durationType:
 		d, err := parseDuration(word)
 		v.SetInt(int64(d))
 		return err
 	case in.typ == listType:
-		items := []string{word}
-		if in.is("commas") {
-			items = strings.Split(word, ",")
-			for i := range items {
-				items[i] = strings.TrimSpace(items[i])
-			}
-			items = slices.DeleteFunc(items, func(item string) bool { return item == "" })
-		}
-		v.Set(reflect.AppendSlice(v, reflect.ValueOf(items)))
+		v.Set(reflect.Append(v, reflect.ValueOf(word)))
 	case in.typ == pairsType:
 		key, value, ok := strings.Cut(word, "=")
 		if !ok || key == "" {
