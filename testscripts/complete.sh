@@ -38,6 +38,26 @@ offers 'developer ' task assign "$id" dev
 offers '--assign=developer ' task create x --assign=dev
 lacks "$(printf '\033')" out
 
+begin 'aliases, and flags with one dash'
+offers 'designer developer ' task list --agent d
+offers 'developer ' inbox -agent dev
+offers '--agent ' task list --ag
+offers '--agent ' presence --a
+offers '--timezone ' finance schedule create --timez
+offers '--id ' finance schedule delete --i
+offers '-model ' console -mo
+offers '-version ' -v
+offers 'full_control ' console -permission-mode f
+offers 'landlock ' acp -sandbox-type l
+
+begin 'built-in names'
+offers 'executive-team personal-assistant startup-team ' init --template ''
+offers 'startup-team ' --spawn --template s
+offers 'startup-team support ' agents install s
+offers 'agent:personal-assistant ' agents install a
+offers 'team:executive-team ' agents install team:e
+offers 'quote-card ' design init card --template quote
+
 begin 'an agent is offered only what it may see'
 export TERMLINGS_AGENT_SLUG=designer
 offers '' ta

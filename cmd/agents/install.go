@@ -16,7 +16,7 @@ import (
 )
 
 type installInput struct {
-	ID    string `cli:"id,arg,required" help:"what to install: ID, agent:ID or team:ID"`
+	ID    string `cli:"id,arg,required" names:"ready-made" help:"what to install: ID, agent:ID or team:ID"`
 	Force bool   `cli:"force" help:"replace the SOUL.md of an agent that exists"`
 	Slug  string `cli:"slug" help:"another slug, to have two of a kind"`
 	hire.Details

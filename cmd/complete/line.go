@@ -11,10 +11,13 @@ import (
 // candidates returns what could stand where typed does, after those words.
 func candidates(before []string, typed string) []candidate {
 	if len(before) == 0 && strings.HasPrefix(typed, "-") {
-		return []candidate{{"--help", "list the commands"}, {"--version", "print the version"}, {"--exec-path", "print the tools' folder"},
-			{"--spawn", "start the team, and open the console"}}
+		return prefixed(dashes(typed), []candidate{{"help", "list the commands"}, {"version", "print the version"},
+			{"exec-path", "print the tools' folder"}, {"spawn", "start the team, and open the console"}})
 	} else if len(before) == 0 {
 		return append(names("command"), candidate{"help", "open a command's manual"})
+	}
+	if strings.TrimLeft(before[0], "-") == "spawn" && before[0] != "spawn" {
+		before = append([]string{"console"}, before...)
 	}
 	var schema cli.Schema
 	if slices.Contains(before, "--") || jsonx.Unmarshal(ask(before[0], "schema"), &schema) != nil {
@@ -28,9 +31,17 @@ func candidates(before []string, typed string) []candidate {
 	case l.awaiting != nil:
 		return values(l.awaiting, typed)
 	case strings.HasPrefix(typed, "-"):
-		return l.flags()
+		return prefixed(dashes(typed), l.flags(strings.TrimLeft(typed, "-")))
 	}
 	return append(l.actionWords(), values(l.positional(), typed)...)
+}
+
+// dashes returns two dashes, unless a flag has been begun with one.
+func dashes(typed string) string {
+	if typed == "-" || strings.HasPrefix(typed, "--") {
+		return "--"
+	}
+	return "-"
 }
 
 // A line is the words after a tool's name, as that tool would read them.
@@ -38,6 +49,7 @@ type line struct {
 	schema   cli.Schema
 	action   *cli.ActionSchema
 	words    []string         // all but flags and their values
+	used     int              // how many of words select the action
 	given    []string         // the keys of the flags
 	awaiting *cli.InputSchema // a flag whose value comes next
 }
@@ -64,13 +76,19 @@ func read(schema cli.Schema, args []string) *line {
 // choose picks the action that the most words select.
 func (l *line) choose() {
 	for i, action := range l.schema.Actions {
-		path := action.Path
-		selected := len(path) <= len(l.words) && slices.Equal(path, l.words[:len(path)]) ||
-			len(path) == 1 && len(l.words) > 0 && slices.Contains(action.Aliases, l.words[0])
-		if selected && (l.action == nil || len(path) > len(l.action.Path)) {
-			l.action = &l.schema.Actions[i]
+		for _, path := range append([][]string{action.Path}, aliasPaths(action)...) {
+			if len(path) <= len(l.words) && slices.Equal(path, l.words[:len(path)]) && (l.action == nil || len(path) > l.used) {
+				l.action, l.used = &l.schema.Actions[i], len(path)
+			}
 		}
 	}
+}
+
+func aliasPaths(action cli.ActionSchema) (paths [][]string) {
+	for _, alias := range action.Aliases {
+		paths = append(paths, strings.Split(alias, "."))
+	}
+	return paths
 }
 
 func (l *line) input(flag string) *cli.InputSchema {
@@ -79,20 +97,25 @@ func (l *line) input(flag string) *cli.InputSchema {
 	}
 	name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
 	for i, in := range l.action.Inputs {
-		if in.Flag == "--"+name {
+		if in.Accepts(name) {
 			return &l.action.Inputs[i]
 		}
 	}
 	return nil
 }
 
-func (l *line) flags() []candidate {
-	flags := []candidate{{"--help", "describe this command"}, {"--json", "print the result as JSON"}}
-	if l.action != nil {
-		for _, in := range l.action.Inputs {
-			if !in.Positional {
-				flags = append(flags, candidate{in.Flag, in.Help})
-			}
+// flags returns, without dashes, the first spelling of each flag that starts as
+// typed. That of a positional word is offered only once it has been begun.
+func (l *line) flags(typed string) []candidate {
+	flags := []candidate{{"help", "describe this command"}, {"json", "print the result as JSON"}}
+	if l.action == nil {
+		return flags
+	}
+	for _, in := range l.action.Inputs {
+		spellings := in.Flags()
+		i := slices.IndexFunc(spellings, func(flag string) bool { return strings.HasPrefix(flag, typed) })
+		if i >= 0 && (!in.Positional || typed != "") {
+			flags = append(flags, candidate{spellings[i], in.Help})
 		}
 	}
 	return flags
@@ -114,7 +137,7 @@ func (l *line) positional() *cli.InputSchema {
 	if l.action == nil {
 		return nil
 	}
-	skip := len(l.words) - len(l.action.Path)
+	skip := len(l.words) - l.used
 	for i, in := range l.action.Inputs {
 		if in.Positional && (in.Type == "list" || !slices.Contains(l.given, in.Key)) {
 			if skip--; skip < 0 || in.Type == "list" {
@@ -136,9 +159,12 @@ func values(in *cli.InputSchema, typed string) (all []candidate) {
 	if in.Type == "list" {
 		earlier = typed[:strings.LastIndex(typed, ",")+1]
 	}
-	if kind := in.Names; (kind == "agent" || kind == "target") && strings.HasPrefix(typed[len(earlier):], "agent:") {
+	switch kind := in.Names; {
+	case (kind == "agent" || kind == "target") && strings.HasPrefix(typed[len(earlier):], "agent:"):
 		all = append(all, prefixed("agent:", names("agent"))...)
-	} else {
+	case kind == "ready-made":
+		all = append(all, readyMade(strings.Contains(typed, ":"))...)
+	default:
 		all = append(all, names(kind)...)
 	}
 	return prefixed(earlier, all)

@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"termlings/lib/jsonx"
 	"termlings/lib/libexec"
@@ -40,6 +42,16 @@ func names(kind string) (all []candidate) {
 		list = ask("calendar", "list", "--json")
 	case "session":
 		list = ask("sessions", "list", "--json")
+	case "template":
+		list = catalogue().Teams
+	case "role":
+		list = catalogue().Agents
+	case "design-template":
+		list = ask("design", "templates", "--json")
+	case "permission-mode":
+		return []candidate{{Word: "default"}, {Word: "plan"}, {Word: "full_control"}}
+	case "sandbox-type":
+		return []candidate{{Word: "auto"}, {Word: "bwrap"}, {Word: "landlock"}, {Word: "seatbelt"}}
 	}
 	var listed []struct {
 		ID       string `json:"id"`
@@ -54,5 +66,30 @@ func names(kind string) (all []candidate) {
 	for _, one := range listed {
 		all = append(all, candidate{cmp.Or(one.ID, one.Agent, one.Name), cmp.Or(one.Title, one.Question, one.VarName, one.Summary, one.Name)})
 	}
+	return all
+}
+
+func catalogue() (lists struct {
+	Teams  json.RawMessage `json:"teams"`
+	Agents json.RawMessage `json:"agents"`
+}) {
+	jsonx.Unmarshal(ask("agents", "list", "--json"), &lists)
+	return lists
+}
+
+// readyMade returns what "agents install" takes. A name has team: or agent: before
+// it if qualified is set, or if it is both a team's and an agent's.
+func readyMade(qualified bool) (all []candidate) {
+	teams, roles := names("template"), names("role")
+	add := func(prefix string, these, others []candidate) {
+		for _, one := range these {
+			if qualified || slices.ContainsFunc(others, func(other candidate) bool { return other.Word == one.Word }) {
+				one.Word = prefix + one.Word
+			}
+			all = append(all, one)
+		}
+	}
+	add("team:", teams, roles)
+	add("agent:", roles, teams)
 	return all
 }

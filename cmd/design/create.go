@@ -40,7 +40,7 @@ func listTemplates(c *tool.Call, _ cli.None) error {
 }
 
 type templateInput struct {
-	ID string `cli:"id,arg,required" help:"the template"`
+	ID string `cli:"id,arg,required" names:"design-template" help:"the template"`
 }
 
 func showTemplate(c *tool.Call, in templateInput) error {
@@ -56,7 +56,7 @@ func showTemplate(c *tool.Call, in templateInput) error {
 
 type initInput struct {
 	ID       string `cli:"id,arg,required" help:"a new name, of letters, digits, _ and -"`
-	Template string `cli:"template" value:"ID" default:"starter" help:"what to start from"`
+	Template string `cli:"template" value:"ID" default:"starter" names:"design-template" help:"what to start from"`
 }
 
 func create(c *tool.Call, in initInput) error {

@@ -14,7 +14,7 @@ import (
 )
 
 type input struct {
-	Template string `cli:"template" value:"NAME|GIT-URL" help:"startup-team (the default), executive-team, personal-assistant, or a repository to copy from"`
+	Template string `cli:"template" value:"NAME|GIT-URL" names:"template" help:"startup-team (the default), executive-team, personal-assistant, or a repository to copy from"`
 	Name     string `cli:"name" help:"what the agents call you; by default git's user.name"`
 	Goal     string `cli:"goal,text" help:"what the team should achieve"`
 	Runtime  string `cli:"runtime" choices:"claude,codex,builtin" help:"what agents run on, by default the first of these that is installed"`

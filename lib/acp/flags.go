@@ -10,8 +10,8 @@ import (
 type Flags struct {
 	Model            string   `cli:"model" help:"a saved alias, or PROVIDER/NAME"`
 	Effort           string   `cli:"effort" help:"the model's reasoning effort"`
-	PermissionMode   string   `cli:"permissionMode" value:"MODE" help:"default, plan or full_control"`
-	SandboxType      string   `cli:"sandboxType" value:"TYPE" help:"auto, bwrap, landlock or seatbelt"`
+	PermissionMode   string   `cli:"permissionMode" value:"MODE" names:"permission-mode" help:"default, plan or full_control"`
+	SandboxType      string   `cli:"sandboxType" value:"TYPE" names:"sandbox-type" help:"auto, bwrap, landlock or seatbelt"`
 	ToolProviders    *string  `cli:"toolProviders" value:"NAMES" help:"the sets of tools to offer, with commas"`
 	PolicyProviders  *string  `cli:"policyProviders" value:"NAMES" help:"the guards to apply, with commas"`
 	MCPConfig        string   `cli:"mcpConfig" value:"FILE" help:"read the MCP servers from this file"`

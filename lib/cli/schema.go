@@ -53,6 +53,18 @@ type InputSchema struct {
 	Aliases []string `json:"aliases,omitempty"`
 }
 
+// Flags returns the input's flag and then its aliases, all without the leading dashes.
+func (in InputSchema) Flags() []string {
+	flags := []string{dashed(in.Key)}
+	for _, alias := range in.Aliases {
+		flags = append(flags, dashed(alias))
+	}
+	return flags
+}
+
+// Accepts reports whether a tool reads name, as a flag or a key, as this input.
+func (in InputSchema) Accepts(name string) bool { return spells(name, in.Flags()) }
+
 func (t *Tool) schema(action *Action) any {
 	title := strings.ToUpper(t.Name[:1]) + t.Name[1:]
 	if action != nil {

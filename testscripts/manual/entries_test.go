@@ -61,20 +61,10 @@ func flagsIn(lines []string) (flags []string) {
 	return flags
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
-
-func spellings(in cli.InputSchema) []string {
-	names := []string{strings.TrimLeft(in.Flag, "-")}
-	for _, alias := range in.Aliases {
-		names = append(names, strings.ToLower(capital.ReplaceAllString(alias, "-$0")))
-	}
-	return names
-}
-
 func hasFlag(tool, flag string) bool {
 	for _, action := range schemas()[tool].Actions {
 		for _, in := range action.Inputs {
-			if slices.Contains(spellings(in), flag) {
+			if slices.Contains(in.Flags(), flag) {
 				return true
 			}
 		}
@@ -114,7 +104,7 @@ func TestEveryToolActionAndFlagHasAnEntry(t *testing.T) {
 			}
 			for _, in := range action.Inputs {
 				// That a positional word is also a flag is a convention of termlings(1).
-				if !in.Positional && !slices.ContainsFunc(spellings(in), func(name string) bool { return slices.Contains(flags, name) }) {
+				if !in.Positional && !slices.ContainsFunc(in.Flags(), func(name string) bool { return slices.Contains(flags, name) }) {
 					missing[in.Flag+" ("+action.Name+": "+in.Help+")"] = true
 				}
 			}
@@ -130,7 +120,7 @@ func TestWhateverTakesAnAgentTakesTheAgentFlag(t *testing.T) {
 		for _, action := range schema.Actions {
 			// reportsTo is a detail of another agent.
 			takesOne := slices.ContainsFunc(action.Inputs, func(in cli.InputSchema) bool { return in.Names == "agent" && in.Key != "reportsTo" })
-			if takesOne && !slices.ContainsFunc(action.Inputs, func(in cli.InputSchema) bool { return slices.Contains(spellings(in), "agent") }) {
+			if takesOne && !slices.ContainsFunc(action.Inputs, func(in cli.InputSchema) bool { return in.Accepts("agent") }) {
 				t.Errorf("%s %s lacks --agent", tool, action.Name)
 			}
 		}
