@@ -23,7 +23,8 @@ staged = $(call quote,$(call home,$(DESTDIR))$(call home,$(1)))
 
 # An archive has its version in .version, which wins over any repository that a
 # packager keeps it in.
-VERSION ?= $(shell grep -m1 '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --match 'v[0-9]*' --always --dirty; } 2>/dev/null || echo devel)
+described = $(shell grep -m1 '^[0-9A-Za-z]' .version || { test -e .git && git describe --tags --match 'v[0-9]*' --always $(1); } 2>/dev/null)
+VERSION ?= $(or $(call described,--dirty),devel)
 GO ?= go
 FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
@@ -46,11 +47,16 @@ build:
 	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=4' -o build/libexec/termlings/ $(addprefix ./cmd/,$(LARGE))
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
 	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
-	@touch build/built
+	@printf '%s\n' 'version=$(VERSION)' 'source=$(call described)' >build/built
 
 # So that "make && sudo make install" does not compile as root.
 build/built: Makefile .version go.mod $(shell find cmd lib)
 	@$(MAKE) build
+
+# The line that build/built must hold for install to take the build as it is: the
+# VERSION given, or else the source's own. It is empty if git will not say, as it
+# may not to root. --dirty is left out because it writes git's index.
+wanted = $(if $(filter file,$(origin VERSION)),$(addprefix source=,$(call described)),version=$(VERSION))
 
 standins:
 	@mkdir -p build/standin
@@ -102,6 +108,7 @@ demo: build
 
 # The link in bin is relative where that leads to the tools, so that the tree can move.
 install: build/built
+	@wanted='$(wanted)'; test -z "$$wanted" || grep -qxF "$$wanted" build/built || $(MAKE) build
 	install -d $(call staged,$(BINDIR)) $(call staged,$(LIBEXECDIR))/termlings
 	@for tool in $(TOOLS); do install -m 755 build/libexec/termlings/$$tool $(call staged,$(LIBEXECDIR))/termlings || exit 1; done
 	bin=$(call quote,$(call home,$(BINDIR))) door=$(call quote,$(call home,$(LIBEXECDIR)))/termlings/termlings link=$(call staged,$(BINDIR))/termlings; \

@@ -21,6 +21,14 @@ make -s -j4 -C tree build install DESTDIR="$PWD/plain" >out
 make -s -C tree install DESTDIR="$PWD/plain" >out
 same "$(count cmd/console go.log)" 1
 
+# installed VARIABLE... prints the version that make install compiled, if any.
+installed() { : >go.log && make -s -C tree install DESTDIR="$PWD/plain" "$@" >out && sed -n '$s/.*version=\([^ ]*\).*/\1/p' go.log; }
+
+begin 'install compiles for a version that was not built, and otherwise keeps the one that was'
+same "$(installed VERSION=4.5.6)" 4.5.6
+same "$(installed VERSION=4.5.6)$(installed)" ''
+same "$(VERSION=4.5.7 installed)" 4.5.7
+
 # installs BIN VARIABLE... expects a link that works in BIN, and then no file at all.
 installs() {
 	bin=$1
@@ -62,3 +70,11 @@ commit=$(git -C tree rev-parse --short HEAD)
 same "$(version_of tree) $(archived)" "$commit $commit"
 git -C tree tag v1.2.3
 same "$(version_of tree) $(archived)" 'v1.2.3 v1.2.3'
+
+begin 'install follows a new tag, unless git refuses to describe it'
+git -C tree commit -q --allow-empty -m second && git -C tree tag v1.3.0
+same "$(GIT_TEST_ASSUME_DIFFERENT_OWNER=1 installed)" ''
+same "$(installed)" v1.3.0
+same "$(installed)" ''
+make -s -C tree VERSION=4.5.6 >out
+same "$(installed)" ''
