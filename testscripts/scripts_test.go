@@ -30,7 +30,7 @@ func runAll(t *testing.T, pattern string, limit time.Duration) {
 	}
 	scripts, _ := filepath.Glob(pattern)
 	for _, path := range scripts {
-		if name := strings.TrimSuffix(filepath.Base(path), ".sh"); name != "lib" && name != "install" {
+		if name := strings.TrimSuffix(filepath.Base(path), ".sh"); name != "lib" && path != "interop/install.sh" {
 			t.Run(name, func(t *testing.T) {
 				if strings.HasPrefix(name, "fixtures-") && os.Getenv("FIXTURES") == "" {
 					t.Skip("FIXTURES is not set") // even under CI: they are not part of the project
