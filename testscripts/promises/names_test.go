@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,7 +41,7 @@ func exported(declaration ast.Decl) (lines []string) {
 			name = receiver + "." + name
 		}
 		if d.Name.IsExported() && token.IsExported(name) {
-			lines = append(lines, name+typeList(d.Type.Params)+typeList(d.Type.Results))
+			lines = append(lines, name+signature(d.Type))
 		}
 	case *ast.GenDecl:
 		for _, spec := range d.Specs {
@@ -49,17 +50,52 @@ func exported(declaration ast.Decl) (lines []string) {
 				for _, name := range s.Names {
 					if name.IsExported() {
 						lines = append(lines, name.Name+" "+d.Tok.String())
+						if s.Type != nil {
+							lines = append(lines, name.Name+" "+d.Tok.String()+" "+typeString(s.Type))
+						}
 					}
 				}
 			case *ast.TypeSpec:
 				if s.Name.IsExported() {
-					lines = append(append(lines, s.Name.Name+" type"), fields(s)...)
+					lines = append(append(lines, s.Name.Name+" type"+typeList(s.TypeParams)+" "+underlying(s)), fields(s)...)
 				}
 			}
 		}
 	}
 	return lines
 }
+
+// underlying leaves out a struct's fields, since more may be added.
+func underlying(s *ast.TypeSpec) string {
+	if _, isStruct := s.Type.(*ast.StructType); isStruct {
+		return "struct"
+	} else if s.Assign.IsValid() {
+		return "= " + typeString(s.Type)
+	}
+	return typeString(s.Type)
+}
+
+// typeString gives an interface whole, since a new method breaks its implementations.
+func typeString(expr ast.Expr) string {
+	switch t := expr.(type) {
+	case *ast.FuncType:
+		return "func" + signature(t)
+	case *ast.InterfaceType:
+		var methods []string
+		for _, method := range t.Methods.List {
+			if len(method.Names) == 0 {
+				methods = append(methods, typeString(method.Type))
+			} else {
+				methods = append(methods, method.Names[0].Name+signature(method.Type.(*ast.FuncType)))
+			}
+		}
+		slices.Sort(methods)
+		return "interface{" + strings.Join(methods, "; ") + "}"
+	}
+	return types.ExprString(expr)
+}
+
+func signature(t *ast.FuncType) string { return typeList(t.Params) + typeList(t.Results) }
 
 // typeList leaves out the names of parameters, on which no caller depends.
 func typeList(list *ast.FieldList) string {
@@ -69,7 +105,7 @@ func typeList(list *ast.FieldList) string {
 	var each []string
 	for _, field := range list.List {
 		for range max(len(field.Names), 1) {
-			each = append(each, types.ExprString(field.Type))
+			each = append(each, typeString(field.Type))
 		}
 	}
 	return " (" + strings.Join(each, ", ") + ")"
@@ -81,7 +117,7 @@ func fields(s *ast.TypeSpec) (lines []string) {
 		return nil
 	}
 	for _, field := range record.Fields.List {
-		line := types.ExprString(field.Type)
+		line := typeString(field.Type)
 		if field.Tag != nil {
 			if key, _, _ := strings.Cut(reflect.StructTag(scratch.Must(strconv.Unquote(field.Tag.Value))).Get("json"), ","); key != "" {
 				line += " json:" + key
