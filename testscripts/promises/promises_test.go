@@ -23,7 +23,8 @@ func newProject(t *testing.T) *scratch.Project {
 	if os.Getenv("MAKELEVEL") == "" && os.Getenv("TERMLINGS_TEST_BIN") == "" {
 		t.Skip("run by 'make test'")
 	}
-	p := scratch.New(cmp.Or(os.Getenv("TERMLINGS_TEST_BIN"), scratch.Must(filepath.Abs("../../build/bin"))))
+	p := scratch.New(cmp.Or(os.Getenv("TERMLINGS_TEST_BIN"), scratch.Must(filepath.Abs("../../build/bin"))),
+		scratch.Must(filepath.Abs("../../build/standin")))
 	t.Cleanup(p.Close)
 	return p
 }

@@ -49,6 +49,10 @@ entry=$(id cms create blog 'First post' --body 'The body')
 t cms publish "$entry"
 post=$(id social create x 'We open soon')
 t social schedule "$post" '2090-01-04 12:00'
+mkdir "$SCRATCH/hook"
+background webhook "$SCRATCH/hook"
+eventually test -s "$SCRATCH/hook/url"
+env SOCIAL_X_WEBHOOK_URL="$(cat "$SCRATCH/hook/url")" termlings social publish "$(id social create x 'We are open')" >out
 t design init card --template quote-card
 t browser init
 t browser patterns save docs --navigate 'https://docs.example/{page}'
@@ -92,12 +96,13 @@ portable() { sed "s|$SCRATCH|@ROOT@|g; s|/tmp/termlings-[0-9][0-9]*|@ROOT@/run|g
 	awk 1 "$file"
 done) | portable >"$kept/stored.txt"
 
-# Only answers that do not depend on the day they are asked.
+# Only answers that do not depend on the day they are asked. Of others,
+# shapes_test.go keeps the fields.
 for call in org-chart 'resolve-apps tester' 'presence pm' inbox 'conversation all' 'task list --all' "task show $second" 'calendar list' 'schedule list' \
 	'request list --all' "request check $asked" "request check $open" 'workflow show release --agent developer' 'brand show' "memory show $note" 'memory search csv' \
 	'memory history' 'crm list' 'crm timeline org/acme' 'crm backlinks org/acme' "cms show $entry" 'cms history' 'social queue' 'social history' 'design list' \
 	'design tree card' 'browser patterns view docs' 'finance customers' 'finance subscriptions' 'finance report' 'finance schedule list' \
-	'ads campaigns' 'ads report' 'analytics report' 'analytics pages' 'image list' activity 'sessions show kept' 'task show none'; do
+	'ads campaigns' 'ads report' 'analytics report' 'analytics pages' 'image list' activity 'sessions show kept' 'task show none' 'stop pm'; do
 	echo "-- $call --"
 	status=0
 	# shellcheck disable=SC2086 # the words of a call
