@@ -133,7 +133,7 @@ prepare() {
 	fill COMMAND task
 	fill /srv/shop "$PWD"
 	case $example in *git\ *) need repository ;; esac
-	case $example in *console* | *acp* | *termlings\ sessions* | *'"defaultModel"'* | *'"kind"'* | *termlings\ eval*) need model ;; esac
+	case $example in *console* | *spawn\ builtin* | *acp* | *termlings\ sessions* | *'"defaultModel"'* | *'"kind"'* | *termlings\ eval*) need model ;; esac
 	case $origin:$example in
 	*sandbox-exec* | *termlings\ doctor* | *-troubleshooting.7:* | context/managing:*spawn*) needs_sandbox auto ;;
 	*:ps\ *) needs ps ;;
