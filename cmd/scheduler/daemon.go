@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/signal"
 	"sync"
 	"syscall"
@@ -32,12 +33,13 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 	}
 	defer ownership.Release()
 	announce(ws, "Scheduler started")
+	log := logOf(ws, os.Stdout, os.Stderr)
 	errs := make([]error, len(sources))
 	var tending sync.WaitGroup
 	for i, s := range sources {
 		tending.Go(func() {
 			defer cancel()
-			errs[i] = (&tender{source: s, ws: ws, report: report}).tend(ctx)
+			errs[i] = (&tender{source: s, ws: ws, report: report, log: log}).tend(ctx)
 		})
 	}
 	if tending.Wait(); inPlace(ws) {
@@ -60,6 +62,7 @@ type tender struct {
 	source
 	ws     workspace.Dir
 	report func(firing)
+	log    *boundedLog
 
 	// pause grows while the source fails or stays due, so that it cannot spin.
 	pause     time.Duration
@@ -73,6 +76,7 @@ func (t *tender) tend(ctx context.Context) error {
 	}
 	defer watcher.Close()
 	for ctx.Err() == nil && inPlace(t.ws) {
+		t.log.makeRoom()
 		next, err := t.outlook(ctx)
 		if err != nil {
 			t.backOff(ctx, err, watcher.Changed())

@@ -22,6 +22,7 @@ import (
 func OwnerPath(ws workspace.Dir) string { return ws.Path("store", "scheduler", "daemon.owner") }
 
 // logPath returns the file that takes the output of a daemon begun by [Start].
+// The daemon knows it by this name too, and keeps it bounded.
 func logPath(ws workspace.Dir) string { return ws.Path("store", "scheduler", "daemon.log") }
 
 // Running reports whether the daemon runs, and its process id if that can be seen.
