@@ -44,12 +44,14 @@ func newStatus(p plan.Plan, t *terminal, runtimePID int) *status {
 // only for the heartbeat.
 func (s *status) keep(ctx context.Context, heartbeat func()) {
 	changes := s.terminal.subscribe()
+	var memory sweeper
 	for beatAt := time.Now(); ; {
 		if !time.Now().Before(beatAt) {
 			if heartbeat(); !disk.Exists(string(s.ws)) {
 				return
 			}
 			s.beat()
+			memory.sweep(s.terminal.observe())
 			beatAt = time.Now().Add(presence.Heartbeat)
 		}
 		session := s.refresh()
