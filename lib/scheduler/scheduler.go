@@ -21,9 +21,8 @@ import (
 // OwnerPath returns the file that the daemon holds with [disk.Own].
 func OwnerPath(ws workspace.Dir) string { return ws.Path("store", "scheduler", "daemon.owner") }
 
-// logPath returns the file that takes the output of a daemon begun by [Start].
-// The daemon knows it by this name too, and keeps it bounded.
-func logPath(ws workspace.Dir) string { return ws.Path("store", "scheduler", "daemon.log") }
+// LogPath returns the file that takes the output of a daemon begun by [Start].
+func LogPath(ws workspace.Dir) string { return ws.Path("store", "scheduler", "daemon.log") }
 
 // Running reports whether the daemon runs, and its process id if that can be seen.
 func Running(ws workspace.Dir) (pid int, running bool) { return disk.Owner(OwnerPath(ws)) }
@@ -39,7 +38,7 @@ func NoteIfStopped(ws workspace.Dir) {
 // Start runs the daemon in the background, as the operator, unless one runs. It
 // returns once one does.
 func Start(ws workspace.Dir) (started bool, err error) {
-	turn, err := disk.Acquire(logPath(ws))
+	turn, err := disk.Acquire(LogPath(ws))
 	if err != nil {
 		return false, err
 	}
@@ -52,7 +51,7 @@ func Start(ws workspace.Dir) (started bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	log, err := os.OpenFile(logPath(ws), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+	log, err := os.OpenFile(LogPath(ws), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
 	if err != nil {
 		return false, err
 	}
@@ -64,7 +63,7 @@ func Start(ws workspace.Dir) (started bool, err error) {
 	}
 	proc.Await(patience, func() bool { return running() || syscall.Kill(daemon.Process.Pid, 0) != nil })
 	if !running() {
-		return false, diag.Hint(errors.New("the scheduler did not start"), "see %s", logPath(ws))
+		return false, diag.Hint(errors.New("the scheduler did not start"), "see %s", LogPath(ws))
 	}
 	return true, nil
 }
