@@ -1,5 +1,5 @@
-// Package faults kills the tools at random moments, and checks what is left.
-// KILLS is how many times, and SEED picks the moments.
+// Package faults kills the tools at random moments and at chosen events, and
+// checks what is left. KILLS is how many times, and SEED picks the moments.
 package faults
 
 import (
@@ -38,7 +38,7 @@ func TestKills(t *testing.T) {
 	if os.Getenv("MAKELEVEL") == "" {
 		t.Skip("run by 'make test' and 'make bench'")
 	}
-	kills, seed := scratch.Must(strconv.Atoi(cmp.Or(os.Getenv("KILLS"), "48"))), scratch.Must(strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64))
+	kills, seed := scratch.Must(strconv.Atoi(cmp.Or(os.Getenv("KILLS"), "96"))), scratch.Must(strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64))
 	victims := []struct {
 		name    string
 		prepare func(*trial) (round func())
@@ -75,12 +75,43 @@ func (t *trial) pause(limit time.Duration) {
 	unix.Select(0, nil, nil, nil, &moment)
 }
 
+// aimed reports whether this kill waits for an event, as every second one does,
+// and how many have before it. A random moment seldom falls between two calls.
+func (t *trial) aimed() (earlier int, aimed bool) { return t.landed / 2, t.landed%2 == 1 }
+
+// A tripwire is an event on a file, or on any file in a folder.
+type tripwire struct {
+	path  string
+	event event
+}
+
+type event uint32
+
+// inFolder returns a tripwire on a folder of the store, which it makes if need be.
+func (t *trial) inFolder(name string, e event) tripwire {
+	path := filepath.Join(t.Dir, store, name)
+	scratch.Check(os.MkdirAll(path, 0o777))
+	return tripwire{path, e}
+}
+
 // start runs a command with that standard input.
 func (t *trial) start(input string, argv ...string) *exec.Cmd {
 	cmd := t.Command(argv...)
 	cmd.Stdin = strings.NewReader(input)
 	scratch.Check(cmd.Start())
 	return cmd
+}
+
+// startArmed is start for a command that must not get ahead of its tripwire.
+func (t *trial) startArmed(wire tripwire, input string, argv ...string) (cmd *exec.Cmd, disarm func()) {
+	gate, opener, err := os.Pipe()
+	scratch.Check(err)
+	defer gate.Close()
+	defer opener.Close()
+	cmd = t.Command(append([]string{"sh", "-c", `read -r _ <&3; exec "$@" 3<&-`, "sh"}, argv...)...)
+	cmd.Stdin, cmd.ExtraFiles = strings.NewReader(input), []*os.File{gate}
+	scratch.Check(cmd.Start())
+	return cmd, wire.arm(cmd.Process.Pid)
 }
 
 // succeeded waits for a command that may have been killed, but must not fail.

@@ -11,36 +11,53 @@ import (
 	"termlings/testscripts/scratch"
 )
 
-const store = ".termlings/store/"
+const (
+	store = ".termlings/store/"
+	queue = store + "message-queue/pm.queue.jsonl"
+)
 
-// senders kills one of several writers that run at once.
+// senders kills one of several writers that run at once. An aimed kill takes
+// each in turn, at the first write in its folder.
 func senders(t *trial) func() {
 	writers := []struct {
-		write, list string
-		padding     int
-		done        []string
+		write, list, folder string
+		padding             int
+		done                []string
 	}{
-		{write: "message pm -", list: "conversation pm --limit 100000"},
-		{write: "message pm -", list: "inbox pm"},
-		{write: "message developer -", list: "inbox developer", padding: 1 << 20},
-		{write: "task create TOKEN", list: "task list"},
-		{write: "task create TOKEN", list: "task list"},
-		{write: "schedule create pm TOKEN --at +1h", list: "schedule list"},
-		{write: "request confirm TOKEN", list: "request list"},
+		{write: "message pm -", list: "conversation pm --limit 100000", folder: "messages/dms"},
+		{write: "message pm -", list: "inbox pm", folder: "message-queue"},
+		{write: "message developer -", list: "inbox developer", folder: "message-queue", padding: 1 << 20},
+		{write: "task create TOKEN", list: "task list", folder: "tasks"},
+		{write: "task create TOKEN", list: "task list", folder: "tasks"},
+		{write: "schedule create pm TOKEN --at +1h", list: "schedule list", folder: "message-schedules"},
+		{write: "request confirm TOKEN", list: "request list", folder: "requests"},
 	}
 	span := 20 * time.Millisecond
 	return func() {
 		var running []*exec.Cmd
 		var tokens []string
 		victim := t.random.IntN(len(writers))
-		for _, w := range writers {
+		earlier, aimed := t.aimed()
+		if aimed {
+			victim = earlier % len(writers)
+		}
+		for i, w := range writers {
 			token := t.token()
 			argv := strings.Fields("termlings " + strings.Replace(w.write, "TOKEN", token, 1))
-			running, tokens = append(running, t.start(token+strings.Repeat("x", w.padding), argv...)), append(tokens, token)
+			input := token + strings.Repeat("x", w.padding)
+			if tokens = append(tokens, token); aimed && i == victim {
+				cmd, disarm := t.startArmed(t.inFolder(w.folder, written), input, argv...)
+				defer disarm()
+				running = append(running, cmd)
+			} else {
+				running = append(running, t.start(input, argv...))
+			}
 		}
 		span = (span + timed(func() {
-			t.pause(span)
-			running[victim].Process.Kill()
+			if !aimed {
+				t.pause(span)
+				running[victim].Process.Kill()
+			}
 			for i, cmd := range running {
 				if t.succeeded(cmd) {
 					writers[i].done = append(writers[i].done, tokens[i])
@@ -59,8 +76,10 @@ func senders(t *trial) func() {
 	}
 }
 
-// launchers kills one while it starts, or hands over mail, or serves a call.
+// launchers kills one while it starts, or hands over mail, or serves a call. An
+// aimed kill comes as it takes mail out of the queue.
 func launchers(t *trial) func() {
+	const launcher = "termlings-launcher "
 	spawn := []string{"termlings", "spawn", "pm", "--", "puppet"}
 	var sent []string
 	send := func() {
@@ -75,22 +94,37 @@ func launchers(t *trial) func() {
 		t.Run("termlings", "presence", "wait", "pm", "--timeout", "60")
 	})
 	t.Run("termlings", "stop", "pm")
-	return func() {
+	killAtRandom := func() {
 		send()
 		starting := t.start("", spawn...)
 		moment := time.Duration(t.random.Int64N(int64(span)))
 		killed := make(chan bool)
 		time.AfterFunc(moment, func() {
-			scratch.Await("a launcher", func() bool { return t.kill("termlings-launcher ") })
+			scratch.Await("a launcher", func() bool { return t.kill(launcher) })
 			close(killed)
 		})
 		send()
 		starting.Wait() // it fails if its launcher dies first
 		send()
 		<-killed
+	}
+	killAtRemoval := func() {
+		t.Run(spawn...)
+		t.Run("termlings", "presence", "wait", "pm", "--timeout", "60")
+		scratch.Await("the queue to empty", func() bool { return t.read(queue) == "" })
+		defer t.inFolder("message-queue", replaced).arm(t.only(launcher))()
+		send()
+		scratch.Await("the queue to be replaced", func() bool { return len(t.find(launcher)) == 0 })
+	}
+	return func() {
+		if _, aimed := t.aimed(); aimed {
+			killAtRemoval()
+		} else {
+			killAtRandom()
+		}
 		t.landed++
 		t.inspect()
-		t.checkHolds("the queue and what the agent read", t.read(store+"message-queue/pm.queue.jsonl")+t.read("pm.log"), sent)
+		t.checkHolds("the queue and what the agent read", t.read(queue)+t.read("pm.log"), sent)
 		var made []string
 		for line := range strings.Lines(t.read("pm.log.output")) {
 			if token, found := strings.CutPrefix(strings.TrimSpace(line), "made "); found {
@@ -102,6 +136,7 @@ func launchers(t *trial) func() {
 }
 
 // scheduler kills a pass, after which the next must leave each item sent once.
+// An aimed kill comes as an item is queued, enters history, or is saved as sent.
 func scheduler(t *trial) func() {
 	overdue := func() (tokens []string) {
 		scratch.Check(os.RemoveAll(filepath.Join(t.Dir, store)))
@@ -116,12 +151,31 @@ func scheduler(t *trial) func() {
 	}
 	overdue()
 	span := timed(func() { t.Run("termlings", "scheduler") })
+	serve := []string{"termlings", "scheduler", "--daemon"}
+	killAtStep := func(step int) {
+		const history = store + "messages/dms/agent:pm.jsonl"
+		t.Write(queue, "")
+		t.Write(history, "")
+		wires := []tripwire{{filepath.Join(t.Dir, queue), written}, {filepath.Join(t.Dir, history), written},
+			t.inFolder("calendar", replaced), t.inFolder("message-schedules", replaced), t.inFolder("tasks", replaced)}
+		wire := wires[step%len(wires)]
+		daemon, disarm := t.startArmed(wire, "", serve...)
+		defer disarm()
+		patience := time.AfterFunc(time.Minute, func() { daemon.Process.Kill() })
+		if t.succeeded(daemon); !patience.Stop() {
+			t.Fatalf("the daemon did not change %s in the way expected", wire.path)
+		}
+	}
 	return func() {
 		tokens := overdue()
-		daemon := t.start("", "termlings", "scheduler", "--daemon")
-		t.pause(span)
-		daemon.Process.Kill()
-		t.succeeded(daemon)
+		if earlier, aimed := t.aimed(); aimed {
+			killAtStep(earlier)
+		} else {
+			daemon := t.start("", serve...)
+			t.pause(span)
+			daemon.Process.Kill()
+			t.succeeded(daemon)
+		}
 		t.inspect()
 		t.Run("termlings", "scheduler")
 		for _, view := range []string{"inbox", "conversation"} {
@@ -135,45 +189,64 @@ func scheduler(t *trial) func() {
 	}
 }
 
-// acp kills the runtime in a turn that runs commands. What the console was told
-// of must be in the session, and the session must go on.
+// acp kills the runtime in a turn that runs commands. A result that the console
+// was told of must be in the session, and the session must go on. An aimed kill
+// comes as the log is opened for that result.
 func acp(t *trial) func() {
 	t.ServeModel()
 	temp := filepath.Join(t.Root, "temp")
 	scratch.Check(os.Mkdir(temp, 0o777))
 	t.Env = append(t.Env, "TMPDIR="+temp)
 	ask := func(session, token string) []string {
+		const hold = "test ! -e hold || { echo yes >held; while test -e hold; do sleep 0.01; done; }"
 		return []string{"termlings", "console", "-session", session, "-format", "jsonl", "-p",
-			fmt.Sprintf("RUN sleep 1000 >/dev/null 2>&1 & printf '%%s%%s' %s out\nNEXT\nRUN pwd\nNEXT\nSAY done", token)}
+			fmt.Sprintf("RUN sleep 1000 >/dev/null 2>&1 & %s; printf '%%s%%s' %s out\nNEXT\nRUN pwd\nNEXT\nSAY done", hold, token)}
 	}
 	span := timed(func() { t.Run(ask("timing", t.token())...) })
 	runtime := filepath.Join(strings.TrimSpace(t.Run("termlings", "--exec-path")), "acp")
+	logs := func(session string) []string {
+		return scratch.Must(filepath.Glob(filepath.Join(t.Home, ".local/state/termlings/sessions/*", session, "log.jsonl")))
+	}
 	var told []string
 	return func() {
 		session, token := fmt.Sprint("s", t.landed/5), t.token()
+		_, aimed := t.aimed()
+		if aimed {
+			t.Write("hold", "")
+		}
 		var events strings.Builder
 		console := t.Command(ask(session, token)...)
 		console.Stdout = &events
 		scratch.Check(console.Start())
-		t.pause(span)
-		killed := t.kill(runtime)
-		if console.Wait() != nil && killed {
+		killed, disarm := aimed, func() {}
+		if aimed {
+			scratch.Await("the command to begin", func() bool { return t.read("held") != "" })
+			disarm = tripwire{logs(session)[0], opened}.arm(t.only(runtime))
+			scratch.Check(os.Remove(filepath.Join(t.Dir, "held")))
+			scratch.Check(os.Remove(filepath.Join(t.Dir, "hold")))
+		} else {
+			t.pause(span)
+			killed = t.kill(runtime)
+		}
+		err := console.Wait()
+		if disarm(); err != nil && killed {
 			t.landed++
-		} else if !console.ProcessState.Success() {
+		} else if err != nil {
 			t.Fatalf("the turn failed by itself:\n%s", &events)
 		}
-		if strings.Contains(events.String(), token+"out") {
-			told = append(told, token+"out")
+		for line := range strings.Lines(events.String()) {
+			// The output of a command that still runs is shown, but not yet promised.
+			if strings.Contains(line, token+"out") && !strings.Contains(line, `"status":"in_progress"`) {
+				told = append(told, token+"out")
+			}
 		}
 		t.inspect()
-		t.Run(ask(session, t.token())...)
-		var logs string
-		t.eachFile(func(path string) {
-			if filepath.Base(path) == "log.jsonl" {
-				logs += string(scratch.Must(os.ReadFile(path)))
-			}
-		})
-		t.checkHolds("the sessions", logs, told)
+		span = timed(func() { t.Run(ask(session, t.token())...) })
+		var logged string
+		for _, path := range logs("*") {
+			logged += string(scratch.Must(os.ReadFile(path)))
+		}
+		t.checkHolds("the sessions", logged, told)
 		if left := scratch.Must(os.ReadDir(temp)); len(left) > 0 {
 			t.Errorf("the next turn left %v in %s", left, temp)
 		}

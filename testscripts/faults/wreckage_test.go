@@ -32,12 +32,28 @@ func (t *trial) processes() map[int]string {
 	return found
 }
 
-// kill ends the project's process whose command line starts that way.
-func (t *trial) kill(command string) (found bool) {
+// find returns the project's processes whose command lines start that way.
+func (t *trial) find(command string) (pids []int) {
 	for pid, line := range t.processes() {
 		if strings.HasPrefix(line, command) {
-			found = syscall.Kill(pid, syscall.SIGKILL) == nil || found
+			pids = append(pids, pid)
 		}
+	}
+	return pids
+}
+
+// only is find for a command that must be running. A child that has not yet
+// called exec looks like its parent, so it waits until there is just one.
+func (t *trial) only(command string) int {
+	var pids []int
+	scratch.Await("one "+command, func() bool { pids = t.find(command); return len(pids) == 1 })
+	return pids[0]
+}
+
+// kill ends what find finds.
+func (t *trial) kill(command string) (found bool) {
+	for _, pid := range t.find(command) {
+		found = syscall.Kill(pid, syscall.SIGKILL) == nil || found
 	}
 	return found
 }

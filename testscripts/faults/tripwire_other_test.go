@@ -1,0 +1,11 @@
+//go:build !linux
+
+package faults
+
+const (
+	opened event = iota
+	written
+	replaced
+)
+
+func (w tripwire) arm(int) (disarm func()) { panic("only Linux can watch " + w.path) }
