@@ -69,7 +69,7 @@ func (b *bench) arrival() {
 		b.awaitIdle("pm")
 		return took
 	}, b.floor(), b.sync())
-	b.judge("send to arrival", ratio{took: m[0], baseline: m[1], most: 15, less: b.syncsOf(m[2], send[1:]...)})
+	b.judgeSynced("send to arrival", ratio{took: m[0], baseline: m[1], most: 15}, syncs{most: 5, each: m[2]}, send[1:]...)
 }
 
 func (b *bench) burst() {
@@ -103,11 +103,13 @@ func (b *bench) burst() {
 	b.judge("200 messages to cat", ratio{took: m[2], baseline: m[0], of: "the sends", most: 2, less: allowance{quietWait, "a quiet wait"}})
 }
 
-// idle watches a launcher, once the typing flag of its last turn has cleared,
-// while another agent gets mail.
+// idle watches a launcher that has handed over 400 messages, once the typing flag
+// of its last turn has cleared, while another agent gets mail.
 func (b *bench) idle() {
 	pid := b.spawn("pm", "puppet")
-	b.Run("termlings", "message", "pm", "--wait", remark)
+	for range 400 {
+		b.Run("termlings", "message", "pm", "--wait", remark)
+	}
 	time.Sleep(presence.Heartbeat)
 	switches := func() (n int64) {
 		for _, thread := range scratch.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))) {
@@ -134,7 +136,7 @@ func (b *bench) idle() {
 		}
 	}
 	size := memoryOf(pid, "VmRSS")
-	b.report("idle launcher", megabytes(size), "", "10 MB", size <= 10e6)
+	b.report("idle launcher, after 400 messages", megabytes(size), "", "10 MB", size <= 10e6)
 	b.report(fmt.Sprintf("  its wakings in %d heartbeats", beats), fmt.Sprint(wakings), "", fmt.Sprint(beats), wakings <= beats)
 }
 

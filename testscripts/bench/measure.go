@@ -73,10 +73,19 @@ func (b *bench) sync() trial {
 	}
 }
 
-// syncsOf allows for as many syncs as a command is seen to make.
-func (b *bench) syncsOf(each time.Duration, args ...string) allowance {
+// syncs is how many a command may make, and the time of one.
+type syncs struct {
+	most int
+	each time.Duration
+}
+
+// judgeSynced allows for the syncs that a command is seen to make, and judges
+// their number too.
+func (b *bench) judgeSynced(name string, r ratio, allowed syncs, args ...string) {
 	n := len(b.trace("fsync,fdatasync", append([]string{"termlings"}, args...)...))
-	return allowance{time.Duration(n) * each, fmt.Sprintf("%d syncs", n)}
+	r.less = allowance{time.Duration(n) * allowed.each, fmt.Sprintf("%d syncs", n)}
+	b.judge(name, r)
+	b.report("  its syncs", fmt.Sprint(n), "", fmt.Sprint(allowed.most), n <= allowed.most)
 }
 
 // peak returns the bytes of memory of the largest process of a command.

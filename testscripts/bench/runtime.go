@@ -16,7 +16,7 @@ func (b *bench) turn() {
 	ask := []string{"console", "-p", "SAY hello"}
 	expect(b.Run(append([]string{"termlings"}, ask...)...) == "hello\n", "the model's answer")
 	m := medians(101, b.termlings(ask...), b.floor(), b.sync())
-	b.judge("headless turn", ratio{took: m[0], baseline: m[1], most: 15, less: b.syncsOf(m[2], ask...)})
+	b.judgeSynced("headless turn", ratio{took: m[0], baseline: m[1], most: 15}, syncs{most: 5, each: m[2]}, ask...)
 	size := peak(b.Project, ask...)
 	b.report("  its largest process", megabytes(size), "", "20 MB", size <= 20e6)
 	sandboxes := func(request string) int {

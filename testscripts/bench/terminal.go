@@ -78,7 +78,7 @@ func (b *bench) output() {
 			t.skipTo("THE_END")
 		})
 	}
-	memory := map[string]int64{}
+	ofLauncher, ofAttach := map[string]int64{}, map[string]int64{}
 	launcher := func(megabytes string) trial {
 		return func() time.Duration {
 			defer b.Run("termlings", "stop", "pm")
@@ -86,7 +86,10 @@ func (b *bench) output() {
 			t := b.onTerminal("termlings", "attach", "pm")
 			defer t.close()
 			took := pour(t)
-			memory[megabytes] = max(memory[megabytes], memoryOf(pid, "VmHWM"))
+			ofLauncher[megabytes] = max(ofLauncher[megabytes], memoryOf(pid, "VmHWM"))
+			attach := t.cmd.Process.Pid
+			expect(filepath.Base(scratch.Must(os.Readlink(fmt.Sprintf("/proc/%d/exe", attach)))) == "attach", "the front door to become attach")
+			ofAttach[megabytes] = max(ofAttach[megabytes], memoryOf(attach, "VmHWM"))
 			return took
 		}
 	}
@@ -99,7 +102,8 @@ func (b *bench) output() {
 	}
 	m := medians(5, launcher("100"), tmux, launcher("10"))
 	b.judge("100 MB through an attached launcher", ratio{took: m[0], baseline: m[1], of: "tmux", most: 1})
-	b.judgeMemory("  its memory", memory["100"], memory["10"], "10 MB of output", 1.2)
+	b.judgeMemory("  the launcher's memory", ofLauncher["100"], ofLauncher["10"], "10 MB of output", 1.2)
+	b.judgeMemory("  attach's memory", ofAttach["100"], ofAttach["10"], "10 MB of output", 1.2)
 }
 
 func (b *bench) console() {
