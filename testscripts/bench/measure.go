@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,9 @@ func (b *bench) trace(calls string, argv ...string) []string {
 	file := filepath.Join(b.Root, "trace")
 	b.Run(append([]string{"strace", "-f", "-qq", "-o", file, "-e", "signal=none", "-e", "trace=" + calls}, argv...)...)
 	lines := slices.Collect(strings.Lines(string(scratch.Must(os.ReadFile(file)))))
-	return slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, " resumed>") })
+	// The others are strace's remarks on threads, and the ends of interrupted calls.
+	begins := regexp.MustCompile(`^\d+ +\w+\(`)
+	return slices.DeleteFunc(lines, func(line string) bool { return !begins.MatchString(line) })
 }
 
 // sync is the trial of one sync, of a line just appended.
