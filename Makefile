@@ -28,7 +28,7 @@ VERSION ?= $(or $(call described,--dirty),devel)
 GO ?= go
 FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
-LINK = $(GO_LDFLAGS) -X termlings/lib/libexec.version=$(VERSION)
+LINK = $(GO_LDFLAGS) -X termlings/lib/sys/libexec.version=$(VERSION)
 FLAGS = -trimpath -buildvcs=false -ldflags '$(LINK)'
 BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))

@@ -11,12 +11,13 @@ import (
 
 	"termlings/cmd/acp/internal/agent"
 	"termlings/cmd/acp/internal/server"
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/workspace"
-	"termlings/lib/xdg"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/xdg"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -27,8 +28,8 @@ type input struct {
 }
 
 func main() {
-	cli.Main(cli.Tool{Name: "acp", Summary: "serve the agent runtime to an editor", Actions: []cli.Action{{
-		Name: "run", Summary: "serve the agent runtime on standard input and output, by the Agent Client Protocol", Who: cli.Inside, Run: cli.Do(serve),
+	gate.Main(cli.Tool{Name: "acp", Summary: "serve the agent runtime to an editor", Actions: []cli.Action{{
+		Name: "run", Summary: "serve the agent runtime on standard input and output, by the Agent Client Protocol", Run: cli.Do(serve),
 		Examples: []string{"acpx --agent 'termlings acp -model ollama/qwen3' exec 'explain this project'"},
 	}}})
 }
@@ -47,7 +48,7 @@ func serve(c *cli.Call, in input) error {
 	}
 	runtime.Secrets = in.Auth.Secrets()
 	if in.WorkspaceRoot != "" {
-		if options.Root, err = workspace.Physical(xdg.Absolute(in.WorkspaceRoot)); err != nil {
+		if options.Root, err = disk.Physical(xdg.Absolute(in.WorkspaceRoot)); err != nil {
 			return fmt.Errorf("-workspace-root: %w", err)
 		}
 	}

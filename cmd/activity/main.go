@@ -4,13 +4,13 @@ package main
 import (
 	"cmp"
 
-	"termlings/lib/activity"
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/watch"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -22,13 +22,13 @@ type input struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "activity", Summary: "the feed of what the team has done", Related: []string{"brief", "conversation"}, Actions: []cli.Action{{
-		Name: "read", Summary: "print the newest entries of the apps that you have, oldest first", Who: cli.Agent, Run: tool.Do(read),
+	gate.Main(cli.Tool{Name: "activity", Summary: "the feed of what the team has done", Related: []string{"brief", "conversation"}, Actions: []cli.Action{{
+		Name: "read", Summary: "print the newest entries of the apps that you have, oldest first", Run: gate.Do(read),
 		Examples: []string{"termlings activity --follow", "termlings activity developer --app task --detail"},
 	}}})
 }
 
-func read(c *tool.Call, in input) error {
+func read(c *gate.Call, in input) error {
 	feed, err := in.feed(c)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func read(c *tool.Call, in input) error {
 	})
 }
 
-func (in input) feed(c *tool.Call) (feed *activity.Feed, err error) {
+func (in input) feed(c *gate.Call) (feed *activity.Feed, err error) {
 	feed = &activity.Feed{WS: c.WS, Reader: c.Caller.Member, Detail: in.Detail}
 	if in.App != "" {
 		feed.App, err = apps.Find(in.App)
@@ -65,7 +65,7 @@ func (in input) feed(c *tool.Call) (feed *activity.Feed, err error) {
 	return feed, err
 }
 
-func follow(c *tool.Call, feed *activity.Feed, limit int) error {
+func follow(c *gate.Call, feed *activity.Feed, limit int) error {
 	watcher, err := watch.New(feed.Paths()...)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func follow(c *tool.Call, feed *activity.Feed, limit int) error {
 	}
 }
 
-func show(c *tool.Call, e activity.Entry) {
+func show(c *gate.Call, e activity.Entry) {
 	var what any = text.Line(e.Text)
 	if e.Result == "error" || e.Result == "timeout" {
 		what = cli.Bad(text.Line(e.Text))

@@ -4,20 +4,20 @@ package main
 import (
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/cli"
-	"termlings/lib/synced"
-	"termlings/lib/tool"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 func main() {
 	env := []string{"META_ADS_ACCESS_TOKEN", "META_AD_ACCOUNT_ID", "META_ADS_ACCOUNT_NAME", "META_ADS_API_VERSION", "META_ADS_BASE_URL"}
-	tool.Main(cli.Tool{Name: app, App: app, Env: env, Summary: "Meta advertising figures", Default: "report",
+	gate.Main(cli.Tool{Name: app, App: app, Env: env, Summary: "Meta advertising figures", Default: "report",
 		Notes: []string{"In JSON, amounts are integers in the currency's smallest unit, such as cents or whole yen."},
 		Actions: append([]cli.Action{
-			{Name: "report", Summary: "print a window's figures and top campaigns", Who: cli.Agent, Run: tool.Do(showReport)},
-			{Name: "metrics", Summary: "print a window's figures for every campaign", Who: cli.Agent, Run: tool.Do(showMetrics)},
-			{Name: "accounts", Summary: "list the accounts that are set up or synced", Who: cli.Agent, Run: tool.Do(listAccounts)},
-			{Name: "campaigns", Summary: "list campaigns and their budgets", Who: cli.Agent, Run: tool.Do(listCampaigns)},
-			{Name: "creatives", Summary: "list ads and their creatives", Who: cli.Agent, Run: tool.Do(listCreatives)},
-		}, synced.App{ID: app, Provider: provider, Sync: sync}.Actions()...)})
+			{Name: "report", Summary: "print a window's figures and top campaigns", Who: cli.Agent, Run: gate.Do(showReport)},
+			{Name: "metrics", Summary: "print a window's figures for every campaign", Who: cli.Agent, Run: gate.Do(showMetrics)},
+			{Name: "accounts", Summary: "list the accounts that are set up or synced", Who: cli.Agent, Run: gate.Do(listAccounts)},
+			{Name: "campaigns", Summary: "list campaigns and their budgets", Who: cli.Agent, Run: gate.Do(listCampaigns)},
+			{Name: "creatives", Summary: "list ads and their creatives", Who: cli.Agent, Run: gate.Do(listCreatives)},
+		}, service.App{ID: app, Provider: provider, Sync: sync}.Actions()...)})
 }

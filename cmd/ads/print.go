@@ -5,28 +5,28 @@ import (
 	"strings"
 
 	"termlings/cmd/ads/internal/meta"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
 )
 
 func budget(amount int64, currency string) cli.Styled {
 	if amount == 0 {
 		return cli.Right("-")
 	}
-	return cli.Right(synced.Number(amount, meta.Decimals(currency)) + " " + strings.ToUpper(currency))
+	return cli.Right(service.Number(amount, meta.Decimals(currency)) + " " + strings.ToUpper(currency))
 }
 
 func (r report) print(c *cli.Call, campaigns []row) {
 	now, was, money := r.Current, r.Previous, meta.Decimals(r.Current.Currency)
-	number := func(n int64, decimals int) cli.Styled { return cli.Right(synced.Number(n, decimals)) }
+	number := func(n int64, decimals int) cli.Styled { return cli.Right(service.Number(n, decimals)) }
 	percent := func(rate float64) cli.Styled { return cli.Right(fmt.Sprintf("%.2f%%", rate)) }
 	line := func(name string, now, was int64, decimals int, daily []float64) []any {
-		return []any{name, number(now, decimals), number(was, decimals), synced.Change(float64(now), float64(was)), synced.Sparkline(daily)}
+		return []any{name, number(now, decimals), number(was, decimals), service.Change(float64(now), float64(was)), service.Sparkline(daily)}
 	}
 	// A cost changes by its exact value: 2.6 and 3.4 cents are both shown as 3.
 	cost := func(name string, shown, shownBefore, units, unitsBefore int64) []any {
-		return []any{name, number(shown, money), number(shownBefore, money), synced.Change(per(now.Spend, units), per(was.Spend, unitsBefore)), ""}
+		return []any{name, number(shown, money), number(shownBefore, money), service.Change(per(now.Spend, units), per(was.Spend, unitsBefore)), ""}
 	}
 	r.PrintHeading(c)
 	c.Printf("\n")
@@ -35,7 +35,7 @@ func (r report) print(c *cli.Call, campaigns []row) {
 		line("Impressions", now.Impressions, was.Impressions, 0, r.Impressions),
 		line("Clicks", now.Clicks, was.Clicks, 0, r.Clicks),
 		line("Reach", now.Reach, was.Reach, 0, nil),
-		{"CTR", percent(now.CTR), percent(was.CTR), synced.Change(now.CTR, was.CTR), ""},
+		{"CTR", percent(now.CTR), percent(was.CTR), service.Change(now.CTR, was.CTR), ""},
 		cost("CPC", now.CPC, was.CPC, now.Clicks, was.Clicks),
 		cost("CPM", now.CPM, was.CPM, now.Impressions, was.Impressions),
 	})

@@ -4,37 +4,37 @@ import (
 	"cmp"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/disk"
-	"termlings/lib/records"
-	"termlings/lib/synced"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/team/gate"
 )
 
 const accountsFile = "providers.json"
 
 // configured returns the account that the environment names, as it is before any
 // sync, or nil.
-func configured(env workspace.Env) *account {
+func configured(env environ.Env) *account {
 	number := accountNumber(env)
 	if !isNumber(number) {
 		return nil
 	}
-	return &account{Account: synced.Account{ID: "acct_meta_" + number, Provider: provider, Name: "Meta " + number}, ProviderID: number}
+	return &account{Account: service.Account{ID: "acct_meta_" + number, Provider: provider, Name: "Meta " + number}, ProviderID: number}
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
-func readAccounts(s *synced.Store) ([]account, error) {
-	return synced.Accounts(s, accountsFile, configured(s.Env), "META_ADS_ACCOUNT_NAME")
+func readAccounts(s *service.Store) ([]account, error) {
+	return service.Accounts(s, accountsFile, configured(s.Env), "META_ADS_ACCOUNT_NAME")
 }
 
-func read(c *tool.Call, work func(*synced.Store, account) error) ([]account, error) {
-	return synced.View(c.WS, app, readAccounts, work)
+func read(c *gate.Call, work func(*service.Store, account) error) ([]account, error) {
+	return service.View(c.WS, app, readAccounts, work)
 }
 
-func listAccounts(c *tool.Call, _ cli.None) error {
+func listAccounts(c *gate.Call, _ cli.None) error {
 	accounts, err := read(c, nil)
 	if err != nil {
 		return err
@@ -44,24 +44,24 @@ func listAccounts(c *tool.Call, _ cli.None) error {
 	})
 }
 
-func (r *report) load(s *synced.Store, a account, label string) error {
+func (r *report) load(s *service.Store, a account, label string) error {
 	err := s.Report(label, a.ID, r)
 	r.upgrade()
 	return err
 }
 
-func showReport(c *tool.Call, in synced.Last) error {
+func showReport(c *gate.Call, in service.Last) error {
 	var r report
-	if _, err := read(c, func(s *synced.Store, a account) error { return r.load(s, a, in.Last) }); err != nil {
-		return synced.NoReport(c.Call, err)
+	if _, err := read(c, func(s *service.Store, a account) error { return r.load(s, a, in.Last) }); err != nil {
+		return service.NoReport(c.Call, err)
 	}
 	return c.Print(r, func() { r.print(c.Call, r.TopCampaigns) })
 }
 
-func showMetrics(c *tool.Call, in synced.Last) error {
+func showMetrics(c *gate.Call, in service.Last) error {
 	var r report
 	var rows []row
-	accounts, err := read(c, func(s *synced.Store, a account) (err error) {
+	accounts, err := read(c, func(s *service.Store, a account) (err error) {
 		if err = r.load(s, a, in.Last); err == nil {
 			_, err = disk.ReadJSON(s.Path(rowsFile(r.Window)), &rows)
 		}
@@ -75,10 +75,10 @@ func showMetrics(c *tool.Call, in synced.Last) error {
 	}
 	return c.Print(struct {
 		Account account `json:"account"`
-		synced.Excerpt
+		service.Excerpt
 		Snapshot  snapshot `json:"snapshot"`
 		Campaigns []row    `json:"campaigns"`
-	}{synced.First(accounts), r.Excerpt(), r.Current, rows}, func() { r.print(c.Call, rows) })
+	}{service.First(accounts), r.Excerpt(), r.Current, rows}, func() { r.print(c.Call, rows) })
 }
 
 type listInput struct {
@@ -87,16 +87,16 @@ type listInput struct {
 }
 
 // selected returns one page of a folder, and the account that it belongs to.
-func selected[T any, P synced.RecordPointer[T]](c *tool.Call, folder string, in listInput) (items []T, of account, err error) {
-	_, err = read(c, func(s *synced.Store, a account) (err error) {
+func selected[T any, P service.RecordPointer[T]](c *gate.Call, folder string, in listInput) (items []T, of account, err error) {
+	_, err = read(c, func(s *service.Store, a account) (err error) {
 		of = a
-		items, err = synced.Select[T, P](s, folder, a.Account, in.Status)
+		items, err = service.Select[T, P](s, folder, a.Account, in.Status)
 		return err
 	})
 	return records.Cut(items, in.Page), of, err
 }
 
-func listCampaigns(c *tool.Call, in listInput) error {
+func listCampaigns(c *gate.Call, in listInput) error {
 	campaigns, a, err := selected[campaign](c, "campaigns", in)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func listCampaigns(c *tool.Call, in listInput) error {
 	})
 }
 
-func listCreatives(c *tool.Call, in listInput) error {
+func listCreatives(c *gate.Call, in listInput) error {
 	creatives, _, err := selected[creative](c, "creatives", in)
 	if err != nil {
 		return err

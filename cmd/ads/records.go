@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"termlings/cmd/ads/internal/meta"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 type campaign struct {
-	synced.Record
+	service.Record
 	ProviderID     string `json:"providerCampaignId"`
 	Name           string `json:"name"`
 	Objective      string `json:"objective,omitempty"`
@@ -29,7 +29,7 @@ type campaign struct {
 }
 
 type creative struct {
-	synced.Record
+	service.Record
 	ProviderID   string `json:"providerCreativeId"`
 	AdID         string `json:"adId"`
 	AdName       string `json:"adName"`
@@ -45,8 +45,8 @@ func campaignID(id string) string {
 	return "cmp_meta_" + id
 }
 
-func (a account) record(id string, o meta.Object) synced.Record {
-	return synced.Record{ID: id, Provider: provider, AccountID: a.ID, Status: o.Status, EffectiveStatus: o.EffectiveStatus,
+func (a account) record(id string, o meta.Object) service.Record {
+	return service.Record{ID: id, Provider: provider, AccountID: a.ID, Status: o.Status, EffectiveStatus: o.EffectiveStatus,
 		CreatedAt: int64(o.Created), UpdatedAt: int64(cmp.Or(o.Updated, o.Created))}
 }
 
@@ -70,7 +70,7 @@ func (c *campaign) upgrade(currency string) {
 }
 
 type account struct {
-	synced.Account
+	service.Account
 	ProviderID    string `json:"providerAccountId"`
 	Currency      string `json:"currency"`
 	Timezone      string `json:"timezone,omitempty"`

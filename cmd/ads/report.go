@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"termlings/cmd/ads/internal/meta"
-	"termlings/lib/jsonx"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/jsonx"
 )
 
 // results are those of a campaign or of the account, over a window.
@@ -70,7 +70,7 @@ func newRows(insights []meta.Insight, currency string) (rows []row) {
 }
 
 type snapshot struct {
-	synced.Snapshot
+	service.Snapshot
 	results
 	CampaignCount int `json:"campaignCount"`
 	// ReachSummed says that a person counts once for each campaign, as in Termlings 0.3.19.
@@ -85,7 +85,7 @@ type series struct {
 	Clicks      []float64 `json:"dailyClicks,omitempty"`
 }
 
-func newSeries(insights []meta.Insight, days synced.Days, currency string) (s series) {
+func newSeries(insights []meta.Insight, days service.Days, currency string) (s series) {
 	byDate := map[string]results{}
 	for _, i := range insights {
 		byDate[i.Date] = newResults(i, currency)
@@ -98,7 +98,7 @@ func newSeries(insights []meta.Insight, days synced.Days, currency string) (s se
 }
 
 type report struct {
-	synced.Header
+	service.Header
 	Timezone     string   `json:"timezone,omitempty"`
 	Current      snapshot `json:"current"`
 	Previous     snapshot `json:"previous"`

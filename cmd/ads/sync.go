@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"termlings/cmd/ads/internal/meta"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/synced"
-	"termlings/lib/workspace"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
 )
 
-func accountNumber(env workspace.Env) string {
+func accountNumber(env environ.Env) string {
 	return strings.TrimPrefix(strings.TrimSpace(env.Get("META_AD_ACCOUNT_ID")), "act_")
 }
 
-func connect(run *synced.Run) (c *meta.Client, err error) {
+func connect(run *service.Run) (c *meta.Client, err error) {
 	version := strings.TrimPrefix(cmp.Or(strings.TrimSpace(run.Env.Get("META_ADS_API_VERSION")), meta.Version), "v")
 	c = &meta.Client{Version: "v" + version, AccountID: accountNumber(run.Env)}
-	if c.Token, err = synced.Need(run.Env, "META_ADS_ACCESS_TOKEN", "to read figures from Meta"); err != nil {
+	if c.Token, err = service.Need(run.Env, "META_ADS_ACCESS_TOKEN", "to read figures from Meta"); err != nil {
 		return nil, err
 	}
-	if _, err = synced.Need(run.Env, "META_AD_ACCOUNT_ID", "the Meta ad account to read"); err != nil {
+	if _, err = service.Need(run.Env, "META_AD_ACCOUNT_ID", "the Meta ad account to read"); err != nil {
 		return nil, err
 	}
 	// Neither value is shown, for it may be a token in the wrong place.
@@ -33,7 +33,7 @@ func connect(run *synced.Run) (c *meta.Client, err error) {
 		return nil, diag.Hint(errors.New("META_ADS_API_VERSION is not a version"), "write it like %s", meta.Version)
 	}
 	c.HTTP, c.Progress = run.Client("Meta", c.Token), func(list string, count int) { run.Progress("%s: %d", list, count) }
-	c.BaseURL, err = synced.BaseURL(run.Env, "META_ADS_BASE_URL", "https://graph.facebook.com")
+	c.BaseURL, err = service.BaseURL(run.Env, "META_ADS_BASE_URL", "https://graph.facebook.com")
 	return c, err
 }
 
@@ -46,7 +46,7 @@ type harvest struct {
 	rows      []row
 }
 
-func sync(run *synced.Run) error {
+func sync(run *service.Run) error {
 	client, err := connect(run)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func sync(run *synced.Run) error {
 	a.Name = cmp.Or(run.Env.Get("META_ADS_ACCOUNT_NAME"), remote.Name, a.Name)
 	a.Currency, a.Timezone, a.AccountStatus = strings.ToLower(remote.Currency), remote.Zone().String(), remote.Status.String()
 	a.MarkSynced(run)
-	h := harvest{account: a, report: report{Header: run.Header(synced.Subject{AccountID: a.ID, AccountName: a.Name}, remote.Zone()), Timezone: a.Timezone}}
+	h := harvest{account: a, report: report{Header: run.Header(service.Subject{AccountID: a.ID, AccountName: a.Name}, remote.Zone()), Timezone: a.Timezone}}
 	if err := h.fetchObjects(run, client); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func sync(run *synced.Run) error {
 	return run.Save(h.stage)
 }
 
-func (h *harvest) fetchObjects(run *synced.Run, client *meta.Client) error {
+func (h *harvest) fetchObjects(run *service.Run, client *meta.Client) error {
 	campaigns, err := client.Campaigns(run)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (h *harvest) fetchObjects(run *synced.Run, client *meta.Client) error {
 	return err
 }
 
-func (h *harvest) fetchFigures(run *synced.Run, client *meta.Client) (err error) {
+func (h *harvest) fetchFigures(run *service.Run, client *meta.Client) (err error) {
 	r := &h.report
 	if r.Previous, _, err = h.fetchWindow(run, client, r.Days.Previous()); err != nil {
 		return err
@@ -98,7 +98,7 @@ func (h *harvest) fetchFigures(run *synced.Run, client *meta.Client) (err error)
 	return err
 }
 
-func (h *harvest) fetchWindow(run *synced.Run, client *meta.Client, days synced.Days) (snapshot, []row, error) {
+func (h *harvest) fetchWindow(run *service.Run, client *meta.Client, days service.Days) (snapshot, []row, error) {
 	totals, err := client.Insights(run, meta.Total, days.From, days.To)
 	if err != nil {
 		return snapshot{}, nil, err
@@ -114,7 +114,7 @@ func (h *harvest) fetchWindow(run *synced.Run, client *meta.Client, days synced.
 }
 
 // markIfUnlisted is given a stored record, and whether this sync fetched it.
-func (a account) markIfUnlisted(r *synced.Record, fetched bool) {
+func (a account) markIfUnlisted(r *service.Record, fetched bool) {
 	if !fetched && r.AccountID == a.ID {
 		r.Status, r.EffectiveStatus = unlisted, ""
 	}
@@ -122,16 +122,16 @@ func (a account) markIfUnlisted(r *synced.Record, fetched bool) {
 
 func rowsFile(label string) string { return "metrics/" + label + "-campaigns.json" }
 
-func (h *harvest) stage(s *synced.Store) (synced.Result, error) {
+func (h *harvest) stage(s *service.Store) (service.Result, error) {
 	a, r := h.account, h.report
 	accounts, err := readAccounts(s)
 	a.Unknown = accounts[0].Unknown
 	accounts[0] = a
 	s.Stage(accountsFile, accounts)
-	synced.Merge(s, "campaigns", h.campaigns, func(stored, next *campaign) { a.markIfUnlisted(&stored.Record, next != nil) })
-	synced.Merge(s, "creatives", h.creatives, func(stored, next *creative) { a.markIfUnlisted(&stored.Record, next != nil) })
-	synced.StageSnapshot(s, r.Current)
+	service.Merge(s, "campaigns", h.campaigns, func(stored, next *campaign) { a.markIfUnlisted(&stored.Record, next != nil) })
+	service.Merge(s, "creatives", h.creatives, func(stored, next *creative) { a.markIfUnlisted(&stored.Record, next != nil) })
+	service.StageSnapshot(s, r.Current)
 	s.Stage(rowsFile(r.Window), h.rows)
-	return synced.Result{Account: a, Report: &r, Print: func(c *cli.Call) { r.print(c, r.TopCampaigns) },
+	return service.Result{Account: a, Report: &r, Print: func(c *cli.Call) { r.print(c, r.TopCampaigns) },
 		Counts: map[string]int{"campaigns": len(h.campaigns), "creatives": len(h.creatives), "campaignMetrics": len(h.rows)}}, err
 }

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/hire"
-	"termlings/lib/team"
-	"termlings/lib/templates"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 type installInput struct {
@@ -26,7 +25,7 @@ type installInput struct {
 type offer struct {
 	id     string
 	isTeam bool
-	agents []team.Member
+	agents []roster.Member
 }
 
 func find(typed string) (offer, error) {
@@ -37,11 +36,11 @@ func find(typed string) (offer, error) {
 			found = append(found, o)
 		}
 	}
-	for _, t := range templates.All() {
+	for _, t := range hire.Templates() {
 		agents := t.Agents()
 		consider("team:", offer{t.ID, true, agents})
 		for _, agent := range agents {
-			consider("agent:", offer{agent.Slug, false, []team.Member{agent}})
+			consider("agent:", offer{agent.Slug, false, []roster.Member{agent}})
 		}
 	}
 	switch len(found) {
@@ -61,7 +60,7 @@ func install(call *cli.Call, in installInput) error {
 	if chosen.isTeam && (in.Slug != "" || in.Details != hire.Details{}) {
 		return diag.Hint(fmt.Errorf("%s is a team, and the flags describe one agent", chosen.id), "leave them out, or install its agents one by one")
 	}
-	c, err := tool.Open(call)
+	c, err := gate.Open(call)
 	if errors.Is(err, workspace.ErrNotFound) && chosen.isTeam {
 		return diag.Hint(err, "make one with this team: termlings init --template %s", chosen.id)
 	}
@@ -88,7 +87,7 @@ func install(call *cli.Call, in installInput) error {
 	})
 }
 
-func addAll(c *tool.Call, chosen offer, in installInput) (batch hire.Batch, err error) {
+func addAll(c *gate.Call, chosen offer, in installInput) (batch hire.Batch, err error) {
 	desk, err := hire.Open(c.WS, c.Caller)
 	if err != nil {
 		return batch, err

@@ -2,21 +2,21 @@
 package main
 
 import (
-	"termlings/lib/cli"
-	"termlings/lib/team"
-	"termlings/lib/templates"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
 )
 
 func main() {
-	tool.Main(cli.Tool{
+	gate.Main(cli.Tool{
 		Name: "agents", Summary: "list and install ready-made agents and teams", Default: "list",
 		Notes:   []string{"For the agents that this workspace has, run 'termlings presence'."},
 		Related: []string{"create", "init"},
 		Actions: []cli.Action{
-			{Name: "list", Summary: "list the ready-made teams and agents", Who: cli.Manager, Run: cli.Do(list)},
+			{Name: "list", Summary: "list the ready-made teams and agents", Run: cli.Do(list)},
 			{
-				Name: "install", Summary: "add a ready-made agent or team to this workspace", Who: cli.Manager, Run: cli.Do(install),
+				Name: "install", Summary: "add a ready-made agent or team to this workspace", Run: cli.Do(install),
 				Notes:    []string{"An agent that installs others can give them only apps that it has itself, and can replace nobody."},
 				Examples: []string{"termlings agents install developer --slug backend", "termlings agents install team:executive-team"},
 			},
@@ -43,8 +43,8 @@ type teamEntry struct {
 }
 
 type member struct {
-	Kind team.Kind `json:"kind"`
-	Slug string    `json:"slug"`
+	Kind roster.Kind `json:"kind"`
+	Slug string      `json:"slug"`
 }
 
 type agentEntry struct {
@@ -56,10 +56,10 @@ type agentEntry struct {
 func list(c *cli.Call, _ cli.None) error {
 	all := catalogue{Version: 1}
 	var teams, agents [][]any
-	for _, t := range templates.All() {
-		members := []member{{team.Human, "default"}}
+	for _, t := range hire.Templates() {
+		members := []member{{roster.Human, "default"}}
 		for _, a := range t.Agents() {
-			members = append(members, member{team.Agent, a.Slug})
+			members = append(members, member{roster.Agent, a.Slug})
 			all.Agents = append(all.Agents, agentEntry{entry{a.Slug, a.Title, a.Role, t.ID}, a.Slug, a.TitleShort})
 			agents = append(agents, []any{"", a.Slug, a.Role})
 		}

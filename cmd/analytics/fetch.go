@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"termlings/cmd/analytics/internal/ga"
-	"termlings/lib/diag"
-	"termlings/lib/synced"
-	"termlings/lib/workspace"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
 )
 
 // propertyID returns "" unless the environment holds a well-formed one.
-func propertyID(env workspace.Env) string {
+func propertyID(env environ.Env) string {
 	id := strings.TrimPrefix(strings.TrimSpace(env.Get(envProperty)), "properties/")
 	if strings.Trim(id, "0123456789") != "" {
 		return ""
@@ -22,12 +22,12 @@ func propertyID(env workspace.Env) string {
 	return id
 }
 
-func connect(run *synced.Run) (*ga.Client, error) {
-	_, idErr := synced.Need(run.Env, envProperty, "the number of the Google Analytics property")
-	email, emailErr := synced.Need(run.Env, envEmail, "client_email of a service account that may view the property")
-	key, keyErr := synced.Need(run.Env, envKey, "private_key of that service account")
-	base, baseErr := synced.BaseURL(run.Env, envBaseURL, "https://analyticsdata.googleapis.com")
-	oauth, oauthErr := synced.BaseURL(run.Env, envOAuthURL, "https://oauth2.googleapis.com")
+func connect(run *service.Run) (*ga.Client, error) {
+	_, idErr := service.Need(run.Env, envProperty, "the number of the Google Analytics property")
+	email, emailErr := service.Need(run.Env, envEmail, "client_email of a service account that may view the property")
+	key, keyErr := service.Need(run.Env, envKey, "private_key of that service account")
+	base, baseErr := service.BaseURL(run.Env, envBaseURL, "https://analyticsdata.googleapis.com")
+	oauth, oauthErr := service.BaseURL(run.Env, envOAuthURL, "https://oauth2.googleapis.com")
 	err := cmp.Or(idErr, emailErr, keyErr, baseErr, oauthErr)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func connect(run *synced.Run) (*ga.Client, error) {
 
 // A fetcher runs the queries of one sync. After one has failed it runs no more.
 type fetcher struct {
-	run    *synced.Run
+	run    *service.Run
 	client *ga.Client
 	doubts []string
 	err    error
@@ -69,7 +69,7 @@ func (f *fetcher) stamp(day string) stamp {
 	return stamp{TS: f.run.Now.UnixMilli(), PropertyID: f.client.Property, Day: day}
 }
 
-func (f *fetcher) summaries(days synced.Days, dimensions ...string) []ga.Row {
+func (f *fetcher) summaries(days service.Days, dimensions ...string) []ga.Row {
 	return f.query(ga.Query{From: days.From, To: days.To, Dimensions: dimensions,
 		Metrics: []string{"sessions", "totalUsers", "screenPageViews", "bounceRate", "averageSessionDuration", "keyEvents"}})
 }
@@ -79,14 +79,14 @@ func newSummary(row ga.Row) summary {
 	return summary{round(m[0]), round(m[1]), round(m[2]), round(m[3]), round(m[4]), round(m[5])}
 }
 
-func (f *fetcher) total(days synced.Days) summary {
+func (f *fetcher) total(days service.Days) summary {
 	if rows := f.summaries(days); len(rows) > 0 {
 		return newSummary(rows[0])
 	}
 	return summary{}
 }
 
-func (f *fetcher) traffic(days synced.Days) (traffic []trafficDay, conversions []visitsDay) {
+func (f *fetcher) traffic(days service.Days) (traffic []trafficDay, conversions []visitsDay) {
 	for _, row := range f.summaries(days, "date") {
 		at, s := f.stamp(row.Dimensions[0]), newSummary(row)
 		traffic = append(traffic, trafficDay{stamp: at, Window: "daily", summary: s})
@@ -97,7 +97,7 @@ func (f *fetcher) traffic(days synced.Days) (traffic []trafficDay, conversions [
 
 // visits returns a row for each channel or page: of all the days together, or
 // of each day if daily.
-func (f *fetcher) visits(b breakdown, days synced.Days, daily bool) (rows []visitsDay) {
+func (f *fetcher) visits(b breakdown, days service.Days, daily bool) (rows []visitsDay) {
 	q := ga.Query{From: days.From, To: days.To, Dimensions: []string{b.dimension}, Metrics: []string{"sessions", "totalUsers", "keyEvents"}}
 	if daily {
 		q.Dimensions = []string{"date", b.dimension}

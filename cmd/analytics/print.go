@@ -5,12 +5,12 @@ import (
 	"math"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/synced"
-	"termlings/lib/text"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
 )
 
-func count(n float64) cli.Styled   { return cli.Right(synced.Number(int64(math.Round(n)), 0)) }
+func count(n float64) cli.Styled   { return cli.Right(service.Number(int64(math.Round(n)), 0)) }
 func percent(n float64) cli.Styled { return cli.Right(fmt.Sprintf("%.1f%%", n*100)) }
 
 func minutes(seconds float64) cli.Styled {
@@ -53,7 +53,7 @@ func (v view) printFigures(c *cli.Call, figures []figure) {
 			series = append(series, f.of(byDay[day]))
 		}
 		now, was := f.of(v.report.Current), f.of(v.report.Previous)
-		rows = append(rows, []any{f.name, f.format(now), f.format(was), synced.Change(now, was), synced.Sparkline(series)})
+		rows = append(rows, []any{f.name, f.format(now), f.format(was), service.Change(now, was), service.Sparkline(series)})
 	}
 	v.report.PrintHeading(c)
 	c.Printf("\n")

@@ -4,32 +4,32 @@ import (
 	"cmp"
 	"slices"
 
-	"termlings/lib/cli"
-	"termlings/lib/disk"
-	"termlings/lib/records"
-	"termlings/lib/synced"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/gate"
 )
 
 const propertiesFile = "properties.json"
 
-func readProperties(s *synced.Store) ([]property, error) {
+func readProperties(s *service.Store) ([]property, error) {
 	var configured *property
 	if id := propertyID(s.Env); id != "" {
-		configured = &property{Account: synced.Account{ID: "ga4_" + id, Provider: provider, Name: "GA4 " + id}, PropertyID: id}
+		configured = &property{Account: service.Account{ID: "ga4_" + id, Provider: provider, Name: "GA4 " + id}, PropertyID: id}
 	}
-	all, err := synced.Accounts(s, propertiesFile, configured, envName)
+	all, err := service.Accounts(s, propertiesFile, configured, envName)
 	if configured != nil {
 		all[0].Site = cmp.Or(s.Env.Get(envSite), all[0].Site)
 	}
 	return all, err
 }
 
-func read(c *tool.Call, work func(*synced.Store, property) error) ([]property, error) {
-	return synced.View(c.WS, app, readProperties, work)
+func read(c *gate.Call, work func(*service.Store, property) error) ([]property, error) {
+	return service.View(c.WS, app, readProperties, work)
 }
 
-func listProperties(c *tool.Call, _ cli.None) error {
+func listProperties(c *gate.Call, _ cli.None) error {
 	all, err := read(c, nil)
 	if err != nil {
 		return err
@@ -40,8 +40,8 @@ func listProperties(c *tool.Call, _ cli.None) error {
 }
 
 // daily returns the rows of a log that lie in the report's window.
-func daily[T any, P dayRow[T]](s *synced.Store, r report, folder string) ([]T, error) {
-	rows, err := synced.Lines[T](s, folder+"/daily.jsonl")
+func daily[T any, P dayRow[T]](s *service.Store, r report, folder string) ([]T, error) {
+	rows, err := service.Lines[T](s, folder+"/daily.jsonl")
 	return append([]T{}, slices.DeleteFunc(rows, func(row T) bool {
 		return P(&row).key().PropertyID != r.PropertyID || !r.Has(P(&row).key().Day)
 	})...), err
@@ -55,9 +55,9 @@ type view struct {
 }
 
 // load also calls more, if there is one, while the store is open.
-func load(c *tool.Call, label string, more func(*synced.Store, report) error) (v view, err error) {
+func load(c *gate.Call, label string, more func(*service.Store, report) error) (v view, err error) {
 	r := &v.report
-	_, err = read(c, func(s *synced.Store, p property) (err error) {
+	_, err = read(c, func(s *service.Store, p property) (err error) {
 		v.property = p
 		if err := s.Report(label, p.PropertyID, r); err != nil {
 			return err
@@ -84,20 +84,20 @@ func forgetUsers(items []item) {
 // An excerpt begins the JSON of a part of a report.
 type excerpt struct {
 	Property property `json:"property"`
-	synced.Excerpt
+	service.Excerpt
 }
 
 func (v view) excerpt() excerpt { return excerpt{v.property, v.report.Excerpt()} }
 
-func showReport(c *tool.Call, in synced.Last) error {
+func showReport(c *gate.Call, in service.Last) error {
 	v, err := load(c, in.Last, nil)
 	if err != nil {
-		return synced.NoReport(c.Call, err)
+		return service.NoReport(c.Call, err)
 	}
 	return c.Print(v.report, func() { v.printReport(c.Call) })
 }
 
-func showTraffic(c *tool.Call, in synced.Last) error {
+func showTraffic(c *gate.Call, in service.Last) error {
 	v, err := load(c, in.Last, nil)
 	if err != nil {
 		return err
@@ -109,9 +109,9 @@ func showTraffic(c *tool.Call, in synced.Last) error {
 	}{v.excerpt(), v.report.Current, v.traffic}, func() { v.printDays(c.Call, trafficFigures()) })
 }
 
-func showConversions(c *tool.Call, in synced.Last) error {
+func showConversions(c *gate.Call, in service.Last) error {
 	var days []visitsDay
-	v, err := load(c, in.Last, func(s *synced.Store, r report) (err error) {
+	v, err := load(c, in.Last, func(s *service.Store, r report) (err error) {
 		days, err = daily[visitsDay](s, r, "conversions")
 		return err
 	})
@@ -130,7 +130,7 @@ func showConversions(c *tool.Call, in synced.Last) error {
 }
 
 // items falls back on the daily rows for a report that has no ranking.
-func (b breakdown) items(s *synced.Store, r report) ([]item, error) {
+func (b breakdown) items(s *service.Store, r report) ([]item, error) {
 	path, err := disk.Child(s.Path(b.folder), r.Window, ".json")
 	var stored ranking
 	if err == nil {
@@ -146,13 +146,13 @@ func (b breakdown) items(s *synced.Store, r report) ([]item, error) {
 }
 
 type rankingInput struct {
-	synced.Last
+	service.Last
 	records.ShortPage
 }
 
-func (b breakdown) show(c *tool.Call, in rankingInput) error {
+func (b breakdown) show(c *gate.Call, in rankingInput) error {
 	var items []item
-	v, err := load(c, in.Last.Last, func(s *synced.Store, r report) (err error) {
+	v, err := load(c, in.Last.Last, func(s *service.Store, r report) (err error) {
 		items, err = b.items(s, r)
 		return err
 	})

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"termlings/lib/jsonx"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/jsonx"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 )
 
 type property struct {
-	synced.Account
+	service.Account
 	PropertyID string `json:"propertyId"`
 	Site       string `json:"site,omitempty"`
 }
@@ -143,7 +143,7 @@ var (
 )
 
 type report struct {
-	synced.Header
+	service.Header
 	Site string `json:"site,omitempty"`
 	// TimeZone is missing from the reports of Termlings 0.3.19.
 	TimeZone    string  `json:"timezone,omitempty"`

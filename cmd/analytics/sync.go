@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"termlings/cmd/analytics/internal/ga"
-	"termlings/lib/jsonx"
-	"termlings/lib/synced"
-	"termlings/lib/when"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/when"
 )
 
 // Google revises the attribution of key events for up to 12 days.
@@ -27,7 +27,7 @@ type settled struct {
 }
 
 // wanted returns those of the days that have to be fetched.
-func (s settled) wanted(days synced.Days) synced.Days {
+func (s settled) wanted(days service.Days) service.Days {
 	if s.From <= days.From && days.From < s.Before {
 		days.From = min(s.Before, days.To)
 	}
@@ -35,7 +35,7 @@ func (s settled) wanted(days synced.Days) synced.Days {
 }
 
 // after returns what is settled once the days are stored.
-func (s settled) after(days synced.Days, before string, warnings []string) settled {
+func (s settled) after(days service.Days, before string, warnings []string) settled {
 	switch {
 	case days.From >= before:
 		return s
@@ -48,15 +48,15 @@ func (s settled) after(days synced.Days, before string, warnings []string) settl
 // A harvest is all that one sync has fetched.
 type harvest struct {
 	report      report
-	settled     settled     // once it is saved
-	days        synced.Days // those of the daily rows
+	settled     settled      // once it is saved
+	days        service.Days // those of the daily rows
 	traffic     []trafficDay
 	conversions []visitsDay
 	daily       map[breakdown][]visitsDay
 	ranked      map[breakdown][]item
 }
 
-func sync(run *synced.Run) error {
+func sync(run *service.Run) error {
 	client, err := connect(run)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func sync(run *synced.Run) error {
 	if err != nil {
 		return err
 	}
-	return run.Save(func(s *synced.Store) (synced.Result, error) { return h.stage(run, s) })
+	return run.Save(func(s *service.Store) (service.Result, error) { return h.stage(run, s) })
 }
 
 // zone returns the property's time zone, which comes with any report, or else UTC.
@@ -82,11 +82,11 @@ func (f *fetcher) zone() *time.Location {
 }
 
 // fetch asks for totals and rankings whole, since users cannot be added up from days.
-func fetch(run *synced.Run, client *ga.Client) (h harvest, err error) {
+func fetch(run *service.Run, client *ga.Client) (h harvest, err error) {
 	var held settled
 	f := &fetcher{run: run, client: client, err: run.Resume(&held)}
 	zone := f.zone()
-	w := run.Header(synced.Subject{PropertyID: client.Property}, zone)
+	w := run.Header(service.Subject{PropertyID: client.Property}, zone)
 	source := fmt.Sprintf("%.8x", sha256.Sum256([]byte(client.BaseURL+" "+client.Property+" "+client.TimeZone)))
 	if held.Source != source {
 		held = settled{Source: source}
@@ -115,10 +115,10 @@ func fetch(run *synced.Run, client *ga.Client) (h harvest, err error) {
 
 // replace stages a daily log in which the fetched days hold the fetched rows and
 // no others, and returns the rows that the report's window then has.
-func replace[T any, P dayRow[T]](s *synced.Store, h harvest, folder string, fetched []T, failure *error) []T {
-	rows, err := synced.Lines[T](s, folder+"/daily.jsonl")
+func replace[T any, P dayRow[T]](s *service.Store, h harvest, folder string, fetched []T, failure *error) []T {
+	rows, err := service.Lines[T](s, folder+"/daily.jsonl")
 	*failure = errors.Join(*failure, err)
-	within := func(days synced.Days, row P) bool {
+	within := func(days service.Days, row P) bool {
 		return row.key().PropertyID == h.report.PropertyID && days.Has(row.key().Day)
 	}
 	unknown := map[stamp]jsonx.Object{}
@@ -134,11 +134,11 @@ func replace[T any, P dayRow[T]](s *synced.Store, h harvest, folder string, fetc
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b T) int { return cmp.Compare(P(&a).key().Day, P(&b).key().Day) })
-	synced.StageLines(s, folder+"/daily.jsonl", rows)
+	service.StageLines(s, folder+"/daily.jsonl", rows)
 	return slices.DeleteFunc(rows, func(row T) bool { return !within(h.report.Days, &row) })
 }
 
-func (h harvest) stage(run *synced.Run, s *synced.Store) (synced.Result, error) {
+func (h harvest) stage(run *service.Run, s *service.Store) (service.Result, error) {
 	properties, err := readProperties(s)
 	p, r := &properties[0], h.report
 	p.MarkSynced(run)
@@ -150,5 +150,5 @@ func (h harvest) stage(run *synced.Run, s *synced.Store) (synced.Result, error) 
 		counts[b.folder] = len(replace(s, h, b.folder, h.daily[b], &err))
 		s.StageRecord(b.folder, r.Window, ranking{r.GeneratedAt, items})
 	}
-	return synced.Result{Account: p, Report: &r, Counts: counts, Resume: h.settled, Print: v.printReport}, err
+	return service.Result{Account: p, Report: &r, Counts: counts, Resume: h.settled, Print: v.printReport}, err
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
 )
 
 // However syncs of different windows follow one another, none passes over a day
@@ -15,7 +15,7 @@ func TestOnlySettledDaysArePassedOver(t *testing.T) {
 	held, final, passed := settled{}, map[string]bool{}, 0
 	for range 500 {
 		now = now.AddDate(0, 0, []int{0, 1, 1, 5, 40}[random.IntN(5)])
-		w := synced.Days{From: now.AddDate(0, 0, -[]int{0, 6, 14, 29, 90}[random.IntN(5)]).Format(time.DateOnly), To: now.Format(time.DateOnly)}
+		w := service.Days{From: now.AddDate(0, 0, -[]int{0, 6, 14, 29, 90}[random.IntN(5)]).Format(time.DateOnly), To: now.Format(time.DateOnly)}
 		wanted, before := held.wanted(w), now.AddDate(0, 0, -settlingDays).Format(time.DateOnly)
 		for _, day := range w.Each() {
 			if wanted.Has(day) {

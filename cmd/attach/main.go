@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
 )
 
 type input struct {
@@ -22,13 +22,13 @@ type printed struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "attach", Summary: "connect to an agent's terminal", Actions: []cli.Action{{
-		Name: "run", Summary: "connect this terminal to an agent's; " + launcher.DetachKey + " detaches", Run: tool.Do(attach),
+	gate.Main(cli.Tool{Name: "attach", Summary: "connect to an agent's terminal", Actions: []cli.Action{{
+		Name: "run", Summary: "connect this terminal to an agent's; " + launcher.DetachKey + " detaches", Run: gate.Do(attach),
 		Examples: []string{"termlings attach developer", "termlings attach --print developer"},
 	}}})
 }
 
-func attach(c *tool.Call, in input) error {
+func attach(c *gate.Call, in input) error {
 	agent, err := c.Agent(in.Slug)
 	if _, running := launcher.Running(c.WS, in.Slug); running {
 		agent.Slug, err = in.Slug, nil // whatever has become of its SOUL.md
@@ -54,7 +54,7 @@ func attach(c *tool.Call, in input) error {
 }
 
 // printScreen shows the last screen of an agent that has ended, and still fails.
-func printScreen(c *tool.Call, slug string) error {
+func printScreen(c *gate.Call, slug string) error {
 	screen, err := launcher.Screen(c.WS, slug)
 	if err != nil {
 		record, _, _ := launcher.Read(c.WS, slug)

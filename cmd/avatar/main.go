@@ -8,12 +8,12 @@ import (
 	"io"
 	"strings"
 
-	"termlings/lib/avatar"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/ids"
-	"termlings/lib/team"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
+	"termlings/lib/team/avatar"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
 )
 
 type input struct {
@@ -37,8 +37,8 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "avatar", Summary: "draw an agent's avatar", Actions: []cli.Action{{
-		Name: "draw", Summary: "draw the creature that a DNA stands for, as text or SVG", Who: cli.Agent, Run: cli.Do(draw),
+	gate.Main(cli.Tool{Name: "avatar", Summary: "draw an agent's avatar", Actions: []cli.Action{{
+		Name: "draw", Summary: "draw the creature that a DNA stands for, as text or SVG", Run: cli.Do(draw),
 		Examples: []string{"termlings avatar developer", "termlings avatar developer --animated --talk >developer.svg"},
 	}}})
 }
@@ -65,8 +65,8 @@ func draw(c *cli.Call, in input) (err error) {
 }
 
 func (in input) dna(c *cli.Call) string {
-	if call, err := tool.Open(c); err == nil && !in.Random {
-		if agent, err := team.Read(call.WS, team.Agent, cmp.Or(in.Who, call.Caller.Slug)); err == nil {
+	if call, err := gate.Open(c); err == nil && !in.Random {
+		if agent, err := roster.Read(call.WS, roster.Agent, cmp.Or(in.Who, call.Caller.Slug)); err == nil {
 			return agent.DNA
 		}
 	}

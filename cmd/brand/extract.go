@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/brand"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/gate"
 )
 
 const paletteSize = 24
@@ -32,7 +32,7 @@ type finding struct {
 	styles  string // the text of every file that may hold colours
 }
 
-func extract(c *tool.Call, in extractInput) error {
+func extract(c *gate.Call, in extractInput) error {
 	kinds := []string{"tailwind", "shadcn", "css", "logos", "package"}
 	for _, kind := range in.From {
 		if !slices.Contains(kinds, kind) {

@@ -9,25 +9,25 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/activity"
-	"termlings/lib/brand"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "brand", Summary: "name, voice, colours and logos", Related: []string{"design"}, Default: "show", Actions: []cli.Action{
-		{Name: "show", Summary: "print a profile", Who: cli.Agent, Run: tool.Do(show)},
-		{Name: "init", Summary: "make a profile", Who: cli.Agent, Run: tool.Do(create), Examples: []string{"termlings brand init --name Fernhill --primary '#2F6B3C'"}},
-		{Name: "get", Summary: "print one value", Who: cli.Agent, Run: tool.Do(get), Examples: []string{"termlings brand get colors.primary"}},
-		{Name: "set", Summary: "change one value", Who: cli.Agent, Run: tool.Do(set)},
-		{Name: "validate", Summary: "say what a profile lacks or has wrong", Who: cli.Agent, Run: tool.Do(validate)},
-		{Name: "extract", Summary: "find colours, logos and names in the project's files", Who: cli.Agent, Run: tool.Do(extract)},
-		{Name: "profiles", Summary: "list profiles", Who: cli.Agent, Run: tool.Do(profiles)},
+	gate.Main(cli.Tool{Name: "brand", Summary: "name, voice, colours and logos", Related: []string{"design"}, Default: "show", Actions: []cli.Action{
+		{Name: "show", Summary: "print a profile", Who: cli.Agent, Run: gate.Do(show)},
+		{Name: "init", Summary: "make a profile", Who: cli.Agent, Run: gate.Do(create), Examples: []string{"termlings brand init --name Fernhill --primary '#2F6B3C'"}},
+		{Name: "get", Summary: "print one value", Who: cli.Agent, Run: gate.Do(get), Examples: []string{"termlings brand get colors.primary"}},
+		{Name: "set", Summary: "change one value", Who: cli.Agent, Run: gate.Do(set)},
+		{Name: "validate", Summary: "say what a profile lacks or has wrong", Who: cli.Agent, Run: gate.Do(validate)},
+		{Name: "extract", Summary: "find colours, logos and names in the project's files", Who: cli.Agent, Run: gate.Do(extract)},
+		{Name: "profiles", Summary: "list profiles", Who: cli.Agent, Run: gate.Do(profiles)},
 	}})
 }
 
@@ -35,7 +35,7 @@ type profileInput struct {
 	Profile string `cli:"profile" value:"ID" default:"default" help:"which profile"`
 }
 
-func (in profileInput) load(c *tool.Call) (brand.Profile, error) {
+func (in profileInput) load(c *gate.Call) (brand.Profile, error) {
 	source, err := openProject(c)
 	if err != nil {
 		return brand.Profile{}, err
@@ -47,7 +47,7 @@ func (in profileInput) load(c *tool.Call) (brand.Profile, error) {
 	return p, err
 }
 
-func (in profileInput) update(c *tool.Call, did string, change func(p *brand.Profile, defaults brand.Profile, found bool) error) error {
+func (in profileInput) update(c *gate.Call, did string, change func(p *brand.Profile, defaults brand.Profile, found bool) error) error {
 	source, err := openProject(c)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (in profileInput) update(c *tool.Call, did string, change func(p *brand.Pro
 	return c.Done(p, "%s: %s", in.Profile, did)
 }
 
-func show(c *tool.Call, in profileInput) error {
+func show(c *gate.Call, in profileInput) error {
 	p, err := in.load(c)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func show(c *tool.Call, in profileInput) error {
 	return c.Print(p, func() { printValues(c, p.Object()) })
 }
 
-func printValues(c *tool.Call, o jsonx.Object) {
+func printValues(c *gate.Call, o jsonx.Object) {
 	var pairs []string
 	for _, key := range brand.Keys() {
 		value := o.Lookup(strings.Split(key, "."))
@@ -93,7 +93,7 @@ type initInput struct {
 	Force   bool   `cli:"force" help:"replace a profile that exists"`
 }
 
-func create(c *tool.Call, in initInput) error {
+func create(c *gate.Call, in initInput) error {
 	return in.update(c, "created", func(p *brand.Profile, defaults brand.Profile, found bool) error {
 		if found && !in.Force {
 			return diag.Hint(fmt.Errorf("the profile %s exists", in.Profile), "change it with 'termlings brand set', or replace it with --force")
@@ -117,7 +117,7 @@ type getInput struct {
 	Path string `cli:"path,arg,required" help:"such as voice or colors.primary"`
 }
 
-func get(c *tool.Call, in getInput) error {
+func get(c *gate.Call, in getInput) error {
 	p, err := in.load(c)
 	if err != nil {
 		return err
@@ -138,7 +138,7 @@ type setInput struct {
 	JSONValue bool    `cli:"jsonValue" help:"the value is JSON"`
 }
 
-func set(c *tool.Call, in setInput) error {
+func set(c *gate.Call, in setInput) error {
 	if in.Value == nil {
 		return diag.Hint(errors.New("no value was given"), "'' clears one, and a colour needs quotes, as in '#2F6B3C'")
 	}
@@ -156,7 +156,7 @@ func set(c *tool.Call, in setInput) error {
 	})
 }
 
-func profiles(c *tool.Call, in profileInput) error {
+func profiles(c *gate.Call, in profileInput) error {
 	ids, err := brand.IDs(c.WS)
 	if err != nil {
 		return err

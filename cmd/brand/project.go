@@ -6,22 +6,22 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/brand"
-	"termlings/lib/disk"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
+	"termlings/lib/app/brand"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 // A project is the caller's copy of the project, as far as they can read it.
 type project struct {
 	ws    workspace.Dir
-	files wall.Files
+	files confine.Files
 }
 
-func openProject(c *tool.Call) (project, error) {
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+func openProject(c *gate.Call) (project, error) {
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	return project{c.WS, files}, err
 }
 

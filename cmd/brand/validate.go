@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/brand"
-	"termlings/lib/cli"
-	"termlings/lib/jsonx"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/gate"
 )
 
 type validateInput struct {
@@ -23,7 +23,7 @@ type issue struct {
 	Message string `json:"message"`
 }
 
-func validate(c *tool.Call, in validateInput) error {
+func validate(c *gate.Call, in validateInput) error {
 	p, loadErr := in.load(c)
 	source, err := openProject(c)
 	if err = cmp.Or(loadErr, err); err != nil {

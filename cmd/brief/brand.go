@@ -1,8 +1,8 @@
 package main
 
 import (
-	"termlings/lib/brand"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/team/gate"
 )
 
 type brandBrief struct {
@@ -26,7 +26,7 @@ func brandSection(s scene) (section, error) {
 		orNull(p.Identity.Domain.Primary), orNull(p.Identity.Domain.Website), orNull(p.UpdatedAt)}, err
 }
 
-func (b brandBrief) print(c *tool.Call) {
+func (b brandBrief) print(c *gate.Call) {
 	if !b.Available {
 		return
 	}

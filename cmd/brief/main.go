@@ -9,26 +9,25 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/activity"
-	"termlings/lib/cli"
-	"termlings/lib/jsonx"
-	"termlings/lib/org"
-	"termlings/lib/presence"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/presence"
 )
 
 // most is how many items a list holds.
 const most = 5
 
 // A section is one app's part of the brief. It is also that part's JSON.
-type section interface{ print(*tool.Call) }
+type section interface{ print(*gate.Call) }
 
 // A scene is what every section starts from.
 type scene struct {
-	*tool.Call
+	*gate.Call
 	now      time.Time
-	members  []*org.Node
+	members  []*presence.Node
 	sessions []presence.Session
 }
 
@@ -79,15 +78,15 @@ type blockedAgent struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "brief", Summary: "the state of the team on one screen", Related: []string{"org-chart", "task", "activity"}, Actions: []cli.Action{{
-		Name: "run", Summary: "show the state of the team and your part in it", Who: cli.Agent, Run: tool.Do(run),
+	gate.Main(cli.Tool{Name: "brief", Summary: "the state of the team on one screen", Related: []string{"org-chart", "task", "activity"}, Actions: []cli.Action{{
+		Name: "run", Summary: "show the state of the team and your part in it", Who: cli.Agent, Run: gate.Do(run),
 	}}})
 }
 
 // run goes on past a section that cannot be read, and fails at the end.
-func run(c *tool.Call, _ cli.None) (err error) {
+func run(c *gate.Call, _ cli.None) (err error) {
 	s := scene{Call: c, now: time.Now()}
-	if s.members, s.sessions, err = org.Chart(c.WS, c.Caller); err != nil {
+	if s.members, s.sessions, err = presence.Chart(c.WS, c.Caller); err != nil {
 		return err
 	}
 	b := s.heading()
@@ -146,17 +145,17 @@ func orNull[T comparable](value T) *T {
 func firstFew[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
 // title begins a section, and rows are then indented below it.
-func title(c *tool.Call, name, format string, args ...any) {
+func title(c *gate.Call, name, format string, args ...any) {
 	c.Printf("\n%s  "+format+"\n", append([]any{cli.Bold(name)}, args...)...)
 }
 
-func indented(c *tool.Call, rows [][]any) {
+func indented(c *gate.Call, rows [][]any) {
 	for i, row := range rows {
 		rows[i] = append([]any{""}, row...)
 	}
 	c.Table(nil, rows)
 }
 
-func suggest(c *tool.Call, command string) { c.Printf("  %s\n", cli.Dim("→ termlings "+command)) }
+func suggest(c *gate.Call, command string) { c.Printf("  %s\n", cli.Dim("→ termlings "+command)) }
 
 func short(s string) string { return text.Cut(text.Line(s), 60) }

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/mail"
-	"termlings/lib/org"
-	"termlings/lib/presence"
-	"termlings/lib/requests"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/requests"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 type orgBrief struct {
@@ -38,7 +37,7 @@ type member struct {
 type agent struct {
 	member
 	DNA string `json:"dna"`
-	org.Presence
+	presence.Presence
 	State presence.State `json:"state"`
 }
 
@@ -46,7 +45,7 @@ func orgSection(s scene) section {
 	b := orgBrief{ActiveSessions: len(s.sessions)}
 	for _, n := range s.members {
 		m := member{n.Address(), n.Slug, n.Name, cmp.Or(n.Title, "-"), cmp.Or(n.Role, "-"), cmp.Or(n.Team, "-"), cmp.Or(n.ReportsTo, "-")}
-		if n.Kind == team.Human {
+		if n.Kind == roster.Human {
 			b.Humans = append(b.Humans, m)
 			continue
 		}
@@ -59,7 +58,7 @@ func orgSection(s scene) section {
 	return b
 }
 
-func (b orgBrief) print(c *tool.Call) {
+func (b orgBrief) print(c *gate.Call) {
 	const shown = 12
 	title(c, "Team", "%s, %d online", text.Count(b.TotalAgents, "agent"), b.OnlineAgents)
 	var rows [][]any
@@ -100,7 +99,7 @@ func requestsSection(s scene) (section, error) {
 	return b, err
 }
 
-func (b requestsBrief) print(c *tool.Call) {
+func (b requestsBrief) print(c *gate.Call) {
 	title(c, "Requests", "%d pending", b.Pending)
 	var rows [][]any
 	for _, r := range b.Latest {
@@ -138,7 +137,7 @@ func messagingSection(s scene) (section, error) {
 	return b, err
 }
 
-func (b messagingBrief) print(c *tool.Call) {
+func (b messagingBrief) print(c *gate.Call) {
 	if b.LatestActivityAt == nil {
 		title(c, "Messages", "none")
 		return

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/calendar"
-	"termlings/lib/cli"
-	"termlings/lib/tasks"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workflows"
+	"termlings/lib/app/calendar"
+	"termlings/lib/app/tasks"
+	"termlings/lib/app/workflows"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type tasksBrief struct {
@@ -78,7 +78,7 @@ func tasksSection(s scene) (section, error) {
 	return b, nil
 }
 
-func (b tasksBrief) print(c *tool.Call) {
+func (b tasksBrief) print(c *gate.Call) {
 	var counts []string
 	for _, status := range tasks.Statuses() {
 		if n := b.ByStatus[status]; n > 0 {
@@ -147,7 +147,7 @@ func workflowsSection(s scene) (section, error) {
 	return b, cmp.Or(err, runsErr)
 }
 
-func (b workflowsBrief) print(c *tool.Call) {
+func (b workflowsBrief) print(c *gate.Call) {
 	title(c, "Workflows", "%d defined, %s unfinished", b.TotalDefinitions, text.Count(b.ActiveRuns, "run"))
 	var rows [][]any
 	for _, run := range b.RecentMine {
@@ -200,7 +200,7 @@ func calendarSection(s scene) (section, error) {
 	return b, err
 }
 
-func (b calendarBrief) print(c *tool.Call) {
+func (b calendarBrief) print(c *gate.Call) {
 	title(c, "Calendar", "%s, %d under way, %d within a day", text.Count(b.EnabledEvents, "event"), b.OngoingNow, b.Upcoming24h)
 	events := b.Next
 	if c.Caller.IsAgent() {

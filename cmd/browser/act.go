@@ -8,8 +8,8 @@ import (
 
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // act carries out a request that may change the page, and says where that left it.

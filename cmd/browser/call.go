@@ -9,17 +9,17 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/activity"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 // A call is one run of an action.
 type call struct {
-	*tool.Call
+	*gate.Call
 	actor store.Actor
 	// deed is what history and the feed will say, if the action has set it.
 	deed  deed
@@ -36,7 +36,7 @@ type deed struct {
 
 // do makes the handler of an action. It logs the action's deed and how it ended.
 func do[In any](run func(*call, In) error) cli.Handler {
-	return tool.Do(func(t *tool.Call, in In) error {
+	return gate.Do(func(t *gate.Call, in In) error {
 		c := &call{Call: t, actor: store.ActorOf(t.Caller)}
 		err := run(c, in)
 		if c.deed.command != "" {
@@ -78,7 +78,7 @@ type onTab struct {
 
 // checkNetwork keeps the browser from lending a network to an agent that has none.
 func (c *call) checkNetwork() error {
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if files.Offline() {
 		return page.Fault{What: "your sandbox has no network, so you may not use the browser", Hint: "the operator decides that, with noNetwork in .termlings/sandbox.json"}
 	}
@@ -113,7 +113,7 @@ type outInput struct {
 
 // save writes a file where the caller may, and says so.
 func (c *call) save(path string, data []byte) error {
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if err == nil {
 		err = files.Write(path, data)
 	}

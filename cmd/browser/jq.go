@@ -14,12 +14,12 @@ import (
 	"unicode"
 
 	"termlings/cmd/browser/internal/page"
-	"termlings/lib/forward"
-	"termlings/lib/jsonx"
-	"termlings/lib/libexec"
-	"termlings/lib/limit"
-	"termlings/lib/text"
-	"termlings/lib/wall"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 const (
@@ -27,9 +27,9 @@ const (
 	filterOutput = 4 << 20
 )
 
-// confine runs jq with 512 MiB, no variables, and nowhere to find a module. Its
+// limitsScript runs jq with 512 MiB, no variables, and nowhere to find a module. Its
 // limit of processor time holds even if this process is killed.
-const confine = `ulimit -c 0; ulimit -t 10; ulimit -v 524288 2>/dev/null; cd / && exec /usr/bin/env -i HOME=/dev/null "$0" -L /dev/null -c "$1"`
+const limitsScript = `ulimit -c 0; ulimit -t 10; ulimit -v 524288 2>/dev/null; cd / && exec /usr/bin/env -i HOME=/dev/null "$0" -L /dev/null -c "$1"`
 
 // checkFilter gives a clear refusal of what [jqCommand] would only make fail or
 // come out empty.
@@ -71,7 +71,7 @@ func jqCommand(filter string) ([]string, error) {
 	if err != nil {
 		return nil, errors.New("jq is not installed")
 	}
-	return []string{"/bin/sh", "-c", confine, jq, ". | (" + filter + "\n)"}, nil
+	return []string{"/bin/sh", "-c", limitsScript, jq, ". | (" + filter + "\n)"}, nil
 }
 
 // runFilter runs a sandboxed agent's filter in such a sandbox too, in case of a
@@ -81,8 +81,8 @@ func (c *call) runFilter(filter, input string) (json.RawMessage, error) {
 		return nil, err
 	}
 	argv, err := jqCommand(filter)
-	if origin := forward.Served(); err == nil && origin != nil && origin.Tree != "" {
-		options, optionsErr := wall.Options(c.WS, c.Caller.Member, origin.Tree)
+	if origin := gate.Served(); err == nil && origin != nil && origin.Tree != "" {
+		options, optionsErr := confine.Options(c.WS, c.Caller.Member, origin.Tree)
 		tool, toolErr := libexec.Path("sandbox-exec")
 		options.ReadOnly, options.NoNetwork = true, true
 		argv, err = slices.Concat([]string{tool}, options.Args(), []string{"--"}, argv), errors.Join(optionsErr, toolErr)
@@ -101,7 +101,7 @@ func runBounded(argv []string, input string, patience time.Duration) (json.RawMe
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stdin, cmd.WaitDelay = strings.NewReader(input), 3*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	output, complaints, err := limit.Size(filterOutput).Run(cmd)
+	output, complaints, err := disk.Limit(filterOutput).Run(cmd)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil && len(complaints) == 0 {

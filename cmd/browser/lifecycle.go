@@ -11,11 +11,11 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/browser"
-	"termlings/lib/cdp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
+	"termlings/lib/app/browser"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 )
 
 func initialize(c *call, _ cli.None) error {

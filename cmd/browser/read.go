@@ -11,8 +11,8 @@ import (
 
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
 )
 
 func extract(c *call, in onTab) error {

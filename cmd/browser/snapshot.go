@@ -13,10 +13,10 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 const (

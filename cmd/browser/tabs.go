@@ -9,14 +9,13 @@ import (
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/ids"
-	"termlings/lib/mail"
-	"termlings/lib/notice"
-	"termlings/lib/team"
-	"termlings/lib/text"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
 )
 
 func listTabs(c *call, _ cli.None) error {
@@ -89,11 +88,11 @@ func requestHelp(c *call, in helpInput) error {
 	default:
 		where = fmt.Sprintf("My tab is at %s\nThe browser has no window: use --tab %s, or stop it and start it with --headed.", address, reply.TabID)
 	}
-	receipt, err := mail.Send(c.WS, mail.Draft{From: mail.SenderOf(c.Caller), To: team.OperatorAddress, Text: "I need help in the browser: " + in.Text + "\n" + where})
+	receipt, err := mail.Send(c.WS, mail.Draft{From: mail.SenderOf(c.Caller), To: roster.OperatorAddress, Text: "I need help in the browser: " + in.Text + "\n" + where})
 	if err != nil {
 		return err
 	}
-	return c.Done(receipt, "asked %s; the answer will come as a message", team.OperatorAddress)
+	return c.Done(receipt, "asked %s; the answer will come as a message", roster.OperatorAddress)
 }
 
 type inviteInput struct {
@@ -102,8 +101,8 @@ type inviteInput struct {
 	onTab
 }
 
-func (c *call) guest(name string) (team.Member, error) {
-	guest, err := team.FindAgent(c.WS, name)
+func (c *call) guest(name string) (roster.Member, error) {
+	guest, err := roster.FindAgent(c.WS, name)
 	if err != nil {
 		return guest, err
 	} else if guest.Address() == c.actor.Address() {
@@ -140,7 +139,7 @@ func invite(c *call, in inviteInput) error {
 	if in.Note != "" {
 		message = in.Note + "\n" + message
 	}
-	notice.Tell(c.WS, c.Caller, i.Target, message)
+	mail.Tell(c.WS, c.Caller, i.Target, message)
 	return c.Done(i, "%s sent to %s", i.ID, i.Target)
 }
 
@@ -229,7 +228,7 @@ func leave(c *call, in leaveInput) error {
 		return err
 	}
 	if i.Target != c.actor.Address() {
-		notice.Tell(c.WS, c.Caller, i.Target, "The browser invite "+i.ID+" has ended. Your commands go to your own tab.")
+		mail.Tell(c.WS, c.Caller, i.Target, "The browser invite "+i.ID+" has ended. Your commands go to your own tab.")
 	}
 	return c.Done(i, "ended %s", i.ID)
 }

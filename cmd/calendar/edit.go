@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/calendar"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/scheduler"
-	"termlings/lib/tool"
-	"termlings/lib/when"
+	"termlings/lib/app/calendar"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
 )
 
 // details are the inputs of both create and edit.
@@ -97,7 +97,7 @@ func isTime(word string) bool {
 	return err == nil
 }
 
-func create(c *tool.Call, in createInput) error {
+func create(c *gate.Call, in createInput) error {
 	if err := in.takeWords(); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ type editInput struct {
 	details
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	if in.Agents == nil && in.details == (details{}) {
 		return diag.Hint(errors.New("nothing to change"), "give --title, --description, --start, --end, --for, --recurrence, --timezone or --agents")
 	}
@@ -130,21 +130,21 @@ func edit(c *tool.Call, in editInput) error {
 	return planned(c, e, err)
 }
 
-func setEnabled(enabled bool) func(*tool.Call, idInput) error {
-	return func(c *tool.Call, in idInput) error {
+func setEnabled(enabled bool) func(*gate.Call, idInput) error {
+	return func(c *gate.Call, in idInput) error {
 		e, err := calendar.Edit(c.WS, c.Caller, in.ID, calendar.Fields{Enabled: &enabled})
 		return planned(c, e, err)
 	}
 }
 
 // planned reports the outcome of a change.
-func planned(c *tool.Call, e calendar.Event, err error) error {
+func planned(c *gate.Call, e calendar.Event, err error) error {
 	outcome := "is disabled"
 	switch {
 	case err != nil:
 		return err
 	case !e.Next().IsZero():
-		scheduler.NoteIfStopped(c.WS)
+		due.NoteIfStopped(c.WS)
 		outcome = fmt.Sprintf("notifies %s at %s", strings.Join(e.AssignedAgents, ", "), cli.Clock(*e.NextNotification))
 	case e.Enabled:
 		outcome = "lies in the past, and notifies nobody"

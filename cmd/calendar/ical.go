@@ -7,9 +7,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"termlings/lib/calendar"
-	"termlings/lib/text"
-	"termlings/lib/when"
+	"termlings/lib/app/calendar"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"termlings/lib/calendar"
+	"termlings/lib/app/calendar"
 )
 
 func TestICalendar(t *testing.T) {

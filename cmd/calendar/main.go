@@ -9,26 +9,26 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/calendar"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/calendar"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "calendar", Summary: "events that notify agents", Related: []string{"schedule", "scheduler"}, Actions: []cli.Action{
-		{Name: "create", Summary: "add an event", Who: cli.Agent, Run: tool.Do(create), Examples: []string{
+	gate.Main(cli.Tool{Name: "calendar", Summary: "events that notify agents", Related: []string{"schedule", "scheduler"}, Actions: []cli.Action{
+		{Name: "create", Summary: "add an event", Who: cli.Agent, Run: gate.Do(create), Examples: []string{
 			"termlings calendar create pm developer 'Weekly planning' 'mon 9:00' 9:30 weekly",
 			"termlings calendar create developer 'Check the backups' 'tomorrow 8:00' --for 15m"}},
-		{Name: "list", Summary: "list your events; the operator sees all", Who: cli.Agent, Run: tool.Do(list)},
-		{Name: "show", Summary: "show one event", Who: cli.Agent, Run: tool.Do(show)},
-		{Name: "edit", Aliases: []string{"move"}, Summary: "change or move an event", Who: cli.Agent, Run: tool.Do(edit),
+		{Name: "list", Summary: "list your events; the operator sees all", Who: cli.Agent, Run: gate.Do(list)},
+		{Name: "show", Summary: "show one event", Who: cli.Agent, Run: gate.Do(show)},
+		{Name: "edit", Aliases: []string{"move"}, Summary: "change or move an event", Who: cli.Agent, Run: gate.Do(edit),
 			Examples: []string{"termlings calendar edit ID --start 'tue 10:00' --agents pm,designer"}},
-		{Name: "enable", Summary: "notify again, from now on", Who: cli.Agent, Run: tool.Do(setEnabled(true))},
-		{Name: "disable", Summary: "keep an event but notify nobody", Who: cli.Agent, Run: tool.Do(setEnabled(false))},
-		{Name: "delete", Summary: "remove an event", Who: cli.Agent, Run: tool.Do(remove)},
-		{Name: "export", Summary: "print the events of list as iCalendar", Who: cli.Agent, Run: tool.Do(export),
+		{Name: "enable", Summary: "notify again, from now on", Who: cli.Agent, Run: gate.Do(setEnabled(true))},
+		{Name: "disable", Summary: "keep an event but notify nobody", Who: cli.Agent, Run: gate.Do(setEnabled(false))},
+		{Name: "delete", Summary: "remove an event", Who: cli.Agent, Run: gate.Do(remove)},
+		{Name: "export", Summary: "print the events of list as iCalendar", Who: cli.Agent, Run: gate.Do(export),
 			Examples: []string{"termlings calendar export >team.ics"}},
 	}})
 }
@@ -42,7 +42,7 @@ type listInput struct {
 	All   bool   `cli:"all" help:"everyone's events"`
 }
 
-func selected(c *tool.Call, in listInput) ([]calendar.Event, error) {
+func selected(c *gate.Call, in listInput) ([]calendar.Event, error) {
 	events, err := calendar.List(c.WS)
 	if err != nil || in.Agent == "" && (in.All || !c.Caller.IsAgent()) {
 		return events, err
@@ -51,7 +51,7 @@ func selected(c *tool.Call, in listInput) ([]calendar.Event, error) {
 	return slices.DeleteFunc(events, func(e calendar.Event) bool { return !slices.Contains(e.AssignedAgents, agent.Slug) }), err
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	events, err := selected(c, in)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func nextNotice(e calendar.Event) string {
 	return cli.Clock(*e.NextNotification)
 }
 
-func show(c *tool.Call, in idInput) error {
+func show(c *gate.Call, in idInput) error {
 	e, err := calendar.Find(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func show(c *tool.Call, in idInput) error {
 	})
 }
 
-func remove(c *tool.Call, in idInput) error {
+func remove(c *gate.Call, in idInput) error {
 	e, err := calendar.Delete(c.WS, c.Caller, in.ID)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func remove(c *tool.Call, in idInput) error {
 	return c.Done(e, "%s is deleted", e.ID)
 }
 
-func export(c *tool.Call, in listInput) error {
+func export(c *gate.Call, in listInput) error {
 	events, err := selected(c, in)
 	if err != nil {
 		return err

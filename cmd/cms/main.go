@@ -4,27 +4,27 @@ package main
 import (
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/cli"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "cms", App: "cms", Summary: "write, schedule and publish content", Default: "list", Actions: []cli.Action{
-		{Name: "list", Summary: "list entries, the latest change first", Who: cli.Agent, Run: tool.Do(list)},
-		{Name: "show", Summary: "print one entry", Who: cli.Agent, Run: tool.Do(show)},
-		{Name: "create", Summary: "add a draft", Who: cli.Agent, Body: true, Run: tool.Do(create), Examples: []string{"termlings cms create blog 'First frost' --field author=Ivy"}},
-		{Name: "body", Summary: "replace an entry's text", Who: cli.Agent, Body: true, Run: tool.Do(setBody), Examples: []string{"termlings cms body blog/first-frost - <post.md"}},
-		{Name: "edit", Summary: "change an entry's title or slug", Who: cli.Agent, Body: true, Run: tool.Do(edit)},
-		{Name: "field", Summary: "set a field of the front matter", Who: cli.Agent, Body: true, Run: tool.Do(setField)},
-		{Name: "unset", Summary: "remove a field", Who: cli.Agent, Body: true, Run: tool.Do(unsetField)},
-		{Name: "publish", Summary: "write an entry's files now", Who: cli.Agent, Run: tool.Do(publish)},
-		{Name: "schedule", Summary: "have the scheduler publish an entry", Who: cli.Agent, Body: true, Run: tool.Do(schedule)},
-		{Name: "unschedule", Summary: "call that off", Who: cli.Agent, Run: tool.Do(unschedule)},
-		{Name: "archive", Summary: "take an entry's files down", Who: cli.Agent, Run: tool.Do(archive)},
-		{Name: "history", Summary: "list changes, the latest first", Who: cli.Agent, Run: tool.Do(history)},
-		{Name: "collections", Summary: "list collections", Who: cli.Agent, Run: tool.Do(listCollections)},
-		{Name: "collection-create", Summary: "add a collection", Who: cli.Agent, Body: true, Run: tool.Do(createCollection)},
-		{Name: "run-due", Summary: "publish the entries whose time has come", Who: cli.Agent, Run: tool.Do(runDue)},
-		{Name: "next-due", Summary: "say when the next entry is due", Run: tool.Do(nextDue)},
+	gate.Main(cli.Tool{Name: "cms", App: "cms", Summary: "write, schedule and publish content", Default: "list", Actions: []cli.Action{
+		{Name: "list", Summary: "list entries, the latest change first", Who: cli.Agent, Run: gate.Do(list)},
+		{Name: "show", Summary: "print one entry", Who: cli.Agent, Run: gate.Do(show)},
+		{Name: "create", Summary: "add a draft", Who: cli.Agent, Body: true, Run: gate.Do(create), Examples: []string{"termlings cms create blog 'First frost' --field author=Ivy"}},
+		{Name: "body", Summary: "replace an entry's text", Who: cli.Agent, Body: true, Run: gate.Do(setBody), Examples: []string{"termlings cms body blog/first-frost - <post.md"}},
+		{Name: "edit", Summary: "change an entry's title or slug", Who: cli.Agent, Body: true, Run: gate.Do(edit)},
+		{Name: "field", Summary: "set a field of the front matter", Who: cli.Agent, Body: true, Run: gate.Do(setField)},
+		{Name: "unset", Summary: "remove a field", Who: cli.Agent, Body: true, Run: gate.Do(unsetField)},
+		{Name: "publish", Summary: "write an entry's files now", Who: cli.Agent, Run: gate.Do(publish)},
+		{Name: "schedule", Summary: "have the scheduler publish an entry", Who: cli.Agent, Body: true, Run: gate.Do(schedule)},
+		{Name: "unschedule", Summary: "call that off", Who: cli.Agent, Run: gate.Do(unschedule)},
+		{Name: "archive", Summary: "take an entry's files down", Who: cli.Agent, Run: gate.Do(archive)},
+		{Name: "history", Summary: "list changes, the latest first", Who: cli.Agent, Run: gate.Do(history)},
+		{Name: "collections", Summary: "list collections", Who: cli.Agent, Run: gate.Do(listCollections)},
+		{Name: "collection-create", Summary: "add a collection", Who: cli.Agent, Body: true, Run: gate.Do(createCollection)},
+		{Name: "run-due", Summary: "publish the entries whose time has come", Who: cli.Agent, Run: gate.Do(runDue)},
+		{Name: "next-due", Summary: "say when the next entry is due", Run: gate.Do(nextDue)},
 	}})
 }

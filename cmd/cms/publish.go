@@ -10,15 +10,15 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/when"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 // liveSlug returns the slug that the entry's files are up under, or "".
@@ -82,7 +82,7 @@ func (e entry) markdown() []byte {
 	return fmt.Appendf(out, "---\n\n%s\n", e.Body)
 }
 
-func publish(c *tool.Call, in idInput) error {
+func publish(c *gate.Call, in idInput) error {
 	e, err := modify(c, in.ID, func(e *entry) (string, string, error) {
 		err := e.putUp(c.WS)
 		return "published", e.OutputPath, err
@@ -98,7 +98,7 @@ func publish(c *tool.Call, in idInput) error {
 	}{e, records.ISO(e.CreatedAt), records.ISO(e.UpdatedAt), records.ISO(e.PublishedAt)}, "%s published as %s", e.ID, e.OutputPath)
 }
 
-func archive(c *tool.Call, in idInput) error {
+func archive(c *gate.Call, in idInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		err := errors.Join(e.takeDown(c.WS, e.liveSlug()), e.takeDown(c.WS, e.Slug))
 		e.Status, e.ScheduledAt, e.OutputPath = "archived", 0, ""
@@ -111,7 +111,7 @@ type scheduleInput struct {
 	At string `cli:"at,rest,required" value:"WHEN" sample:"\"2027-03-05 09:00\"" help:"a date such as 'tomorrow 9:00'"`
 }
 
-func schedule(c *tool.Call, in scheduleInput) error {
+func schedule(c *gate.Call, in scheduleInput) error {
 	at, err := when.Parse(in.At, time.Now())
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func schedule(c *tool.Call, in scheduleInput) error {
 	})
 }
 
-func unschedule(c *tool.Call, in idInput) error {
+func unschedule(c *gate.Call, in idInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		if e.Status != "scheduled" && e.Status != "failed" {
 			return "", "", disk.ErrUnchanged
@@ -144,7 +144,7 @@ type dueResult struct {
 
 func (e entry) due() bool { return e.Status == "scheduled" && e.ScheduledAt <= records.Now() }
 
-func runDue(c *tool.Call, _ cli.None) error {
+func runDue(c *gate.Call, _ cli.None) error {
 	all, err := readAll(c.WS, "", "scheduled")
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.ScheduledAt, b.ScheduledAt) })
 	var results []dueResult
@@ -166,7 +166,7 @@ func runDue(c *tool.Call, _ cli.None) error {
 	}))
 }
 
-func nextDue(c *tool.Call, _ cli.None) error {
+func nextDue(c *gate.Call, _ cli.None) error {
 	all, err := readAll(c.WS, "", "scheduled")
 	if err != nil {
 		return err

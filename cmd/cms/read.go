@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"termlings/lib/cli"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type listInput struct {
@@ -31,7 +31,7 @@ func readAll(ws workspace.Dir, collection, status string) ([]entry, error) {
 	return slices.DeleteFunc(all, func(e entry) bool { return status != "all" && e.Status != status }), err
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	all, err := readAll(c.WS, in.Collection, in.Status)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func list(c *tool.Call, in listInput) error {
 	})
 }
 
-func show(c *tool.Call, in idInput) error {
+func show(c *gate.Call, in idInput) error {
 	e, err := get(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func show(c *tool.Call, in idInput) error {
 	})
 }
 
-func history(c *tool.Call, in records.Page) error {
+func history(c *gate.Call, in records.Page) error {
 	changes, err := records.Newest[change](storePath(c.WS, "history.jsonl"), in)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func history(c *tool.Call, in records.Page) error {
 	})
 }
 
-func listCollections(c *tool.Call, _ cli.None) error {
+func listCollections(c *gate.Call, _ cli.None) error {
 	all, err := collections(c.WS)
 	if err != nil {
 		return err

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 const slugLength = 120
@@ -135,7 +135,7 @@ func findCollection(ws workspace.Dir, name string) (string, error) {
 
 // modify lets edit change an entry, and records what it says that it did. The
 // whole collection is held, since slugs and published files are shared in it.
-func modify(c *tool.Call, id string, edit func(*entry) (status, detail string, err error)) (entry, error) {
+func modify(c *gate.Call, id string, edit func(*entry) (status, detail string, err error)) (entry, error) {
 	e, err := get(c.WS, id)
 	if err != nil {
 		return e, err
@@ -188,7 +188,7 @@ func freeSlug(ws workspace.Dir, e entry, wanted string, asked bool) (string, err
 	return slug, err
 }
 
-func note(c *tool.Call, e entry, status, detail string) error {
+func note(c *gate.Call, e entry, status, detail string) error {
 	meta := struct {
 		EntryID     string `json:"entryId"`
 		Collection  string `json:"collection"`

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"unicode"
 
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/ids"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 type idInput struct {
@@ -29,7 +29,7 @@ type createInput struct {
 	Fields     map[string]string `cli:"fields" alias:"field" help:"a field of the front matter"`
 }
 
-func create(c *tool.Call, in createInput) (err error) {
+func create(c *gate.Call, in createInput) (err error) {
 	now := records.Now()
 	e := entry{ID: "entry_" + ids.Hex(12), Title: in.Title, Status: "draft", Body: tidy(in.Body), CreatedAt: now, UpdatedAt: now, CreatedBy: c.Caller.Address()}
 	e.Collection, err = findCollection(c.WS, in.Collection)
@@ -57,7 +57,7 @@ func create(c *tool.Call, in createInput) (err error) {
 func tidy(body string) string { return strings.TrimSpace(strings.ReplaceAll(body, "\r\n", "\n")) }
 
 // apply is the whole of an action that changes one entry.
-func apply(c *tool.Call, id string, edit func(*entry) (status, detail string, err error)) error {
+func apply(c *gate.Call, id string, edit func(*entry) (status, detail string, err error)) error {
 	var did string
 	e, err := modify(c, id, func(e *entry) (string, string, error) {
 		status, detail, err := edit(e)
@@ -77,7 +77,7 @@ type bodyInput struct {
 	Body string `cli:"body,rest,required,text" help:"its Markdown"`
 }
 
-func setBody(c *tool.Call, in bodyInput) error {
+func setBody(c *gate.Call, in bodyInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		e.Body = tidy(in.Body)
 		return "updated", "body", nil
@@ -90,7 +90,7 @@ type editInput struct {
 	Slug  string `cli:"slug" help:"the new slug"`
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	if in.Title+in.Slug == "" {
 		return diag.Hint(errors.New("nothing to change"), "give --title or --slug")
 	}
@@ -136,14 +136,14 @@ func (e *entry) setField(name, value string) (key string, err error) {
 	return key, nil
 }
 
-func setField(c *tool.Call, in fieldInput) error {
+func setField(c *gate.Call, in fieldInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		key, err := e.setField(in.Key, in.Value)
 		return "updated", key, err
 	})
 }
 
-func unsetField(c *tool.Call, in keyInput) error {
+func unsetField(c *gate.Call, in keyInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		if _, has := e.Fields[fieldKey(in.Key)]; !has {
 			return "", "", disk.ErrUnchanged
@@ -159,7 +159,7 @@ type collectionInput struct {
 	Description string `cli:"description" help:"what it holds"`
 }
 
-func createCollection(c *tool.Call, in collectionInput) error {
+func createCollection(c *gate.Call, in collectionInput) error {
 	now := records.Now()
 	fresh := collection{ID: records.Slug(in.ID, slugLength), Title: in.Title, Description: in.Description, Format: "markdown", CreatedAt: now, UpdatedAt: now}
 	err := disk.UpdateJSON(storePath(c.WS, "collections.json"), disk.Durable, func(all *[]collection, _ bool) error {

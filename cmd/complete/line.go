@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/jsonx"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/jsonx"
 )
 
 // candidates returns what could stand where typed does, after those words.

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"termlings/lib/cli"
-	"termlings/lib/text"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 //go:embed scripts
@@ -27,8 +28,8 @@ type candidate struct {
 }
 
 func main() {
-	cli.Main(cli.Tool{Name: "complete", Summary: "complete a command line", Actions: []cli.Action{{
-		Name: "list", Summary: "list the words that may come next, for a shell's completion", Who: cli.Inside, Run: cli.Do(list),
+	gate.Main(cli.Tool{Name: "complete", Summary: "complete a command line", Actions: []cli.Action{{
+		Name: "list", Summary: "list the words that may come next, for a shell's completion", Run: cli.Do(list),
 		Examples: []string{"termlings complete --script zsh", "termlings complete -- task cl"},
 	}}})
 }

@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"slices"
 
-	"termlings/lib/jsonx"
-	"termlings/lib/libexec"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/libexec"
 )
 
 // ask returns what a tool prints. A failure just leaves nothing to offer.

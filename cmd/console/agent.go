@@ -9,12 +9,12 @@ import (
 
 	"termlings/cmd/console/internal/headless"
 	"termlings/cmd/console/internal/talk"
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/libexec"
-	"termlings/lib/limit"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
 )
 
 func (in input) talkOptions() (options talk.Options, err error) {
@@ -23,7 +23,7 @@ func (in input) talkOptions() (options talk.Options, err error) {
 		return options, err
 	}
 	if in.SystemPromptFile != "" {
-		data, err := limit.Settings.Read(in.SystemPromptFile)
+		data, err := disk.Settings.Read(in.SystemPromptFile)
 		if err != nil {
 			return options, fmt.Errorf("-system-prompt-file: %w", err)
 		}

@@ -6,9 +6,10 @@ import (
 	"os"
 
 	"termlings/cmd/console/internal/line"
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -29,8 +30,8 @@ type input struct {
 }
 
 func main() {
-	cli.Main(cli.Tool{Name: "console", Summary: "talk to an agent", Actions: []cli.Action{{
-		Name: "run", Summary: "talk to an agent about this folder, or give it one task", Who: cli.Inside, Run: cli.Do(run),
+	gate.Main(cli.Tool{Name: "console", Summary: "talk to an agent", Actions: []cli.Action{{
+		Name: "run", Summary: "talk to an agent about this folder, or give it one task", Run: cli.Do(run),
 		Examples: []string{
 			"termlings console",
 			"git diff | termlings console -input 'review this'",

@@ -8,7 +8,7 @@ import (
 	"termlings/cmd/console/internal/line"
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/diag"
+	"termlings/lib/sys/diag"
 )
 
 // showScreen runs the full-screen console.

@@ -7,15 +7,15 @@ import (
 
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/teamtabs"
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/sandbox"
-	"termlings/lib/scheduler"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/due"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 type teamFlags struct {
@@ -54,7 +54,7 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		err = cli.RunTool("spawn", "--all", fmt.Sprint("--guided=", onTerminal), fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
 	}
 	if err == nil && (!onTerminal || plainPrompt) { // else the tabs start it
-		_, err = scheduler.Start(ws)
+		_, err = due.StartScheduler(ws)
 	}
 	return onTerminal && err == nil, err
 }
@@ -76,7 +76,7 @@ func hasTeam() bool {
 	if err != nil {
 		return false
 	}
-	slugs, _ := team.Slugs(ws, team.Agent)
+	slugs, _ := roster.Slugs(ws, roster.Agent)
 	return len(slugs) > 0
 }
 
@@ -103,7 +103,7 @@ func (in input) addTeamTabs(a *app.App) (tabs *teamtabs.Team, done func()) {
 		}
 	}
 	a.Go(func() {
-		_, err := scheduler.Start(ws)
+		_, err := due.StartScheduler(ws)
 		a.Post(func() { a.Fail(err) })
 	})
 	return tabs, func() {

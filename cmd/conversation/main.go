@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/activity"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/mail"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/mail"
 )
 
 type input struct {
@@ -27,13 +27,13 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "conversation", Summary: "read message history", Related: []string{"message", "inbox"}, Actions: []cli.Action{{
-		Name: "read", Summary: "print the newest messages, oldest first", Who: cli.Agent, Run: tool.Do(read),
+	gate.Main(cli.Tool{Name: "conversation", Summary: "read message history", Related: []string{"message", "inbox"}, Actions: []cli.Action{{
+		Name: "read", Summary: "print the newest messages, oldest first", Who: cli.Agent, Run: gate.Do(read),
 		Examples: []string{"termlings conversation recent --limit 20", "termlings conversation agent:developer --json"},
 	}}})
 }
 
-func read(c *tool.Call, in input) error {
+func read(c *gate.Call, in input) error {
 	conversation, err := mail.Select(c.WS, in.Target)
 	if err != nil {
 		return err

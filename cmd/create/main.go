@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/hire"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/spawnfile"
 )
 
 const (
@@ -36,8 +36,8 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "create", Summary: "add an agent", Related: []string{"agents", "spawn"}, Actions: []cli.Action{{
-		Name: "create", Summary: "add an agent; an existing one is never overwritten", Who: cli.Manager, Run: tool.Do(create),
+	gate.Main(cli.Tool{Name: "create", Summary: "add an agent", Related: []string{"agents", "spawn"}, Actions: []cli.Action{{
+		Name: "create", Summary: "add an agent; an existing one is never overwritten", Run: gate.Do(create),
 		Notes: []string{"An agent that creates another can give it only apps that it has itself."},
 		Examples: []string{
 			"termlings create qa --purpose 'Tests every change before it ships'",
@@ -46,9 +46,9 @@ func main() {
 	}}})
 }
 
-func create(c *tool.Call, in input) error {
+func create(c *gate.Call, in input) error {
 	// Fail on a damaged spawn.json while there is still nothing to undo.
-	if _, err := routing.Load(c.WS); err != nil {
+	if _, err := spawnfile.Load(c.WS); err != nil {
 		return err
 	}
 	if in == (input{}) {
@@ -63,10 +63,10 @@ func create(c *tool.Call, in input) error {
 	if err != nil {
 		return err
 	}
-	if err := routing.AddAgent(c.WS, agent.Slug); err != nil {
+	if err := spawnfile.AddAgent(c.WS, agent.Slug); err != nil {
 		diag.Warnf("%s has no route of its own, and follows the default: %v", agent.Slug, err)
 	}
-	path, _ := team.SoulPath(c.WS, team.Agent, agent.Slug)
+	path, _ := roster.SoulPath(c.WS, roster.Agent, agent.Slug)
 	return c.Done(result{hire.Summarise(agent), path}, "Created %s (%s).\nIts instructions are in %s\nStart it with: termlings spawn --agent %s",
 		cli.Bold(agent.Slug), agent.Name, path, agent.Slug)
 }
@@ -81,18 +81,18 @@ func (in *input) ask() (err error) {
 	return err
 }
 
-func add(c *tool.Call, in input) (team.Member, error) {
+func add(c *gate.Call, in input) (roster.Member, error) {
 	dna := strings.ToLower(in.DNA)
 	if dna != "" && (len(dna) != 7 || strings.Trim(dna, "0123456789abcdef") != "") {
-		return team.Member{}, diag.Hint(fmt.Errorf("--dna must be 7 hex digits, not %q", in.DNA), "leave it out to get a free one")
+		return roster.Member{}, diag.Hint(fmt.Errorf("--dna must be 7 hex digits, not %q", in.DNA), "leave it out to get a free one")
 	}
 	purpose := cmp.Or(strings.TrimSpace(text.Decode([]byte(in.Purpose))), in.Role, defaultPurpose)
 	desk, err := hire.Open(c.WS, c.Caller)
 	if err != nil {
-		return team.Member{}, err
+		return roster.Member{}, err
 	}
 	defer desk.Close()
-	agent, err := desk.Describe(team.Member{
+	agent, err := desk.Describe(roster.Member{
 		Title: "Agent", Team: "Core", Role: roleFrom(purpose), DNA: dna, Body: "## Purpose\n\n" + purpose,
 	}, in.Slug, in.Details)
 	if err != nil {

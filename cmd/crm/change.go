@@ -6,11 +6,11 @@ import (
 	"errors"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type refInput struct {
@@ -28,7 +28,7 @@ type createInput struct {
 	Attrs  jsonx.Object `cli:"attrs" value:"JSON" help:"fields of your own, as an object"`
 }
 
-func create(c *tool.Call, in createInput) error {
+func create(c *gate.Call, in createInput) error {
 	r, err := insert(c, record{
 		Type: records.Slug(in.Type, typeLength), Slug: records.Slug(cmp.Or(in.Slug, in.Name), slugLength), Name: in.Name,
 		Owner: in.Owner, Status: in.Status, Stage: in.Stage, Tags: records.Unique(in.Tags, strings.TrimSpace), Attrs: in.Attrs,
@@ -41,7 +41,7 @@ func create(c *tool.Call, in createInput) error {
 }
 
 // apply is the whole of an action that changes one record.
-func apply(c *tool.Call, ref, kind, did string, change func(*record) ([]event, error)) error {
+func apply(c *gate.Call, ref, kind, did string, change func(*record) ([]event, error)) error {
 	o, err := modify(c, ref, change)
 	if err != nil {
 		return err
@@ -63,11 +63,11 @@ type setInput struct {
 	Value json.RawMessage `cli:"value,rest,required" sample:"\"text\"" help:"JSON, or else text"`
 }
 
-func set(c *tool.Call, in setInput) error {
+func set(c *gate.Call, in setInput) error {
 	return apply(c, in.Ref, "updated", "set "+in.Path, func(r *record) ([]event, error) { return r.set(in.Path, in.Value) })
 }
 
-func unset(c *tool.Call, in pathInput) error {
+func unset(c *gate.Call, in pathInput) error {
 	return apply(c, in.Ref, "updated", "removed "+in.Path, func(r *record) ([]event, error) { return r.set(in.Path, nil) })
 }
 
@@ -76,7 +76,7 @@ type noteInput struct {
 	Text string `cli:"text,rest,required,text" help:"the note"`
 }
 
-func note(c *tool.Call, in noteInput) error {
+func note(c *gate.Call, in noteInput) error {
 	return apply(c, in.Ref, "noted", "added a note", func(*record) ([]event, error) {
 		return []event{{Kind: "note", Text: strings.TrimSpace(in.Text)}}, text.Limit("note", in.Text, text.MaxBody)
 	})
@@ -89,7 +89,7 @@ type followupInput struct {
 	Owner string          `cli:"owner" help:"who does it"`
 }
 
-func followup(c *tool.Call, in followupInput) error {
+func followup(c *gate.Call, in followupInput) error {
 	at := strings.TrimSpace(jsonx.Text(in.At))
 	if at+in.Text+in.Owner == "" {
 		return diag.Hint(errors.New("nothing to change"), "give a time, a text or an owner, or the time 'clear'")
@@ -97,7 +97,7 @@ func followup(c *tool.Call, in followupInput) error {
 	return apply(c, in.Ref, "followup", "changed the follow-up", func(r *record) ([]event, error) { return r.follow(at, in.Text, in.Owner) })
 }
 
-func archive(c *tool.Call, in refInput) error {
+func archive(c *gate.Call, in refInput) error {
 	return apply(c, in.Ref, "archived", "archived", (*record).archive)
 }
 
@@ -109,7 +109,7 @@ func (r *record) archive() ([]event, error) {
 	return []event{{Kind: "archive"}}, nil
 }
 
-func restore(c *tool.Call, in refInput) error {
+func restore(c *gate.Call, in refInput) error {
 	return apply(c, in.Ref, "restored", "restored", func(r *record) ([]event, error) {
 		if r.ArchivedAt == 0 {
 			return nil, nil

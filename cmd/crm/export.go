@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 type exportInput struct {
@@ -41,7 +41,7 @@ func (r record) cells() map[string]string {
 	return cells
 }
 
-func exportCSV(c *tool.Call, in exportInput) error {
+func exportCSV(c *gate.Call, in exportInput) error {
 	found, err := in.apply(c.WS)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func exportCSV(c *tool.Call, in exportInput) error {
 			c.Write([]byte(result.CSV))
 		})
 	}
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if err == nil {
 		err = files.Write(in.Out, []byte("\ufeff"+result.CSV))
 	}

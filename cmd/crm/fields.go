@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/when"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/when"
 )
 
 var fieldPaths = []string{"name", "owner", "status", "stage", "tags", "attrs", "next", "next.at", "next.text", "next.owner"}

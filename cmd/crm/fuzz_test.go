@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A row that is exported is imported as it was, and holds no formula.

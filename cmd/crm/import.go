@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 type importInput struct {
@@ -45,7 +45,7 @@ type claims struct {
 }
 
 // importCSV checks every row before it writes any.
-func importCSV(c *tool.Call, in importInput) error {
+func importCSV(c *gate.Call, in importInput) error {
 	data, err := readFile(c, in.File)
 	if err != nil {
 		return err
@@ -88,18 +88,18 @@ func importCSV(c *tool.Call, in importInput) error {
 	return c.Done(result, "%s", summary)
 }
 
-func readFile(c *tool.Call, path string) ([]byte, error) {
+func readFile(c *gate.Call, path string) ([]byte, error) {
 	if path == "-" {
 		return cli.ReadStdin()
 	}
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if err != nil {
 		return nil, err
 	}
 	return files.Read(path)
 }
 
-func store(c *tool.Call, entries []entry) (err error) {
+func store(c *gate.Call, entries []entry) (err error) {
 	for _, e := range entries {
 		if e.isNew {
 			_, err = insert(c, e.record)
@@ -116,7 +116,7 @@ func store(c *tool.Call, entries []entry) (err error) {
 // match finds a row's record by its ref or slug. A row with only a name belongs
 // to a record of that name which no earlier row has taken, so that namesakes
 // stay apart and a second import changes nothing.
-func match(c *tool.Call, columns []string, r row, defaultType string, claimed claims) (e entry, err error) {
+func match(c *gate.Call, columns []string, r row, defaultType string, claimed claims) (e entry, err error) {
 	cells := map[string]string{}
 	for i, cell := range r.cells {
 		if cell != "" && columns[i] != "" {

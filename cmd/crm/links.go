@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/disk"
-	"termlings/lib/records"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type linkInput struct {
@@ -34,7 +34,7 @@ func (r *record) removeLink(rel, to string) []event {
 	return []event{{Kind: "link", Rel: rel, To: to, Op: "unset"}}
 }
 
-func addLink(c *tool.Call, in linkInput) error {
+func addLink(c *gate.Call, in linkInput) error {
 	target, err := get(c.WS, in.To)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func addLink(c *tool.Call, in linkInput) error {
 	return apply(c, in.From, "linked", l.Rel+" "+l.To, func(r *record) ([]event, error) { return r.addLink(l), nil })
 }
 
-func removeLink(c *tool.Call, in linkInput) error {
+func removeLink(c *gate.Call, in linkInput) error {
 	kind, slug, err := resolve(c.WS, in.To)
 	rel, to := records.Slug(in.Rel, typeLength), kind+"/"+slug
 	return apply(c, in.From, "unlinked", "no longer "+rel+" "+to, func(r *record) ([]event, error) { return r.removeLink(rel, to), err })
@@ -73,7 +73,7 @@ type pagedRef struct {
 	records.Page
 }
 
-func backlinks(c *tool.Call, in pagedRef) error {
+func backlinks(c *gate.Call, in pagedRef) error {
 	target, err := get(c.WS, in.Ref)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ type mergeInput struct {
 
 // merge only adds, and archives the duplicate last, so an interrupted one can be
 // run again and nothing is lost.
-func merge(c *tool.Call, in mergeInput) error {
+func merge(c *gate.Call, in mergeInput) error {
 	duplicate, duplicateErr := get(c.WS, in.From)
 	keeper, err := get(c.WS, in.To)
 	if err = cmp.Or(duplicateErr, err); err != nil {

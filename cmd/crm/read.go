@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type filter struct {
@@ -69,7 +69,7 @@ type listInput struct {
 	records.Page
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	found, err := in.apply(c.WS)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func list(c *tool.Call, in listInput) error {
 
 func (f followUp) String() string { return text.Line(records.Clock(f.At) + " " + f.Text) }
 
-func show(c *tool.Call, in refInput) error {
+func show(c *gate.Call, in refInput) error {
 	r, err := get(c.WS, in.Ref)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func readEvents(path string, keep func(event) bool) (events []event, err error) 
 	return events, nil
 }
 
-func printEvents(c *tool.Call, events []event, page records.Page) error {
+func printEvents(c *gate.Call, events []event, page records.Page) error {
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.TS, a.TS) })
 	return records.Print(c.Call, records.Cut(events, page), nil, func(e event) []any {
 		what := strings.Join([]string{e.Op, e.Field, e.Rel, e.To, cmp.Or(e.Text, jsonx.Text(e.Value))}, " ")
@@ -142,7 +142,7 @@ func printEvents(c *tool.Call, events []event, page records.Page) error {
 	})
 }
 
-func timeline(c *tool.Call, in pagedRef) error {
+func timeline(c *gate.Call, in pagedRef) error {
 	r, err := get(c.WS, in.Ref)
 	if err != nil {
 		return err
@@ -159,7 +159,7 @@ type searchInput struct {
 	records.Page
 }
 
-func search(c *tool.Call, in searchInput) error {
+func search(c *gate.Call, in searchInput) error {
 	words := strings.Fields(strings.ToLower(in.Query))
 	var paths []string
 	kinds, err := disk.Folders(c.WS.Path("store", "crm", "activity"))

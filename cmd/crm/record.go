@@ -10,16 +10,16 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/ids"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 const typeLength, slugLength = 80, 120
@@ -97,7 +97,7 @@ func folder(ws workspace.Dir, kind string) records.Folder[record] {
 	return records.Folder[record]{Dir: ws.Path("store", "crm", "records", kind), Noun: kind + " record", List: "crm list",
 		Complete: func(r *record, slug string) {
 			r.Type, r.Slug, r.Ref = kind, slug, kind+"/"+slug
-			r.Name, r.CreatedBy, r.Version = cmp.Or(r.Name, slug), cmp.Or(r.CreatedBy, team.OperatorAddress), max(r.Version, 1)
+			r.Name, r.CreatedBy, r.Version = cmp.Or(r.Name, slug), cmp.Or(r.CreatedBy, roster.OperatorAddress), max(r.Version, 1)
 			r.UpdatedAt = cmp.Or(r.UpdatedAt, r.CreatedAt)
 			r.LastActivityAt = cmp.Or(r.LastActivityAt, r.UpdatedAt)
 		}}
@@ -167,7 +167,7 @@ func numbered(slug string, n int) string {
 }
 
 // insert stores a new record under the first free slug.
-func insert(c *tool.Call, r record) (record, error) {
+func insert(c *gate.Call, r record) (record, error) {
 	now, base := records.Now(), r.Slug
 	r.CreatedAt, r.UpdatedAt, r.LastActivityAt, r.Version, r.CreatedBy, r.CreatedByName = now, now, now, 1, c.Caller.Address(), c.Caller.Name
 	if err := r.checkSize(); err != nil {
@@ -199,7 +199,7 @@ type outcome struct {
 
 // modify lets change edit a record under its lock. Change returns what it did;
 // if that is nothing, nothing is written.
-func modify(c *tool.Call, ref string, change func(*record) ([]event, error)) (o outcome, err error) {
+func modify(c *gate.Call, ref string, change func(*record) ([]event, error)) (o outcome, err error) {
 	kind, slug, err := resolve(c.WS, ref)
 	if err != nil {
 		return o, err
@@ -215,7 +215,7 @@ func modify(c *tool.Call, ref string, change func(*record) ([]event, error)) (o 
 	return o, err
 }
 
-func appendEvents(c *tool.Call, r record, events ...event) error {
+func appendEvents(c *gate.Call, r record, events ...event) error {
 	now := time.Now()
 	for i := range events {
 		if e := &events[i]; e.ID == "" {
@@ -226,7 +226,7 @@ func appendEvents(c *tool.Call, r record, events ...event) error {
 	return disk.Append(r.timelinePath(c.WS), events...)
 }
 
-func logActivity(c *tool.Call, kind, ref, what string) {
+func logActivity(c *gate.Call, kind, ref, what string) {
 	activity.Log(c.WS, c.Caller, activity.Entry{App: "crm", Kind: kind, Text: what, Meta: struct {
 		Ref string `json:"ref,omitempty"`
 	}{ref}})

@@ -12,9 +12,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"termlings/lib/diag"
-	"termlings/lib/records"
-	"termlings/lib/text"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // A sheet is a CSV file from its header row on.

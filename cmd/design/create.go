@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"termlings/cmd/design/internal/templates"
-	"termlings/lib/activity"
-	"termlings/lib/brand"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/records"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 type described struct {
@@ -31,7 +31,7 @@ func describe(t templates.Template) described {
 	return described{t.ID, d.Title, t.Summary, d.Intent, sizeOf(d), d.PropNames()}
 }
 
-func listTemplates(c *tool.Call, _ cli.None) error {
+func listTemplates(c *gate.Call, _ cli.None) error {
 	var all []described
 	for _, t := range templates.All() {
 		all = append(all, describe(t))
@@ -43,7 +43,7 @@ type templateInput struct {
 	ID string `cli:"id,arg,required" names:"design-template" help:"the template"`
 }
 
-func showTemplate(c *tool.Call, in templateInput) error {
+func showTemplate(c *gate.Call, in templateInput) error {
 	found, err := templates.Find(in.ID)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ type initInput struct {
 	Template string `cli:"template" value:"ID" default:"starter" names:"design-template" help:"what to start from"`
 }
 
-func create(c *tool.Call, in initInput) error {
+func create(c *gate.Call, in initInput) error {
 	if len(in.ID) > 100 || strings.Trim(in.ID, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
 		return diag.Hint(fmt.Errorf("%q cannot name a design", in.ID), "use up to 100 of the letters A to Z, digits, _ and -")
 	}
@@ -88,7 +88,7 @@ func create(c *tool.Call, in initInput) error {
 	}{meta, at.File}, func() { c.Printf("%s\n", at.File) })
 }
 
-func addDesign(c *tool.Call, id string, content []byte) (place, error) {
+func addDesign(c *gate.Call, id string, content []byte) (place, error) {
 	if err := os.MkdirAll(c.WS.Path("design"), 0o777); err != nil {
 		return place{}, err
 	}
@@ -122,7 +122,7 @@ type event struct {
 }
 
 // record logs a deed whose file is already written, so a failure is only a warning.
-func record(c *tool.Call, e event, entry activity.Entry) {
+func record(c *gate.Call, e event, entry activity.Entry) {
 	e.TS = records.Now()
 	if err := disk.Append(c.WS.Path("store", "design", "history.jsonl"), e); err != nil {
 		diag.Warnf("%v", err)

@@ -9,18 +9,18 @@ import (
 	"termlings/cmd/design/internal/scene"
 	"termlings/cmd/design/internal/source"
 	"termlings/cmd/design/internal/style"
-	"termlings/lib/brand"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/brand"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 // answer prints JSON unless a person is reading. Termlings 0.3.19 prints it
 // without --json for all but the two lists, and scripts rely on that.
-func answer(c *tool.Call, v any, forPeople func()) error {
+func answer(c *gate.Call, v any, forPeople func()) error {
 	c.JSON = c.JSON || !cli.IsTerminal(os.Stdout)
 	return c.Print(v, forPeople)
 }
@@ -50,7 +50,7 @@ type listed struct {
 	size
 }
 
-func list(c *tool.Call, _ cli.None) error {
+func list(c *gate.Call, _ cli.None) error {
 	f, err := openFolder(c)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ type draft struct {
 	root   *scene.Node // nil if the file could not be read to its end
 }
 
-func (in designInput) open(c *tool.Call, profile string, values map[string]string) (d draft, err error) {
+func (in designInput) open(c *gate.Call, profile string, values map[string]string) (d draft, err error) {
 	if d.folder, err = openFolder(c); err != nil {
 		return d, err
 	}
@@ -119,7 +119,7 @@ func (in designInput) open(c *tool.Call, profile string, values map[string]strin
 }
 
 // readable is open for the actions that can show nothing of a broken file.
-func (in designInput) readable(c *tool.Call) (draft, error) {
+func (in designInput) readable(c *gate.Call) (draft, error) {
 	d, err := in.open(c, "", nil)
 	if err != nil {
 		return d, err
@@ -134,7 +134,7 @@ func (in designInput) readable(c *tool.Call) (draft, error) {
 }
 
 // checked is open with the images looked at too, though none is fetched.
-func (in designInput) checked(c *tool.Call) (draft, error) {
+func (in designInput) checked(c *gate.Call) (draft, error) {
 	d, err := in.open(c, "", nil)
 	if err == nil {
 		loadImages(c, d, false)
@@ -150,7 +150,7 @@ func (d draft) refusal() error {
 	return fmt.Errorf("%s has %s", d.ID, text.Count(len(d.Issues.Errors), "error"))
 }
 
-func printIssues(c *tool.Call, issues source.Issues) {
+func printIssues(c *gate.Call, issues source.Issues) {
 	for _, issue := range issues.Errors {
 		c.Printf("%s:%d: %s: %s\n", issue.Path, issue.Line, cli.Bad(issue.Level), issue.Message)
 	}
@@ -159,7 +159,7 @@ func printIssues(c *tool.Call, issues source.Issues) {
 	}
 }
 
-func brief(c *tool.Call, in designInput) error {
+func brief(c *gate.Call, in designInput) error {
 	d, err := in.checked(c)
 	if err != nil {
 		return err
@@ -192,7 +192,7 @@ type validateInput struct {
 	Strict bool `cli:"strict" help:"exit 1 if there is an error or a warning"`
 }
 
-func validate(c *tool.Call, in validateInput) error {
+func validate(c *gate.Call, in validateInput) error {
 	d, err := in.checked(c)
 	if err != nil {
 		return err
@@ -212,7 +212,7 @@ func validate(c *tool.Call, in validateInput) error {
 	return err
 }
 
-func props(c *tool.Call, in designInput) error {
+func props(c *gate.Call, in designInput) error {
 	d, err := in.readable(c)
 	if err != nil {
 		return err
@@ -230,7 +230,7 @@ func props(c *tool.Call, in designInput) error {
 	return answer(c, definitions, func() { c.Table([]string{"PROP", "TYPE", "DEFAULT"}, rows) })
 }
 
-func tree(c *tool.Call, in designInput) error {
+func tree(c *gate.Call, in designInput) error {
 	d, err := in.readable(c)
 	if err != nil {
 		return err
@@ -243,7 +243,7 @@ type inspectInput struct {
 	Node string `cli:"node,arg,required" help:"the element's id"`
 }
 
-func inspect(c *tool.Call, in inspectInput) error {
+func inspect(c *gate.Call, in inspectInput) error {
 	d, err := in.readable(c)
 	if err != nil {
 		return err
@@ -257,7 +257,7 @@ func inspect(c *tool.Call, in inspectInput) error {
 	return diag.Unknown("node", in.Node, ids, "see them all with 'termlings design tree'")
 }
 
-func printNode(c *tool.Call, n *scene.Node, indent string) {
+func printNode(c *gate.Call, n *scene.Node, indent string) {
 	c.Printf("%s%s %s  %s\n", indent, n.Type, cli.Bold(text.Line(n.ID)), cli.Dim(n.Class))
 	if content := *cmp.Or(n.Text, &n.Src); content != "" {
 		c.Printf("%s  %s\n", indent, records.Excerpt(text.Line(content), 100))

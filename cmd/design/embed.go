@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/records"
-	"termlings/lib/text"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 var errNoImage = diag.Hint(errors.New("it is not a picture"), "give a PNG, JPEG, GIF, WebP or SVG file")

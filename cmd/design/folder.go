@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"termlings/cmd/design/internal/source"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 type folder struct {
 	ws workspace.Dir
 	// own is for what the caller typed, and shared for what the folder holds.
-	own, shared wall.Files
+	own, shared confine.Files
 }
 
 // A design is a parsed file.
@@ -39,9 +39,9 @@ type design struct {
 	file string // absolute
 }
 
-func openFolder(c *tool.Call) (f folder, err error) {
+func openFolder(c *gate.Call) (f folder, err error) {
 	f.ws = c.WS
-	if f.own, err = wall.CallerFiles(c.WS, c.Caller); err == nil {
+	if f.own, err = confine.CallerFiles(c.WS, c.Caller); err == nil {
 		f.shared, err = f.own.Shared(c.WS)
 	}
 	return f, err
@@ -81,7 +81,7 @@ func (f folder) files() ([]string, error) {
 }
 
 type walk struct {
-	files wall.Files
+	files confine.Files
 	left  int
 	found []string
 }
@@ -128,7 +128,7 @@ func (w *walk) entries(dir string) ([]fs.DirEntry, error) {
 }
 
 // readAtMost reads one byte more than most, so that too much can be told.
-func readAtMost(files wall.Files, path string, most int64) ([]byte, error) {
+func readAtMost(files confine.Files, path string, most int64) ([]byte, error) {
 	file, err := files.Open(path)
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func readAtMost(files wall.Files, path string, most int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, most+1))
 }
 
-func (f folder) read(files wall.Files, file string) (design, error) {
+func (f folder) read(files confine.Files, file string) (design, error) {
 	data, err := readAtMost(files, file, source.MaxBytes)
 	if err != nil {
 		return design{}, err

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"termlings/cmd/design/internal/scene"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/httpretry"
-	"termlings/lib/media"
-	"termlings/lib/records"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
+	"termlings/lib/app/media"
+	"termlings/lib/app/records"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 const (
@@ -35,7 +35,7 @@ var errUnfetched = errors.New("not fetched")
 
 // loadImages gives each image node its data, since the browser loads nothing
 // itself. What goes wrong is added to the design's Issues.
-func loadImages(c *tool.Call, d draft, fetch bool) {
+func loadImages(c *gate.Call, d draft, fetch bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), fetchTime)
 	defer cancel()
 	l := loader{c, d, ctx, fetch}
@@ -59,7 +59,7 @@ func loadImages(c *tool.Call, d draft, fetch bool) {
 }
 
 type loader struct {
-	call  *tool.Call
+	call  *gate.Call
 	draft draft
 	ctx   context.Context
 	fetch bool
@@ -103,7 +103,7 @@ func (l loader) generated(job string) ([]byte, error) {
 	return disk.Read(path)
 }
 
-func (l loader) download(files wall.Files, address string) (data []byte, err error) {
+func (l loader) download(files confine.Files, address string) (data []byte, err error) {
 	if files.Offline() {
 		return nil, diag.Hint(errors.New("the agents' sandbox has no network, so it is not fetched"), "put the file in the project and give its path")
 	}

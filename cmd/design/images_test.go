@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/wall"
+	"termlings/lib/team/confine"
 )
 
 func TestOnlyWholePicturesAreEmbedded(t *testing.T) {
@@ -53,12 +53,12 @@ func TestDownloadsAreBounded(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	defer server.Close()
-	if data, err := (loader{ctx: t.Context(), fetch: true}).download(wall.Files{}, server.URL+"/endless"); len(data) != maxImage+1 || err != nil {
+	if data, err := (loader{ctx: t.Context(), fetch: true}).download(confine.Files{}, server.URL+"/endless"); len(data) != maxImage+1 || err != nil {
 		t.Errorf("got %d bytes, %v", len(data), err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := (loader{ctx: ctx, fetch: true}).download(wall.Files{}, server.URL+"/silent"); !strings.Contains(fmt.Sprint(err), "did not arrive") {
+	if _, err := (loader{ctx: ctx, fetch: true}).download(confine.Files{}, server.URL+"/silent"); !strings.Contains(fmt.Sprint(err), "did not arrive") {
 		t.Error(err)
 	}
 }

@@ -2,12 +2,12 @@
 package main
 
 import (
-	"termlings/lib/cli"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{
+	gate.Main(cli.Tool{
 		Name: "design", App: "design", Summary: "render graphics from .design.tsx files", Default: "list", Related: []string{"brand", "image"},
 		Notes: []string{
 			"A design is a file in .termlings/design that you edit. It is read and never run: no conditions, loops, components or style.",
@@ -17,17 +17,17 @@ func main() {
 			"Paint: border, rounded-xl, shadow; bg-, text- or border- with primary, secondary, accent, card or muted (each also with -foreground), background, foreground, border or [#2F6B3C].",
 		},
 		Actions: []cli.Action{
-			{Name: "list", Summary: "list designs", Who: cli.Agent, Run: tool.Do(list)},
-			{Name: "templates.list", Aliases: []string{"templates"}, Summary: "list templates", Who: cli.Agent, Run: tool.Do(listTemplates)},
-			{Name: "templates.show", Summary: "describe a template", Who: cli.Agent, Run: tool.Do(showTemplate)},
-			{Name: "init", Summary: "start a design from a template", Who: cli.Agent, Body: true, Run: tool.Do(create),
+			{Name: "list", Summary: "list designs", Who: cli.Agent, Run: gate.Do(list)},
+			{Name: "templates.list", Aliases: []string{"templates"}, Summary: "list templates", Who: cli.Agent, Run: gate.Do(listTemplates)},
+			{Name: "templates.show", Summary: "describe a template", Who: cli.Agent, Run: gate.Do(showTemplate)},
+			{Name: "init", Summary: "start a design from a template", Who: cli.Agent, Body: true, Run: gate.Do(create),
 				Examples: []string{"termlings design init launch --template og-standard"}},
-			{Name: "brief", Summary: "say what a design is for, and what is wrong with it", Who: cli.Agent, Run: tool.Do(brief)},
-			{Name: "props", Summary: "list the values that a render may replace", Who: cli.Agent, Run: tool.Do(props)},
-			{Name: "tree", Summary: "print a design's elements", Who: cli.Agent, Run: tool.Do(tree)},
-			{Name: "inspect", Summary: "print one element", Who: cli.Agent, Run: tool.Do(inspect)},
-			{Name: "validate", Summary: "report a design's faults by line", Who: cli.Agent, Run: tool.Do(validate)},
-			{Name: "render", Summary: "draw a design as SVG or PNG", Who: cli.Agent, Body: true, Run: tool.Do(render),
+			{Name: "brief", Summary: "say what a design is for, and what is wrong with it", Who: cli.Agent, Run: gate.Do(brief)},
+			{Name: "props", Summary: "list the values that a render may replace", Who: cli.Agent, Run: gate.Do(props)},
+			{Name: "tree", Summary: "print a design's elements", Who: cli.Agent, Run: gate.Do(tree)},
+			{Name: "inspect", Summary: "print one element", Who: cli.Agent, Run: gate.Do(inspect)},
+			{Name: "validate", Summary: "report a design's faults by line", Who: cli.Agent, Run: gate.Do(validate)},
+			{Name: "render", Summary: "draw a design as SVG or PNG", Who: cli.Agent, Body: true, Run: gate.Do(render),
 				Notes:    []string{"It needs Chrome or Chromium. Read the warnings, and look at the picture that 'file' names."},
 				Examples: []string{"termlings design render launch --format png --set title='Doors open at nine'"}},
 		},

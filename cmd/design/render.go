@@ -10,11 +10,11 @@ import (
 
 	"termlings/cmd/design/internal/draw"
 	"termlings/cmd/design/internal/source"
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/tool"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 type renderInput struct {
@@ -58,7 +58,7 @@ func (in renderInput) values() (map[string]string, error) {
 	return values, nil
 }
 
-func render(c *tool.Call, in renderInput) error {
+func render(c *gate.Call, in renderInput) error {
 	format, err := in.format()
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (d draft) save(out, format string, picture []byte) (place, error) {
 	return f.place(file), disk.Write(file, picture, disk.Durable)
 }
 
-func (d draft) announce(c *tool.Call, format string, at place, pixels size) error {
+func (d draft) announce(c *gate.Call, format string, at place, pixels size) error {
 	record(c, event{Kind: "render", DesignID: d.ID, Format: format, Output: at.Path}, activity.Entry{
 		Kind: "render.completed", Text: "rendered " + d.ID + " to " + format,
 		Meta: struct {

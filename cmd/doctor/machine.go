@@ -7,16 +7,18 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/limit"
-	"termlings/lib/sandbox"
-	"termlings/lib/text"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/runtimes"
 )
 
 func (c *checkup) checkSandboxes() {
 	c.area = "sandboxes"
 	usable := false
 	for _, backend := range sandbox.Backends() {
-		report, err := sandbox.Probe(sandbox.Options{Type: backend})
+		report, err := confine.Probe(sandbox.Options{Type: backend})
 		switch {
 		case len(report.Skipped) > 0:
 			c.add(warning, backend, report.Skipped[0].Reason, report.Skipped[0].Hint)
@@ -37,26 +39,26 @@ func (c *checkup) checkSandboxes() {
 
 func (c *checkup) checkRuntimes() {
 	c.area = "runtimes"
-	for _, runtime := range []struct{ name, tested, source string }{
-		{"claude", "2.1.358", "@anthropic-ai/claude-code"},
-		{"codex", "0.177.3", "@openai/codex"},
-	} {
-		if _, err := exec.LookPath(runtime.name); err != nil {
-			c.add(warning, runtime.name, "not installed", "npm install --global "+runtime.source)
+	for _, runtime := range runtimes.All() {
+		if runtime.Name == runtimes.Builtin {
+			continue
+		}
+		if !runtime.Installed() {
+			c.add(warning, runtime.Name, "not installed", "npm install --global "+runtime.Package)
 			continue
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
-		cmd := exec.CommandContext(ctx, runtime.name, "--version")
+		cmd := exec.CommandContext(ctx, runtime.Name, "--version")
 		cmd.WaitDelay = time.Second
-		output, _, err := limit.Document.Run(cmd)
+		output, _, err := disk.Document.Run(cmd)
 		cancel()
 		switch version := text.Cut(text.Line(string(output)), 80); {
 		case err != nil:
-			c.add(problem, runtime.name, fmt.Sprintf("it is installed, but '%s --version' fails: %v", runtime.name, err), "install it again")
-		case strings.Contains(version, runtime.tested):
-			c.add(fine, runtime.name, version, "")
+			c.add(problem, runtime.Name, fmt.Sprintf("it is installed, but '%s --version' fails: %v", runtime.Name, err), "install it again")
+		case strings.Contains(version, runtime.Tested):
+			c.add(fine, runtime.Name, version, "")
 		default:
-			c.add(fine, runtime.name, version+"; mail delivery is tested with "+runtime.tested, "")
+			c.add(fine, runtime.Name, version+"; mail delivery is tested with "+runtime.Tested, "")
 		}
 	}
 }

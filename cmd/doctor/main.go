@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 // The levels of a finding.
@@ -49,7 +49,7 @@ func (c *checkup) fail(level, subject string, err error) bool {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "doctor", Summary: "check this machine and the workspace", Actions: []cli.Action{{
+	gate.Main(cli.Tool{Name: "doctor", Summary: "check this machine and the workspace", Actions: []cli.Action{{
 		Name: "check", Summary: "say which sandboxes and runtimes work here, and check the workspace's files", Run: cli.Do(run),
 		Examples: []string{"termlings doctor"},
 	}}})
@@ -60,7 +60,7 @@ func run(call *cli.Call, _ cli.None) error {
 	c.checkSandboxes()
 	c.checkRuntimes()
 	c.area = "workspace"
-	if inWorkspace, err := tool.Open(call); errors.Is(err, workspace.ErrNotFound) {
+	if inWorkspace, err := gate.Open(call); errors.Is(err, workspace.ErrNotFound) {
 		c.fail(warning, "folder", err)
 	} else if !c.fail(problem, "folder", err) {
 		c.checkWorkspace(inWorkspace.WS)

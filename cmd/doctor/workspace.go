@@ -9,17 +9,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/apps"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/mail"
-	"termlings/lib/ready"
-	"termlings/lib/routing"
-	"termlings/lib/sandbox"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 // checkWorkspace reads everything as the tools would, and collects their warnings.
@@ -40,13 +40,13 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 }
 
 func (c *checkup) checkAgents(ws workspace.Dir) {
-	config, routingErr := routing.Load(ws)
+	config, routingErr := spawnfile.Load(ws)
 	c.fail(problem, "spawn.json", routingErr)
-	slugs, err := team.Slugs(ws, team.Agent)
+	slugs, err := roster.Slugs(ws, roster.Agent)
 	c.fail(problem, "agents", err)
 	owners, missing := map[string]string{}, map[string]bool{}
 	for _, slug := range slugs {
-		agent, err := team.Read(ws, team.Agent, slug)
+		agent, err := roster.Read(ws, roster.Agent, slug)
 		if c.fail(problem, slug, err) {
 			continue
 		}
@@ -58,17 +58,17 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 			continue
 		}
 		command, err := config.Command(config.RouteFor(slug))
-		if c.fail(problem, slug, err) || missing[command[0]] || command[0] == routing.Builtin {
+		if c.fail(problem, slug, err) || missing[command[0]] || command[0] == runtimes.Builtin {
 			continue
 		}
 		if _, err := exec.LookPath(command[0]); err != nil && !disk.Exists(filepath.Join(ws.Project(), command[0])) {
 			missing[command[0]] = true
-			c.add(warning, slug, "it is routed to "+command[0]+", which is not installed", "install that, or change "+routing.Path(ws))
+			c.add(warning, slug, "it is routed to "+command[0]+", which is not installed", "install that, or change "+spawnfile.Path(ws))
 		}
 	}
 	c.add(fine, "team", text.Count(len(slugs), "agent"), "")
-	for _, err := range ready.Team(ws) {
-		if errors.Is(err, ready.ErrNotSetUp) {
+	for _, err := range spawnfile.CheckRuntimes(ws) {
+		if errors.Is(err, runtimes.ErrNotSetUp) {
 			c.fail(warning, "sign-in", err)
 		} else {
 			c.fail(problem, "model", err)
@@ -85,16 +85,16 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 }
 
 func (c *checkup) checkWall(ws workspace.Dir) {
-	options, _, err := sandbox.ReadOptions(wall.PolicyPath(ws))
+	options, _, err := sandbox.ReadOptions(confine.PolicyPath(ws))
 	if c.fail(problem, "sandbox.json", err) {
 		return
 	}
-	options.Dir, options.Workspace = ws.Project(), ws
-	report, err := sandbox.Probe(options)
+	options.Dir, options.Workspace = ws.Project(), string(ws)
+	report, err := confine.Probe(options)
 	if c.fail(problem, "wall", err) {
 		return
 	}
-	missing := wall.Missing(ws, options, report)
+	missing := confine.Missing(ws, options, report)
 	if len(missing) > 0 {
 		c.add(warning, "wall", "partial: "+strings.Join(missing, "; "), "termlings-security(7) says how to make it whole")
 		return

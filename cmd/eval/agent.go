@@ -11,24 +11,24 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/acp"
-	"termlings/lib/apps"
-	"termlings/lib/briefing"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/libexec"
-	"termlings/lib/models"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/prompt"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // An agentJob is a task for our own runtime, as a strategy shapes it.
 type agentJob struct {
-	member  team.Member
+	member  roster.Member
 	apps    []string
 	context string
-	model   models.Model
+	model   modelconfig.Model
 }
 
 func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob, err error) {
@@ -49,22 +49,22 @@ func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob,
 		j.apps = slices.DeleteFunc(j.apps, func(id string) bool { return !slices.Contains(wanted, id) })
 	}
 	if s.Settings.SystemContext != "none" {
-		j.context, err = briefing.Render(ws, j.member, j.apps)
+		j.context, err = prompt.Render(ws, j.member, j.apps)
 	}
 	env, envErr := ws.Environ()
 	if err = cmp.Or(err, envErr); err == nil {
-		j.model, err = models.Resolve(cmp.Or(model, s.Settings.Model), env)
+		j.model, err = modelconfig.Resolve(cmp.Or(model, s.Settings.Model), env)
 	}
 	return j, err
 }
 
-func entryAgent(ws workspace.Dir, name string) (team.Member, error) {
+func entryAgent(ws workspace.Dir, name string) (roster.Member, error) {
 	if name != "" {
-		return team.FindAgent(ws, name)
+		return roster.FindAgent(ws, name)
 	}
-	agents, err := team.List(ws, team.Agent)
+	agents, err := roster.List(ws, roster.Agent)
 	if err != nil || len(agents) == 0 {
-		return team.Member{}, cmp.Or(err, diag.Hint(errors.New("this workspace has no agents"), "add one with 'termlings create'"))
+		return roster.Member{}, cmp.Or(err, diag.Hint(errors.New("this workspace has no agents"), "add one with 'termlings create'"))
 	}
 	return agents[0], nil
 }
@@ -82,8 +82,8 @@ func (j *agentJob) run(ctx context.Context, t *trial) (status int, err error) {
 		filepath.Join(libexec.Dir(), "console"), "--format=json", "--store-dir=" + sessions, "--input=" + t.task.Entry.Message,
 		"--system-prompt=" + j.context, "--max-tokens=" + strconv.Itoa(t.task.Budgets.MaxTotalTokens),
 	}
-	keys := models.KeyVariables()
-	env := append(t.env.Without(func(key string) bool { return slices.Contains(keys, key) }), j.model.Handover(), team.OnlyAppsVariable+"="+strings.Join(j.apps, ","))
+	keys := modelconfig.KeyVariables()
+	env := append(t.env.Without(func(key string) bool { return slices.Contains(keys, key) }), j.model.Handover(), roster.OnlyAppsVariable+"="+strings.Join(j.apps, ","))
 	if status, err = t.execute(ctx, argv, env, report, t.run.Artifacts.Stderr); err != nil {
 		return status, err
 	}

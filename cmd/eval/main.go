@@ -4,19 +4,19 @@ package main
 import (
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/records"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "eval", Summary: "run tasks under strategies and compare the outcomes", Default: "list", Actions: []cli.Action{
-		{Name: "list", Summary: "list tasks", Run: tool.Do(list)},
-		{Name: "show", Summary: "print one task", Run: tool.Do(show)},
-		{Name: "strategies", Summary: "list strategies", Run: tool.Do(listStrategies)},
-		{Name: "run", Summary: "run a task, and fail unless it is verified within its budgets", Run: tool.Do(runTask), Examples: []string{"termlings eval run brief-json-smoke"}},
-		{Name: "compare", Summary: "set the runs of two strategies side by side", Run: tool.Do(compare)},
-		{Name: "report", Summary: "sum up the latest runs, and save that", Run: tool.Do(report)},
+	gate.Main(cli.Tool{Name: "eval", Summary: "run tasks under strategies and compare the outcomes", Default: "list", Actions: []cli.Action{
+		{Name: "list", Summary: "list tasks", Run: gate.Do(list)},
+		{Name: "show", Summary: "print one task", Run: gate.Do(show)},
+		{Name: "strategies", Summary: "list strategies", Run: gate.Do(listStrategies)},
+		{Name: "run", Summary: "run a task, and fail unless it is verified within its budgets", Run: gate.Do(runTask), Examples: []string{"termlings eval run brief-json-smoke"}},
+		{Name: "compare", Summary: "set the runs of two strategies side by side", Run: gate.Do(compare)},
+		{Name: "report", Summary: "sum up the latest runs, and save that", Run: gate.Do(report)},
 	}})
 }
 
@@ -25,7 +25,7 @@ type listInput struct {
 	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	folder, err := tasks(c.WS)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ type taskInput struct {
 	Task string `cli:"task,arg,required" help:"the task"`
 }
 
-func (in taskInput) load(c *tool.Call) (task, error) {
+func (in taskInput) load(c *gate.Call) (task, error) {
 	folder, err := tasks(c.WS)
 	if err != nil {
 		return task{}, err
@@ -49,7 +49,7 @@ func (in taskInput) load(c *tool.Call) (task, error) {
 	return folder.Get(in.Task)
 }
 
-func show(c *tool.Call, in taskInput) error {
+func show(c *gate.Call, in taskInput) error {
 	t, err := in.load(c)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func show(c *tool.Call, in taskInput) error {
 	})
 }
 
-func listStrategies(c *tool.Call, _ cli.None) error {
+func listStrategies(c *gate.Call, _ cli.None) error {
 	all, err := strategies(c.WS)
 	if err != nil {
 		return err

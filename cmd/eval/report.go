@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"termlings/lib/activity"
-	"termlings/lib/cli"
-	"termlings/lib/disk"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 // A tally sums up some runs. An average of nothing is 0.
@@ -47,7 +47,7 @@ func sum(all []run, strategyID, taskID string) tally {
 	return t
 }
 
-func printTallies(c *tool.Call, title string, tallies ...tally) {
+func printTallies(c *gate.Call, title string, tallies ...tally) {
 	var rows [][]any
 	for _, t := range tallies {
 		rows = append(rows, []any{cmp.Or(t.StrategyID, t.TaskID), t.Runs, t.Verified, int(t.Tokens + 0.5), cli.Right(fmt.Sprintf("%.1f", t.Duration/1000)), cli.Right(fmt.Sprintf("%.2f", t.PerThousandUsed))})
@@ -61,7 +61,7 @@ type compareInput struct {
 	Task string `cli:"task" help:"only runs of this task"`
 }
 
-func compare(c *tool.Call, in compareInput) error {
+func compare(c *gate.Call, in compareInput) error {
 	all, err := runs(c.WS)
 	a, b := sum(all, in.A, in.Task), sum(all, in.B, in.Task)
 	for _, t := range []tally{a, b} {
@@ -97,7 +97,7 @@ type summary struct {
 	Recent      []run   `json:"recentRuns"`
 }
 
-func report(c *tool.Call, in reportInput) error {
+func report(c *gate.Call, in reportInput) error {
 	all, err := runs(c.WS)
 	if err != nil {
 		return err

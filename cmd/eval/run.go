@@ -12,15 +12,15 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/libexec"
-	"termlings/lib/proc"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/proc"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 type runInput struct {
@@ -31,17 +31,17 @@ type runInput struct {
 
 // A trial is one run in progress.
 type trial struct {
-	*tool.Call
+	*gate.Call
 	task     task
 	strategy strategy
 	run      run
 	dir      string
-	env      workspace.Env
+	env      environ.Env
 }
 
 func stamp(ms int64) string { return strings.NewReplacer(":", "-", ".", "-").Replace(records.ISO(ms)) }
 
-func runTask(c *tool.Call, in runInput) (err error) {
+func runTask(c *gate.Call, in runInput) (err error) {
 	t := trial{Call: c}
 	if t.task, err = in.load(c); err != nil {
 		return err

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/workspace"
 )
 
 type task struct {

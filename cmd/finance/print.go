@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"termlings/cmd/finance/internal/stripe"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
 )
 
 func money(amount int64, currency string) cli.Styled {
-	return cli.Right(synced.Number(amount, stripe.Decimals(currency)) + " " + strings.ToUpper(currency))
+	return cli.Right(service.Number(amount, stripe.Decimals(currency)) + " " + strings.ToUpper(currency))
 }
 
 func (r report) currencies() []figures {
@@ -45,7 +45,7 @@ func (r report) printRows(c *cli.Call, rows func(figures) [][]any) {
 func (f figures) rows() [][]any {
 	now, was := f.Current, f.Previous
 	count := func(name string, now, was int64) []any {
-		return []any{name, now, was, synced.Change(float64(now), float64(was))}
+		return []any{name, now, was, service.Change(float64(now), float64(was))}
 	}
 	rows := append([][]any{f.row("MRR", now.MRR, was.MRR, f.DailyMRR), f.row("ARR", now.ARR, was.ARR, nil)}, f.revenueRows()...)
 	return append(rows, count("Subscriptions", now.Active, was.Active), count("New", now.New, was.New), count("Churned", now.Churned, was.Churned))
@@ -57,8 +57,8 @@ func (f figures) revenueRows() [][]any {
 }
 
 func (f figures) row(name string, now, was int64, daily []int64) []any {
-	amount := func(n int64) cli.Styled { return cli.Right(synced.Number(n, stripe.Decimals(f.Current.Currency))) }
-	return []any{name, amount(now), amount(was), synced.Change(float64(now), float64(was)), synced.Sparkline(convert(daily, func(n int64) float64 { return float64(n) }))}
+	amount := func(n int64) cli.Styled { return cli.Right(service.Number(n, stripe.Decimals(f.Current.Currency))) }
+	return []any{name, amount(now), amount(was), service.Change(float64(now), float64(was)), service.Sparkline(convert(daily, func(n int64) float64 { return float64(n) }))}
 }
 
 func printShares(c *cli.Call, header []string, shares []share, currency string) {

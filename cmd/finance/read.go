@@ -3,27 +3,27 @@ package main
 import (
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/records"
-	"termlings/lib/synced"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 const accountsFile = "providers.json"
 
-func readAccounts(s *synced.Store) ([]account, error) {
+func readAccounts(s *service.Store) ([]account, error) {
 	var configured *account
 	if s.Env.Get("STRIPE_API_KEY") != "" {
-		configured = &account{Account: synced.Account{ID: "acct_stripe_main", Provider: provider, Name: "Stripe"}, Currency: "usd"}
+		configured = &account{Account: service.Account{ID: "acct_stripe_main", Provider: provider, Name: "Stripe"}, Currency: "usd"}
 	}
-	return synced.Accounts(s, accountsFile, configured, "STRIPE_ACCOUNT_NAME")
+	return service.Accounts(s, accountsFile, configured, "STRIPE_ACCOUNT_NAME")
 }
 
-func read(c *tool.Call, work func(*synced.Store, account) error) ([]account, error) {
-	return synced.View(c.WS, app, readAccounts, work)
+func read(c *gate.Call, work func(*service.Store, account) error) ([]account, error) {
+	return service.View(c.WS, app, readAccounts, work)
 }
 
-func listAccounts(c *tool.Call, _ cli.None) error {
+func listAccounts(c *gate.Call, _ cli.None) error {
 	accounts, err := read(c, nil)
 	if err != nil {
 		return err
@@ -36,12 +36,12 @@ func listAccounts(c *tool.Call, _ cli.None) error {
 // An excerpt begins the JSON of a part of a report.
 type excerpt struct {
 	Account *account `json:"account"`
-	synced.Excerpt
+	service.Excerpt
 	ByCurrency []snapshot `json:"byCurrency"`
 }
 
-func load(c *tool.Call, label string) (e excerpt, r report, err error) {
-	accounts, err := read(c, func(s *synced.Store, a account) error { return s.Report(label, a.ID, &r) })
+func load(c *gate.Call, label string) (e excerpt, r report, err error) {
+	accounts, err := read(c, func(s *service.Store, a account) error { return s.Report(label, a.ID, &r) })
 	e = excerpt{nil, r.Excerpt(), convert(r.currencies(), func(f figures) snapshot { return f.Current })}
 	if len(accounts) > 0 {
 		e.Account = &accounts[0]
@@ -49,15 +49,15 @@ func load(c *tool.Call, label string) (e excerpt, r report, err error) {
 	return e, r, err
 }
 
-func showReport(c *tool.Call, in synced.Last) error {
+func showReport(c *gate.Call, in service.Last) error {
 	_, r, err := load(c, in.Last)
 	if err != nil {
-		return synced.NoReport(c.Call, err)
+		return service.NoReport(c.Call, err)
 	}
 	return c.Print(r, func() { r.print(c.Call) })
 }
 
-func showMetrics(c *tool.Call, in synced.Last) error {
+func showMetrics(c *gate.Call, in service.Last) error {
 	e, r, err := load(c, in.Last)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func showMetrics(c *tool.Call, in synced.Last) error {
 	}{e, r.Current}, func() { r.printRows(c.Call, figures.rows) })
 }
 
-func showRevenue(c *tool.Call, in synced.Last) error {
+func showRevenue(c *gate.Call, in service.Last) error {
 	e, r, err := load(c, in.Last)
 	if err != nil {
 		return err
@@ -82,10 +82,10 @@ func showRevenue(c *tool.Call, in synced.Last) error {
 	}{e, r.Current.Currency, r.Current.Revenue, r.Current.Refunds, r.Current.NetRevenue}, func() { r.printRows(c.Call, figures.revenueRows) })
 }
 
-func list[T any, P synced.RecordPointer[T]](c *tool.Call, folder, status string, page records.Page, header []string, row func(T) []any) error {
+func list[T any, P service.RecordPointer[T]](c *gate.Call, folder, status string, page records.Page, header []string, row func(T) []any) error {
 	var all []T
-	_, err := read(c, func(s *synced.Store, a account) (err error) {
-		all, err = synced.Select[T, P](s, folder, a.Account, status)
+	_, err := read(c, func(s *service.Store, a account) (err error) {
+		all, err = service.Select[T, P](s, folder, a.Account, status)
 		return err
 	})
 	if err != nil {
@@ -94,9 +94,9 @@ func list[T any, P synced.RecordPointer[T]](c *tool.Call, folder, status string,
 	return records.Print(c.Call, records.Cut(all, page), header, row)
 }
 
-func listCustomers(c *tool.Call, page records.Page) error {
+func listCustomers(c *gate.Call, page records.Page) error {
 	return list(c, "customers", "all", page, []string{"ID", "NAME", "EMAIL", "STATUS", "SINCE"}, func(r customer) []any {
-		return []any{cli.Dim(r.ProviderID), r.Name, r.Email, r.Status, synced.Date(r.CreatedAt)}
+		return []any{cli.Dim(r.ProviderID), r.Name, r.Email, r.Status, service.Date(r.CreatedAt)}
 	})
 }
 
@@ -105,13 +105,13 @@ type subscriptionsInput struct {
 	records.Page
 }
 
-func listSubscriptions(c *tool.Call, in subscriptionsInput) error {
+func listSubscriptions(c *gate.Call, in subscriptionsInput) error {
 	return list(c, "subscriptions", in.Status, in.Page, []string{"ID", "STATUS", "PLAN", "A MONTH", "SINCE"}, func(r subscription) []any {
 		monthly := money(r.monthly(), r.Currency)
 		if r.Monthly == nil {
 			monthly = cli.Right("-")
 		}
-		return []any{cli.Dim(r.ProviderID), r.Status, r.Plan, monthly, synced.Date(r.StartedAt)}
+		return []any{cli.Dim(r.ProviderID), r.Status, r.Plan, monthly, service.Date(r.StartedAt)}
 	})
 }
 
@@ -120,14 +120,14 @@ type invoicesInput struct {
 	records.Page
 }
 
-func listInvoices(c *tool.Call, in invoicesInput) error {
+func listInvoices(c *gate.Call, in invoicesInput) error {
 	return list(c, "invoices", in.Status, in.Page, []string{"ID", "STATUS", "DUE", "PAID", "DATE"}, func(r invoice) []any {
-		return []any{cli.Dim(r.ProviderID), r.Status, money(r.AmountDue, r.Currency), money(r.AmountPaid, r.Currency), synced.Date(r.UpdatedAt)}
+		return []any{cli.Dim(r.ProviderID), r.Status, money(r.AmountDue, r.Currency), money(r.AmountPaid, r.Currency), service.Date(r.UpdatedAt)}
 	})
 }
 
-func listRefunds(c *tool.Call, page records.Page) error {
+func listRefunds(c *gate.Call, page records.Page) error {
 	return list(c, "refunds", "all", page, []string{"ID", "STATUS", "AMOUNT", "REASON", "DATE"}, func(r refund) []any {
-		return []any{cli.Dim(r.ProviderID), r.Status, money(r.Amount, r.Currency), r.Reason, synced.Date(r.CreatedAt)}
+		return []any{cli.Dim(r.ProviderID), r.Status, money(r.Amount, r.Currency), r.Reason, service.Date(r.CreatedAt)}
 	})
 }

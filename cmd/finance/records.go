@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"termlings/cmd/finance/internal/stripe"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 
 // object is what every stored record has. Amounts are Stripe's own integers.
 type object struct {
-	synced.Record
+	service.Record
 	Currency string `json:"currency,omitempty"`
 }
 
@@ -81,7 +81,7 @@ func newObject(prefix string, b stripe.Base, status string, latest int64) object
 	if b.Deleted {
 		status = deleted
 	}
-	return object{synced.Record{ID: storedID(prefix, b.ID), Provider: provider, Status: status, CreatedAt: b.Created * 1000, UpdatedAt: max(b.Created, latest) * 1000}, b.Currency}
+	return object{service.Record{ID: storedID(prefix, b.ID), Provider: provider, Status: status, CreatedAt: b.Created * 1000, UpdatedAt: max(b.Created, latest) * 1000}, b.Currency}
 }
 
 func newCustomer(c stripe.Customer) customer {
@@ -121,7 +121,7 @@ func newRefund(r stripe.Refund) refund {
 }
 
 type account struct {
-	synced.Account
+	service.Account
 	Currency string `json:"currency"`
 	Livemode *bool  `json:"livemode,omitempty"`
 }

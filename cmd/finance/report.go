@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"termlings/lib/jsonx"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/sys/jsonx"
 )
 
 type recurring struct {
-	synced.Snapshot
+	service.Snapshot
 	MRR int64 `json:"mrr"`
 	ARR int64 `json:"arr"`
 }
@@ -46,7 +46,7 @@ type figures struct {
 }
 
 type report struct {
-	synced.Header
+	service.Header
 	TestMode bool `json:"testMode,omitempty"`
 	// The figures are the first of ByCurrency, which Termlings 0.3.19 did not write.
 	figures
@@ -54,7 +54,7 @@ type report struct {
 }
 
 // report puts the account's own currency first, if anything is in it.
-func (b books) report(a account, h synced.Header) report {
+func (b books) report(a account, h service.Header) report {
 	r := report{Header: h}
 	currencies := slices.Concat(convert(b.subscriptions, func(s subscription) string { return s.Currency }),
 		convert(b.invoices, func(i invoice) string { return i.Currency }), convert(b.refunds, func(r refund) string { return r.Currency }))
@@ -78,13 +78,13 @@ func (b books) report(a account, h synced.Header) report {
 
 func (s snapshot) any() bool { return s.Active|s.New|s.Churned|s.Revenue|s.Refunds != 0 }
 
-func (b books) figures(h synced.Header, currency string) (f figures) {
+func (b books) figures(h service.Header, currency string) (f figures) {
 	f.Current.Snapshot, f.Previous.Snapshot = h.Snapshot(currency), h.Snapshot(currency)
 	f.addSubscriptions(b, h.Days)
 	f.addInvoices(b, h.Days)
 	for _, r := range b.refunds {
 		if r.Currency == currency && r.Status != "failed" && r.Status != "canceled" {
-			f.on(h.Days, synced.Date(r.CreatedAt)).Refunds += r.Amount
+			f.on(h.Days, service.Date(r.CreatedAt)).Refunds += r.Amount
 		}
 	}
 	f.derive()
@@ -92,7 +92,7 @@ func (b books) figures(h synced.Header, currency string) (f figures) {
 }
 
 // on returns the totals in which a date counts, or ones to throw away.
-func (f *figures) on(days synced.Days, date string) *snapshot {
+func (f *figures) on(days service.Days, date string) *snapshot {
 	if days.Has(date) {
 		return &f.Current
 	} else if days.Previous().Has(date) {
@@ -101,14 +101,14 @@ func (f *figures) on(days synced.Days, date string) *snapshot {
 	return new(snapshot)
 }
 
-func (f *figures) addSubscriptions(b books, days synced.Days) {
+func (f *figures) addSubscriptions(b books, days service.Days) {
 	dates, plans := days.Each(), map[string]share{}
 	f.DailyMRR = make([]int64, len(dates))
 	for _, s := range b.subscriptions {
 		if s.Currency != f.Current.Currency || s.Status == "incomplete" || s.Status == "incomplete_expired" {
 			continue
 		}
-		f.on(days, synced.Date(s.CreatedAt)).New++
+		f.on(days, service.Date(s.CreatedAt)).New++
 		var end string
 		for _, p := range s.spans(days.To) {
 			end = p.until
@@ -134,14 +134,14 @@ func (f *figures) addSubscriptions(b books, days synced.Days) {
 	f.TopPlans = top(plans)
 }
 
-func (f *figures) addInvoices(b books, days synced.Days) {
+func (f *figures) addInvoices(b books, days service.Days) {
 	dates, names, customers := days.Each(), map[string]string{}, map[string]share{}
 	f.DailyRevenue = make([]int64, len(dates))
 	for _, c := range b.customers {
 		names[c.ID] = cmp.Or(c.Name, c.Email)
 	}
 	for _, i := range b.invoices {
-		if date := synced.Date(cmp.Or(i.PaidAt, i.CreatedAt)); i.Currency == f.Current.Currency && i.Status == "paid" {
+		if date := service.Date(cmp.Or(i.PaidAt, i.CreatedAt)); i.Currency == f.Current.Currency && i.Status == "paid" {
 			f.on(days, date).Revenue += i.AmountPaid
 			if n, inWindow := slices.BinarySearch(dates, date); inWindow && i.AmountPaid != 0 {
 				f.DailyRevenue[n] += i.AmountPaid

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
 )
 
 // Each case is one subscription as syncs on days of March see it. It began in
@@ -18,7 +18,7 @@ func TestMRRFollowsChanges(t *testing.T) {
 		monthly int64
 		event   int // the day of its end, or of its trial's
 	}
-	header := synced.Header{Days: synced.Days{From: "2026-03-11", To: "2026-03-20", PreviousFrom: "2026-03-01", PreviousTo: "2026-03-10"}}
+	header := service.Header{Days: service.Days{From: "2026-03-11", To: "2026-03-20", PreviousFrom: "2026-03-01", PreviousTo: "2026-03-10"}}
 	for name, c := range map[string]struct {
 		syncs                []seen
 		before, now, churned int64

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
 )
 
 // A spell is a time in which a subscription brought in one amount a month. It is
@@ -76,9 +76,9 @@ func (s subscription) spans(today string) (spans []span) {
 	for _, p := range spells {
 		until := "never" // which sorts after every date
 		if p.Until != ongoing {
-			until = min(synced.Date(p.Until), today)
+			until = min(service.Date(p.Until), today)
 		}
-		spans = append(spans, span{min(synced.Date(p.From), today), until, p.Monthly})
+		spans = append(spans, span{min(service.Date(p.From), today), until, p.Monthly})
 	}
 	return spans
 }

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"termlings/cmd/finance/internal/stripe"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/httpretry"
-	"termlings/lib/synced"
+	"termlings/lib/app/service"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 )
 
 const (
@@ -33,13 +33,13 @@ type books struct {
 	refunds       []refund
 }
 
-func connect(run *synced.Run) (c *stripe.Client, err error) {
+func connect(run *service.Run) (c *stripe.Client, err error) {
 	c = &stripe.Client{Version: cmp.Or(run.Env.Get("STRIPE_API_VERSION"), stripe.Version)}
-	if c.Key, err = synced.Need(run.Env, "STRIPE_API_KEY", "to read figures from Stripe"); err != nil {
+	if c.Key, err = service.Need(run.Env, "STRIPE_API_KEY", "to read figures from Stripe"); err != nil {
 		return nil, err
 	}
 	c.HTTP, c.Progress = run.Client("Stripe", c.Key), func(list string, count int) { run.Progress("%s: %d", list, count) }
-	c.BaseURL, err = synced.BaseURL(run.Env, "STRIPE_BASE_URL", "https://api.stripe.com")
+	c.BaseURL, err = service.BaseURL(run.Env, "STRIPE_BASE_URL", "https://api.stripe.com")
 	return c, err
 }
 
@@ -62,10 +62,10 @@ type resume struct {
 }
 
 // changesSince returns the time of the sync to go on from, or zero for none.
-func changesSince(run *synced.Run, source string) (since time.Time, err error) {
+func changesSince(run *service.Run, source string) (since time.Time, err error) {
 	var last resume
 	files := 0
-	err = cmp.Or(run.Resume(&last), run.Read(func(s *synced.Store) error {
+	err = cmp.Or(run.Resume(&last), run.Read(func(s *service.Store) error {
 		for _, folder := range []string{"customers", "subscriptions", "invoices", "refunds"} {
 			names, err := disk.Files(s.Path(folder), ".json")
 			if files += len(names); err != nil {
@@ -81,7 +81,7 @@ func changesSince(run *synced.Run, source string) (since time.Time, err error) {
 	return since, err
 }
 
-func sync(run *synced.Run) error {
+func sync(run *service.Run) error {
 	client, err := connect(run)
 	if err != nil {
 		return err
@@ -104,12 +104,12 @@ func sync(run *synced.Run) error {
 	if err != nil {
 		return err
 	}
-	return run.Save(func(s *synced.Store) (synced.Result, error) { return h.stage(run, s, source) })
+	return run.Save(func(s *service.Store) (service.Result, error) { return h.stage(run, s, source) })
 }
 
 // fetch reads all subscriptions, and of the rest what is new or changed since
 // that time, or all if it is zero.
-func (h *harvest) fetch(run *synced.Run, c *stripe.Client, since time.Time) error {
+func (h *harvest) fetch(run *service.Run, c *stripe.Client, since time.Time) error {
 	created := func(margin time.Duration) url.Values {
 		if since.IsZero() {
 			return nil
@@ -167,14 +167,14 @@ func convert[From, To any](list []From, each func(From) To) (converted []To) {
 // merge stages what was fetched, adds the folder's size to files, and returns what
 // the account still has. follow, if any, is given each record that is replaced.
 func merge[T any, P interface {
-	synced.RecordPointer[T]
+	service.RecordPointer[T]
 	common() *object
-}](s *synced.Store, folder string, fetched []T, complete bool, files *int, follow func(stored, next *T)) []T {
+}](s *service.Store, folder string, fetched []T, complete bool, files *int, follow func(stored, next *T)) []T {
 	isDeleted, gone := func(item T) bool { return P(&item).common().Status == deleted }, map[string]bool{}
 	for _, item := range fetched {
 		gone[P(&item).common().ID] = isDeleted(item)
 	}
-	all := synced.Merge[T, P](s, folder, slices.DeleteFunc(fetched, isDeleted), func(stored, next *T) {
+	all := service.Merge[T, P](s, folder, slices.DeleteFunc(fetched, isDeleted), func(stored, next *T) {
 		if o := P(stored).common(); next == nil && (complete || gone[o.ID]) {
 			o.Status = deleted
 		} else if next != nil && follow != nil {
@@ -185,7 +185,7 @@ func merge[T any, P interface {
 	return slices.DeleteFunc(all, isDeleted)
 }
 
-func (h harvest) stage(run *synced.Run, s *synced.Store, source string) (synced.Result, error) {
+func (h harvest) stage(run *service.Run, s *service.Store, source string) (service.Result, error) {
 	next := resume{Source: source, At: run.Now.UnixMilli()}
 	all := books{
 		merge(s, "customers", h.customers, h.complete, &next.Files, nil),
@@ -200,9 +200,9 @@ func (h harvest) stage(run *synced.Run, s *synced.Store, source string) (synced.
 		a.Currency = h.balance.Available[0].Currency
 	}
 	s.Stage(accountsFile, accounts)
-	r := all.report(*a, run.Header(synced.Subject{AccountID: a.ID, AccountName: a.Name}, time.UTC))
+	r := all.report(*a, run.Header(service.Subject{AccountID: a.ID, AccountName: a.Name}, time.UTC))
 	r.Warnings, r.TestMode = h.warnings(), !h.balance.Livemode
-	synced.StageLines(s, "metrics/mrr.jsonl", convert(synced.StageSnapshot(s, r.Current), func(s snapshot) recurring { return s.recurring }))
-	return synced.Result{Account: a, Report: &r, Resume: next, Print: r.print, Counts: map[string]int{
+	service.StageLines(s, "metrics/mrr.jsonl", convert(service.StageSnapshot(s, r.Current), func(s snapshot) recurring { return s.recurring }))
+	return service.Result{Account: a, Report: &r, Resume: next, Print: r.print, Counts: map[string]int{
 		"customers": len(all.customers), "subscriptions": len(all.subscriptions), "invoices": len(all.invoices), "refunds": len(all.refunds)}}, err
 }

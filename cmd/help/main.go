@@ -2,21 +2,20 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"syscall"
 
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/forward"
-	"termlings/lib/libexec"
-	"termlings/lib/team"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/workspace"
 )
 
 type input struct {
@@ -33,7 +32,7 @@ type entry struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "help", Summary: "list the commands, or open the manual", Actions: []cli.Action{
+	gate.Main(cli.Tool{Name: "help", Summary: "list the commands, or open the manual", Actions: []cli.Action{
 		{
 			Name: "show", Summary: "list the commands that you have, or open a page of the manual", Who: cli.Agent, Run: cli.Do(show),
 			Examples: []string{"termlings help task", "termlings help tour"},
@@ -42,8 +41,8 @@ func main() {
 }
 
 func show(c *cli.Call, in input) error {
-	caller, set := team.Caller{}, apps.Everything()
-	if call, err := tool.Open(c); err == nil {
+	caller, set := roster.Caller{}, apps.Everything()
+	if call, err := gate.Open(c); err == nil {
 		caller, set = call.Caller, call.Apps
 		if err := call.Unreadable(); err != nil {
 			diag.Warnf("showing no apps but messaging: %v", err)
@@ -66,15 +65,15 @@ func show(c *cli.Call, in input) error {
 
 // describe opens the page of a command or topic for a person, and prints what
 // it can for anyone else.
-func describe(c *cli.Call, caller team.Caller, name string, entries []entry) error {
+func describe(c *cli.Call, caller roster.Caller, name string, entries []entry) error {
 	if page, cited := strings.CutSuffix(name, ")"); cited { // as in termlings-soul(5)
 		name = strings.Replace(page, "(", ".", 1)
 	}
 	name = strings.TrimPrefix(name, "termlings-")
 	// A served call runs outside its agent's sandbox, and a pager can run commands.
-	mayRunMan := forward.Served() == nil
+	mayRunMan := gate.Served() == nil
 	mayPage := mayRunMan && !caller.IsAgent() && !c.JSON && cli.IsTerminal(os.Stdout)
-	command := cmp.Or(otherNames[name], strings.TrimSuffix(name, ".1"))
+	command := commandFor(strings.TrimSuffix(name, ".1"))
 	if path, err := libexec.Path(command); err == nil {
 		if mayPage {
 			commandPage(command).open()
@@ -93,10 +92,18 @@ func describe(c *cli.Call, caller team.Caller, name string, entries []entry) err
 	return unknown(name, entries)
 }
 
-// otherNames are the words that the dispatcher turns into a command.
-var otherNames = map[string]string{"claude": "spawn", "codex": "spawn", "builtin": "spawn", "list-agents": "org-chart"}
+// commandFor returns the command that the dispatcher runs for a word.
+func commandFor(word string) string {
+	switch {
+	case word == "list-agents":
+		return "org-chart"
+	case runtimes.For(word).Known():
+		return "spawn"
+	}
+	return word
+}
 
-func commands(caller team.Caller, set apps.Set) (entries []entry) {
+func commands(caller roster.Caller, set apps.Set) (entries []entry) {
 	for _, core := range apps.Core() {
 		if !caller.IsAgent() || core.Who >= cli.Agent || core.Who == cli.Manager && caller.Manages {
 			entries = append(entries, entry{core.Name, core.Summary, core.Group, ""})

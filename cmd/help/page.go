@@ -7,9 +7,8 @@ import (
 	"strings"
 	"syscall"
 
-	"termlings/lib/disk"
-	"termlings/lib/libexec"
-	"termlings/lib/limit"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/libexec"
 )
 
 // A page is the name of a manual page's file, such as termlings-soul.5.
@@ -40,7 +39,7 @@ func (p page) find(mayRunMan bool) string {
 		}
 	}
 	if mayRunMan {
-		out, _, _ := limit.Document.Run(exec.Command("man", "-w", section, name))
+		out, _, _ := disk.Document.Run(exec.Command("man", "-w", section, name))
 		if path, _, _ := strings.Cut(string(out), "\n"); filepath.IsAbs(path) && disk.Exists(path) {
 			return path
 		}
@@ -62,7 +61,7 @@ func (p page) open() {
 func render(path string) string {
 	man := exec.Command("man", path)
 	man.Env = append(os.Environ(), "MANPAGER=cat", "PAGER=cat", "MANWIDTH=80", "GROFF_NO_SGR=1")
-	out, _, err := limit.Document.Run(man)
+	out, _, err := disk.Document.Run(man)
 	if err != nil {
 		return ""
 	}

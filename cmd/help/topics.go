@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
 )
 
 // A topic is a page of section 5 or 7. One that is named like a command has its

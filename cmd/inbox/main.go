@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 type input struct {
@@ -29,13 +29,13 @@ type inbox struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "inbox", Summary: "show mail that is waiting", Related: []string{"message", "conversation"}, Actions: []cli.Action{{
-		Name: "show", Summary: "show mail that an agent has not taken, and why it is held", Who: cli.Agent, Run: tool.Do(show),
+	gate.Main(cli.Tool{Name: "inbox", Summary: "show mail that is waiting", Related: []string{"message", "conversation"}, Actions: []cli.Action{{
+		Name: "show", Summary: "show mail that an agent has not taken, and why it is held", Who: cli.Agent, Run: gate.Do(show),
 		Examples: []string{"termlings inbox", "termlings inbox developer --json"},
 	}}})
 }
 
-func show(c *tool.Call, in input) error {
+func show(c *gate.Call, in input) error {
 	mail.Adopt(c.WS)
 	if in.Resume {
 		return resume(c, in)
@@ -52,15 +52,15 @@ func show(c *tool.Call, in input) error {
 	case err != nil:
 		return err
 	}
-	one, err := read(c, []team.Member{agent})
+	one, err := read(c, []roster.Member{agent})
 	if err != nil {
 		return err
 	}
 	return c.Print(one[0], func() { printInboxes(c, one) })
 }
 
-func showAll(c *tool.Call) error {
-	agents, err := team.List(c.WS, team.Agent)
+func showAll(c *gate.Call) error {
+	agents, err := roster.List(c.WS, roster.Agent)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func showAll(c *tool.Call) error {
 	return c.Print(all, func() { printInboxes(c, all) })
 }
 
-func read(c *tool.Call, agents []team.Member) (inboxes []inbox, err error) {
+func read(c *gate.Call, agents []roster.Member) (inboxes []inbox, err error) {
 	snapshot, err := presence.Read(c.WS, agents)
 	for _, status := range snapshot.Statuses {
 		box := inbox{Agent: status.Agent, Paused: mail.Paused(c.WS, status.Agent)}
@@ -86,7 +86,7 @@ func read(c *tool.Call, agents []team.Member) (inboxes []inbox, err error) {
 	return inboxes, err
 }
 
-func printInboxes(c *tool.Call, inboxes []inbox) {
+func printInboxes(c *gate.Call, inboxes []inbox) {
 	empty := true
 	for _, box := range inboxes {
 		if box.Paused && !strings.Contains(box.Held, "--resume") {
@@ -109,15 +109,15 @@ func printInboxes(c *tool.Call, inboxes []inbox) {
 	}
 }
 
-func resume(c *tool.Call, in input) error {
+func resume(c *gate.Call, in input) error {
 	if c.Caller.IsAgent() {
 		return diag.Hint(errors.New("only the operator may end a pause"), "ask with 'termlings message human:default'")
 	} else if in.Take {
 		return errors.New("--take and --resume do not go together")
 	}
-	agents, err := team.List(c.WS, team.Agent)
+	agents, err := roster.List(c.WS, roster.Agent)
 	if in.Slug != "" {
-		agents = make([]team.Member, 1)
+		agents = make([]roster.Member, 1)
 		agents[0], err = c.Agent(in.Slug)
 	}
 	if err != nil {
@@ -146,7 +146,7 @@ func resume(c *tool.Call, in input) error {
 }
 
 // take removes mail only after it has been written out.
-func take(c *tool.Call) error {
+func take(c *gate.Call) error {
 	defer mail.Reserve(c.WS, c.Caller.Slug, 3*time.Second)()
 	items, err := mail.Pending(c.WS, c.Caller.Slug)
 	if err != nil {

@@ -5,15 +5,15 @@ import (
 	"os"
 	"os/exec"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/limit"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/templates"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 // ask puts the questions that neither a flag nor a file of ws has answered.
@@ -24,7 +24,7 @@ func (in *input) ask(ws workspace.Dir) (err error) {
 			return err
 		}
 	}
-	if humans, _ := team.Slugs(ws, team.Human); in.Name == "" && len(humans) == 0 {
+	if humans, _ := roster.Slugs(ws, roster.Human); in.Name == "" && len(humans) == 0 {
 		if in.Name, err = cli.Ask("What should the agents call you?", defaultName()); err != nil {
 			return err
 		}
@@ -37,10 +37,10 @@ func (in *input) ask(ws workspace.Dir) (err error) {
 			return err
 		}
 	}
-	if installed := routing.Installed(); in.Runtime == "" && len(installed) > 1 && !disk.Exists(routing.Path(ws)) {
-		installed = append(installed, routing.Builtin)
+	if installed := runtimes.Installed(); in.Runtime == "" && len(installed) > 1 && !disk.Exists(spawnfile.Path(ws)) {
+		installed = append(installed, runtimes.Builtin)
 		i, err := cli.Choose("What should the agents run on?", installed)
-		in.Runtime = installed[i]
+		in.Runtime = runtimes.Name(installed[i])
 		return err
 	}
 	return nil
@@ -48,14 +48,14 @@ func (in *input) ask(ws workspace.Dir) (err error) {
 
 func askTemplate() (string, error) {
 	var options []string
-	for _, t := range templates.All() {
+	for _, t := range hire.Templates() {
 		options = append(options, text.Pad(t.ID, 20)+t.Description)
 	}
 	i, err := cli.Choose("Which team?", options)
-	return templates.All()[i].ID, err
+	return hire.Templates()[i].ID, err
 }
 
 func defaultName() string {
-	fromGit, _, _ := limit.Document.Run(exec.Command("git", "config", "user.name"))
+	fromGit, _, _ := disk.Document.Run(exec.Command("git", "config", "user.name"))
 	return cmp.Or(text.Line(string(fromGit)), os.Getenv("USER"), os.Getenv("LOGNAME"), "Owner")
 }

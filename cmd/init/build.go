@@ -8,15 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/frontmatter"
-	"termlings/lib/hire"
-	"termlings/lib/limit"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/frontmatter"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 const readme = `# This project's team
@@ -64,7 +63,9 @@ func fill(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 		func() error { return addGoal(ws, in.Goal) },
 		func() error { return addOperator(ws, s, in.Name) },
 		func() error { return addFiles(ws, s) },
-		func() error { return unlessThere(routing.Init(ws, in.Runtime), "--runtime", in.Runtime) },
+		func() error {
+			return unlessThere(spawnfile.Init(ws, string(in.Runtime)), "--runtime", string(in.Runtime))
+		},
 		func() error { return addConfig(ws) },
 	} {
 		if err := step(); err != nil {
@@ -101,7 +102,7 @@ func addGoal(ws workspace.Dir, goal string) error {
 	if old, err := ws.Goal(); err != nil || old != "" {
 		return unlessThere(cmp.Or(err, fs.ErrExist), "--goal", goal)
 	}
-	if err := limit.Settings.Fits(ws.GoalPath(), int64(len(goal)+1)); err != nil {
+	if err := disk.Settings.Fits(ws.GoalPath(), int64(len(goal)+1)); err != nil {
 		return err
 	}
 	return disk.Write(ws.GoalPath(), []byte(goal+"\n"), disk.Durable)
@@ -109,11 +110,11 @@ func addGoal(ws workspace.Dir, goal string) error {
 
 // addOperator keeps what a template says about the operator, except the name.
 func addOperator(ws workspace.Dir, s source, name string) error {
-	path, _ := team.SoulPath(ws, team.Human, "default")
-	if humans, err := team.Slugs(ws, team.Human); err != nil || len(humans) > 0 {
+	path, _ := roster.SoulPath(ws, roster.Human, "default")
+	if humans, err := roster.Slugs(ws, roster.Human); err != nil || len(humans) > 0 {
 		return unlessThere(cmp.Or(err, fs.ErrExist), "--name", name)
 	}
-	soul := team.Member{Title: "Operator", Role: "Sets the goal and has the last word"}.Markdown()
+	soul := roster.Member{Title: "Operator", Role: "Sets the goal and has the last word"}.Markdown()
 	if i := slices.IndexFunc(s.files, func(f file) bool { return ws.Path(f.path) == path }); i >= 0 {
 		soul = s.files[i].data
 	}
@@ -129,7 +130,7 @@ func addOperator(ws workspace.Dir, s source, name string) error {
 
 func addFiles(ws workspace.Dir, s source) error {
 	for _, f := range slices.Concat(s.files, []file{{"README.md", []byte(readme)}, {"GOAL.md", nil}}) {
-		if kind, _, isSoul := f.soul(); isSoul && kind == team.Agent {
+		if kind, _, isSoul := f.soul(); isSoul && kind == roster.Agent {
 			continue
 		}
 		if err := disk.Create(ws.Path(f.path), f.data, disk.Durable); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -140,7 +141,7 @@ func addFiles(ws workspace.Dir, s source) error {
 }
 
 func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
-	desk, err := hire.Open(ws, team.Caller{})
+	desk, err := hire.Open(ws, roster.Caller{})
 	if err != nil {
 		return batch, err
 	}
@@ -151,7 +152,7 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 		}
 	}
 	for _, f := range s.files {
-		if kind, slug, isSoul := f.soul(); isSoul && kind == team.Agent {
+		if kind, slug, isSoul := f.soul(); isSoul && kind == roster.Agent {
 			if err := batch.Note(desk.Copy(slug, f.data)); err != nil {
 				return batch, err
 			}
@@ -164,7 +165,7 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 // start with a slash, or they would hide an agent named browser.
 func ignorePrivateFiles(ws workspace.Dir) error {
 	path := ws.Path(".gitignore")
-	data, err := limit.Settings.Read(path)
+	data, err := disk.Settings.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

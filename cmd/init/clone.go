@@ -13,10 +13,10 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/limit"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
 )
 
 func isGitURL(s string) bool {
@@ -38,7 +38,7 @@ func clone(template, dir string) error {
 	defer stop()
 	git := exec.CommandContext(ctx, "git", append(args, "--", url, dir)...)
 	git.Env, git.WaitDelay = cloneEnviron(), time.Second
-	_, complaint, err := limit.Document.Run(git)
+	_, complaint, err := disk.Document.Run(git)
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("cancelled")
@@ -53,8 +53,8 @@ func clone(template, dir string) error {
 
 // cloneEnviron keeps git away from the repository of a hook that runs us, and
 // from transports that run a command.
-func cloneEnviron() workspace.Env {
-	env := workspace.Env(os.Environ()).Without(func(key string) bool {
+func cloneEnviron() environ.Env {
+	env := environ.Env(os.Environ()).Without(func(key string) bool {
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, key)
 	})
 	if env.Get("GIT_ALLOW_PROTOCOL") == "" {

@@ -6,15 +6,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/gitdir"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/team/workspace"
 )
 
 // locate returns the workspace that this folder has, or else where to make one.
 func locate() (ws workspace.Dir, exists bool, err error) {
-	here, err := workspace.Physical(".")
+	here, err := disk.Physical(".")
 	if err != nil {
 		return "", false, err
 	}
@@ -39,7 +39,7 @@ func locate() (ws workspace.Dir, exists bool, err error) {
 	if err == nil {
 		diag.Notef("in this folder and below, the new workspace takes the place of %s", found)
 	}
-	if home, _ := workspace.Physical(os.Getenv("HOME")); here == home && os.Getenv("HOME") != "" {
+	if home, _ := disk.Physical(os.Getenv("HOME")); here == home && os.Getenv("HOME") != "" {
 		diag.Warnf("this is your home folder, and agents may change the files of the folder that has the workspace; a project's folder is safer")
 	}
 	return fresh, false, nil
@@ -47,7 +47,7 @@ func locate() (ws workspace.Dir, exists bool, err error) {
 
 // isIn reports whether path, which need not exist, is the workspace of project.
 func isIn(path, project string) bool {
-	parent, err := workspace.Physical(filepath.Dir(filepath.Clean(path)))
+	parent, err := disk.Physical(filepath.Dir(filepath.Clean(path)))
 	return err == nil && parent == project && filepath.Base(path) == workspace.Name
 }
 

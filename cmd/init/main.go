@@ -2,24 +2,24 @@
 package main
 
 import (
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/hire"
-	"termlings/lib/ready"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 type input struct {
-	Template string `cli:"template" value:"NAME|GIT-URL" names:"template" help:"startup-team (the default), executive-team, personal-assistant, or a repository to copy from"`
-	Name     string `cli:"name" help:"what the agents call you; by default git's user.name"`
-	Goal     string `cli:"goal,text" help:"what the team should achieve"`
-	Runtime  string `cli:"runtime" choices:"claude,codex,builtin" help:"what agents run on, by default the first of these that is installed"`
-	Force    bool   `cli:"force" help:"add what an existing workspace lacks; nothing is overwritten"`
-	Yes      bool   `cli:"yes" alias:"non-interactive" help:"ask nothing"`
+	Template string        `cli:"template" value:"NAME|GIT-URL" names:"template" help:"startup-team (the default), executive-team, personal-assistant, or a repository to copy from"`
+	Name     string        `cli:"name" help:"what the agents call you; by default git's user.name"`
+	Goal     string        `cli:"goal,text" help:"what the team should achieve"`
+	Runtime  runtimes.Name `cli:"runtime" help:"what agents run on, by default the first of these that is installed"`
+	Force    bool          `cli:"force" help:"add what an existing workspace lacks; nothing is overwritten"`
+	Yes      bool          `cli:"yes" alias:"non-interactive" help:"ask nothing"`
 }
 
 type result struct {
@@ -29,7 +29,7 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "init", Summary: "make a workspace with a team in it", Related: []string{"agents", "create"}, Actions: []cli.Action{{
+	gate.Main(cli.Tool{Name: "init", Summary: "make a workspace with a team in it", Related: []string{"agents", "create"}, Actions: []cli.Action{{
 		Name: "init", Summary: "make a .termlings folder here, with a team in it", Run: cli.Do(run),
 		Examples: []string{"termlings init", "termlings init --template personal-assistant --goal 'Plan the move to Lisbon'"},
 	}}})
@@ -64,7 +64,7 @@ func run(c *cli.Call, in input) error {
 	}
 	if source.routes() {
 		diag.Notef("the template's spawn.json chooses the commands that agents run; read it before you start them")
-	} else if routes, err := routing.Load(ws); err == nil {
+	} else if routes, err := spawnfile.Load(ws); err == nil {
 		noteRuntime(ws, routes.Default.Runtime)
 	}
 	out := result{ws, !exists && len(batch.Added) > 0, batch}
@@ -73,10 +73,10 @@ func run(c *cli.Call, in input) error {
 
 // noteRuntime says what is missing before agents can start on a runtime.
 func noteRuntime(ws workspace.Dir, runtime string) {
-	if runtime != routing.Builtin && len(routing.Installed()) == 0 {
-		diag.Notef("neither claude nor codex is on PATH; install one, or name another runtime in %s", routing.Path(ws))
+	if runtime != runtimes.Builtin && len(runtimes.Installed()) == 0 {
+		diag.Notef("%s is not on PATH; install it, or name another runtime in %s", runtime, spawnfile.Path(ws))
 	}
-	for _, err := range ready.Team(ws) {
+	for _, err := range spawnfile.CheckRuntimes(ws) {
 		diag.Notef("the agents run on %s, but %v: %s", runtime, err, diag.HintOf(err))
 	}
 }
@@ -84,7 +84,7 @@ func noteRuntime(ws workspace.Dir, runtime string) {
 // hasAgents tells a finished workspace from the empty ones that Termlings
 // 0.3.19 leaves behind, which need no --force.
 func hasAgents(ws workspace.Dir) bool {
-	slugs, _ := team.Slugs(ws, team.Agent)
+	slugs, _ := roster.Slugs(ws, roster.Agent)
 	return len(slugs) > 0
 }
 

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/templates"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/hire"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -26,8 +26,8 @@ const (
 // A source is a template that has been read and checked whole, before anything
 // is written.
 type source struct {
-	agents []team.Member // of a built-in template
-	files  []file        // of a repository
+	agents []roster.Member // of a built-in template
+	files  []file          // of a repository
 	size   int64
 }
 
@@ -38,26 +38,26 @@ type file struct {
 }
 
 // soul returns whose SOUL.md f is, if anyone's.
-func (f file) soul() (kind team.Kind, slug string, ok bool) {
+func (f file) soul() (kind roster.Kind, slug string, ok bool) {
 	parts := strings.Split(f.path, "/")
 	if len(parts) != 3 || parts[2] != "SOUL.md" || parts[1][0] == '.' {
 		return "", "", false
 	}
-	return team.Kind(strings.TrimSuffix(parts[0], "s")), parts[1], parts[0] == "agents" || parts[0] == "humans"
+	return roster.Kind(strings.TrimSuffix(parts[0], "s")), parts[1], parts[0] == "agents" || parts[0] == "humans"
 }
 
 func (s source) routes() bool {
 	return slices.ContainsFunc(s.files, func(f file) bool { return f.path == "spawn.json" })
 }
 
-func builtIn(name string) (templates.Template, error) {
+func builtIn(name string) (hire.Template, error) {
 	var ids []string
-	for _, t := range templates.All() {
+	for _, t := range hire.Templates() {
 		if ids = append(ids, t.ID); name == "" || strings.EqualFold(name, t.ID) {
 			return t, nil
 		}
 	}
-	return templates.Template{}, diag.Unknown("template", name, ids,
+	return hire.Template{}, diag.Unknown("template", name, ids,
 		"use "+strings.Join(ids, ", ")+", or a git URL such as https://HOST/REPO or file:///PATH")
 }
 
@@ -134,17 +134,17 @@ func (s *source) check(root string) error {
 	hasAgent := false
 	for _, f := range s.files {
 		if kind, slug, ok := f.soul(); ok {
-			if _, err := team.Parse(filepath.Join(root, f.path), f.data, kind, slug); err != nil {
+			if _, err := roster.Parse(filepath.Join(root, f.path), f.data, kind, slug); err != nil {
 				return err
 			}
-			hasAgent = hasAgent || kind == team.Agent
+			hasAgent = hasAgent || kind == roster.Agent
 		}
 	}
 	if !hasAgent {
 		return errors.New("there is no agents/SLUG/SOUL.md")
 	}
 	if s.routes() {
-		_, err := routing.Load(workspace.Dir(root))
+		_, err := spawnfile.Load(workspace.Dir(root))
 		return err
 	}
 	return nil

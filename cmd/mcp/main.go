@@ -15,13 +15,14 @@ import (
 	"sync"
 	"syscall"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/mcp"
-	"termlings/lib/models"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/mcp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type source struct {
@@ -42,11 +43,11 @@ type callInput struct {
 }
 
 func main() {
-	cli.Main(cli.Tool{Name: "mcp", Summary: "list and call the tools of MCP servers", Actions: []cli.Action{{
-		Name: "list", Summary: "list the servers' tools", Who: cli.Inside, Run: cli.Do(list),
+	gate.Main(cli.Tool{Name: "mcp", Summary: "list and call the tools of MCP servers", Actions: []cli.Action{{
+		Name: "list", Summary: "list the servers' tools", Run: cli.Do(list),
 		Examples: []string{"termlings mcp list", "termlings mcp list files --json"},
 	}, {
-		Name: "call", Summary: "call a tool and print its result", Who: cli.Inside, Run: cli.Do(call),
+		Name: "call", Summary: "call a tool and print its result", Run: cli.Do(call),
 		Examples: []string{`termlings mcp call files read_text_file '{"path": "README.md"}'`},
 	}}})
 }
@@ -71,8 +72,8 @@ func (s source) servers(name string) ([]mcp.Server, error) {
 
 func options() (mcp.Options, error) {
 	dir, err := os.Getwd()
-	keys := models.KeyVariables()
-	env := workspace.Env(os.Environ()).Without(func(name string) bool { return slices.Contains(keys, name) })
+	keys := modelconfig.KeyVariables()
+	env := environ.Env(os.Environ()).Without(func(name string) bool { return slices.Contains(keys, name) })
 	return mcp.Options{Dir: dir, Env: env, Warn: func(warning string) { diag.Warnf("%s", warning) }}, err
 }
 

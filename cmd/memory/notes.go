@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/ids"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 const slugLength = 80
@@ -29,7 +29,7 @@ type addInput struct {
 	Tags       []string `cli:"tags,commas" alias:"tag" value:"A,B" help:"its tags"`
 }
 
-func add(c *tool.Call, in addInput) error {
+func add(c *gate.Call, in addInput) error {
 	collection, err := findCollection(c.WS, in.Collection)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ type editInput struct {
 	Tags  *[]string `cli:"tags,commas" alias:"tag" value:"A,B" help:"the new tags"`
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	if in.Text == nil && in.Title == nil && in.Tags == nil {
 		return diag.Hint(errors.New("nothing to change"), "give a text, --title or --tags")
 	}
@@ -81,7 +81,7 @@ func edit(c *tool.Call, in editInput) error {
 	return errors.Join(note(c, m, "updated"), c.Done(m, "%s updated", m.ID))
 }
 
-func remove(c *tool.Call, in idInput) error {
+func remove(c *gate.Call, in idInput) error {
 	f, id, err := locate(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func remove(c *tool.Call, in idInput) error {
 	return errors.Join(note(c, m, "deleted"), c.Done(m, "%s deleted", m.ID))
 }
 
-func show(c *tool.Call, in idInput) error {
+func show(c *gate.Call, in idInput) error {
 	f, id, err := locate(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ type listInput struct {
 	records.Page
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	all, err := readAll(c.WS, in.Collection)
 	if err != nil {
 		return err
@@ -129,7 +129,7 @@ func list(c *tool.Call, in listInput) error {
 	})
 }
 
-func history(c *tool.Call, in records.Page) error {
+func history(c *gate.Call, in records.Page) error {
 	changes, err := records.Newest[change](storePath(c.WS, "history.jsonl"), in)
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func history(c *tool.Call, in records.Page) error {
 	})
 }
 
-func listCollections(c *tool.Call, _ cli.None) error {
+func listCollections(c *gate.Call, _ cli.None) error {
 	all, err := collections(c.WS)
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ type collectionInput struct {
 	Title string `cli:"title,rest,required" help:"what it holds"`
 }
 
-func createCollection(c *tool.Call, in collectionInput) error {
+func createCollection(c *gate.Call, in collectionInput) error {
 	fresh := collection{ID: records.Slug(in.ID, slugLength), Title: in.Title, Scope: "custom", Source: "custom"}
 	err := disk.UpdateJSON(storePath(c.WS, "collections.json"), disk.Durable, func(custom *[]collection, _ bool) error {
 		if slices.ContainsFunc(append(builtIn(c.WS), *custom...), func(other collection) bool { return other.ID == fresh.ID }) {

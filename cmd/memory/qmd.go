@@ -13,15 +13,14 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/activity"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/limit"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
 )
 
 type qmdOutput struct {
@@ -36,7 +35,7 @@ func hasQMD() bool {
 }
 
 // qmd runs in the store, where no agent can plant settings for it.
-func qmd(c *tool.Call, args ...string) qmdOutput {
+func qmd(c *gate.Call, args ...string) qmdOutput {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Minute)
 	defer cancel()
 	// In qmd's one default index, a query would find other workspaces' notes.
@@ -46,7 +45,7 @@ func qmd(c *tool.Call, args ...string) qmdOutput {
 	var stdout, stderr []byte
 	err := os.MkdirAll(cmd.Dir, 0o777)
 	if err == nil {
-		stdout, stderr, err = limit.Document.Run(cmd)
+		stdout, stderr, err = disk.Document.Run(cmd)
 	}
 	if err != nil && len(stderr) == 0 {
 		stderr = []byte(err.Error())
@@ -54,7 +53,7 @@ func qmd(c *tool.Call, args ...string) qmdOutput {
 	return qmdOutput{err == nil, string(stdout), string(stderr)}
 }
 
-func qmdStatus(c *tool.Call, _ cli.None) error {
+func qmdStatus(c *gate.Call, _ cli.None) error {
 	status := struct {
 		Available  bool   `json:"available"`
 		Command    string `json:"command"`
@@ -80,7 +79,7 @@ type syncResult struct {
 	Errors     []string `json:"errors"`
 }
 
-func qmdSync(c *tool.Call, in syncInput) error {
+func qmdSync(c *gate.Call, in syncInput) error {
 	r := syncResult{Available: hasQMD(), ExportRoot: storePath(c.WS, "qmd")}
 	exported, err := r.export(c)
 	if err != nil {
@@ -115,7 +114,7 @@ func qmdSync(c *tool.Call, in syncInput) error {
 
 // export writes every note afresh, so that deleted ones go, and returns the
 // collections that have any.
-func (r *syncResult) export(c *tool.Call) (collections []string, err error) {
+func (r *syncResult) export(c *gate.Call) (collections []string, err error) {
 	lock, err := disk.Acquire(r.ExportRoot)
 	if err != nil {
 		return nil, err
@@ -157,7 +156,7 @@ type queryInput struct {
 
 // qmdQuery names our collections, since qmd's index may also hold the
 // operator's own files.
-func qmdQuery(c *tool.Call, in queryInput) error {
+func qmdQuery(c *gate.Call, in queryInput) error {
 	if !hasQMD() {
 		return diag.Hint(errors.New("qmd is not installed"), "'termlings memory search' needs nothing")
 	}

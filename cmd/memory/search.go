@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type searchInput struct {
@@ -28,7 +28,7 @@ type hit struct {
 	Tags       []string `json:"tags"`
 }
 
-func search(c *tool.Call, in searchInput) error {
+func search(c *gate.Call, in searchInput) error {
 	all, err := readAll(c.WS, in.Collection)
 	if err != nil {
 		return err

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/activity"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 type memory struct {
@@ -97,7 +97,7 @@ func collections(ws workspace.Dir) (all []collection, err error) {
 
 func builtIn(ws workspace.Dir) []collection {
 	all := []collection{{ID: "project", Title: "Project Memory", Scope: "project", Source: "implicit"}, {ID: "shared", Title: "Shared Memory", Scope: "shared", Source: "implicit"}}
-	slugs, _ := team.Slugs(ws, team.Agent)
+	slugs, _ := roster.Slugs(ws, roster.Agent)
 	for _, slug := range slugs {
 		all = append(all, collection{ID: "agent-" + slug, Title: slug + " Memory", Scope: "agent", Target: slug, Source: "implicit"})
 	}
@@ -127,7 +127,7 @@ func findCollection(ws workspace.Dir, name string) (collection, error) {
 }
 
 // note adds what happened to a memory to history and to the feed.
-func note(c *tool.Call, m memory, status string) error {
+func note(c *gate.Call, m memory, status string) error {
 	activity.Log(c.WS, c.Caller, activity.Entry{App: "memory", Kind: "record." + status, Text: fmt.Sprintf("%s memory %s in %s", status, m.Slug, m.Collection),
 		Meta: struct {
 			MemoryID   string   `json:"memoryId"`

@@ -9,15 +9,15 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/libexec"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/team"
-	"termlings/lib/tool"
-	"termlings/lib/watch"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 type sendInput struct {
@@ -34,16 +34,16 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "message", Summary: "send a message", Related: []string{"conversation", "inbox"}, Default: "send", Actions: []cli.Action{{
-		Name: "send", Summary: "send a message to an agent, a person or a channel", Who: cli.Agent, Run: tool.Do(send),
+	gate.Main(cli.Tool{Name: "message", Summary: "send a message", Related: []string{"conversation", "inbox"}, Default: "send", Actions: []cli.Action{{
+		Name: "send", Summary: "send a message to an agent, a person or a channel", Who: cli.Agent, Run: gate.Do(send),
 		Notes:    []string{"Mail waits for an agent that is busy or offline. A channel post reaches the agents that it @mentions."},
 		Examples: []string{"termlings message agent:developer 'The tests fail on main.'", "git diff | termlings message developer -"},
 	}, {
-		Name: "history", Summary: "read messages, as conversation does", Who: cli.Agent, Run: tool.Do(history),
+		Name: "history", Summary: "read messages, as conversation does", Who: cli.Agent, Run: gate.Do(history),
 	}}})
 }
 
-func send(c *tool.Call, in sendInput) error {
+func send(c *gate.Call, in sendInput) error {
 	receipt, err := mail.Send(c.WS, mail.Draft{From: mail.SenderOf(c.Caller), To: sessionOwner(c, in.Target), Text: in.Text})
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ type historyInput struct {
 	Limit  int    `cli:"limit" default:"80" min:"1" help:"how many of the newest to show"`
 }
 
-func history(c *tool.Call, in historyInput) error {
+func history(c *gate.Call, in historyInput) error {
 	path, err := libexec.Path("conversation")
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func history(c *tool.Call, in historyInput) error {
 }
 
 // sessionOwner turns the id of a live session into its agent's address.
-func sessionOwner(c *tool.Call, target string) string {
+func sessionOwner(c *gate.Call, target string) string {
 	if strings.HasPrefix(target, "tl-") {
 		sessions, _ := presence.Sessions(c.WS)
 		for _, s := range sessions {
@@ -88,7 +88,7 @@ func sessionOwner(c *tool.Call, target string) string {
 	return target
 }
 
-func outcome(c *tool.Call, r result) string {
+func outcome(c *gate.Call, r result) string {
 	switch {
 	case r.Channel != "" && len(r.Recipients) == 0:
 		return "posted to channel:" + r.Channel + "; no agent is @mentioned, so none is told"
@@ -107,7 +107,7 @@ func outcome(c *tool.Call, r result) string {
 	return "sent to " + r.Target
 }
 
-func awaitTaken(c *tool.Call, r mail.Receipt, limit time.Duration) error {
+func awaitTaken(c *gate.Call, r mail.Receipt, limit time.Duration) error {
 	var timeout <-chan time.Time
 	if limit > 0 {
 		timeout = time.After(limit)
@@ -131,7 +131,7 @@ func awaitTaken(c *tool.Call, r mail.Receipt, limit time.Duration) error {
 			select {
 			case <-watcher.Changed():
 			case <-timeout:
-				snapshot, _ := presence.Read(c.WS, []team.Member{{Slug: slug, DNA: r.TargetDNA}})
+				snapshot, _ := presence.Read(c.WS, []roster.Member{{Slug: slug, DNA: r.TargetDNA}})
 				return diag.Hint(fmt.Errorf("%s has not taken the message after %s: %s", slug, limit, snapshot.Statuses[0].WhyHeld()),
 					"it stays queued, so do not send it again; see 'termlings inbox %s'", slug)
 			}

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/org"
-	"termlings/lib/presence"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 type chart struct {
@@ -21,15 +20,15 @@ type chart struct {
 }
 
 type node struct {
-	ID        string    `json:"id"`
-	Type      team.Kind `json:"type"`
-	Slug      string    `json:"slug"`
-	Name      string    `json:"name"`
-	Title     string    `json:"title"`
-	Role      string    `json:"role"`
-	Team      string    `json:"team"`
-	ReportsTo string    `json:"reportsTo,omitempty"`
-	org.Presence
+	ID        string      `json:"id"`
+	Type      roster.Kind `json:"type"`
+	Slug      string      `json:"slug"`
+	Name      string      `json:"name"`
+	Title     string      `json:"title"`
+	Role      string      `json:"role"`
+	Team      string      `json:"team"`
+	ReportsTo string      `json:"reportsTo,omitempty"`
+	presence.Presence
 	Depth         int `json:"depth"`
 	DirectReports int `json:"directReports"`
 }
@@ -40,13 +39,13 @@ type edge struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "org-chart", Summary: "who reports to whom", Related: []string{"presence", "brief"}, Actions: []cli.Action{{
-		Name: "show", Summary: "draw the team as a tree, with each member's address and role", Who: cli.Agent, Run: tool.Do(show),
+	gate.Main(cli.Tool{Name: "org-chart", Summary: "who reports to whom", Related: []string{"presence", "brief"}, Actions: []cli.Action{{
+		Name: "show", Summary: "draw the team as a tree, with each member's address and role", Who: cli.Agent, Run: gate.Do(show),
 	}}})
 }
 
-func show(c *tool.Call, _ cli.None) error {
-	nodes, _, err := org.Chart(c.WS, c.Caller)
+func show(c *gate.Call, _ cli.None) error {
+	nodes, _, err := presence.Chart(c.WS, c.Caller)
 	if err != nil {
 		return err
 	}
@@ -68,7 +67,7 @@ func show(c *tool.Call, _ cli.None) error {
 }
 
 // draw prints n after branch, and everything below it after indent.
-func draw(c *tool.Call, n *org.Node, branch, indent string) {
+func draw(c *gate.Call, n *presence.Node, branch, indent string) {
 	c.Printf("%s%s  %s", cli.Dim(branch), cli.Bold(text.Line(n.Name)), n.Address())
 	if title := cmp.Or(n.Title, n.TitleShort); title != "" {
 		c.Printf("  %s", text.Line(title))
@@ -88,7 +87,7 @@ func draw(c *tool.Call, n *org.Node, branch, indent string) {
 	if n.Depth == 0 && n.Manager != "" {
 		c.Printf("  (reports to %s)", text.Line(n.Manager))
 	}
-	reports := slices.DeleteFunc(slices.Clone(n.Reports), func(report *org.Node) bool { return report.Depth == 0 }) // a cycle's way back up
+	reports := slices.DeleteFunc(slices.Clone(n.Reports), func(report *presence.Node) bool { return report.Depth == 0 }) // a cycle's way back up
 	if c.Printf("\n"); n.Role != "" {
 		stem := "  "
 		if len(reports) > 0 {

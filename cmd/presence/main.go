@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/team"
-	"termlings/lib/tool"
-	"termlings/lib/watch"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 type listInput struct {
@@ -28,21 +28,21 @@ type waitInput struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "presence", Summary: "who is online, working, idle or blocked", Default: "list", Actions: []cli.Action{{
-		Name: "list", Summary: "print a line for each agent: its state, and why", Who: cli.Agent, Run: tool.Do(list),
+	gate.Main(cli.Tool{Name: "presence", Summary: "who is online, working, idle or blocked", Default: "list", Actions: []cli.Action{{
+		Name: "list", Summary: "print a line for each agent: its state, and why", Run: gate.Do(list),
 		Examples: []string{"termlings presence", "termlings presence --json"},
 	}, {
-		Name: "wait", Summary: "wait until an agent is in a state", Who: cli.Agent, Run: tool.Do(wait),
+		Name: "wait", Summary: "wait until an agent is in a state", Run: gate.Do(wait),
 		Notes:    []string{"An agent with mail waiting does not yet count as idle."},
 		Examples: []string{"termlings presence wait developer --until idle,offline --timeout 10m"},
 	}}})
 }
 
-func read(c *tool.Call, slugs []string) (presence.Snapshot, error) {
-	var agents []team.Member
+func read(c *gate.Call, slugs []string) (presence.Snapshot, error) {
+	var agents []roster.Member
 	var err error
 	if len(slugs) == 0 {
-		agents, err = team.List(c.WS, team.Agent)
+		agents, err = roster.List(c.WS, roster.Agent)
 	}
 	for _, slug := range slugs {
 		agent, findErr := c.Agent(slug)
@@ -54,7 +54,7 @@ func read(c *tool.Call, slugs []string) (presence.Snapshot, error) {
 	return presence.Read(c.WS, agents)
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	if in.Watch {
 		return follow(c, in.Slugs)
 	}
@@ -98,7 +98,7 @@ func styled(s presence.Status) cli.Styled {
 	return cli.Bold(word)
 }
 
-func follow(c *tool.Call, slugs []string) error {
+func follow(c *gate.Call, slugs []string) error {
 	watcher, err := watch.New(presence.Paths(c.WS)...)
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func follow(c *tool.Call, slugs []string) error {
 	}
 }
 
-func wait(c *tool.Call, in waitInput) error {
+func wait(c *gate.Call, in waitInput) error {
 	agent, err := c.Agent(in.Slug)
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func wait(c *tool.Call, in waitInput) error {
 		// The queue first: a launcher publishes "working" before it empties the queue.
 		pending, pendingErr := mail.Pending(c.WS, agent.Slug)
 		pending = mail.Deliverable(c.WS, agent.Slug, pending)
-		snapshot, err := presence.Read(c.WS, []team.Member{agent})
+		snapshot, err := presence.Read(c.WS, []roster.Member{agent})
 		if err = cmp.Or(pendingErr, err); err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ import (
 	"os"
 	"slices"
 
-	"termlings/lib/apps"
-	"termlings/lib/briefing"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/prompt"
 )
 
 type input struct {
@@ -27,17 +27,17 @@ type selection struct {
 
 type result struct {
 	selection
-	Sections []briefing.Section `json:"sections"`
+	Sections []prompt.Section `json:"sections"`
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "render-context", Summary: "print an agent's system context", Related: []string{"resolve-apps"}, Actions: []cli.Action{{
-		Name: "show", Summary: "print the system context that an agent starts with", Who: cli.Agent, Run: tool.Do(show),
+	gate.Main(cli.Tool{Name: "render-context", Summary: "print an agent's system context", Related: []string{"resolve-apps"}, Actions: []cli.Action{{
+		Name: "show", Summary: "print the system context that an agent starts with", Run: gate.Do(show),
 		Examples: []string{"termlings render-context growth", "termlings resolve-apps growth | termlings render-context"},
 	}}})
 }
 
-func show(c *tool.Call, in input) error {
+func show(c *gate.Call, in input) error {
 	wanted := selection{Agent: in.Agent}
 	if in.Agent == "" {
 		if err := wanted.readStdin(); err != nil {
@@ -52,14 +52,14 @@ func show(c *tool.Call, in input) error {
 	if wanted.Apps != nil {
 		enabled = narrow(set, wanted.Apps)
 	}
-	sections, err := briefing.Sections(c.WS, agent, enabled)
+	sections, err := prompt.Sections(c.WS, agent, enabled)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return c.PrintJSON(result{selection{agent.Slug, enabled}, sections})
 	}
-	_, err = io.WriteString(c, briefing.Join(sections))
+	_, err = io.WriteString(c, prompt.Join(sections))
 	return err
 }
 

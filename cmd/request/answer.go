@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/requests"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/requests"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type answerInput struct {
@@ -19,7 +19,7 @@ type answerInput struct {
 	Note   string `cli:"note" help:"further words for the asker"`
 }
 
-func answer(c *tool.Call, in answerInput) error {
+func answer(c *gate.Call, in answerInput) error {
 	r, err := requests.Find(c.WS, in.ID)
 	if err = cmp.Or(err, r.CheckPending()); err != nil {
 		return err
@@ -37,7 +37,7 @@ func answer(c *tool.Call, in answerInput) error {
 }
 
 // obtain returns the answer that was typed as words, or else gets one.
-func obtain(c *tool.Call, r requests.Request, typed string) (string, error) {
+func obtain(c *gate.Call, r requests.Request, typed string) (string, error) {
 	given := typed != "" && typed != "-"
 	if r.Type == requests.Env {
 		if given {
@@ -86,7 +86,7 @@ type dismissInput struct {
 	Note string `cli:"note,rest,text" help:"why, for the asker"`
 }
 
-func dismiss(c *tool.Call, in dismissInput) error {
+func dismiss(c *gate.Call, in dismissInput) error {
 	r, err := requests.Dismiss(c.WS, c.Caller, in.ID, in.Note)
 	if err != nil {
 		return err

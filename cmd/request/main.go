@@ -7,32 +7,32 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/requests"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/watch"
+	"termlings/lib/app/requests"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/gate"
 )
 
 func main() {
 	const statuses = "Exit status 0 is resolved, 2 pending and 3 dismissed."
-	tool.Main(cli.Tool{Name: "request", Summary: "ask the operator for a decision or a secret, and answer", Related: []string{"message"},
+	gate.Main(cli.Tool{Name: "request", Summary: "ask the operator for a decision or a secret, and answer", Related: []string{"message"},
 		Notes: []string{"Asking returns at once. The answer comes as a message."}, Actions: []cli.Action{
-			{Name: "confirm", Summary: "ask a question for yes or no", Who: cli.Agent, Run: tool.Do(confirm), Examples: []string{"termlings request confirm 'Deploy now?'"}},
-			{Name: "choice", Summary: "ask for one of several options", Who: cli.Agent, Run: tool.Do(choice), Examples: []string{"termlings request choice 'Which store?' sqlite postgres"}},
-			{Name: "env", Summary: "ask for the value of a variable, such as a key", Who: cli.Agent, Run: tool.Do(env), Examples: []string{"termlings request env API_KEY 'To test the checkout'"}},
-			{Name: "list", Summary: "list the pending requests, newest first", Who: cli.Agent, Run: tool.Do(list)},
-			{Name: "check", Aliases: []string{"show"}, Summary: "print the answer, if there is one", Who: cli.Agent, Run: tool.Do(check), Notes: []string{statuses}},
-			{Name: "wait", Summary: "wait for the answer, and print it", Who: cli.Agent, Run: tool.Do(wait), Notes: []string{statuses}},
-			{Name: "answer", Summary: "answer a request, and tell the asker", Who: cli.Operator, Run: tool.Do(answer),
+			{Name: "confirm", Summary: "ask a question for yes or no", Who: cli.Agent, Run: gate.Do(confirm), Examples: []string{"termlings request confirm 'Deploy now?'"}},
+			{Name: "choice", Summary: "ask for one of several options", Who: cli.Agent, Run: gate.Do(choice), Examples: []string{"termlings request choice 'Which store?' sqlite postgres"}},
+			{Name: "env", Summary: "ask for the value of a variable, such as a key", Who: cli.Agent, Run: gate.Do(env), Examples: []string{"termlings request env API_KEY 'To test the checkout'"}},
+			{Name: "list", Summary: "list the pending requests, newest first", Who: cli.Agent, Run: gate.Do(list)},
+			{Name: "check", Aliases: []string{"show"}, Summary: "print the answer, if there is one", Who: cli.Agent, Run: gate.Do(check), Notes: []string{statuses}},
+			{Name: "wait", Summary: "wait for the answer, and print it", Who: cli.Agent, Run: gate.Do(wait), Notes: []string{statuses}},
+			{Name: "answer", Summary: "answer a request, and tell the asker", Who: cli.Operator, Run: gate.Do(answer),
 				Notes:    []string{"With no answer given, it asks on a terminal or else reads standard input. A variable's value is taken only in those two ways."},
 				Examples: []string{"termlings request answer ID yes", "termlings request answer ID <key.txt"}},
-			{Name: "dismiss", Summary: "close a request with no answer, and tell the asker", Who: cli.Operator, Run: tool.Do(dismiss)},
+			{Name: "dismiss", Summary: "close a request with no answer, and tell the asker", Who: cli.Operator, Run: gate.Do(dismiss)},
 		}})
 }
 
-func asked(c *tool.Call, r requests.Request, err error) error {
+func asked(c *gate.Call, r requests.Request, err error) error {
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ type confirmInput struct {
 	Question string `cli:"question,rest,required,text" help:"what to decide"`
 }
 
-func confirm(c *tool.Call, in confirmInput) error {
+func confirm(c *gate.Call, in confirmInput) error {
 	r, err := requests.Ask(c.WS, c.Caller, in.Question, nil)
 	return asked(c, r, err)
 }
@@ -53,7 +53,7 @@ type choiceInput struct {
 	Options  []string `cli:"options,rest,required" alias:"option" value:"OPTION" help:"two or more"`
 }
 
-func choice(c *tool.Call, in choiceInput) error {
+func choice(c *gate.Call, in choiceInput) error {
 	r, err := requests.Ask(c.WS, c.Caller, in.Question, in.Options)
 	return asked(c, r, err)
 }
@@ -67,7 +67,7 @@ type envInput struct {
 	Replace   bool   `cli:"replace" help:"ask even if it has a value, such as a key that has expired"`
 }
 
-func env(c *tool.Call, in envInput) error {
+func env(c *gate.Call, in envInput) error {
 	if in.Termlings || in.Scope != requests.ProjectScope {
 		in.Scope = requests.TermlingsScope
 	}
@@ -82,7 +82,7 @@ type listInput struct {
 	All bool `cli:"all" help:"also the closed ones, with their answers"`
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	all, err := requests.List(c.WS)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ type idInput struct {
 	ID string `cli:"id,arg,required" names:"request" help:"the request, or the start of its id"`
 }
 
-func check(c *tool.Call, in idInput) error {
+func check(c *gate.Call, in idInput) error {
 	r, err := requests.Find(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -133,7 +133,7 @@ type waitInput struct {
 	Timeout time.Duration `cli:"timeout" help:"give up after this long, with exit status 2; by default, never"`
 }
 
-func wait(c *tool.Call, in waitInput) error {
+func wait(c *gate.Call, in waitInput) error {
 	watcher, err := watch.New(requests.Paths(c.WS)...)
 	if err != nil {
 		return err

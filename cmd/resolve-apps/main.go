@@ -2,9 +2,9 @@
 package main
 
 import (
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -19,14 +19,14 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "resolve-apps", Summary: "which apps an agent has, and why", Related: []string{"render-context"}, Actions: []cli.Action{{
-		Name: "show", Summary: "print an agent's apps as one JSON object", Who: cli.Agent, Run: tool.Do(show),
+	gate.Main(cli.Tool{Name: "resolve-apps", Summary: "which apps an agent has, and why", Related: []string{"render-context"}, Actions: []cli.Action{{
+		Name: "show", Summary: "print an agent's apps as one JSON object", Run: gate.Do(show),
 		Notes:    []string{"All apps start on. apps.defaults in workspace.json switches some off, and the apps list in SOUL.md narrows what is left."},
 		Examples: []string{"termlings resolve-apps growth --explain", "termlings resolve-apps growth | termlings render-context"},
 	}}})
 }
 
-func show(c *tool.Call, in input) error {
+func show(c *gate.Call, in input) error {
 	member, set, err := c.Inspect(in.Agent)
 	if err != nil {
 		return err

@@ -5,21 +5,21 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/forward"
-	"termlings/lib/ids"
-	"termlings/lib/launcher"
-	"termlings/lib/mail"
-	"termlings/lib/sandbox"
-	"termlings/lib/team"
-	"termlings/lib/wall"
-	"termlings/lib/wire"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // An agentWall is what --agent adds to a run.
 type agentWall struct {
 	ws     workspace.Dir
-	caller team.Caller
+	caller roster.Caller
 	// calls is the folder of the socket, if no launcher serves the agent's calls.
 	calls string
 }
@@ -29,18 +29,18 @@ func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 	if err != nil {
 		return nil, err
 	}
-	agent, err := team.FindAgent(ws, name)
+	agent, err := roster.FindAgent(ws, name)
 	if err == nil {
-		err = wall.MakeOpenFolders(ws, agent)
+		err = confine.MakeOpenFolders(ws, agent)
 	}
 	if err != nil {
 		return nil, err
 	}
-	own, err := wall.Options(ws, agent, options.Dir)
+	own, err := confine.Options(ws, agent, options.Dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &agentWall{ws: ws, caller: team.Caller{Member: agent, Session: "tl-" + ids.Hex(8)}}
+	w := &agentWall{ws: ws, caller: roster.Caller{Member: agent, Session: "tl-" + ids.Hex(8)}}
 	if *options = options.Plus(own); options.Calls != "" {
 		return w, nil
 	}
@@ -55,14 +55,14 @@ func (w *agentWall) serve(policy *sandbox.Policy) error {
 	if w.calls == "" {
 		return nil
 	}
-	socket := filepath.Join(w.calls, forward.SocketName)
-	listener, err := wire.Listen(socket)
+	socket := filepath.Join(w.calls, gate.SocketName)
+	listener, err := frame.Listen(socket)
 	if err != nil {
 		return err
 	}
-	go listener.Serve(wall.Server(w.ws, w.caller, policy).Serve)
+	go listener.Serve(confine.Server(w.ws, w.caller, policy).Serve)
 	env, err := w.ws.Environ()
-	env = w.caller.Environ(w.ws, env).With(forward.SocketVariable, socket)
+	env = w.caller.Environ(w.ws, env).With(gate.SocketVariable, socket)
 	os.Clearenv()
 	for _, variable := range env {
 		key, value, _ := strings.Cut(variable, "=")
@@ -73,7 +73,7 @@ func (w *agentWall) serve(policy *sandbox.Policy) error {
 
 // tellOperator is for an agent's terminal, which nobody reads.
 func (w *agentWall) tellOperator(what string) {
-	mail.Send(w.ws, mail.Draft{From: mail.Workspace(), To: team.OperatorAddress, Text: "In the sandbox of " + w.caller.Slug + ": " + what + "."})
+	mail.Send(w.ws, mail.Draft{From: mail.Workspace(), To: roster.OperatorAddress, Text: "In the sandbox of " + w.caller.Slug + ": " + what + "."})
 }
 
 func (w *agentWall) close() {

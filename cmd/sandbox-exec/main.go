@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -25,8 +27,8 @@ type input struct {
 
 func main() {
 	sandbox.LastStage()
-	cli.Main(cli.Tool{Name: "sandbox-exec", Summary: "run a command in a sandbox", FailStatus: sandbox.StatusFailed, Actions: []cli.Action{{
-		Name: "run", Summary: "run a command that can write only in this folder, and cannot see your keys", Who: cli.Inside, Run: cli.Do(run),
+	gate.Main(cli.Tool{Name: "sandbox-exec", Summary: "run a command in a sandbox", FailStatus: sandbox.StatusFailed, Actions: []cli.Action{{
+		Name: "run", Summary: "run a command that can write only in this folder, and cannot see your keys", Run: cli.Do(run),
 		Examples: []string{"termlings sandbox-exec --no-network -- make test", "termlings sandbox-exec --explain"},
 	}}})
 }
@@ -54,7 +56,7 @@ func run(c *cli.Call, in input) error {
 		return diag.Hint(errors.New("no command was given"), "usage: termlings sandbox-exec [flags] -- COMMAND...")
 	}
 	signals := catchSignals()
-	policy, err := sandbox.NewPolicy(options)
+	policy, err := confine.NewPolicy(options)
 	if err == nil && agent != nil {
 		err = agent.serve(policy)
 	}
@@ -85,7 +87,7 @@ func (in input) options() (sandbox.Options, error) {
 }
 
 func explain(c *cli.Call, options sandbox.Options, strict bool) error {
-	report, err := sandbox.Probe(options)
+	report, err := confine.Probe(options)
 	if err != nil && !errors.Is(err, sandbox.ErrUnusable) {
 		return err
 	}

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/pty"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/sandbox"
 )
 
 // catchSignals does its work on another core: each signal costs a round trip

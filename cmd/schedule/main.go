@@ -5,22 +5,22 @@ import (
 	"slices"
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/scheduler"
-	"termlings/lib/schedules"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/when"
+	"termlings/lib/app/reminders"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "schedule", Summary: "send a message later, once or repeatedly", Related: []string{"message", "calendar"}, Default: "list", Actions: []cli.Action{
-		{Name: "create", Summary: "schedule a message", Who: cli.Agent, Run: tool.Do(create), Examples: []string{
+	gate.Main(cli.Tool{Name: "schedule", Summary: "send a message later, once or repeatedly", Related: []string{"message", "calendar"}, Default: "list", Actions: []cli.Action{
+		{Name: "create", Summary: "schedule a message", Who: cli.Agent, Run: gate.Do(create), Examples: []string{
 			"termlings schedule create developer 'Check the deploy.' --at +2h",
 			"termlings schedule create everyone 'Three lines on progress, please.' --at 'mon 9:00 Europe/Oslo' --repeat weekly"}},
-		{Name: "list", Summary: "list the messages that are still to be sent", Who: cli.Agent, Run: tool.Do(list)},
-		{Name: "cancel", Aliases: []string{"delete", "remove"}, Summary: "remove a schedule", Who: cli.Agent, Run: tool.Do(cancel)},
+		{Name: "list", Summary: "list the messages that are still to be sent", Who: cli.Agent, Run: gate.Do(list)},
+		{Name: "cancel", Aliases: []string{"delete", "remove"}, Summary: "remove a schedule", Who: cli.Agent, Run: gate.Do(cancel)},
 	}})
 }
 
@@ -32,8 +32,8 @@ type createInput struct {
 	Timezone   string `cli:"timezone" alias:"tz" value:"ZONE" help:"whose clock to follow; the local one by default"`
 }
 
-func create(c *tool.Call, in createInput) error {
-	d := schedules.Draft{Target: in.Target, Text: in.Text}
+func create(c *gate.Call, in createInput) error {
+	d := reminders.Draft{Target: in.Target, Text: in.Text}
 	now, err := when.Now(in.Timezone)
 	if err != nil {
 		return err
@@ -47,11 +47,11 @@ func create(c *tool.Call, in createInput) error {
 	if d.Rule, err = when.RuleAt(d.First, in.Recurrence); err != nil {
 		return err
 	}
-	s, err := schedules.Create(c.WS, c.Caller, d)
+	s, err := reminders.Create(c.WS, c.Caller, d)
 	if err != nil {
 		return err
 	}
-	scheduler.NoteIfStopped(c.WS)
+	due.NoteIfStopped(c.WS)
 	return c.Done(s, "%s to %s, %s; first at %s", s.ID, s.Target, s.Describe(), cli.Clock(*s.NextRunAt))
 }
 
@@ -59,12 +59,12 @@ type listInput struct {
 	All bool `cli:"all" help:"also those that are spent"`
 }
 
-func list(c *tool.Call, in listInput) error {
-	all, err := schedules.List(c.WS)
+func list(c *gate.Call, in listInput) error {
+	all, err := reminders.List(c.WS)
 	if err != nil {
 		return err
 	}
-	shown := slices.DeleteFunc(all, func(s schedules.Schedule) bool { return !in.All && s.Next().IsZero() })
+	shown := slices.DeleteFunc(all, func(s reminders.Schedule) bool { return !in.All && s.Next().IsZero() })
 	return c.Print(shown, func() {
 		var rows [][]any
 		for _, s := range shown {
@@ -84,8 +84,8 @@ type cancelInput struct {
 	ID string `cli:"id,arg,required" help:"the schedule, or the start of its id"`
 }
 
-func cancel(c *tool.Call, in cancelInput) error {
-	s, err := schedules.Cancel(c.WS, c.Caller, in.ID)
+func cancel(c *gate.Call, in cancelInput) error {
+	s, err := reminders.Cancel(c.WS, c.Caller, in.ID)
 	if err != nil {
 		return err
 	}

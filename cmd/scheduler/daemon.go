@@ -10,23 +10,23 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/apps"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/mail"
-	"termlings/lib/scheduler"
-	"termlings/lib/team"
-	"termlings/lib/watch"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/due"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // serve is the daemon. It ends on a signal, or when its workspace is deleted.
 func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 	ctx, cancel := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer cancel()
-	ownership, err := disk.Own(scheduler.OwnerPath(ws))
+	ownership, err := disk.Own(due.SchedulerOwnerPath(ws))
 	if errors.Is(err, disk.ErrLocked) {
-		pid, _ := scheduler.Running(ws)
+		pid, _ := due.SchedulerRunning(ws)
 		return diag.Hint(fmt.Errorf("a scheduler is already running, as process %d", pid), "'termlings scheduler stop' ends it")
 	} else if err != nil {
 		return err
@@ -49,7 +49,7 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 }
 
 // inPlace reports whether others can still find this daemon, and so stop it.
-func inPlace(ws workspace.Dir) bool { return disk.Exists(scheduler.OwnerPath(ws)) }
+func inPlace(ws workspace.Dir) bool { return disk.Exists(due.SchedulerOwnerPath(ws)) }
 
 func announce(ws workspace.Dir, text string) {
 	if err := mail.Announce(ws, mail.Scheduler(), text); err != nil {
@@ -105,7 +105,7 @@ func (t *tender) tend(ctx context.Context) error {
 
 // outlook returns when the source is next due, which is never while its app is off.
 func (t *tender) outlook(ctx context.Context) (time.Time, error) {
-	if set, err := apps.Resolve(t.ws, team.Member{Kind: team.Human}); !set.Has(t.app) {
+	if set, err := apps.Resolve(t.ws, roster.Member{Kind: roster.Human}); !set.Has(t.app) {
 		return time.Time{}, err
 	}
 	return t.next(ctx)

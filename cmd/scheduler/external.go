@@ -12,15 +12,15 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/apps"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/libexec"
-	"termlings/lib/proc"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/when"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/proc"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -111,7 +111,7 @@ func (a appCommand) output(ctx context.Context, action string) ([]byte, error) {
 	}
 	defer stderr.Close()
 	p, err := proc.Start(proc.Spec{Argv: slices.Concat([]string{tool}, a.words[1:], []string{action, "--json"}),
-		Env: team.Caller{}.Environ(a.ws, os.Environ()), Dir: a.ws.Project(), Stdout: stdout, Stderr: stderr})
+		Env: roster.Caller{}.Environ(a.ws, os.Environ()), Dir: a.ws.Project(), Stdout: stdout, Stderr: stderr})
 	if err != nil {
 		return nil, err
 	}

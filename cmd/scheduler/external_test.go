@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/apps"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/proc"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/workspace"
 )
 
 // standIn is an app's tool. Its first word says how it behaves, and the file of

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"termlings/lib/scheduler"
-	"termlings/lib/workspace"
+	"termlings/lib/team/due"
+	"termlings/lib/team/workspace"
 )
 
 const logLimit = 4 << 20
@@ -23,7 +23,7 @@ type boundedLog struct {
 // logOf takes charge of those streams that "scheduler start" has pointed at the
 // log. Output that goes anywhere else is the user's to keep.
 func logOf(ws workspace.Dir, streams ...*os.File) *boundedLog {
-	l := &boundedLog{path: scheduler.LogPath(ws)}
+	l := &boundedLog{path: due.SchedulerLogPath(ws)}
 	named, _ := os.Stat(l.path)
 	for _, stream := range streams {
 		if held, err := stream.Stat(); err == nil && os.SameFile(held, named) {

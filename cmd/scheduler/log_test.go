@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/disk"
-	"termlings/lib/scheduler"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/due"
+	"termlings/lib/team/workspace"
 )
 
 func check(t *testing.T, err error) {
@@ -26,9 +26,9 @@ func TestARunningDaemonBoundsItsLog(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	ws := workspace.Dir(filepath.Join(t.TempDir(), workspace.Name))
 	check(t, disk.Write(ws.Path("agents", "pm", "SOUL.md"), []byte("---\n---\n"), disk.Disposable))
-	_, err := scheduler.Start(ws)
+	_, err := due.StartScheduler(ws)
 	check(t, err)
-	defer scheduler.Stop(ws)
+	defer due.StopScheduler(ws)
 
 	const log, schedules = "store/scheduler/daemon.log", "store/message-schedules/schedules.json"
 	const due = `[{"id": "overdue", "target": "agent:pm", "text": "hello", "recurrence": "once", "time": "00:15", "timezone": "UTC", "nextRunAt": 1700000100000}]`

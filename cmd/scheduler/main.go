@@ -12,13 +12,13 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/scheduler"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/when"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
 )
 
 type runInput struct {
@@ -26,15 +26,15 @@ type runInput struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "scheduler", Summary: "fire what is due", Related: []string{"calendar", "schedule", "task"}, Default: "run", Actions: []cli.Action{
-		{Name: "run", Summary: "make one pass, or keep going with --daemon", Run: tool.Do(run), Examples: []string{"termlings scheduler", "termlings scheduler --daemon"}},
-		{Name: "start", Summary: "start the daemon in the background, unless one runs", Run: tool.Do(start)},
-		{Name: "stop", Summary: "end the daemon", Run: tool.Do(stop)},
-		{Name: "status", Summary: "say whether the daemon runs, and what is due when", Run: tool.Do(status)},
+	gate.Main(cli.Tool{Name: "scheduler", Summary: "fire what is due", Related: []string{"calendar", "schedule", "task"}, Default: "run", Actions: []cli.Action{
+		{Name: "run", Summary: "make one pass, or keep going with --daemon", Run: gate.Do(run), Examples: []string{"termlings scheduler", "termlings scheduler --daemon"}},
+		{Name: "start", Summary: "start the daemon in the background, unless one runs", Run: gate.Do(start)},
+		{Name: "stop", Summary: "end the daemon", Run: gate.Do(stop)},
+		{Name: "status", Summary: "say whether the daemon runs, and what is due when", Run: gate.Do(status)},
 	}})
 }
 
-func run(c *tool.Call, in runInput) error {
+func run(c *gate.Call, in runInput) error {
 	if in.Daemon {
 		return daemon(c)
 	}
@@ -49,9 +49,9 @@ func run(c *tool.Call, in runInput) error {
 	}))
 }
 
-func enabledSources(c *tool.Call) []source { return sources(c.WS, c.Apps.Manifests()) }
+func enabledSources(c *gate.Call) []source { return sources(c.WS, c.Apps.Manifests()) }
 
-func show(c *tool.Call, f firing) {
+func show(c *gate.Call, f firing) {
 	if f.ID == "" {
 		c.Printf("%s  %s  ran its due work\n", cli.Dim(cli.Clock(f.FiredAt)), f.App)
 		return
@@ -59,7 +59,7 @@ func show(c *tool.Call, f firing) {
 	c.Printf("%s  %s  %s  %s → %s\n", cli.Dim(cli.Clock(f.FiredAt)), f.App, f.ID, text.Line(f.Title), cmp.Or(strings.Join(f.To, ", "), "nobody"))
 }
 
-func daemon(c *tool.Call) error {
+func daemon(c *gate.Call) error {
 	var printing sync.Mutex
 	return serve(c.WS, sources(c.WS, apps.All()), func(f firing) {
 		printing.Lock()
@@ -73,13 +73,13 @@ type state struct {
 	PID     int  `json:"pid,omitempty"`
 }
 
-func stateOf(c *tool.Call) state {
-	pid, running := scheduler.Running(c.WS)
+func stateOf(c *gate.Call) state {
+	pid, running := due.SchedulerRunning(c.WS)
 	return state{running, pid}
 }
 
-func start(c *tool.Call, _ cli.None) error {
-	started, err := scheduler.Start(c.WS)
+func start(c *gate.Call, _ cli.None) error {
+	started, err := due.StartScheduler(c.WS)
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,8 @@ func start(c *tool.Call, _ cli.None) error {
 	return c.Done(s, "started the scheduler, as process %d", s.PID)
 }
 
-func stop(c *tool.Call, _ cli.None) error {
-	wasRunning, err := scheduler.Stop(c.WS)
+func stop(c *gate.Call, _ cli.None) error {
+	wasRunning, err := due.StopScheduler(c.WS)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ type outlook struct {
 	Error string `json:"error,omitempty"`
 }
 
-func status(c *tool.Call, _ cli.None) error {
+func status(c *gate.Call, _ cli.None) error {
 	sources := enabledSources(c)
 	r := struct {
 		state

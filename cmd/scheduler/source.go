@@ -8,12 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"termlings/lib/apps"
-	"termlings/lib/calendar"
-	"termlings/lib/notice"
-	"termlings/lib/schedules"
-	"termlings/lib/tasks"
-	"termlings/lib/workspace"
+	"termlings/lib/app/calendar"
+	"termlings/lib/app/reminders"
+	"termlings/lib/app/tasks"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/due"
+	"termlings/lib/team/workspace"
 )
 
 // A source is the timed work of one app.
@@ -42,7 +42,7 @@ type firing struct {
 func sources(ws workspace.Dir, manifests []apps.Manifest) []source {
 	list := slices.DeleteFunc([]source{
 		builtIn(ws, "calendar", calendar.Paths(ws), calendar.NextDue, calendar.RunDue),
-		builtIn(ws, "messaging", schedules.Paths(ws), schedules.NextDue, schedules.RunDue),
+		builtIn(ws, "messaging", reminders.Paths(ws), reminders.NextDue, reminders.RunDue),
 		builtIn(ws, "task", tasks.Paths(ws), tasks.NextDue, tasks.RunDue),
 	}, func(s source) bool {
 		return !slices.ContainsFunc(manifests, func(m apps.Manifest) bool { return m.ID == s.app })
@@ -56,7 +56,7 @@ func sources(ws workspace.Dir, manifests []apps.Manifest) []source {
 }
 
 func builtIn(ws workspace.Dir, app string, paths []string,
-	next func(workspace.Dir) (time.Time, error), run func(workspace.Dir, time.Time) ([]notice.Due, error),
+	next func(workspace.Dir) (time.Time, error), run func(workspace.Dir, time.Time) ([]due.Message, error),
 ) source {
 	return source{
 		app: app, paths: paths,

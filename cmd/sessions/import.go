@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"termlings/cmd/sessions/internal/caelis"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 type importInput struct {

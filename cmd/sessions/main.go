@@ -5,10 +5,11 @@ import (
 	"errors"
 	"os"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type storeInput struct {
@@ -31,12 +32,12 @@ type deleteInput struct {
 }
 
 func main() {
-	cli.Main(cli.Tool{Name: "sessions", Summary: "our own agent's stored conversations", Default: "list", Related: []string{"console"}, Actions: []cli.Action{
-		{Name: "list", Summary: "list this folder's sessions, the latest first", Who: cli.Inside, Run: cli.Do(list)},
-		{Name: "show", Summary: "print a session; with --json, its log as JSON lines", Who: cli.Inside, Run: cli.Do(show)},
-		{Name: "export", Summary: "print a session as Markdown", Who: cli.Inside, Run: cli.Do(export), Examples: []string{"termlings sessions export fix >fix.md"}},
-		{Name: "delete", Summary: "delete sessions, with their output and children", Who: cli.Inside, Run: cli.Do(remove)},
-		{Name: "import", Summary: "copy the sessions and models of caelis 0.0.25", Who: cli.Inside, Run: cli.Do(takeOver), Examples: []string{"termlings sessions import ~/.caelis"}},
+	gate.Main(cli.Tool{Name: "sessions", Summary: "our own agent's stored conversations", Default: "list", Related: []string{"console"}, Actions: []cli.Action{
+		{Name: "list", Summary: "list this folder's sessions, the latest first", Run: cli.Do(list)},
+		{Name: "show", Summary: "print a session; with --json, its log as JSON lines", Run: cli.Do(show)},
+		{Name: "export", Summary: "print a session as Markdown", Run: cli.Do(export), Examples: []string{"termlings sessions export fix >fix.md"}},
+		{Name: "delete", Summary: "delete sessions, with their output and children", Run: cli.Do(remove)},
+		{Name: "import", Summary: "copy the sessions and models of caelis 0.0.25", Run: cli.Do(takeOver), Examples: []string{"termlings sessions import ~/.caelis"}},
 	}})
 }
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"termlings/lib/chat"
-	"termlings/lib/cli"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
 )
 
 // A passage is one thing that people are shown of a session.
@@ -37,7 +37,7 @@ func passagesOf(event sessionlog.Event) []passage {
 	return nil
 }
 
-func messagePassages(message chat.Message, view *sessionlog.View) (passages []passage) {
+func messagePassages(message conversation.Message, view *sessionlog.View) (passages []passage) {
 	said := message.Text()
 	for _, part := range message.Parts {
 		if part.Image != nil {
@@ -47,12 +47,12 @@ func messagePassages(message chat.Message, view *sessionlog.View) (passages []pa
 		}
 	}
 	if strings.TrimSpace(said) != "" {
-		passages = append(passages, passage{cmp.Or(map[chat.Role]string{chat.RoleUser: "User"}[message.Role], "Agent"), said, true})
+		passages = append(passages, passage{cmp.Or(map[conversation.Role]string{conversation.RoleUser: "User"}[message.Role], "Agent"), said, true})
 	}
 	return passages
 }
 
-func resultPassage(result chat.ToolResult, view *sessionlog.View) passage {
+func resultPassage(result conversation.ToolResult, view *sessionlog.View) passage {
 	p := passage{heading: "Tool " + result.Name, body: result.Text}
 	if result.IsError {
 		p.heading += " (failed)"

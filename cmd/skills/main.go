@@ -9,14 +9,14 @@ import (
 	"os/exec"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/gitdir"
-	"termlings/lib/libexec"
-	"termlings/lib/skills"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/model/skills"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 type passedInput struct {
@@ -37,16 +37,16 @@ func main() {
 			return handOver(c, append(strings.Fields(passed[1]), in.Arguments...))
 		})})
 	}
-	tool.Main(cli.Tool{Name: "skills", Summary: "list and install agent skills", Default: "list", Actions: actions})
+	gate.Main(cli.Tool{Name: "skills", Summary: "list and install agent skills", Default: "list", Actions: actions})
 }
 
 func list(c *cli.Call, _ cli.None) error {
-	here, err := workspace.Physical(".")
+	here, err := disk.Physical(".")
 	if err != nil {
 		return err
 	}
 	projects := gitdir.Upward(here)
-	if call, err := tool.Open(c); err == nil {
+	if call, err := gate.Open(c); err == nil {
 		projects = append(projects, call.WS.Project())
 	}
 	found := skills.Find(skills.Conventional(projects...))
@@ -65,7 +65,7 @@ func list(c *cli.Call, _ cli.None) error {
 func handOver(c *cli.Call, args []string) error {
 	cmd := exec.Command("skills", args...)
 	ours, _ := libexec.Path("skills")
-	if found, _ := workspace.Physical(cmd.Path); cmd.Err != nil || found == ours {
+	if found, _ := disk.Physical(cmd.Path); cmd.Err != nil || found == ours {
 		cmd = exec.Command("npx", append([]string{"--yes", "skills"}, args...)...)
 	}
 	if cmd.Err != nil {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/ids"
-	"termlings/lib/records"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
-	"termlings/lib/when"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 type idInput struct {
@@ -28,8 +28,8 @@ type details struct {
 
 // apply stores media paths as from the project's folder, whatever folder the
 // caller is in.
-func (d details) apply(c *tool.Call, p *post) error {
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+func (d details) apply(c *gate.Call, p *post) error {
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ type createInput struct {
 	details
 }
 
-func create(c *tool.Call, in createInput) error {
+func create(c *gate.Call, in createInput) error {
 	now := time.Now()
 	p := post{ID: ids.Stamped("post_"+in.Platform, now, 6), Platform: in.Platform, Text: in.Text, Status: "draft", CreatedAt: now.UnixMilli(), UpdatedAt: now.UnixMilli(), CreatedBy: c.Caller.Address()}
 	if err := in.apply(c, &p); err != nil {
@@ -69,7 +69,7 @@ func create(c *tool.Call, in createInput) error {
 }
 
 // modify is the whole of an action that changes a post which has not gone out.
-func modify(c *tool.Call, id, did string, change func(*post) error) error {
+func modify(c *gate.Call, id, did string, change func(*post) error) error {
 	id, err := wholeID(c.WS, id)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ type editInput struct {
 	details
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	if in.Text == "" && in.details == (details{}) {
 		return diag.Hint(errors.New("nothing to change"), "give a text, --title, --link or --media")
 	}
@@ -133,7 +133,7 @@ type scheduleInput struct {
 	Agent string `cli:"agent" value:"SLUG" names:"agent" help:"who gets it on their calendar; by default the calling agent"`
 }
 
-func schedule(c *tool.Call, in scheduleInput) error {
+func schedule(c *gate.Call, in scheduleInput) error {
 	at, err := when.Parse(in.At, time.Now())
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ func schedule(c *tool.Call, in scheduleInput) error {
 	})
 }
 
-func unschedule(c *tool.Call, in idInput) error {
+func unschedule(c *gate.Call, in idInput) error {
 	return modify(c, in.ID, "unscheduled", func(p *post) error {
 		if p.Status != "scheduled" {
 			return disk.ErrUnchanged
@@ -164,7 +164,7 @@ func unschedule(c *tool.Call, in idInput) error {
 	})
 }
 
-func remove(c *tool.Call, in idInput) error {
+func remove(c *gate.Call, in idInput) error {
 	id, err := wholeID(c.WS, in.ID)
 	if err != nil {
 		return err

@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/activity"
-	"termlings/lib/calendar"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
+	"termlings/lib/app/calendar"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type post struct {
@@ -104,7 +104,7 @@ func (p post) length() (n int) {
 }
 
 // check refuses what the platform would, and media that files cannot reach.
-func (p post) check(ws workspace.Dir, files wall.Files) error {
+func (p post) check(ws workspace.Dir, files confine.Files) error {
 	env, err := ws.Environ()
 	if err = cmp.Or(err, text.Limit("text", p.Text, text.MaxBody), text.Limit("title and link", p.Title+p.Link, 2*text.MaxTitle),
 		text.Limit("list of media", strings.Join(p.MediaPaths, ","), text.MaxBody)); err != nil {
@@ -149,7 +149,7 @@ func inProject(ws workspace.Dir, path string) string {
 
 // syncCalendar gives the post's owner an event for as long as it is scheduled.
 // The post does not depend on it, so a failure only warns.
-func (p *post) syncCalendar(c *tool.Call) {
+func (p *post) syncCalendar(c *gate.Call) {
 	enabled := p.Status == "scheduled" && p.OwnerAgent != ""
 	fields := calendar.Fields{Enabled: &enabled}
 	if enabled {
@@ -169,7 +169,7 @@ func (p *post) syncCalendar(c *tool.Call) {
 	}
 }
 
-func logActivity(c *tool.Call, p post, what string, scheduled bool) {
+func logActivity(c *gate.Call, p post, what string, scheduled bool) {
 	e := activity.Entry{App: "social", Kind: "post." + what, Text: fmt.Sprintf("%s post %s: %s", p.Platform, what, records.Excerpt(text.Line(cmp.Or(p.LastError, p.Text)), 140)), Meta: struct {
 		PostID          string `json:"postId"`
 		Platform        string `json:"platform"`

@@ -12,17 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/httpretry"
-	"termlings/lib/jsonx"
-	"termlings/lib/mail"
-	"termlings/lib/notice"
-	"termlings/lib/records"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/workspace"
 )
 
 // An attempt is one line of history.
@@ -39,7 +38,7 @@ type attempt struct {
 
 // withPost holds a post for the whole of work, and a publisher holds it while it
 // sends. So a post that is found publishing has lost its publisher.
-func withPost(c *tool.Call, id string, work func() (post, error)) (post, error) {
+func withPost(c *gate.Call, id string, work func() (post, error)) (post, error) {
 	release, err := posts(c.WS).Hold(id)
 	if err != nil {
 		return post{}, err
@@ -61,7 +60,7 @@ type outcome struct {
 
 // send marks the post on disk before the request leaves, so that no crash can
 // make it look unsent.
-func send(c *tool.Call, p post, scheduled bool) (post, error) {
+func send(c *gate.Call, p post, scheduled bool) (post, error) {
 	request, client, err := webhook(c.WS, p)
 	if err != nil {
 		return settle(c, p.ID, outcome{err: err, unclear: p.Unclear}, scheduled)
@@ -87,7 +86,7 @@ func send(c *tool.Call, p post, scheduled bool) (post, error) {
 
 func webhook(ws workspace.Dir, p post) (request httpretry.Request, client httpretry.Client, err error) {
 	env, envErr := ws.Environ()
-	files, err := wall.AuthorFiles(ws, cmp.Or(p.MediaBy, p.CreatedBy))
+	files, err := confine.AuthorFiles(ws, cmp.Or(p.MediaBy, p.CreatedBy))
 	if err = cmp.Or(envErr, err, p.check(ws, files)); err != nil {
 		return request, client, err
 	}
@@ -119,7 +118,7 @@ func webhook(ws workspace.Dir, p post) (request httpretry.Request, client httpre
 }
 
 // settle records an outcome. Its error is only that of recording it.
-func settle(c *tool.Call, id string, o outcome, scheduled bool) (post, error) {
+func settle(c *gate.Call, id string, o outcome, scheduled bool) (post, error) {
 	p, err := posts(c.WS).Update(id, func(p *post) error {
 		p.UpdatedAt, p.Unclear = records.Now(), o.unclear
 		switch {
@@ -138,12 +137,12 @@ func settle(c *tool.Call, id string, o outcome, scheduled bool) (post, error) {
 	}
 	logActivity(c, p, p.Status, scheduled)
 	if scheduled && o.err != nil { // nobody is watching a scheduled send
-		notice.From(c.WS, mail.Scheduler(), p.CreatedBy, fmt.Sprintf("[SOCIAL] %s failed and will not be sent again unasked: %s", p.ID, p.LastError))
+		mail.Notify(c.WS, mail.Scheduler(), p.CreatedBy, fmt.Sprintf("[SOCIAL] %s failed and will not be sent again unasked: %s", p.ID, p.LastError))
 	}
 	return p, disk.Append(historyPath(c.WS), attempt{TS: p.UpdatedAt, PostID: p.ID, Platform: p.Platform, Status: p.Status, Scheduled: scheduled, ResponseStatus: o.status, Error: p.LastError})
 }
 
-func publish(c *tool.Call, in forceInput) error {
+func publish(c *gate.Call, in forceInput) error {
 	id, err := wholeID(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -177,7 +176,7 @@ func (p post) due() bool {
 	return p.Status == "scheduled" && p.PublishedAt == 0 && p.ScheduledAt <= records.Now()
 }
 
-func runDue(c *tool.Call, _ cli.None) error {
+func runDue(c *gate.Call, _ cli.None) error {
 	all, err := withStatus(c.WS, "scheduled", "publishing")
 	var results []dueResult
 	for _, candidate := range slices.DeleteFunc(all, func(p post) bool { return p.Status == "scheduled" && !p.due() }) {
@@ -197,7 +196,7 @@ func runDue(c *tool.Call, _ cli.None) error {
 }
 
 // nextDue counts a post that is being published, since its publisher may have died.
-func nextDue(c *tool.Call, _ cli.None) error {
+func nextDue(c *gate.Call, _ cli.None) error {
 	all, err := withStatus(c.WS, "scheduled", "publishing")
 	if err != nil {
 		return err

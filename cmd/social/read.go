@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cli"
-	"termlings/lib/records"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workspace"
+	"termlings/lib/app/records"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type listInput struct {
@@ -18,7 +18,7 @@ type listInput struct {
 	records.Page
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	all, err := posts(c.WS).All()
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func list(c *tool.Call, in listInput) error {
 	return printPosts(c, records.Cut(all, in.Page))
 }
 
-func printPosts(c *tool.Call, all []post) error {
+func printPosts(c *gate.Call, all []post) error {
 	return records.Print(c.Call, all, []string{"ID", "STATUS", "WHEN", "TEXT"}, func(p post) []any {
 		return []any{p.ID, p.styledStatus(), records.Clock(cmp.Or(p.PublishedAt, p.ScheduledAt)), text.Cut(text.Line(p.Text), 50)}
 	})
@@ -59,7 +59,7 @@ type queueInput struct {
 	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
 }
 
-func queue(c *tool.Call, in queueInput) error {
+func queue(c *gate.Call, in queueInput) error {
 	all, err := withStatus(c.WS, "scheduled")
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func queue(c *tool.Call, in queueInput) error {
 	return printPosts(c, records.Cut(all, records.Page(in)))
 }
 
-func show(c *tool.Call, in idInput) error {
+func show(c *gate.Call, in idInput) error {
 	id, err := wholeID(c.WS, in.ID)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func show(c *tool.Call, in idInput) error {
 	})
 }
 
-func history(c *tool.Call, in records.Page) error {
+func history(c *gate.Call, in records.Page) error {
 	attempts, err := records.Newest[attempt](historyPath(c.WS), in)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ type account struct {
 	Status     string `json:"status"`
 }
 
-func accounts(c *tool.Call, _ cli.None) error {
+func accounts(c *gate.Call, _ cli.None) error {
 	env, err := c.WS.Environ()
 	if err != nil {
 		return err

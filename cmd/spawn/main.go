@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"termlings/cmd/spawn/internal/host"
-	"termlings/lib/cli"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/gate"
 )
 
 type input struct {
@@ -31,8 +31,8 @@ func main() {
 	if os.Args[0] == host.Name {
 		os.Exit(host.Main())
 	}
-	tool.Main(cli.Tool{Name: "spawn", Summary: "start agents", Related: []string{"attach", "stop", "presence"}, Actions: []cli.Action{{
-		Name: "run", Summary: "start agents in the background, or one in this terminal", Who: cli.Manager, Run: tool.Do(spawn),
+	gate.Main(cli.Tool{Name: "spawn", Summary: "start agents", Related: []string{"attach", "stop", "presence"}, Actions: []cli.Action{{
+		Name: "run", Summary: "start agents in the background, or one in this terminal", Run: gate.Do(spawn),
 		Examples: []string{"termlings spawn --all", "termlings spawn developer --respawn", "termlings spawn codex --agent developer --inline", "termlings spawn --agent support -- ./bot.sh"},
 	}}})
 }

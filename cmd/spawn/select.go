@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/cmd/spawn/internal/runtimes"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/tool"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
 )
 
 // requests turns the command line into one request for each agent.
-func requests(c *tool.Call, in input) ([]plan.Request, error) {
+func requests(c *gate.Call, in input) ([]plan.Request, error) {
 	shared := plan.Request{Command: in.Command, Resume: in.Respawn, Worktree: in.Worktree, Sandbox: in.SandboxType, ByAgent: c.Caller.IsAgent()}
 	if in.NoSandbox {
 		shared.Sandbox = plan.NoSandbox
@@ -32,14 +32,14 @@ func requests(c *tool.Call, in input) ([]plan.Request, error) {
 			return nil, errors.New("the command is empty")
 		}
 	} else if len(in.Words) > 0 {
-		config, err := routing.Load(c.WS)
+		config, err := spawnfile.Load(c.WS)
 		if err != nil {
 			return nil, err
 		}
-		_, notAnAgent := team.Read(c.WS, team.Agent, in.Words[0])
+		_, notAnAgent := roster.Read(c.WS, roster.Agent, in.Words[0])
 		if config.HasRuntime(in.Words[0]) && (notAnAgent != nil || in.All || len(in.Agents) > 0) {
 			preset := append(slices.Clone(in.Words), "default")[1]
-			shared.Route, names = routing.Route{Runtime: in.Words[0], Preset: preset}, slices.Concat(in.Agents, in.Words[min(len(in.Words), 2):])
+			shared.Route, names = spawnfile.Route{Runtime: in.Words[0], Preset: preset}, slices.Concat(in.Agents, in.Words[min(len(in.Words), 2):])
 		}
 	}
 	agents, err := selectAgents(c, names, in)
@@ -62,20 +62,20 @@ func givenCommand(command, names []string) ([]string, []string) {
 	}
 	if len(names) == 0 && runtimes.For(command[0]).Known() {
 		var name, dna string
-		command, name = routing.CutFlag(command, "--name")
-		if command, dna = routing.CutFlag(command, "--dna"); name+dna != "" {
+		command, name = runtimes.CutFlag(command, "--name")
+		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {
 			names = []string{cmp.Or(dna, name)}
 		}
 	}
 	return command, names
 }
 
-func selectAgents(c *tool.Call, names []string, in input) (agents []team.Member, err error) {
+func selectAgents(c *gate.Call, names []string, in input) (agents []roster.Member, err error) {
 	switch {
 	case in.All && len(names) > 0:
 		return nil, diag.Unknown("runtime", names[0], nil, "--all starts every agent; give a runtime of spawn.json or nothing")
 	case len(names) == 0:
-		if agents, err = team.List(c.WS, team.Agent); err != nil {
+		if agents, err = roster.List(c.WS, roster.Agent); err != nil {
 			return nil, err
 		}
 		if len(agents) == 0 {
@@ -85,21 +85,21 @@ func selectAgents(c *tool.Call, names []string, in input) (agents []team.Member,
 			return pick(agents, in.Inline)
 		}
 		// A manager that restarted itself would end this very call.
-		return slices.DeleteFunc(agents, func(m team.Member) bool { return c.Caller.IsAgent() && m.Slug == c.Caller.Slug }), nil
+		return slices.DeleteFunc(agents, func(m roster.Member) bool { return c.Caller.IsAgent() && m.Slug == c.Caller.Slug }), nil
 	}
 	for _, name := range names {
 		agent, err := c.Agent(name)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(agents, func(m team.Member) bool { return m.Slug == agent.Slug }) {
+		if !slices.ContainsFunc(agents, func(m roster.Member) bool { return m.Slug == agent.Slug }) {
 			agents = append(agents, agent)
 		}
 	}
 	return agents, nil
 }
 
-func pick(agents []team.Member, onlyOne bool) ([]team.Member, error) {
+func pick(agents []roster.Member, onlyOne bool) ([]roster.Member, error) {
 	if onlyOne && len(agents) == 1 {
 		return agents, nil
 	}
@@ -121,10 +121,10 @@ func pick(agents []team.Member, onlyOne bool) ([]team.Member, error) {
 }
 
 // unreadable returns the errors of the agents that --all had to leave out.
-func unreadable(c *tool.Call) (errs []error) {
+func unreadable(c *gate.Call) (errs []error) {
 	slugs, _ := disk.Folders(c.WS.Path("agents"))
 	for _, slug := range slugs {
-		if _, err := team.Read(c.WS, team.Agent, slug); err != nil && !errors.Is(err, team.ErrNoMember) {
+		if _, err := roster.Read(c.WS, roster.Agent, slug); err != nil && !errors.Is(err, roster.ErrNoMember) {
 			errs = append(errs, err)
 		}
 	}

@@ -10,15 +10,15 @@ import (
 
 	"termlings/cmd/spawn/internal/host"
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/apps"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/scheduler"
-	"termlings/lib/tool"
-	"termlings/lib/wire"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/frame"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 )
 
 type result struct {
@@ -44,7 +44,7 @@ type dryRun struct {
 	Sandbox plan.Wall `json:"sandbox"`
 }
 
-func spawn(c *tool.Call, in input) error {
+func spawn(c *gate.Call, in input) error {
 	switch {
 	case in.Docker:
 		return apps.Replaced("--docker")
@@ -92,7 +92,7 @@ func spawn(c *tool.Call, in input) error {
 }
 
 // makePlan lets a manager start no agent that could do more than it can.
-func makePlan(c *tool.Call, r plan.Request) (plan.Plan, error) {
+func makePlan(c *gate.Call, r plan.Request) (plan.Plan, error) {
 	if c.Caller.IsAgent() {
 		theirs, err := apps.Resolve(c.WS, r.Agent)
 		if err != nil {
@@ -109,7 +109,7 @@ func failed(slug string, err error) result {
 	return result{Agent: slug, Outcome: "failed", Why: err.Error(), err: err}
 }
 
-func printPlans(c *tool.Call, plans []plan.Plan, failures []result) error {
+func printPlans(c *gate.Call, plans []plan.Plan, failures []result) error {
 	c.JSON = true
 	for _, p := range plans {
 		if err := c.Stream(dryRun{p.Caller.Slug, p.Record.Runtime, p.Record.Preset, p.Start.Argv, p.Dir, p.Resumed, p.Wall}, nil); err != nil {
@@ -119,7 +119,7 @@ func printPlans(c *tool.Call, plans []plan.Plan, failures []result) error {
 	return reportFailures(failures)
 }
 
-func prepare(c *tool.Call, plans []plan.Plan, in input) error {
+func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 	for _, p := range plans {
 		if p.NotReady != nil && p.Confined() {
 			diag.Warnf("%v: %s", p.NotReady, diag.HintOf(p.NotReady))
@@ -129,8 +129,8 @@ func prepare(c *tool.Call, plans []plan.Plan, in input) error {
 		} else if !p.Wall.Whole {
 			diag.Warnf("the wall is partial under %s:\n  - %s", p.Wall.Backend, strings.Join(p.Wall.Missing, "\n  - "))
 		}
-		if p.Wall.Backend == "landlock" && p.Record.Runtime == "codex" && p.Bypass == "" {
-			diag.Warnf("Codex's own sandbox does not start inside Landlock, so it will have to ask before each command")
+		if warning := p.Runtime().UnderLandlock; warning != "" && p.Wall.Backend == "landlock" && p.Bypass == "" {
+			diag.Warnf("%s", warning)
 		}
 	}
 	if err := confirmBypass(c, plans, in.AllowHostYolo); err != nil {
@@ -145,7 +145,7 @@ func prepare(c *tool.Call, plans []plan.Plan, in input) error {
 	return nil
 }
 
-func confirmBypass(c *tool.Call, plans []plan.Plan, allowed bool) error {
+func confirmBypass(c *gate.Call, plans []plan.Plan, allowed bool) error {
 	var slugs []string
 	var flag string
 	for _, p := range plans {
@@ -175,7 +175,7 @@ func startAll(plans []plan.Plan, restart bool) []result {
 	return results
 }
 
-func start(p plan.Plan, restart bool) (*wire.Conn, host.Started, error) {
+func start(p plan.Plan, restart bool) (*frame.Conn, host.Started, error) {
 	if restart {
 		if _, err := launcher.Stop(p.Workspace, p.Caller.Slug); err != nil {
 			return nil, host.Started{}, err
@@ -220,7 +220,7 @@ func runInline(p plan.Plan, restart bool) error {
 	return outcome.Report(p.Caller.Slug)
 }
 
-func report(c *tool.Call, results []result, in input) error {
+func report(c *gate.Call, results []result, in input) error {
 	sort.SliceStable(results, func(i, j int) bool { return results[i].Agent < results[j].Agent })
 	startedScheduler, schedulerErr := startScheduler(c, results, in)
 	err := c.Print(results, func() {
@@ -251,12 +251,12 @@ func report(c *tool.Call, results []result, in input) error {
 }
 
 // startScheduler makes the operator's --all the reverse of that of stop.
-func startScheduler(c *tool.Call, results []result, in input) (started bool, err error) {
+func startScheduler(c *gate.Call, results []result, in input) (started bool, err error) {
 	runs := func(r result) bool { return r.err == nil && r.Outcome != "finished" }
 	if !in.All || c.Caller.IsAgent() || !slices.ContainsFunc(results, runs) {
 		return false, nil
 	}
-	return scheduler.Start(c.WS)
+	return due.StartScheduler(c.WS)
 }
 
 // reportFailures says each cause once, for all the agents that it stopped.

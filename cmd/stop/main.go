@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"termlings/lib/browser"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/scheduler"
-	"termlings/lib/tool"
+	"termlings/lib/app/browser"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
 )
 
 type input struct {
@@ -25,13 +25,13 @@ type result struct {
 }
 
 func main() {
-	tool.Main(cli.Tool{Name: "stop", Summary: "stop agents", Actions: []cli.Action{{
-		Name: "run", Summary: "stop agents and everything that they started; their mail stays queued", Who: cli.Manager, Run: tool.Do(stop),
+	gate.Main(cli.Tool{Name: "stop", Summary: "stop agents", Actions: []cli.Action{{
+		Name: "run", Summary: "stop agents and everything that they started; their mail stays queued", Run: gate.Do(stop),
 		Examples: []string{"termlings stop developer", "termlings stop --all"},
 	}}})
 }
 
-func stop(c *tool.Call, in input) error {
+func stop(c *gate.Call, in input) error {
 	slugs, err := targets(c, in)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func stop(c *tool.Call, in input) error {
 	var hadScheduler, hadBrowser bool
 	var browserErr error
 	if in.All && !c.Caller.IsAgent() {
-		hadScheduler, err = scheduler.Stop(c.WS)
+		hadScheduler, err = due.StopScheduler(c.WS)
 		hadBrowser, browserErr = browser.Stop(c.WS)
 	}
 	return errors.Join(append(errs, err, browserErr, c.Print(results, func() {
@@ -71,7 +71,7 @@ func stop(c *tool.Call, in input) error {
 	}))...)
 }
 
-func targets(c *tool.Call, in input) (slugs []string, err error) {
+func targets(c *gate.Call, in input) (slugs []string, err error) {
 	if in.All == (len(in.Slugs) > 0) {
 		return nil, diag.Hint(errors.New("name the agents to stop, or give --all"), "'termlings presence' shows who is running")
 	}

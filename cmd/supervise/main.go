@@ -4,9 +4,9 @@ package main
 import (
 	"errors"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/proc"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/proc"
 )
 
 type input struct {

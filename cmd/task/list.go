@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/tasks"
-	"termlings/lib/text"
-	"termlings/lib/tool"
+	"termlings/lib/app/tasks"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 // A view is a task with what the others say about it.
@@ -36,7 +36,7 @@ type listInput struct {
 	Limit  int      `cli:"limit" min:"1" help:"show only the first so many"`
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	b, err := tasks.Load(c.WS)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func list(c *tool.Call, in listInput) error {
 
 func (in listInput) isPlain() bool { return in.filters == filters{} && in.Status == nil }
 
-func (in listInput) choose(c *tool.Call, b *tasks.Board) (found []*tasks.Task, err error) {
+func (in listInput) choose(c *gate.Call, b *tasks.Board) (found []*tasks.Task, err error) {
 	me := tasks.Handle(c.Caller.Member)
 	where := func(keep func(*tasks.Task) bool) []*tasks.Task {
 		return slices.DeleteFunc(slices.Clone(b.Tasks), func(t *tasks.Task) bool { return !keep(t) })
@@ -126,7 +126,7 @@ func dueDate(t *tasks.Task) string {
 	return cli.Clock(t.DueDate)
 }
 
-func show(c *tool.Call, in idInput) error {
+func show(c *gate.Call, in idInput) error {
 	b, err := tasks.Load(c.WS)
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func show(c *tool.Call, in idInput) error {
 }
 
 // describe leaves out the dependencies if there is no board to look them up on.
-func describe(c *tool.Call, t *tasks.Task, b *tasks.Board) {
+func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
 	c.Printf("%s  %s\n", cli.Dim(t.ID), cli.Bold(text.Line(t.Title)))
 	rows := [][]any{{"Status:", styled(t.Status)}, {"Priority:", t.Priority}, {"Assignee:", cmp.Or(t.AssignedTo, "-")}, {"Creator:", t.Creator()}}
 	if t.DueDate != 0 {

@@ -8,35 +8,35 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without zones
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/scheduler"
-	"termlings/lib/tasks"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/when"
+	"termlings/lib/app/tasks"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/due"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "task", Summary: "create, claim and track tasks", Related: []string{"brief", "workflow"},
+	gate.Main(cli.Tool{Name: "task", Summary: "create, claim and track tasks", Related: []string{"brief", "workflow"},
 		Notes: []string{"An ID may be cut to any unambiguous start of it, or of its random last part."}, Actions: []cli.Action{
-			{Name: "create", Summary: "add an open task", Who: cli.Agent, Run: tool.Do(create),
+			{Name: "create", Summary: "add an open task", Who: cli.Agent, Run: gate.Do(create),
 				Examples: []string{"termlings task create 'Build the checkout' 'A test order goes through.' high --assign developer --due friday"}},
-			{Name: "list", Summary: "list your tasks, then the open ones; any filter searches all", Who: cli.Agent, Run: tool.Do(list),
+			{Name: "list", Summary: "list your tasks, then the open ones; any filter searches all", Who: cli.Agent, Run: gate.Do(list),
 				Examples: []string{"termlings task list --status blocked", "termlings task list --assignee developer --json"}},
-			{Name: "show", Summary: "show one task with its notes", Who: cli.Agent, Run: tool.Do(show)},
-			{Name: "next", Summary: "claim the best task that is ready", Who: cli.Agent, Run: tool.Do(next),
+			{Name: "show", Summary: "show one task with its notes", Who: cli.Agent, Run: gate.Do(show)},
+			{Name: "next", Summary: "claim the best task that is ready", Who: cli.Agent, Run: gate.Do(next),
 				Notes: []string{"Your own come first, then the highest priority, the earliest due date and the oldest. With none, the JSON is null."}},
-			{Name: "claim", Summary: "take a task that is free or assigned to you", Who: cli.Agent, Run: tool.Do(claim)},
-			{Name: "status", Summary: "change a task's status, and tell its creator", Who: cli.Agent, Run: tool.Do(status),
+			{Name: "claim", Summary: "take a task that is free or assigned to you", Who: cli.Agent, Run: gate.Do(claim)},
+			{Name: "status", Summary: "change a task's status, and tell its creator", Who: cli.Agent, Run: gate.Do(status),
 				Examples: []string{"termlings task status ID completed 'The test order went through.'"}},
-			{Name: "note", Summary: "add a note, and tell nobody", Who: cli.Agent, Run: tool.Do(note)},
-			{Name: "assign", Summary: "reserve a task for somebody, and tell them", Who: cli.Agent, Run: tool.Do(assign)},
-			{Name: "release", Summary: "make a task open and free again", Who: cli.Agent, Run: tool.Do(release)},
-			{Name: "edit", Summary: "change a task's title, description, priority or due date", Who: cli.Agent, Run: tool.Do(edit)},
-			{Name: "depends", Summary: "make a task wait for others, or no longer", Who: cli.Agent, Run: tool.Do(depends),
+			{Name: "note", Summary: "add a note, and tell nobody", Who: cli.Agent, Run: gate.Do(note)},
+			{Name: "assign", Summary: "reserve a task for somebody, and tell them", Who: cli.Agent, Run: gate.Do(assign)},
+			{Name: "release", Summary: "make a task open and free again", Who: cli.Agent, Run: gate.Do(release)},
+			{Name: "edit", Summary: "change a task's title, description, priority or due date", Who: cli.Agent, Run: gate.Do(edit)},
+			{Name: "depends", Summary: "make a task wait for others, or no longer", Who: cli.Agent, Run: gate.Do(depends),
 				Examples: []string{"termlings task depends ID OTHER", "termlings task depends ID --remove OTHER"}},
-			{Name: "delete", Summary: "remove a task, and every dependency on it", Who: cli.Agent, Run: tool.Do(remove)},
+			{Name: "delete", Summary: "remove a task, and every dependency on it", Who: cli.Agent, Run: gate.Do(remove)},
 		}})
 }
 
@@ -45,7 +45,7 @@ type idInput struct {
 }
 
 // report returns what prints a changed task, with outcome after its id.
-func report(c *tool.Call, outcome func(*tasks.Task) string) func(*tasks.Task, error) error {
+func report(c *gate.Call, outcome func(*tasks.Task) string) func(*tasks.Task, error) error {
 	return func(t *tasks.Task, err error) error {
 		if err != nil {
 			return err
@@ -66,18 +66,18 @@ func standing(t *tasks.Task) string {
 }
 
 // deadline returns nil for "", and the zero time for none.
-func deadline(c *tool.Call, typed string) (*time.Time, error) {
+func deadline(c *gate.Call, typed string) (*time.Time, error) {
 	switch strings.ToLower(typed) {
 	case "":
 		return nil, nil
 	case "none":
 		return new(time.Time), nil
 	}
-	due, err := when.Deadline(typed, time.Now())
+	at, err := when.Deadline(typed, time.Now())
 	if err == nil && !c.Caller.IsAgent() {
-		scheduler.NoteIfStopped(c.WS)
+		due.NoteIfStopped(c.WS)
 	}
-	return &due, err
+	return &at, err
 }
 
 type createInput struct {
@@ -89,7 +89,7 @@ type createInput struct {
 	Depends     []string `cli:"depends,commas" alias:"after" value:"ID" names:"task" help:"tasks to complete first"`
 }
 
-func create(c *tool.Call, in createInput) error {
+func create(c *gate.Call, in createInput) error {
 	due, err := deadline(c, in.Due)
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ type editInput struct {
 	Due         string  `cli:"due" value:"TIME" help:"such as 2027-03-05, 'tomorrow 9:00' or +2h; none removes it"`
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	due, err := deadline(c, in.Due)
 	if err != nil {
 		return err
@@ -118,11 +118,11 @@ func edit(c *tool.Call, in editInput) error {
 	return report(c, says("is edited"))(tasks.Edit(c.WS, c.Caller, in.ID, fields))
 }
 
-func claim(c *tool.Call, in idInput) error {
+func claim(c *gate.Call, in idInput) error {
 	return report(c, standing)(tasks.Claim(c.WS, c.Caller, in.ID))
 }
 
-func next(c *tool.Call, _ cli.None) error {
+func next(c *gate.Call, _ cli.None) error {
 	t, err := tasks.Next(c.WS, c.Caller)
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ type statusInput struct {
 	Note   string `cli:"note,rest,text" help:"the result, or what blocks it"`
 }
 
-func status(c *tool.Call, in statusInput) error {
+func status(c *gate.Call, in statusInput) error {
 	return report(c, standing)(tasks.SetStatus(c.WS, c.Caller, in.ID, in.Status, in.Note))
 }
 
@@ -149,7 +149,7 @@ type noteInput struct {
 	Text string `cli:"text,rest,required,text" help:"what a successor would need"`
 }
 
-func note(c *tool.Call, in noteInput) error {
+func note(c *gate.Call, in noteInput) error {
 	return report(c, says("has a new note"))(tasks.AddNote(c.WS, c.Caller, in.ID, in.Text))
 }
 
@@ -158,7 +158,7 @@ type assignInput struct {
 	Agent string `cli:"agent,arg,required" names:"agent" help:"an agent, or owner"`
 }
 
-func assign(c *tool.Call, in assignInput) error {
+func assign(c *gate.Call, in assignInput) error {
 	return report(c, standing)(tasks.Assign(c.WS, c.Caller, in.ID, in.Agent))
 }
 
@@ -167,7 +167,7 @@ type releaseInput struct {
 	Note string `cli:"note,rest,text" help:"why"`
 }
 
-func release(c *tool.Call, in releaseInput) error {
+func release(c *gate.Call, in releaseInput) error {
 	return report(c, standing)(tasks.Release(c.WS, c.Caller, in.ID, in.Note))
 }
 
@@ -177,7 +177,7 @@ type dependsInput struct {
 	Remove []string `cli:"remove,commas" value:"OTHER" help:"a task to wait for no longer"`
 }
 
-func depends(c *tool.Call, in dependsInput) error {
+func depends(c *gate.Call, in dependsInput) error {
 	done := report(c, func(t *tasks.Task) string { return "depends on " + cmp.Or(strings.Join(t.BlockedBy, ", "), "nothing") })
 	switch {
 	case (len(in.On) == 0) == (len(in.Remove) == 0):
@@ -188,6 +188,6 @@ func depends(c *tool.Call, in dependsInput) error {
 	return done(tasks.Undepend(c.WS, c.Caller, in.ID, in.Remove...))
 }
 
-func remove(c *tool.Call, in idInput) error {
+func remove(c *gate.Call, in idInput) error {
 	return report(c, says("is deleted"))(tasks.Delete(c.WS, c.Caller, in.ID))
 }

@@ -1,7 +1,7 @@
 // Termlings is the one name on PATH. It replaces itself with the tool that its
 // first argument names.
 //
-// Every call of every tool passes through here, so it imports next to nothing
+// Every call of every tool passes through here, so it does next to nothing
 // and leaves help and mistakes to the help tool.
 package main
 
@@ -12,8 +12,9 @@ import (
 	"strings"
 	"syscall"
 
-	"termlings/lib/diag"
-	"termlings/lib/libexec"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/team/runtimes"
 )
 
 func main() {
@@ -33,9 +34,10 @@ func main() {
 		run("help", args[1:])
 	case "list-agents":
 		run("org-chart", args[1:])
-	case "claude", "codex", "builtin":
-		run("spawn", append([]string{"--inline", "--"}, args...))
 	default:
+		if word != "" && runtimes.For(word).Name == word {
+			run("spawn", append([]string{"--inline", "--"}, args...))
+		}
 		if word != "termlings" && !strings.ContainsRune(word, '/') {
 			err := syscall.Exec(libexec.Dir()+"/"+word, args, os.Environ())
 			if err != syscall.ENOENT && word != "" && word[0] != '.' {

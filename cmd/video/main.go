@@ -2,8 +2,8 @@
 package main
 
 import (
-	"termlings/lib/media"
-	"termlings/lib/tool"
+	"termlings/lib/app/media"
+	"termlings/lib/team/gate"
 )
 
-func main() { tool.Main(media.VideoTool()) }
+func main() { gate.Main(media.VideoTool()) }

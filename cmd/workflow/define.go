@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workflows"
+	"termlings/lib/app/workflows"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 // A body is a workflow as one JSON argument gives it.
@@ -59,7 +59,7 @@ type createInput struct {
 	Agent string `cli:"agent" alias:"owner" names:"agent" help:"the agent that owns it"`
 }
 
-func (in createInput) owner(c *tool.Call, b body) (string, error) {
+func (in createInput) owner(c *gate.Call, b body) (string, error) {
 	switch scope := cmp.Or(in.Scope, b.Scope); {
 	case in.Org || scope == "org":
 		return "", nil
@@ -74,7 +74,7 @@ func (in createInput) owner(c *tool.Call, b body) (string, error) {
 	}
 }
 
-func create(c *tool.Call, in createInput) error {
+func create(c *gate.Call, in createInput) error {
 	b, err := in.body()
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func create(c *tool.Call, in createInput) error {
 	return defined(c, "created", d, err)
 }
 
-func defined(c *tool.Call, deed string, d workflows.Definition, err error) error {
+func defined(c *gate.Call, deed string, d workflows.Definition, err error) error {
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ type editInput struct {
 	Add []string `cli:"add" value:"STEP" help:"a step to append"`
 }
 
-func edit(c *tool.Call, in editInput) error {
+func edit(c *gate.Call, in editInput) error {
 	r, err := in.resolve(c)
 	b, bodyErr := in.body()
 	switch err = cmp.Or(err, bodyErr); {
@@ -120,7 +120,7 @@ type deleteInput struct {
 	Force bool `cli:"force" help:"even while a run is unfinished"`
 }
 
-func remove(c *tool.Call, in deleteInput) error {
+func remove(c *gate.Call, in deleteInput) error {
 	r, err := in.resolve(c)
 	if err != nil {
 		return err

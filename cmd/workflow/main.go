@@ -6,29 +6,29 @@ import (
 	"fmt"
 	"slices"
 
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
-	"termlings/lib/tool"
-	"termlings/lib/workflows"
+	"termlings/lib/app/workflows"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/gate"
 )
 
 func main() {
-	tool.Main(cli.Tool{Name: "workflow", Summary: "reusable checklists and their runs", Related: []string{"task"},
+	gate.Main(cli.Tool{Name: "workflow", Summary: "reusable checklists and their runs", Related: []string{"task"},
 		Notes: []string{"A REF is org/ID, agent:OWNER/ID, or a bare ID: the agent's own, else the organisation's."}, Actions: []cli.Action{
-			{Name: "create", Summary: "add a checklist", Who: cli.Agent, Run: tool.Do(create), Examples: []string{
+			{Name: "create", Summary: "add a checklist", Who: cli.Agent, Run: gate.Do(create), Examples: []string{
 				"termlings workflow create 'Publish a release' 'Run the tests' 'Tag it' --scope org",
 				`termlings workflow create '{"title": "Morning check", "steps": ["Read new errors"]}'`}},
-			{Name: "list", Summary: "list the checklists, or the unfinished runs", Who: cli.Agent, Run: tool.Do(list)},
-			{Name: "show", Summary: "show the steps, and the agent's progress", Who: cli.Agent, Run: tool.Do(show)},
-			{Name: "edit", Summary: "change a checklist; runs keep their steps until reset", Who: cli.Agent, Run: tool.Do(edit),
+			{Name: "list", Summary: "list the checklists, or the unfinished runs", Who: cli.Agent, Run: gate.Do(list)},
+			{Name: "show", Summary: "show the steps, and the agent's progress", Who: cli.Agent, Run: gate.Do(show)},
+			{Name: "edit", Summary: "change a checklist; runs keep their steps until reset", Who: cli.Agent, Run: gate.Do(edit),
 				Examples: []string{"termlings workflow edit org/publish-a-release --add 'Tell the shop'"}},
-			{Name: "delete", Summary: "remove a checklist and its runs", Who: cli.Agent, Run: tool.Do(remove)},
-			{Name: "start", Summary: "begin a run, unless there is one", Who: cli.Agent, Run: tool.Do(start)},
-			{Name: "step.done", Summary: "tick a step", Who: cli.Agent, Run: tool.Do(tick(true)), Examples: []string{"termlings workflow step done org/publish-a-release step_1"}},
-			{Name: "step.undo", Summary: "take a tick back", Who: cli.Agent, Run: tool.Do(tick(false))},
-			{Name: "reset", Summary: "clear every tick, to run it again", Who: cli.Agent, Run: tool.Do(reset)},
-			{Name: "stop", Summary: "delete a run", Who: cli.Agent, Run: tool.Do(stop)},
+			{Name: "delete", Summary: "remove a checklist and its runs", Who: cli.Agent, Run: gate.Do(remove)},
+			{Name: "start", Summary: "begin a run, unless there is one", Who: cli.Agent, Run: gate.Do(start)},
+			{Name: "step.done", Summary: "tick a step", Who: cli.Agent, Run: gate.Do(tick(true)), Examples: []string{"termlings workflow step done org/publish-a-release step_1"}},
+			{Name: "step.undo", Summary: "take a tick back", Who: cli.Agent, Run: gate.Do(tick(false))},
+			{Name: "reset", Summary: "clear every tick, to run it again", Who: cli.Agent, Run: gate.Do(reset)},
+			{Name: "stop", Summary: "delete a run", Who: cli.Agent, Run: gate.Do(stop)},
 		}})
 }
 
@@ -38,7 +38,7 @@ type refInput struct {
 }
 
 // target returns the slug of the agent named or calling, or "" for the operator.
-func target(c *tool.Call, name string) (string, error) {
+func target(c *gate.Call, name string) (string, error) {
 	if name == "" && !c.Caller.IsAgent() {
 		return "", nil
 	}
@@ -46,7 +46,7 @@ func target(c *tool.Call, name string) (string, error) {
 	return agent.Slug, err
 }
 
-func (in refInput) resolve(c *tool.Call) (r workflows.Runner, err error) {
+func (in refInput) resolve(c *gate.Call) (r workflows.Runner, err error) {
 	r = workflows.Runner{WS: c.WS, Actor: c.Caller}
 	if r.Agent, err = target(c, in.Agent); err == nil {
 		r.Ref, err = workflows.Resolve(c.WS, in.Ref, r.Agent)
@@ -55,7 +55,7 @@ func (in refInput) resolve(c *tool.Call) (r workflows.Runner, err error) {
 }
 
 // onRun does something to a run, and prints where that then stands.
-func (in refInput) onRun(c *tool.Call, do func(workflows.Runner) (workflows.Run, error)) error {
+func (in refInput) onRun(c *gate.Call, do func(workflows.Runner) (workflows.Run, error)) error {
 	r, err := in.resolve(c)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func progress(run workflows.Run) string {
 	return fmt.Sprintf("%s, %d/%d done", run.Status, run.Done(), len(run.Steps))
 }
 
-func start(c *tool.Call, in refInput) error {
+func start(c *gate.Call, in refInput) error {
 	return in.onRun(c, func(r workflows.Runner) (workflows.Run, error) {
 		run, started, err := r.Start()
 		if err == nil && !started {
@@ -94,15 +94,15 @@ type stepInput struct {
 	Step string `cli:"step,arg,required" help:"its id, such as step_1, or its position"`
 }
 
-func tick(done bool) func(*tool.Call, stepInput) error {
-	return func(c *tool.Call, in stepInput) error {
+func tick(done bool) func(*gate.Call, stepInput) error {
+	return func(c *gate.Call, in stepInput) error {
 		return in.onRun(c, func(r workflows.Runner) (workflows.Run, error) { return r.Tick(in.Step, done) })
 	}
 }
 
-func reset(c *tool.Call, in refInput) error { return in.onRun(c, workflows.Runner.Reset) }
+func reset(c *gate.Call, in refInput) error { return in.onRun(c, workflows.Runner.Reset) }
 
-func stop(c *tool.Call, in refInput) error {
+func stop(c *gate.Call, in refInput) error {
 	return in.onRun(c, func(r workflows.Runner) (workflows.Run, error) {
 		run, err := r.Stop()
 		run.Status = "stopped"
@@ -117,7 +117,7 @@ type view struct {
 	Run *workflows.Run `json:"run,omitempty"`
 }
 
-func show(c *tool.Call, in refInput) error {
+func show(c *gate.Call, in refInput) error {
 	r, err := in.resolve(c)
 	if err != nil {
 		return err
@@ -155,7 +155,7 @@ func (in listInput) admits(scope string) bool {
 	return (in.Scope == "" || scope == in.Scope) && (!in.Org || scope == "org")
 }
 
-func list(c *tool.Call, in listInput) error {
+func list(c *gate.Call, in listInput) error {
 	agent, err := target(c, in.Agent)
 	if err != nil {
 		return err
@@ -190,7 +190,7 @@ func list(c *tool.Call, in listInput) error {
 	})
 }
 
-func listRuns(c *tool.Call, runs []workflows.Run) error {
+func listRuns(c *gate.Call, runs []workflows.Run) error {
 	return c.Print(runs, func() {
 		var rows [][]any
 		for _, run := range runs {

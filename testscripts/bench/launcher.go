@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/launcher"
-	"termlings/lib/presence"
-	"termlings/lib/workspace"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/workspace"
 	"termlings/testscripts/scratch"
 )
 

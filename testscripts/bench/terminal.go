@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/pty"
-	"termlings/lib/screen"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/screen"
 	"termlings/testscripts/scratch"
 )
 

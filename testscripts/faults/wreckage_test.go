@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 	"termlings/testscripts/scratch"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/cli"
+	"termlings/lib/sys/cli"
 	"termlings/testscripts/scratch"
 )
 

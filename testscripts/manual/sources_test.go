@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"termlings/lib/cli"
+	"termlings/lib/sys/cli"
 	"termlings/testscripts/scratch"
 )
 

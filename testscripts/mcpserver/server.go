@@ -33,7 +33,7 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // A Server is ready as it is.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 // A Server is an http.Handler. Its zero value works.

@@ -15,8 +15,8 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 func main() {

@@ -30,7 +30,7 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 const token = "ya29.standin"

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"termlings/lib/pty"
+	"termlings/lib/sys/pty"
 )
 
 func main() {

@@ -7,23 +7,23 @@ import (
 	"os"
 	"path/filepath"
 
-	"termlings/lib/cli"
-	"termlings/lib/tool"
-	"termlings/lib/wall"
+	"termlings/lib/sys/cli"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
 )
 
 func main() {
 	t := cli.Tool{Name: filepath.Base(os.Args[0]), Summary: "stand in for a tool"}
 	for _, who := range []cli.Audience{cli.Operator, cli.Manager, cli.Agent} {
 		t.Actions = append(t.Actions, cli.Action{Name: "for-" + who.String(), Summary: "say who called", Who: who,
-			Run: tool.Do(func(c *tool.Call, _ cli.None) error { return c.Done(c.Caller.Address(), "%s", c.Caller.Address()) })})
+			Run: gate.Do(func(c *gate.Call, _ cli.None) error { return c.Done(c.Caller.Address(), "%s", c.Caller.Address()) })})
 	}
 	t.Actions = append(t.Actions,
-		cli.Action{Name: "inside", Summary: "say which sandbox this runs in", Who: cli.Inside, Run: tool.Do(func(c *tool.Call, _ cli.None) error {
+		cli.Action{Name: "inside", Summary: "say which sandbox this runs in", Who: cli.Inside, Run: gate.Do(func(c *gate.Call, _ cli.None) error {
 			return c.Done(nil, "in %s", os.Getenv("TERMLINGS_SANDBOX"))
 		})},
-		cli.Action{Name: "copy", Summary: "copy a file", Who: cli.Agent, Run: tool.Do(copyFile)})
-	tool.Main(t)
+		cli.Action{Name: "copy", Summary: "copy a file", Who: cli.Agent, Run: gate.Do(copyFile)})
+	gate.Main(t)
 }
 
 type copyInput struct {
@@ -31,8 +31,8 @@ type copyInput struct {
 	To   string `cli:"to,arg,required"`
 }
 
-func copyFile(c *tool.Call, in copyInput) error {
-	files, err := wall.CallerFiles(c.WS, c.Caller)
+func copyFile(c *gate.Call, in copyInput) error {
+	files, err := confine.CallerFiles(c.WS, c.Caller)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/jsonrpc"
 	"termlings/testscripts/mcpserver"
 )
 

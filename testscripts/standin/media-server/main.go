@@ -17,7 +17,7 @@ import (
 	"os"
 	"strings"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 func main() {

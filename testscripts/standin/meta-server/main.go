@@ -20,7 +20,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 func main() {

@@ -15,7 +15,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 	"termlings/testscripts/modelserver"
 )
 

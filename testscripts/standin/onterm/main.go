@@ -23,9 +23,9 @@ import (
 
 	"golang.org/x/term"
 
-	"termlings/lib/disk"
-	"termlings/lib/pty"
-	"termlings/lib/screen"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/screen"
 )
 
 func main() {

@@ -20,8 +20,8 @@ import (
 	"os"
 	"strconv"
 
-	"termlings/lib/cdp"
-	"termlings/lib/disk"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/disk"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 
-	"termlings/lib/screen"
+	"termlings/lib/sys/screen"
 )
 
 func main() {

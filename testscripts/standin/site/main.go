@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 //go:embed pages

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 func main() {

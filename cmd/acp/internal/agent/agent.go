@@ -14,11 +14,12 @@ import (
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/prompt"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/acp"
-	"termlings/lib/models"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/workspace"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
 )
 
 // A Setup is what a client brings to a session.
@@ -48,7 +49,7 @@ type Agent struct {
 
 	changing sync.Mutex // held while settings change
 	mu       sync.Mutex
-	model    models.Model
+	model    modelconfig.Model
 	client   model.Client
 	current  loop.Turn    // the latest, whose budget children share
 	offered  []tools.Tool // by the MCP servers
@@ -116,8 +117,8 @@ func (a *Agent) load(log *sessionlog.Writer, w *tools.Workspace, prefix string, 
 
 // environ is read for each command, as a model may have been connected meanwhile.
 func (r *Runtime) environ() (env, withheld []string) {
-	withheld = append(models.KeyVariables(), r.Secrets...)
-	return workspace.Env(os.Environ()).Without(func(name string) bool { return slices.Contains(withheld, name) }), withheld
+	withheld = append(modelconfig.KeyVariables(), r.Secrets...)
+	return environ.Env(os.Environ()).Without(func(name string) bool { return slices.Contains(withheld, name) }), withheld
 }
 
 // resultLimit lets one result take about an eighth of a small window.
@@ -140,7 +141,7 @@ func (a *Agent) Close() {
 	a.Log.Close()
 }
 
-// Prompt runs one turn. With no model, the error wraps [models.ErrNoModel].
+// Prompt runs one turn. With no model, the error wraps [modelconfig.ErrNoModel].
 func (a *Agent) Prompt(ctx context.Context, request loop.Request, inbox loop.Inbox) (loop.Outcome, error) {
 	a.awaitServers(ctx)
 	turn, err := a.turn()
@@ -195,7 +196,7 @@ func (a *Agent) tools() []tools.Tool {
 
 func (a *Agent) systemPrompt() string {
 	history := a.History()
-	files := sync.OnceValues(func() (*sandbox.Policy, error) { return sandbox.NewPolicy(a.Gate.Box.Options) })
+	files := sync.OnceValues(func() (*sandbox.Policy, error) { return confine.NewPolicy(a.Gate.Box.Options) })
 	return prompt.Session{
 		Dir: a.setup.Dir, MoreDirs: a.setup.MoreDirs, Shell: tools.ShellPath(), Started: history.Started, Mode: policy.Mode(history.FirstMode),
 		Fragments: []string{a.runtime.flags.SystemPrompt, a.setup.Fragment}, SkillsDirs: a.runtime.flags.SkillsDirs,

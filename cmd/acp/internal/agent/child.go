@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/loop"
-	"termlings/lib/chat"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
 )
 
 const childInstructions = `
@@ -31,7 +31,7 @@ func (a *Agent) delegate(ctx context.Context, id, request string, progress io.Wr
 	defer child.Tasks().Close()
 	turn := a.current
 	turn.System, turn.Tools, turn.Tasks = turn.System+childInstructions, child.tools(), child.Tasks()
-	outcome, err := child.Run(ctx, loop.Request{Message: chat.UserText(request)}, turn)
+	outcome, err := child.Run(ctx, loop.Request{Message: conversation.UserText(request)}, turn)
 	switch history := child.History(); {
 	case err != nil:
 		return sessionlog.Failed, err.Error()

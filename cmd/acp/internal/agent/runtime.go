@@ -11,12 +11,12 @@ import (
 
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/models"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/xdg"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
 )
 
 // A toolProvider is a set of tools that -tool-providers can name.
@@ -59,7 +59,7 @@ type Runtime struct {
 
 // NewRuntime checks the flags and reads the user's config.
 func NewRuntime(flags acp.Flags) (*Runtime, error) {
-	config, err := models.Load()
+	config, err := modelconfig.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func NewRuntime(flags acp.Flags) (*Runtime, error) {
 	return r, cmp.Or(r.choosePermissions(config), r.chooseProviders(), r.checkModel())
 }
 
-func (r *Runtime) choosePermissions(config models.Config) (err error) {
+func (r *Runtime) choosePermissions(config modelconfig.Config) (err error) {
 	if r.defaultMode, err = policy.ParseMode(cmp.Or(r.flags.PermissionMode, config.PermissionMode, string(policy.Default))); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (r *Runtime) choosePermissions(config models.Config) (err error) {
 
 // sandboxType is read for each session, as another may have saved a choice.
 func (r *Runtime) sandboxType() string {
-	config, _ := models.Load() // a prompt reports what is wrong with it
+	config, _ := modelconfig.Load() // a prompt reports what is wrong with it
 	return strings.ToLower(cmp.Or(r.flags.SandboxType, config.SandboxType, "auto"))
 }
 
@@ -139,7 +139,7 @@ func (r *Runtime) checkModel() error {
 	if r.flags.Model == "" {
 		return nil
 	}
-	m, err := models.Resolve(r.flags.Model, os.Environ())
+	m, err := modelconfig.Resolve(r.flags.Model, os.Environ())
 	if err == nil {
 		_, err = m.CheckEffort(r.flags.Effort)
 	}
@@ -154,7 +154,7 @@ func (r *Runtime) settings(stored sessionlog.Settings) sessionlog.Settings {
 		mode = r.defaultMode
 	}
 	chosen := sessionlog.Settings{Mode: string(cmp.Or(r.flagMode, mode)), Model: cmp.Or(r.flags.Model, stored.Model)}
-	if m, err := models.Resolve(chosen.Model, os.Environ()); err == nil {
+	if m, err := modelconfig.Resolve(chosen.Model, os.Environ()); err == nil {
 		chosen.Model = m.Alias
 	}
 	if chosen.Effort = r.flags.Effort; chosen.Effort == "" && chosen.Model == stored.Model {

@@ -10,8 +10,8 @@ import (
 	"termlings/cmd/acp/internal/lsptools"
 	"termlings/cmd/acp/internal/mcptools"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/mcp"
-	"termlings/lib/xdg"
+	"termlings/lib/proto/mcp"
+	"termlings/lib/sys/xdg"
 )
 
 // The tool providers that talk to other programs.

@@ -9,9 +9,9 @@ import (
 	"termlings/cmd/acp/internal/model"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/provider"
-	"termlings/lib/models"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 // change edits the session's settings, and logs them if they differ.
@@ -44,7 +44,7 @@ func (a *Agent) SetMode(name string) error {
 // SetModel takes effect with the next turn, and for this session alone.
 func (a *Agent) SetModel(name string) error {
 	return a.change(func(settings *sessionlog.Settings) error {
-		m, err := models.Resolve(name, os.Environ())
+		m, err := modelconfig.Resolve(name, os.Environ())
 		if _, unfit := m.CheckEffort(settings.Effort); unfit != nil {
 			settings.Effort = ""
 		}
@@ -56,7 +56,7 @@ func (a *Agent) SetModel(name string) error {
 // UseModel is SetModel and SetEffort as one change.
 func (a *Agent) UseModel(name, effort string) error {
 	return a.change(func(settings *sessionlog.Settings) error {
-		m, err := models.Resolve(name, os.Environ())
+		m, err := modelconfig.Resolve(name, os.Environ())
 		if err == nil {
 			settings.Model = m.Alias
 			settings.Effort, err = m.CheckEffort(effort)
@@ -88,8 +88,8 @@ func (a *Agent) SetEffort(effort string) error {
 }
 
 // Model returns the session's model as the config describes it now.
-func (a *Agent) Model() (models.Model, error) {
-	m, err := models.Resolve(a.History().Settings.Model, os.Environ())
+func (a *Agent) Model() (modelconfig.Model, error) {
+	m, err := modelconfig.Resolve(a.History().Settings.Model, os.Environ())
 	m.ContextWindow = cmp.Or(a.runtime.flags.ContextWindow, m.ContextWindow)
 	return m, err
 }
@@ -103,7 +103,7 @@ func (a *Agent) Window() int {
 
 // connect keeps a client while its model is unchanged, for what it has learnt
 // about the endpoint.
-func (a *Agent) connect() (models.Model, model.Client, error) {
+func (a *Agent) connect() (modelconfig.Model, model.Client, error) {
 	m, err := a.Model()
 	if err != nil {
 		return m, nil, err

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A name, escaped, matches itself and nothing longer; braces are alternatives.

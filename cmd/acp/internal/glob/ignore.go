@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // Ignore holds the rules of .gitignore files, the weakest first.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // Any text that is quoted is one word and no command, and no script hides a

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/xdg"
+	"termlings/lib/sys/xdg"
 )
 
 // Check returns what is destructive about a script, or "".

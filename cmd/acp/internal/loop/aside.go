@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/chat"
+	"termlings/lib/model/conversation"
 )
 
-// bytesPerToken is as [chat.Tokens] counts.
+// bytesPerToken is as [conversation.Tokens] counts.
 const bytesPerToken = 4
 
 // Aside answers a question from the conversation so far, with no tools.
@@ -20,7 +20,7 @@ func (s *Session) Aside(ctx context.Context, question string, turn Turn) (string
 	room := max(turn.Window*bytesPerToken*7/8-len(turn.System)-len(question), smallestPiece)
 	for {
 		record = abridge(record, room)
-		request := model.Request{System: turn.System, Effort: turn.Effort, Messages: []chat.Message{chat.UserText(record + "\n" + preface + question)}}
+		request := model.Request{System: turn.System, Effort: turn.Effort, Messages: []conversation.Message{conversation.UserText(record + "\n" + preface + question)}}
 		reply, err := turn.Client.Stream(ctx, request, func(model.Delta) {})
 		if room = len(record) / 2; errors.Is(err, model.ErrContextOverflow) && room >= smallestPiece {
 			continue
@@ -36,7 +36,7 @@ const smallestPiece = 1 << 10
 
 // transcript writes messages as text, which any service takes without tools or
 // signatures. What was said is quoted, so that it cannot pass for a heading.
-func transcript(messages []chat.Message) string {
+func transcript(messages []conversation.Message) string {
 	var b strings.Builder
 	entry := func(heading, said string) {
 		fmt.Fprintf(&b, "%s:\n> %s\n", heading, strings.ReplaceAll(strings.TrimSpace(said), "\n", "\n> "))

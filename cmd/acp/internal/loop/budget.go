@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/chat"
+	"termlings/lib/model/conversation"
 )
 
 // A Budget ends a turn, and the children that share it, before the request that
@@ -16,7 +16,7 @@ type Budget struct {
 	mu              sync.Mutex
 	begun, answered int // steps
 	spent           int
-	usage           chat.Usage
+	usage           conversation.Usage
 }
 
 // takeStep returns [Finished] if one more request may be made.
@@ -39,17 +39,17 @@ func (b *Budget) charge(request model.Request, reply model.Reply, steps int) {
 	used := reply.Usage
 	b.answered, b.usage = b.answered+steps, sum(b.usage, used)
 	if used.Input == 0 { // a budget holds for a server that reports nothing, too
-		used.Input, used.Output = chat.Tokens(chat.UserText(request.System))+chat.Tokens(request.Messages...), chat.Tokens(reply.Message)
+		used.Input, used.Output = conversation.Tokens(conversation.UserText(request.System))+conversation.Tokens(request.Messages...), conversation.Tokens(reply.Message)
 	}
 	b.spent += used.Input + used.Output
 }
 
-func (b *Budget) used() (steps int, usage chat.Usage) {
+func (b *Budget) used() (steps int, usage conversation.Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.answered, b.usage
 }
 
-func sum(a, b chat.Usage) chat.Usage {
-	return chat.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Reasoning: a.Reasoning + b.Reasoning}
+func sum(a, b conversation.Usage) conversation.Usage {
+	return conversation.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Reasoning: a.Reasoning + b.Reasoning}
 }

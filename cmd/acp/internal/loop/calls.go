@@ -12,20 +12,20 @@ import (
 
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/chat"
-	"termlings/lib/jsonx"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/sandbox"
 )
 
 // runCalls gives each call a result, in order, except that neighbours which only
 // read or delegate run at once. It returns the results as the loop guard compares
 // them. Its error is the log's, or says that the user cancelled.
-func (r *run) runCalls(ctx context.Context, calls []chat.ToolCall) ([]chat.ToolResult, error) {
+func (r *run) runCalls(ctx context.Context, calls []conversation.ToolCall) ([]conversation.ToolResult, error) {
 	const mostAtOnce = 8
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	results, slots := make([]chat.ToolResult, len(calls)), make(chan struct{}, mostAtOnce)
+	results, slots := make([]conversation.ToolResult, len(calls)), make(chan struct{}, mostAtOnce)
 	var readers sync.WaitGroup
 	for i, call := range calls {
 		finish := func() {
@@ -60,7 +60,7 @@ func (r *run) tool(name string) (tools.Tool, error) {
 	return tools.Tool{}, fmt.Errorf("there is no tool named %q; the tools are: %s", name, strings.Join(names, ", "))
 }
 
-func (r *run) runCall(ctx context.Context, toolCall chat.ToolCall) (chat.ToolResult, error) {
+func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conversation.ToolResult, error) {
 	call := Call{toolCall, sessionlog.View{Title: cmp.Or(toolCall.Name, "a tool"), Kind: "other"}}
 	ready, err := r.prepare(ctx, toolCall)
 	if err == nil {
@@ -78,7 +78,7 @@ func (r *run) runCall(ctx context.Context, toolCall chat.ToolCall) (chat.ToolRes
 	if err != nil {
 		result = tools.Result{Text: err.Error(), Failed: true}
 	}
-	answer := chat.ToolResult{CallID: call.ID, Name: call.Name, Text: strings.ToValidUTF8(result.Text, "\ufffd"), Images: result.Images, IsError: result.Failed}
+	answer := conversation.ToolResult{CallID: call.ID, Name: call.Name, Text: strings.ToValidUTF8(result.Text, "\ufffd"), Images: result.Images, IsError: result.Failed}
 	events := []sessionlog.Event{resultEvent(answer)}
 	if events[0].View, events[0].Seen = &call.View, result.Seen; result.Failed {
 		call.View.Diff = nil
@@ -103,7 +103,7 @@ type prepared struct {
 	action *tools.Action
 }
 
-func (r *run) prepare(ctx context.Context, call chat.ToolCall) (p prepared, err error) {
+func (r *run) prepare(ctx context.Context, call conversation.ToolCall) (p prepared, err error) {
 	tool, err := r.tool(call.Name)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return p, err
@@ -120,7 +120,7 @@ func (r *run) prepare(ctx context.Context, call chat.ToolCall) (p prepared, err 
 }
 
 // Arguments returns a call's arguments as a JSON object.
-func Arguments(call chat.ToolCall) (json.RawMessage, error) {
+func Arguments(call conversation.ToolCall) (json.RawMessage, error) {
 	arguments := []byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
 	if err := jsonx.Check(arguments); err != nil {
 		return nil, err

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/chat"
-	"termlings/lib/diag"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
 )
 
 // A compaction is one attempt to shorten the conversation.
@@ -27,7 +27,7 @@ type compaction struct {
 func (s *Session) Compact(ctx context.Context, note string, turn Turn) (*sessionlog.Compaction, error) {
 	c := compaction{trigger: "manual", note: note, window: turn.Window}
 	if messages := s.History().Messages; len(messages) > 0 { // without its answer, a request looks open
-		c.recent = min(chat.Tokens(messages[len(messages)-1]), turn.Window/8)
+		c.recent = min(conversation.Tokens(messages[len(messages)-1]), turn.Window/8)
 	}
 	return s.newRun(turn).compact(ctx, c)
 }
@@ -82,7 +82,7 @@ func (r *run) overhead() int {
 // size is that of the next request. Some servers report too little, or nothing.
 func (r *run) size() int {
 	history := r.History()
-	return max(history.Tokens, r.overhead()+chat.Tokens(history.Messages...))
+	return max(history.Tokens, r.overhead()+conversation.Tokens(history.Messages...))
 }
 
 // compact logs a compaction, or else changes nothing.
@@ -101,18 +101,18 @@ func (r *run) compact(ctx context.Context, c compaction) (*sessionlog.Compaction
 		return nil, err
 	}
 	done := &sessionlog.Compaction{Trigger: c.trigger, Note: c.note, Summary: summary, Before: r.size(), Requests: requests}
-	done.Context = slices.Insert(kept, 0, chat.UserText(r.handover(summary, history.Plan)))
-	done.After = r.overhead() + chat.Tokens(done.Context...)
+	done.Context = slices.Insert(kept, 0, conversation.UserText(r.handover(summary, history.Plan)))
+	done.After = r.overhead() + conversation.Tokens(done.Context...)
 	return done, r.Record(sessionlog.Event{Kind: sessionlog.KindCompaction, Compaction: done, Usage: &usage})
 }
 
 // recentStart returns where the last whole steps begin that fit in tokens.
-func recentStart(messages []chat.Message, tokens int) int {
+func recentStart(messages []conversation.Message, tokens int) int {
 	start := len(messages)
 	for i, message := range slices.Backward(messages) {
-		if tokens -= chat.Tokens(message); tokens < 0 {
+		if tokens -= conversation.Tokens(message); tokens < 0 {
 			break
-		} else if message.Role != chat.RoleTool {
+		} else if message.Role != conversation.RoleTool {
 			start = i
 		}
 	}
@@ -122,15 +122,15 @@ func recentStart(messages []chat.Message, tokens int) int {
 // keep returns what is to follow the summary: the turn's newest request, its others
 // as far as tokens allow, and all from cut on. Requests are their places behind the
 // summary, and dropped is the size of the rest.
-func keep(history History, cut, tokens int) (kept []chat.Message, requests []int, dropped int) {
+func keep(history History, cut, tokens int) (kept []conversation.Message, requests []int, dropped int) {
 	asked := map[int]bool{}
 	for n, i := range slices.Backward(history.requests) {
-		tokens -= chat.Tokens(history.Messages[i])
+		tokens -= conversation.Tokens(history.Messages[i])
 		asked[i] = tokens >= 0 || n == len(history.requests)-1
 	}
 	for i, message := range history.Messages {
 		if i < cut && !asked[i] {
-			dropped += chat.Tokens(message)
+			dropped += conversation.Tokens(message)
 			continue
 		}
 		if kept = append(kept, unbound(message)); asked[i] {
@@ -142,8 +142,8 @@ func keep(history History, cut, tokens int) (kept []chat.Message, requests []int
 
 // unbound returns a message without the reasoning and signatures that hold only
 // after the conversation in which they were made.
-func unbound(message chat.Message) chat.Message {
-	plain := chat.Message{Role: message.Role}
+func unbound(message conversation.Message) conversation.Message {
+	plain := conversation.Message{Role: message.Role}
 	for _, part := range message.Parts {
 		if part.Opaque = nil; part.Call != nil {
 			call := *part.Call

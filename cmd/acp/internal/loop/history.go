@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/chat"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
 )
 
 // A History is what a session's log adds up to.
@@ -14,7 +14,7 @@ type History struct {
 	FirstMode string // the mode that the session began in
 	Settings  sessionlog.Settings
 	Title     string
-	Messages  []chat.Message // for the next request, before pairing
+	Messages  []conversation.Message // for the next request, before pairing
 	Plan      []sessionlog.Step
 	State     sessionlog.State
 	Tokens    int // in the context now, as far as is known
@@ -93,7 +93,7 @@ func (h *History) replace(c sessionlog.Compaction) {
 	if len(h.requests) > 0 {
 		h.before.messages = h.requests[0]
 	}
-	h.before.tokens = chat.Tokens(h.Messages[:h.before.messages]...)
+	h.before.tokens = conversation.Tokens(h.Messages[:h.before.messages]...)
 }
 
 func (h *History) add(event sessionlog.Event) {
@@ -101,7 +101,7 @@ func (h *History) add(event sessionlog.Event) {
 	if event.Kind == sessionlog.KindNote && event.Settings != nil {
 		h.toldMode = event.Settings.Mode
 	}
-	if event.Kind == sessionlog.KindMessage && message.Role == chat.RoleUser {
+	if event.Kind == sessionlog.KindMessage && message.Role == conversation.RoleUser {
 		if !h.inTurn() {
 			h.before.messages, h.before.tokens, h.before.toldMode = len(h.Messages), h.Tokens, h.toldMode
 			h.requests = nil
@@ -114,7 +114,7 @@ func (h *History) add(event sessionlog.Event) {
 	for _, call := range message.Calls() {
 		h.callIDs[call.ID] = true
 	}
-	h.Messages, h.Tokens = append(h.Messages, message), h.Tokens+chat.Tokens(message)
+	h.Messages, h.Tokens = append(h.Messages, message), h.Tokens+conversation.Tokens(message)
 	if event.Usage != nil && event.Usage.Input > 0 {
 		h.Tokens = event.Usage.Input + event.Usage.Output
 	}

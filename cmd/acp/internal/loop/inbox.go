@@ -1,14 +1,14 @@
 package loop
 
 import (
-	"termlings/lib/chat"
-	"termlings/lib/ids"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/ids"
 )
 
 // A Request is a message from the user.
 type Request struct {
-	Message chat.Message
+	Message conversation.Message
 	Queued  string // its id in the log, if it had to wait
 }
 
@@ -32,7 +32,7 @@ func (noInbox) Take() []Request          { return nil }
 func (noInbox) Waiting() <-chan struct{} { return nil }
 
 // Queue logs a message that has to wait. After a crash, it joins the conversation.
-func (s *Session) Queue(message chat.Message) (Request, error) {
+func (s *Session) Queue(message conversation.Message) (Request, error) {
 	request := Request{message, ids.Hex(8)}
 	return request, s.Store(sessionlog.Event{Kind: sessionlog.KindQueued, Queued: request.Queued, Message: &message})
 }

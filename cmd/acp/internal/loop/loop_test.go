@@ -12,9 +12,9 @@ import (
 	"termlings/cmd/acp/internal/model"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/chat"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 // A script is a model that calls the tools named in each reply, all with the same id.
@@ -25,10 +25,10 @@ type script struct {
 
 func (s *script) Stream(_ context.Context, request model.Request, _ func(model.Delta)) (model.Reply, error) {
 	s.last = request
-	reply := model.Reply{Message: chat.Message{Role: chat.RoleAssistant, Parts: []chat.Part{{Text: fmt.Sprint(len(s.replies), " to go")}}}}
+	reply := model.Reply{Message: conversation.Message{Role: conversation.RoleAssistant, Parts: []conversation.Part{{Text: fmt.Sprint(len(s.replies), " to go")}}}}
 	if len(s.replies) > 0 {
 		for name := range strings.FieldsSeq(s.replies[0]) {
-			reply.Message.Parts = append(reply.Message.Parts, chat.Part{Call: &chat.ToolCall{ID: "call_0", Name: name}})
+			reply.Message.Parts = append(reply.Message.Parts, conversation.Part{Call: &conversation.ToolCall{ID: "call_0", Name: name}})
 		}
 		s.replies = s.replies[1:]
 	}
@@ -76,7 +76,7 @@ func TestReadsRunTogetherAndTheRestInOrder(t *testing.T) {
 	together.Add(3)
 	state := "before"
 	client := &script{replies: []string{"meet meet meet change look"}}
-	_, err := open(t, policy.FullControl).Run(t.Context(), Request{Message: chat.UserText("go")}, Turn{Client: client, Tools: []tools.Tool{
+	_, err := open(t, policy.FullControl).Run(t.Context(), Request{Message: conversation.UserText("go")}, Turn{Client: client, Tools: []tools.Tool{
 		tool("meet", tools.Reads, func() string { together.Done(); together.Wait(); return state }),
 		tool("change", tools.Executes, func() string { state = "after"; return "changed" }),
 		tool("look", tools.Reads, func() string { return state }),
@@ -88,7 +88,7 @@ func TestReadsRunTogetherAndTheRestInOrder(t *testing.T) {
 
 func TestPolicyReadsCapabilitiesNotNames(t *testing.T) {
 	client, ran := &script{replies: []string{"read shell"}}, func() string { return "ran" }
-	_, err := open(t, policy.Plan).Run(t.Context(), Request{Message: chat.UserText("go")}, Turn{Client: client, Tools: []tools.Tool{tool("read", tools.Writes, ran), tool("shell", tools.Reads, ran)}})
+	_, err := open(t, policy.Plan).Run(t.Context(), Request{Message: conversation.UserText("go")}, Turn{Client: client, Tools: []tools.Tool{tool("read", tools.Writes, ran), tool("shell", tools.Reads, ran)}})
 	if got := results(client.last); err != nil || !strings.Contains(got[0], "plan mode") || got[1] != "ran" {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -98,7 +98,7 @@ func TestLoops(t *testing.T) {
 	for replies, stopsAt := range map[string]int{"a a a a": 3, "b a b a b a b": 6, "a a b a a": 0, "count count count count": 0} {
 		count := 0
 		same := func() string { return "same" }
-		outcome, err := open(t, policy.Default).Run(t.Context(), Request{Message: chat.UserText("go")}, Turn{Client: &script{replies: strings.Fields(replies)}, StopLoops: true,
+		outcome, err := open(t, policy.Default).Run(t.Context(), Request{Message: conversation.UserText("go")}, Turn{Client: &script{replies: strings.Fields(replies)}, StopLoops: true,
 			Tools: []tools.Tool{tool("a", 0, same), tool("b", 0, same), tool("count", 0, func() string { count++; return fmt.Sprint(count) })}})
 		if (err != nil) != (stopsAt > 0) || err != nil && outcome.Steps != stopsAt {
 			t.Errorf("%s: %v after %d steps", replies, err, outcome.Steps)
@@ -107,7 +107,7 @@ func TestLoops(t *testing.T) {
 }
 
 func TestBudgetHoldsWithoutReportedUsage(t *testing.T) {
-	outcome, err := open(t, policy.Default).Run(t.Context(), Request{Message: chat.UserText(strings.Repeat("word ", 400))},
+	outcome, err := open(t, policy.Default).Run(t.Context(), Request{Message: conversation.UserText(strings.Repeat("word ", 400))},
 		Turn{Client: &script{replies: strings.Fields("a b c d")}, Budget: &Budget{Tokens: 900}})
 	if err != nil || outcome.Stop != OutOfTokens || outcome.Steps != 2 {
 		t.Errorf("got %+v, %v", outcome, err)

@@ -5,8 +5,8 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"termlings/lib/chat"
-	"termlings/lib/jsonx"
+	"termlings/lib/model/conversation"
+	"termlings/lib/sys/jsonx"
 )
 
 // A loop is the same cycle of up to longestCycle steps, loopRounds times in a row.
@@ -17,7 +17,7 @@ const loopRounds, longestCycle = 3, 3
 type repeats []uint64
 
 // add takes a step, and reports whether it completes a loop.
-func (r *repeats) add(calls []chat.ToolCall, results []chat.ToolResult) bool {
+func (r *repeats) add(calls []conversation.ToolCall, results []conversation.ToolResult) bool {
 	if len(calls) == 0 {
 		return false
 	}

@@ -9,8 +9,8 @@ import (
 
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/chat"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
 )
 
 // An Event is one of the types below. Only [Logged] outlasts the process.
@@ -46,7 +46,7 @@ func (Notice) event()      {}
 
 // A Call is a tool call, and how to show it.
 type Call struct {
-	chat.ToolCall
+	conversation.ToolCall
 	View sessionlog.View
 }
 
@@ -81,8 +81,8 @@ func Open(log *sessionlog.Writer, gate *policy.Gate, ledger *tools.Ledger, user 
 		}
 	}
 	var repairs []sessionlog.Event
-	for _, call := range chat.Unanswered(s.history.Messages) {
-		repairs = append(repairs, resultEvent(chat.Interrupted(call)))
+	for _, call := range conversation.Unanswered(s.history.Messages) {
+		repairs = append(repairs, resultEvent(conversation.Interrupted(call)))
 	}
 	for _, request := range s.history.queued {
 		repairs = append(repairs, request.event())
@@ -131,10 +131,10 @@ func stateEvent(state sessionlog.State) sessionlog.Event {
 	return sessionlog.Event{Kind: sessionlog.KindState, State: state}
 }
 
-func messageEvent(message chat.Message) sessionlog.Event {
+func messageEvent(message conversation.Message) sessionlog.Event {
 	return sessionlog.Event{Kind: sessionlog.KindMessage, Message: &message}
 }
 
-func resultEvent(result chat.ToolResult) sessionlog.Event {
-	return messageEvent(chat.Message{Role: chat.RoleTool, Parts: []chat.Part{{Result: &result}}})
+func resultEvent(result conversation.ToolResult) sessionlog.Event {
+	return messageEvent(conversation.Message{Role: conversation.RoleTool, Parts: []conversation.Part{{Result: &result}}})
 }

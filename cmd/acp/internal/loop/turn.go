@@ -11,10 +11,10 @@ import (
 	"termlings/cmd/acp/internal/model"
 	"termlings/cmd/acp/internal/prompt"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/chat"
-	"termlings/lib/diag"
-	"termlings/lib/ids"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
 )
 
 // A Turn is what stays the same from a user's request to its answer.
@@ -45,8 +45,8 @@ const (
 // An Outcome is how a turn went.
 type Outcome struct {
 	Stop      Stop
-	Steps     int        // with those of children
-	Usage     chat.Usage // of all requests
+	Steps     int                // with those of children
+	Usage     conversation.Usage // of all requests
 	LastInput int
 }
 
@@ -105,7 +105,7 @@ func (s *Session) Run(ctx context.Context, request Request, turn Turn) (Outcome,
 // the conversation, where they cost no cache.
 func (r *run) notes() (events []sessionlog.Event) {
 	if mode := r.gate.Mode(); r.History().toldMode != string(mode) {
-		note := chat.UserText(prompt.ModeNote(mode))
+		note := conversation.UserText(prompt.ModeNote(mode))
 		events = append(events, sessionlog.Event{Kind: sessionlog.KindNote, Message: &note, Settings: &sessionlog.Settings{Mode: string(mode)}})
 	}
 	return append(events, r.Tasks.News()...)
@@ -158,7 +158,7 @@ func (r *run) step(ctx context.Context) (more bool, err error) {
 }
 
 func (r *run) ask(ctx context.Context) (model.Reply, error) {
-	request := model.Request{System: r.System, Messages: chat.Paired(r.History().Messages), Effort: r.Effort, CacheKey: r.log.ID()}
+	request := model.Request{System: r.System, Messages: conversation.Paired(r.History().Messages), Effort: r.Effort, CacheKey: r.log.ID()}
 	for _, tool := range r.Tools {
 		request.Tools = append(request.Tools, tool.Tool)
 	}
@@ -178,13 +178,13 @@ func (r *run) ask(ctx context.Context) (model.Reply, error) {
 		r.LastInput = reply.Usage.Input
 		r.Budget.charge(request, reply, 1)
 	} else if strings.TrimSpace(shown.String()) != "" { // the user has read it, and may refer to it
-		r.last = []sessionlog.Event{messageEvent(chat.Message{Role: chat.RoleAssistant, Parts: []chat.Part{{Text: shown.String()}}})}
+		r.last = []sessionlog.Event{messageEvent(conversation.Message{Role: conversation.RoleAssistant, Parts: []conversation.Part{{Text: shown.String()}}})}
 	}
 	return reply, err
 }
 
 // renameRepeatedIDs is for servers that number the calls of each reply from zero.
-func (r *run) renameRepeatedIDs(reply chat.Message) {
+func (r *run) renameRepeatedIDs(reply conversation.Message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, part := range reply.Parts {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // A Diagnostic is a problem in a file.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // maxHeaders bounds what comes before a message.

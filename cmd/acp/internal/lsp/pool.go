@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A Project is where servers work, and with which rights.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/jsonx"
+	"termlings/lib/sys/jsonx"
 )
 
 // A location is a Location or a LocationLink.

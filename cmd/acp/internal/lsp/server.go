@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"termlings/lib/jsonrpc"
-	"termlings/lib/proc"
-	"termlings/lib/text"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/proc"
+	"termlings/lib/sys/text"
 )
 
 // A Server is a running language server.

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"termlings/cmd/acp/internal/lsp"
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 func (q *query) diagnostics(ctx context.Context, in diagnosticsInput) error {

@@ -12,11 +12,11 @@ import (
 
 	"termlings/cmd/acp/internal/lsp"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/libexec"
-	"termlings/lib/limit"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 // A Provider has the language servers of one session. It costs nothing until
@@ -113,7 +113,7 @@ func (q *query) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return limit.Document.ReadOpen(file)
+	return disk.Document.ReadOpen(file)
 }
 
 // source returns the physical path and the lines of a file that the model named.

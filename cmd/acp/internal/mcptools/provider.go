@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/mcp"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/mcp"
+	"termlings/lib/sys/diag"
 )
 
 // A Provider has the servers of one session. Several goroutines may use it at once.

@@ -12,12 +12,12 @@ import (
 
 	"termlings/cmd/acp/internal/model"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/chat"
-	"termlings/lib/jsonx"
-	"termlings/lib/mcp"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/mcp"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 // nameOf returns PREFIX__TOOL in a form that every model service takes, and
@@ -82,7 +82,7 @@ func resultOf(from mcp.Result, w *tools.Workspace) tools.Result {
 			continue
 		}
 		data, _ := base64.StdEncoding.DecodeString(block.Data)
-		image, err := chat.NewImage(data)
+		image, err := conversation.NewImage(data)
 		if err == nil && len(result.Images) == mostImages {
 			err = fmt.Errorf("a result holds at most %d", mostImages)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/mcp"
+	"termlings/lib/proto/mcp"
 )
 
 func TestNamesAreValidAndDistinct(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"termlings/lib/chat"
+	"termlings/lib/model/conversation"
 )
 
 // A Client talks to one model. Several goroutines may use it at once.
@@ -72,22 +72,22 @@ const (
 
 // The conversation's own types, which session logs share.
 type (
-	Role       = chat.Role
-	Message    = chat.Message
-	Part       = chat.Part
-	Image      = chat.Image
-	Reasoning  = chat.Reasoning
-	Opaque     = chat.Opaque
-	ToolCall   = chat.ToolCall
-	ToolResult = chat.ToolResult
-	Usage      = chat.Usage
+	Role       = conversation.Role
+	Message    = conversation.Message
+	Part       = conversation.Part
+	Image      = conversation.Image
+	Reasoning  = conversation.Reasoning
+	Opaque     = conversation.Opaque
+	ToolCall   = conversation.ToolCall
+	ToolResult = conversation.ToolResult
+	Usage      = conversation.Usage
 )
 
 const (
-	RoleUser      = chat.RoleUser
-	RoleAssistant = chat.RoleAssistant
-	RoleTool      = chat.RoleTool
+	RoleUser      = conversation.RoleUser
+	RoleAssistant = conversation.RoleAssistant
+	RoleTool      = conversation.RoleTool
 )
 
 // UserText returns a message from the user that holds only text.
-func UserText(text string) Message { return chat.UserText(text) }
+func UserText(text string) Message { return conversation.UserText(text) }

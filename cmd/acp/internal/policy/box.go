@@ -6,8 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/diag"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
 )
 
 // A Box is the sandbox of one session. It costs nothing until it is used.
@@ -47,7 +48,7 @@ func (b *Box) usable() (sandbox.Options, error) {
 	defer b.mu.Unlock()
 	if !b.probed {
 		b.probed = true
-		if b.report, b.unusable = sandbox.Probe(options); b.unusable != nil {
+		if b.report, b.unusable = confine.Probe(options); b.unusable != nil {
 			b.Warn(strings.TrimSpace(fmt.Sprintf("%v, so each command needs approval to run on the host. %s", b.unusable, diag.HintOf(b.unusable))))
 		} else if weakness := b.report.Weakness(); weakness != "" {
 			b.Warn(fmt.Sprintf("the %s sandbox is partial: %s", b.report.Backend, weakness))
@@ -64,7 +65,7 @@ func (b *Box) Use(backend string) error {
 		return err
 	}
 	options.Type = backend
-	if _, err := sandbox.Probe(options); err != nil {
+	if _, err := confine.Probe(options); err != nil {
 		return err
 	}
 	b.mu.Lock()

@@ -11,8 +11,9 @@ import (
 
 	"termlings/cmd/acp/internal/guard"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/diag"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
 )
 
 // A Mode is how much a session may do.
@@ -94,7 +95,7 @@ func (g *Gate) Admit(can tools.Capabilities) (*sandbox.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sandbox.NewPolicy(options)
+	return confine.NewPolicy(options)
 }
 
 // Authorize returns the rights for an action that was prepared with files, or

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/sandbox"
 )
 
 // authorizeCallOut asks about a tool whose effect is unknown. In plan mode, no

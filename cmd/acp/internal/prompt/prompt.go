@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/diag"
-	"termlings/lib/gitdir"
-	"termlings/lib/limit"
-	"termlings/lib/sandbox"
-	"termlings/lib/skills"
-	"termlings/lib/text"
-	"termlings/lib/xdg"
+	"termlings/lib/model/skills"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
 )
 
 //go:embed instructions.md
@@ -81,7 +81,7 @@ func (s Session) agentsFiles() (sections []string) {
 	const longest = 64 << 10
 	for _, dir := range slices.Compact(slices.Concat([]string{filepath.Join(xdg.Home(), ".agents")}, s.folders())) {
 		path := filepath.Join(dir, "AGENTS.md")
-		data, err := limit.Settings.Read(path)
+		data, err := disk.Settings.Read(path)
 		if err == nil && !s.Readable(path) {
 			data, err = nil, fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
 		}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
 )
 
 type anthropicEvent struct {

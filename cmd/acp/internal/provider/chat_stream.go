@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
-	"termlings/lib/jsonx"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/jsonx"
 )
 
 type chatChunk struct {

@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 func mentions(e *httpretry.Error, signs ...string) bool {
@@ -54,7 +54,7 @@ func (c *client) classify(e *httpretry.Error) {
 
 // explain adds the next step to a failure.
 func (c *client) explain(e *httpretry.Error) error {
-	preset, _ := models.FindPreset(c.Provider)
+	preset, _ := modelconfig.FindPreset(c.Provider)
 	ollama := c.Provider == "ollama"
 	switch {
 	case isOverflow(e):

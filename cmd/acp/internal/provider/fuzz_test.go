@@ -10,8 +10,8 @@ import (
 	"testing/iotest"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
-	"termlings/lib/jsonx"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/jsonx"
 )
 
 // streamed reads a stream as one of the wires, and also returns the text shown.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
 )
 
 const imageLeftOut = "[An image is left out here, because the model's service refused it.]"
@@ -20,8 +20,8 @@ const imageLeftOut = "[An image is left out here, because the model's service re
 func (a *attempt) prepare(req model.Request) model.Request {
 	history := req.Messages
 	req.Messages = nil
-	ids := callIDs{strict: a.Wire != models.Chat, taken: map[string]bool{}, open: map[string][]string{}}
-	merge := a.Wire == models.Chat && !a.may("two messages of one role in a row", "alternate", "successive")
+	ids := callIDs{strict: a.Wire != modelconfig.Chat, taken: map[string]bool{}, open: map[string][]string{}}
+	merge := a.Wire == modelconfig.Chat && !a.may("two messages of one role in a row", "alternate", "successive")
 	for _, m := range history {
 		var parts []model.Part
 		says := false

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 const maxPages = 50
@@ -28,7 +28,7 @@ type Listed struct {
 }
 
 // List returns the models at m's endpoint, in the endpoint's order. m needs no Name.
-func List(ctx context.Context, m models.Model) ([]Listed, error) {
+func List(ctx context.Context, m modelconfig.Model) ([]Listed, error) {
 	c, err := newClient(m)
 	if err != nil {
 		return nil, err

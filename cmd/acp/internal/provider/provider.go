@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
-	"termlings/lib/jsonx"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/jsonx"
 )
 
 // A wire is one protocol.
@@ -29,7 +29,7 @@ type wire interface {
 }
 
 type client struct {
-	models.Model
+	modelconfig.Model
 	wire wire
 	http httpretry.Client
 
@@ -40,18 +40,18 @@ type client struct {
 }
 
 // New returns a client for the model. It makes no request yet.
-func New(m models.Model) (model.Client, error) { return newClient(m) }
+func New(m modelconfig.Model) (model.Client, error) { return newClient(m) }
 
-func newClient(m models.Model) (*client, error) {
+func newClient(m modelconfig.Model) (*client, error) {
 	c := &client{Model: m, refused: map[string]bool{}}
 	switch m.Wire {
-	case models.Chat:
+	case modelconfig.Chat:
 		c.wire = chat{}
-	case models.Responses:
+	case modelconfig.Responses:
 		c.wire = responses{}
-	case models.Anthropic:
+	case modelconfig.Anthropic:
 		c.wire = &anthropic{}
-	case models.Gemini:
+	case modelconfig.Gemini:
 		c.wire = gemini{}
 	default:
 		return nil, fmt.Errorf("%s has the unknown wire %q", m.Alias, m.Wire)

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/diag"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/sys/diag"
 	"termlings/testscripts/modelserver"
 )
 
@@ -56,7 +56,7 @@ func serve(t *testing.T, provider string, handler http.Handler) *talk {
 }
 
 func (k *talk) use(provider, name string) {
-	m, err := models.Entry{Provider: provider, Name: name, BaseURL: k.url, APIKey: key}.Resolve(nil)
+	m, err := modelconfig.Entry{Provider: provider, Name: name, BaseURL: k.url, APIKey: key}.Resolve(nil)
 	if err == nil {
 		k.client, err = newClient(m)
 	}

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/httpretry"
-	"termlings/lib/ids"
-	"termlings/lib/jsonx"
-	"termlings/lib/sse"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/proto/sse"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/jsonx"
 )
 
 // Limits of one answer's stream. Events take many times the room of their text.

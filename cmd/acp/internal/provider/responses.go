@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/jsonx"
+	"termlings/lib/sys/jsonx"
 )
 
 // responses is OpenAI's Responses API, with nothing stored at the service. Each

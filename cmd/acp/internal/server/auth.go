@@ -9,10 +9,10 @@ import (
 	"os"
 	"strings"
 
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // Auth makes a client authenticate before it touches a session. ACP carries no

@@ -5,9 +5,9 @@ import (
 
 	"termlings/cmd/acp/internal/loop"
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/acp"
-	"termlings/lib/chat"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
 )
 
 // A child is the client's view of a delegated session. To a client that knows no
@@ -61,7 +61,7 @@ func (c child) Show(event loop.Event) {
 
 func (c child) showLogged(event sessionlog.Event) {
 	switch {
-	case event.Kind == sessionlog.KindMessage && event.Message.Role == chat.RoleTool:
+	case event.Kind == sessionlog.KindMessage && event.Message.Role == conversation.RoleTool:
 		result := *event.Message.Parts[0].Result
 		result.CallID = c.callID(result.CallID)
 		c.view.send(acp.ToolCallUpdate(conclude(acp.ToolCall{}, result, *event.View)))

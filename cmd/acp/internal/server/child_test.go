@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // delegate returns the call that gives a child a script.

@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/models"
-	"termlings/lib/sandbox"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/sandbox"
 )
 
 // save keeps a choice that already holds for the session, and says how that went.
-func save(choose func(*models.Config)) string {
-	if err := models.Update(func(config *models.Config) error { choose(config); return nil }); err != nil {
+func save(choose func(*modelconfig.Config)) string {
+	if err := modelconfig.Update(func(config *modelconfig.Config) error { choose(config); return nil }); err != nil {
 		return fmt.Sprintf("It holds for this session only, as it could not be saved: %v", err)
 	}
 	return "Saved as the default."
@@ -30,7 +30,7 @@ func chooseSandbox(_ context.Context, s *session, backend string) (reply, error)
 		if err := s.agent.SetSandbox(backend); err != nil {
 			return reply{}, err
 		}
-		outcome = save(func(config *models.Config) { config.SandboxType = backend })
+		outcome = save(func(config *modelconfig.Config) { config.SandboxType = backend })
 	}
 	if s.agent.Gate.Mode() == policy.FullControl {
 		outcome += " Under full control, no sandbox is used."
@@ -56,7 +56,7 @@ func chooseModel(_ context.Context, s *session, argument string) (reply, error) 
 	}
 	s.send(acp.OptionsUpdate{Options: s.options()})
 	chosen := s.agent.History().Settings
-	saved := save(func(config *models.Config) {
+	saved := save(func(config *modelconfig.Config) {
 		config.DefaultModel, config.DefaultEffort = chosen.Model, chosen.Effort
 		for i, alias := range config.Aliases() {
 			if alias == chosen.Model && len(words) == 2 && config.Models[i].Effort != "" { // that outranks the default
@@ -69,14 +69,14 @@ func chooseModel(_ context.Context, s *session, argument string) (reply, error) 
 }
 
 func listModels(s *session) (reply, error) {
-	config, err := models.Load()
+	config, err := modelconfig.Load()
 	m, _ := s.agent.Model()
 	return reply{text: fmt.Sprintf("- Model: %s\n- Saved: %s\n\nChoose with `/model use ALIAS [reasoning]`, and delete with `/model del ALIAS...`.",
 		cmp.Or(m.Alias, "none"), cmp.Or(strings.Join(config.Aliases(), ", "), "none"))}, err
 }
 
 func deleteModels(s *session, aliases []string) (reply, error) {
-	if err := models.Delete(os.Environ(), aliases...); err != nil {
+	if err := modelconfig.Delete(os.Environ(), aliases...); err != nil {
 		return reply{}, err
 	}
 	said, current := "Deleted "+strings.Join(aliases, ", ")+".", s.agent.History().Settings.Model

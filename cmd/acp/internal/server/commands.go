@@ -10,11 +10,11 @@ import (
 	"unicode"
 
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/acp"
-	"termlings/lib/chat"
-	"termlings/lib/diag"
-	"termlings/lib/ids"
-	"termlings/lib/libexec"
+	"termlings/lib/model/conversation"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/libexec"
 )
 
 // A command is a prompt that starts with a slash, and that the runtime answers itself.
@@ -61,7 +61,7 @@ func (c command) answer(ctx context.Context, s *session, argument string) (acp.P
 
 // commandIn finds the command that a prompt starts with. Any other word after a
 // slash, a path for one, is for the model.
-func commandIn(prompt chat.Message) (_ command, argument string, ok bool) {
+func commandIn(prompt conversation.Message) (_ command, argument string, ok bool) {
 	line, slashed := strings.CutPrefix(strings.TrimSpace(prompt.Parts[0].Text), "/")
 	end := strings.IndexFunc(line+" ", unicode.IsSpace)
 	all := commands()

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"termlings/cmd/acp/internal/loop"
-	"termlings/lib/acp"
-	"termlings/lib/ids"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/ids"
 )
 
 func (s *session) showCompacting(failure error) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 func (r *rig) history() string { return strings.Join(r.asked().History, "\n") }

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"termlings/lib/acp"
-	"termlings/lib/chat"
+	"termlings/lib/model/conversation"
+	"termlings/lib/proto/acp"
 )
 
 // messageOf turns a prompt into a message for the model. Text that is adjacent
 // becomes one part.
-func messageOf(blocks []acp.Content) (chat.Message, error) {
-	message := chat.Message{Role: chat.RoleUser}
+func messageOf(blocks []acp.Content) (conversation.Message, error) {
+	message := conversation.Message{Role: conversation.RoleUser}
 	for _, block := range blocks {
 		part, err := partOf(block)
 		last := len(message.Parts) - 1
@@ -31,34 +31,34 @@ func messageOf(blocks []acp.Content) (chat.Message, error) {
 	return message, nil
 }
 
-func partOf(block acp.Content) (chat.Part, error) {
+func partOf(block acp.Content) (conversation.Part, error) {
 	switch block.Type {
 	case "text":
-		return chat.Part{Text: block.Text}, nil
+		return conversation.Part{Text: block.Text}, nil
 	case "image":
-		image, err := chat.NewImage(block.Data)
-		return chat.Part{Image: &image}, err
+		image, err := conversation.NewImage(block.Data)
+		return conversation.Part{Image: &image}, err
 	case "resource_link":
-		return chat.Part{Text: fmt.Sprintf("[%s](%s)", block.Name, pathOf(block.URI))}, nil
+		return conversation.Part{Text: fmt.Sprintf("[%s](%s)", block.Name, pathOf(block.URI))}, nil
 	case "resource":
 		if block.Resource != nil {
 			return resourcePart(*block.Resource)
 		}
-		return chat.Part{}, errors.New("a block of type resource has no resource")
+		return conversation.Part{}, errors.New("a block of type resource has no resource")
 	}
-	return chat.Part{}, fmt.Errorf("a prompt cannot hold content of type %q", block.Type)
+	return conversation.Part{}, fmt.Errorf("a prompt cannot hold content of type %q", block.Type)
 }
 
-func resourcePart(resource acp.Resource) (chat.Part, error) {
+func resourcePart(resource acp.Resource) (conversation.Part, error) {
 	content := string(resource.Blob)
 	if resource.Text != nil {
 		content = *resource.Text
-	} else if image, err := chat.NewImage(resource.Blob); !errors.Is(err, chat.ErrNotImage) {
-		return chat.Part{Image: &image}, err
+	} else if image, err := conversation.NewImage(resource.Blob); !errors.Is(err, conversation.ErrNotImage) {
+		return conversation.Part{Image: &image}, err
 	} else if !utf8.ValidString(content) || strings.ContainsRune(content, 0) {
 		content = fmt.Sprintf("(%d bytes that are not text)", len(content))
 	}
-	return chat.Part{Text: fmt.Sprintf("<attachment from=%q>\n%s\n</attachment>", pathOf(resource.URI), content)}, nil
+	return conversation.Part{Text: fmt.Sprintf("<attachment from=%q>\n%s\n</attachment>", pathOf(resource.URI), content)}, nil
 }
 
 // pathOf gives a file's address in the form that the tools take.

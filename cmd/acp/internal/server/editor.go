@@ -9,7 +9,7 @@ import (
 	"termlings/cmd/acp/internal/loop"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
-	"termlings/lib/acp"
+	"termlings/lib/proto/acp"
 )
 
 // Approve asks the client about a call.

@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"termlings/cmd/acp/internal/provider"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/models"
-	"termlings/lib/sandbox"
-	"termlings/lib/workspace"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/sandbox"
 )
 
 func listEndpoint(ctx context.Context, r *jsonrpc.Request, params acp.ModelsRequest) (any, error) {
-	entry, env := models.Entry{Provider: params.Provider, BaseURL: params.BaseURL}, workspace.Env(os.Environ())
+	entry, env := modelconfig.Entry{Provider: params.Provider, BaseURL: params.BaseURL}, environ.Env(os.Environ())
 	if params.Key != "" { // by a variable, so that nothing in the key is expanded
 		entry.APIKey, env = "${the key}", env.With("the key", params.Key)
 	}

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/jsonx"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/jsonx"
 )
 
 const pageSize = 50

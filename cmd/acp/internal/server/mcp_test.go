@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 	"termlings/testscripts/mcpserver"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"termlings/cmd/acp/internal/loop"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 func (s *server) cancel(_ context.Context, _ *jsonrpc.Request, params acp.SessionRef) (any, error) {
@@ -54,7 +54,7 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		place.outcome, place.err = open.agent.Prompt(ctx, place.request, inbox{&open.line, place})
 		response, err = responseTo(place.outcome), place.err
 	}
-	if errors.Is(err, models.ErrNoModel) {
+	if errors.Is(err, modelconfig.ErrNoModel) {
 		return nil, jsonrpc.WithCode(acp.CodeNoModel, err)
 	}
 	return response, err

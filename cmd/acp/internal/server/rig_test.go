@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"termlings/cmd/acp/internal/agent"
-	"termlings/lib/acp"
-	"termlings/lib/disk"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/disk"
 	"termlings/testscripts/modelserver"
 )
 
@@ -191,7 +191,7 @@ func (r *rig) said(id string) (text string) {
 }
 
 func (r *rig) saveModel(entry string) {
-	if err := disk.Write(models.ConfigPath(), []byte(`{"version":1,"models":[`+entry+`]}`), disk.Disposable); err != nil {
+	if err := disk.Write(modelconfig.ConfigPath(), []byte(`{"version":1,"models":[`+entry+`]}`), disk.Disposable); err != nil {
 		r.Fatal(err)
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"termlings/cmd/acp/internal/agent"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/libexec"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/libexec"
 )
 
 // Options are what a server asks of its client.

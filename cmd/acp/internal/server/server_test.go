@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/workspace"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/disk"
 )
 
 func TestErrors(t *testing.T) {
@@ -47,7 +47,7 @@ func TestErrors(t *testing.T) {
 }
 
 func TestAuthenticationAndRoot(t *testing.T) {
-	root, _ := workspace.Physical(t.TempDir())
+	root, _ := disk.Physical(t.TempDir())
 	t.Setenv("TOKEN", "right")
 	t.Setenv("MY_KEY", "wrong")
 	r := newRig(t, Options{Root: root, Auth: Auth{MethodID: "my-key", TokenEnv: "TOKEN"}})

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/agent"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/jsonx"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/jsonx"
 )
 
 // A session is an agent, and the client's view of it.

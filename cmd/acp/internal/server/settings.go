@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // The ids of the config options.
@@ -35,7 +35,7 @@ func (s *session) options() []acp.ConfigOption {
 	options := []acp.ConfigOption{mode}
 	m, _ := s.agent.Model() // a prompt reports what is wrong with it
 	if current := cmp.Or(settings.Model, m.Alias); current != "" {
-		config, _ := models.Load()
+		config, _ := modelconfig.Load()
 		options = append(options, selector(modelOption, "Model", "model", current, config.Aliases()))
 	}
 	if len(m.Efforts) > 0 {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"termlings/cmd/acp/internal/loop"
-	"termlings/lib/acp"
-	"termlings/lib/chat"
-	"termlings/lib/diag"
-	"termlings/lib/ids"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
 )
 
 // send ignores a failed write, which ends the connection and so the turn.
@@ -84,9 +84,9 @@ func (s *session) showLogged(event sessionlog.Event) {
 	case event.Kind == sessionlog.KindTask && !event.Task.Told:
 		s.showTask(*event.Task)
 	case event.Kind != sessionlog.KindMessage:
-	case event.Message.Role == chat.RoleUser:
+	case event.Message.Role == conversation.RoleUser:
 		s.send(infoOf(s.agent.History().Title, event.At()))
-	case event.Message.Role == chat.RoleAssistant:
+	case event.Message.Role == conversation.RoleAssistant:
 		s.send(acp.UsageUpdate{Used: s.agent.History().Tokens, Size: s.agent.Window()})
 	default:
 		s.send(acp.ToolCallUpdate(conclude(acp.ToolCall{}, *event.Message.Parts[0].Result, *event.View)))
@@ -95,7 +95,7 @@ func (s *session) showLogged(event sessionlog.Event) {
 
 // replay sends the whole conversation again.
 func (s *session) replay() error {
-	calls, count := map[string]chat.ToolCall{}, 0
+	calls, count := map[string]conversation.ToolCall{}, 0
 	for event, err := range s.agent.Log.Events() {
 		if count++; err != nil {
 			return err
@@ -116,7 +116,7 @@ func (s *session) replay() error {
 				delete(calls, part.Result.CallID)
 			case part.Reasoning != nil:
 				s.sendChunks(loop.Delta{MessageID: id, Reasoning: part.Reasoning.Text})
-			case event.Message.Role == chat.RoleAssistant:
+			case event.Message.Role == conversation.RoleAssistant:
 				s.sendChunks(loop.Delta{MessageID: id, Text: part.Text})
 			case part.Image != nil:
 				s.send(acp.UserChunk{Content: imageContent(*part.Image), MessageID: id})
@@ -134,7 +134,7 @@ func (s *session) replay() error {
 	return nil
 }
 
-func (s *session) replayCall(call chat.ToolCall, result chat.ToolResult, view *sessionlog.View) {
+func (s *session) replayCall(call conversation.ToolCall, result conversation.ToolResult, view *sessionlog.View) {
 	if view == nil {
 		view = &sessionlog.View{Title: "Interrupted: " + result.Name, Kind: "other"}
 	}
@@ -151,7 +151,7 @@ func announce(call loop.Call) acp.ToolCall {
 	return announced
 }
 
-func conclude(call acp.ToolCall, result chat.ToolResult, view sessionlog.View) acp.ToolCall {
+func conclude(call acp.ToolCall, result conversation.ToolResult, view sessionlog.View) acp.ToolCall {
 	call.ID, call.Status, call.Content = result.CallID, acp.StatusCompleted, diffContent(view)
 	if result.IsError {
 		call.Status = acp.StatusFailed
@@ -181,7 +181,7 @@ func textContent(text string) []acp.ToolContent {
 	return []acp.ToolContent{{Type: "content", Content: &content}}
 }
 
-func imageContent(image chat.Image) acp.Content {
+func imageContent(image conversation.Image) acp.Content {
 	return acp.Content{Type: "image", MimeType: image.MediaType, Data: image.Data}
 }
 

@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 type writeInput struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/jsonx"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/sandbox"
 )
 
 // Define makes a tool whose arguments are the struct In. Its fields have the

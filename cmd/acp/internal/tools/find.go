@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/glob"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 type listInput struct {

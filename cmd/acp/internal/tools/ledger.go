@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
 )
 
 // A Ledger knows which files the model has seen, in which state.

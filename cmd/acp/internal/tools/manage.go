@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 // longestWait bounds the time of one call, in seconds.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 // An Output collects text of any length in bounded memory. If it outgrows a

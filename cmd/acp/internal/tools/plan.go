@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 type planInput struct {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/libexec"
-	"termlings/lib/proc"
-	"termlings/lib/pty"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/proc"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/sandbox"
 )
 
 // inEditor returns what runs a command in the client's terminal.

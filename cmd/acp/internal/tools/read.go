@@ -10,12 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"termlings/lib/chat"
-	"termlings/lib/disk"
-	"termlings/lib/limit"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 type readInput struct {
@@ -41,9 +40,9 @@ func (w *Workspace) read(ctx context.Context, files *sandbox.Policy, at place, i
 	if err != nil {
 		return Result{}, err
 	}
-	if image, err := chat.NewImage(data); err == nil {
-		return Result{Text: fmt.Sprintf("%s (%s, %d bytes)", at.short, image.MediaType, len(data)), Images: []chat.Image{image}}, nil
-	} else if !errors.Is(err, chat.ErrNotImage) {
+	if image, err := conversation.NewImage(data); err == nil {
+		return Result{Text: fmt.Sprintf("%s (%s, %d bytes)", at.short, image.MediaType, len(data)), Images: []conversation.Image{image}}, nil
+	} else if !errors.Is(err, conversation.ErrNotImage) {
 		return Result{}, err
 	}
 	content := text.Decode(data)
@@ -122,8 +121,8 @@ func readFile(files *sandbox.Policy, at place) ([]byte, error) {
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder", at.short)
-	} else if err == nil && info.Size() > int64(limit.Document) {
-		return nil, fmt.Errorf("%w: use a command, such as grep or sed", limit.Document.Fits(at.short, info.Size()))
+	} else if err == nil && info.Size() > int64(disk.Document) {
+		return nil, fmt.Errorf("%w: use a command, such as grep or sed", disk.Document.Fits(at.short, info.Size()))
 	}
 	return disk.ReadOpen(file)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"termlings/lib/limit"
+	"termlings/lib/sys/disk"
 )
 
 func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
@@ -43,8 +43,8 @@ func replace(content string, in editInput) (string, error) {
 		return "", notFound(plain, old)
 	case count > 1 && !in.ReplaceAll:
 		return "", fmt.Errorf("old occurs %d times: add lines around it to single one out, or set replace_all", count)
-	case len(plain)+count*(len(new)-len(old)) > int(limit.Document):
-		return "", fmt.Errorf("the result would be larger than the limit of %d MiB: use a command, such as sed", limit.Document>>20)
+	case len(plain)+count*(len(new)-len(old)) > int(disk.Document):
+		return "", fmt.Errorf("the result would be larger than the limit of %d MiB: use a command, such as sed", disk.Document>>20)
 	}
 	return splice(content, plain, old, new), nil
 }

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/glob"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 type searchInput struct {

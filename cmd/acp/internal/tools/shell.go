@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/disk"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 type shellInput struct {

@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"termlings/lib/chat"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
 )
 
 // Tasks are the commands and children of a session that go on beside the
@@ -267,7 +267,7 @@ func (ts *Tasks) News() (events []sessionlog.Event) {
 	if events == nil {
 		return nil
 	}
-	note := chat.UserText(news.String())
+	note := conversation.UserText(news.String())
 	return slices.Insert(events, 0, sessionlog.Event{Kind: sessionlog.KindNote, Message: &note})
 }
 

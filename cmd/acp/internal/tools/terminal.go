@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/screen"
+	"termlings/lib/sys/screen"
 )
 
 // The size of a task's terminal.

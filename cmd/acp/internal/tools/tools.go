@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/lib/chat"
-	"termlings/lib/sandbox"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/sandbox"
 )
 
 // Capabilities say what a tool can do. Policy reads them, never a tool's name.
@@ -69,7 +69,7 @@ type Progress struct {
 // A Result is what a call gives the model, and what it changed in the session.
 type Result struct {
 	Text    string
-	Images  []chat.Image
+	Images  []conversation.Image
 	Failed  bool
 	NewTask string // the id of one that the call began, by which a repeat of it would differ
 	Waited  bool   // for a task that still runs, which is no sign of a loop

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/disk"
-	"termlings/lib/sandbox"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
 )
 
 type bench struct {

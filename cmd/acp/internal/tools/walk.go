@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/glob"
-	"termlings/lib/gitdir"
-	"termlings/lib/limit"
-	"termlings/lib/sandbox"
-	"termlings/lib/xdg"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
 )
 
 // A walker visits what the policy shows and git does not ignore, in order of
@@ -73,7 +73,7 @@ func (w walker) add(ignore glob.Ignore, dir, file string) glob.Ignore {
 		return ignore // as for git, an unreadable file has no rules
 	}
 	defer opened.Close()
-	rules, _ := limit.Settings.ReadOpen(opened)
+	rules, _ := disk.Settings.ReadOpen(opened)
 	return ignore.With(dir, rules)
 }
 

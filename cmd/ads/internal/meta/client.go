@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"termlings/lib/httpretry"
-	"termlings/lib/jsonx"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/jsonx"
 )
 
 // Version is the API version that these types follow.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 // A fault is Meta's own account of an error. Its code says more than the HTTP status.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 func TestAmountsAreExact(t *testing.T) {

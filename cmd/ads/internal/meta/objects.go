@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/when"
+	"termlings/lib/sys/when"
 )
 
 // An Account is an ad account.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 // ParseKey reads an RSA key however it was pasted: as PEM whose line breaks are

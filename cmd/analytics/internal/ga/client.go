@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
+	"termlings/lib/sys/diag"
 )
 
 // Version is the API version that these types follow.

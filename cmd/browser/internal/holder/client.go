@@ -10,17 +10,18 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/apps"
-	"termlings/lib/browser"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/forward"
-	"termlings/lib/jsonx"
-	"termlings/lib/libexec"
-	"termlings/lib/proc"
-	"termlings/lib/team"
-	"termlings/lib/wire"
-	"termlings/lib/workspace"
+	"termlings/lib/app/browser"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -60,11 +61,11 @@ func Ask(ws workspace.Dir, r Request) (reply Reply, err error) {
 }
 
 // dial waits for a holder that is just starting or ending.
-func dial(ws workspace.Dir, r *Request) (conn *wire.Conn, err error) {
+func dial(ws workspace.Dir, r *Request) (conn *frame.Conn, err error) {
 	var running bool
 	proc.Await(r.Timeout, func() bool {
 		if running = browser.Running(ws); running {
-			conn, err = wire.Dial(socketPath(ws))
+			conn, err = frame.Dial(socketPath(ws))
 		}
 		return !running || err == nil
 	})
@@ -78,7 +79,7 @@ func dial(ws workspace.Dir, r *Request) (conn *wire.Conn, err error) {
 	return conn, nil
 }
 
-func exchange(conn *wire.Conn, r Request) (data []byte, err error) {
+func exchange(conn *frame.Conn, r Request) (data []byte, err error) {
 	for err = conn.SendJSON(frameRequest, r); err == nil; {
 		kind, piece, err := conn.Receive()
 		if err != nil || kind == frameEnd {
@@ -121,7 +122,7 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 	defer log.Close()
 	cmd := exec.Command(tool, "hold", "--json", fmt.Sprint("--headed=", headed), fmt.Sprint("--headless=", !headed))
 	cmd.Dir, cmd.Stderr = ws.Project(), log
-	cmd.Env = team.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == forward.SocketVariable || workspace.Matches(apps.Claims(), key) })
+	cmd.Env = roster.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == gate.SocketVariable || environ.Matches(apps.Claims(), key) })
 	return true, launch(cmd, logPath)
 }
 

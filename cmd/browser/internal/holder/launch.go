@@ -10,14 +10,14 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/browser"
-	"termlings/lib/cdp"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/sandbox"
-	"termlings/lib/wall"
-	"termlings/lib/workspace"
-	"termlings/lib/xdg"
+	"termlings/lib/app/browser"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/workspace"
 )
 
 // Program returns the browser to run. A binaryPath that leads nowhere costs only a
@@ -78,12 +78,12 @@ func prepareProfile(ws workspace.Dir, config store.Config) (string, error) {
 
 // checkHidden refuses a profile that agents could read, or plant an extension in.
 func checkHidden(ws workspace.Dir, profile string) error {
-	options, _, err := sandbox.ReadOptions(wall.PolicyPath(ws))
+	options, _, err := sandbox.ReadOptions(confine.PolicyPath(ws))
 	if err != nil {
 		return err
 	}
-	options.Dir, options.Workspace = ws.Project(), ws
-	policy, err := sandbox.NewPolicy(options)
+	options.Dir, options.Workspace = ws.Project(), string(ws)
+	policy, err := confine.NewPolicy(options)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func checkHidden(ws workspace.Dir, profile string) error {
 		return err
 	}
 	return diag.Hint(fmt.Errorf("agents could read the logins in %s", profile),
-		"remove profilePath from %s, or add that folder to \"hide\" in %s and start the agents again", store.ConfigPath(ws), wall.PolicyPath(ws))
+		"remove profilePath from %s, or add that folder to \"hide\" in %s and start the agents again", store.ConfigPath(ws), confine.PolicyPath(ws))
 }
 
 // launch starts the browser.

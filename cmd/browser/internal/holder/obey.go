@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"termlings/cmd/browser/internal/page"
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 func (h *holder) obey(ctx context.Context, r Request) (reply Reply, err error) {

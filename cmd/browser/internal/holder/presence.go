@@ -5,8 +5,8 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/activity"
-	"termlings/lib/team"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/roster"
 )
 
 const idleAfter = 5 * time.Minute
@@ -61,7 +61,7 @@ func (h *holder) mark(m *member, status, reason string) {
 	}
 	if warnIf(store.WritePresence(h.ws, *p)); changed {
 		entry.Meta = Meta{TabID: p.TabID}
-		activity.Log(h.ws, team.Caller{Member: team.Member{Kind: team.Agent, Slug: p.AgentSlug, Name: p.AgentName, DNA: p.AgentDNA}, Session: p.SessionID}, entry)
+		activity.Log(h.ws, roster.Caller{Member: roster.Member{Kind: roster.Agent, Slug: p.AgentSlug, Name: p.AgentName, DNA: p.AgentDNA}, Session: p.SessionID}, entry)
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/activity"
-	"termlings/lib/browser"
-	"termlings/lib/disk"
-	"termlings/lib/workspace"
+	"termlings/lib/app/browser"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/workspace"
 )
 
 func TestPresenceFollowsSessions(t *testing.T) {

@@ -9,17 +9,17 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/browser"
-	"termlings/lib/jsonx"
-	"termlings/lib/wire"
-	"termlings/lib/workspace"
+	"termlings/lib/app/browser"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/workspace"
 )
 
 // A connection carries one request, and one reply in pieces.
 const (
-	frameRequest wire.Kind = 'q'
-	framePiece   wire.Kind = 'p'
-	frameEnd     wire.Kind = 'e'
+	frameRequest frame.Kind = 'q'
+	framePiece   frame.Kind = 'p'
+	frameEnd     frame.Kind = 'e'
 )
 
 // An Op is what a request asks for.

@@ -13,16 +13,16 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/browser"
-	"termlings/lib/cdp"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/launcher"
-	"termlings/lib/watch"
-	"termlings/lib/wire"
-	"termlings/lib/workspace"
-	"termlings/lib/xdg"
+	"termlings/lib/app/browser"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/watch"
+	"termlings/lib/sys/xdg"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/workspace"
 )
 
 type holder struct {
@@ -77,7 +77,7 @@ func Hold(ws workspace.Dir, headed bool, ready func()) error {
 	return nil
 }
 
-func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) {
+func (h *holder) open(ctx context.Context, headed bool) (*frame.Listener, error) {
 	store.Sweep(h.ws)
 	browser.Vacate(h.ws)
 	if err := launcher.MakeRuntimeDir(browser.RuntimeDir(h.ws)); err != nil {
@@ -96,7 +96,7 @@ func (h *holder) open(ctx context.Context, headed bool) (*wire.Listener, error) 
 	if err := h.launch(ctx, headed); err != nil {
 		return nil, err
 	}
-	return wire.Listen(socketPath(h.ws))
+	return frame.Listen(socketPath(h.ws))
 }
 
 // housed reports whether the workspace is still there. A write would make it again.
@@ -148,7 +148,7 @@ func Stop(ws workspace.Dir) (wasRunning bool, err error) {
 	return wasRunning, err
 }
 
-func (h *holder) serve(conn *wire.Conn) {
+func (h *holder) serve(conn *frame.Conn) {
 	var r Request
 	var reply Reply
 	kind, payload, err := conn.Receive()

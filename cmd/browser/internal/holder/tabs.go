@@ -11,7 +11,7 @@ import (
 
 	"termlings/cmd/browser/internal/page"
 	"termlings/cmd/browser/internal/store"
-	"termlings/lib/team"
+	"termlings/lib/team/roster"
 )
 
 // mostTabs is how many tabs one member may have. Beyond that the oldest closes.
@@ -122,7 +122,7 @@ func (h *holder) named(r Request, joined []store.Invite) (*page.Tab, error) {
 }
 
 func notYours(t *page.Tab, hint string) error {
-	return page.Fault{What: "that tab belongs to " + cmp.Or(t.Owner(), team.OperatorAddress), Hint: hint}
+	return page.Fault{What: "that tab belongs to " + cmp.Or(t.Owner(), roster.OperatorAddress), Hint: hint}
 }
 
 func (h *holder) list(ctx context.Context, actor store.Actor) (reply Reply, err error) {

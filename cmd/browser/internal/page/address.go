@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 const (

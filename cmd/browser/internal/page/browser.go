@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 // A Browser is the open tabs of one running browser.

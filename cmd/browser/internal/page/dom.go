@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 // A domNode is what the accessibility tree does not say about a node.

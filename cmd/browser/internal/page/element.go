@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 // helpers is an object of functions that run beside a page's own scripts, in a

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"termlings/lib/cdp"
-	"termlings/lib/diag"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/diag"
 )
 
 // A Fault is why a command failed. Only Detail may hold what a page or a caller

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 // longestTyped is the most text that goes key by key, as fields that complete or

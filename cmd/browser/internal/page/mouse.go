@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/cdp"
-	"termlings/lib/text"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/text"
 )
 
 type point struct{ X, Y float64 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/avatar"
-	"termlings/lib/cdp"
-	"termlings/lib/jsonx"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/avatar"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"maps"
 
-	"termlings/lib/cdp"
-	"termlings/lib/text"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/text"
 )
 
 // A Tab is one page of the browser. It obeys one command at a time.

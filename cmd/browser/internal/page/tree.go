@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/cdp"
-	"termlings/lib/jsonx"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/jsonx"
 )
 
 // Roles, with a space on each side.

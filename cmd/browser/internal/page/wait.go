@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"termlings/lib/cdp"
+	"termlings/lib/proto/cdp"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/workspace"
-	"termlings/lib/xdg"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/xdg"
+	"termlings/lib/team/workspace"
 )
 
 // LongestWait bounds every time limit that can be set.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/disk"
-	"termlings/lib/ids"
-	"termlings/lib/jsonx"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/workspace"
 )
 
 // The states of an invite, in order.

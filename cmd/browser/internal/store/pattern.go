@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/workspace"
 )
 
 // A Pattern is a saved way to get data from a site.

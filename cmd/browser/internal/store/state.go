@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // Process is process.json. It only reports: a lock says whether the browser runs.
@@ -46,7 +46,7 @@ type Actor struct {
 }
 
 // ActorOf returns the actor that a caller is.
-func ActorOf(c team.Caller) Actor {
+func ActorOf(c roster.Caller) Actor {
 	if !c.IsAgent() {
 		return Actor{}
 	}
@@ -59,7 +59,7 @@ func (a Actor) IsAgent() bool { return a.AgentSlug != "" }
 // Address returns agent:SLUG or the operator's address.
 func (a Actor) Address() string {
 	if !a.IsAgent() {
-		return team.OperatorAddress
+		return roster.OperatorAddress
 	}
 	return "agent:" + a.AgentSlug
 }

@@ -10,8 +10,8 @@ import (
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // heading is a rule with a title, and a remark that outranks it.

@@ -9,9 +9,9 @@ import (
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/acp"
-	"termlings/lib/libexec"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
 )
 
 var muted = ui.Fg(ui.Muted)

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"termlings/cmd/console/internal/transcript"
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // report tells a teammate's launcher each change of state, by OSC 7501. It does

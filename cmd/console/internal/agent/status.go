@@ -7,9 +7,9 @@ import (
 
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/acp"
-	"termlings/lib/disk"
-	"termlings/lib/gitdir"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
 )
 
 // drawStatus gives up the folder first, and then the model's name.

@@ -7,7 +7,7 @@ import (
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/mail"
+	"termlings/lib/team/mail"
 )
 
 // A View is the tab. It starts its agent when it is first drawn.

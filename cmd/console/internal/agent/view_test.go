@@ -11,7 +11,7 @@ import (
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
+	"termlings/lib/proto/acp"
 )
 
 // newView returns a tab whose loop never runs, so that its agent never starts.

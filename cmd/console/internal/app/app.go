@@ -17,8 +17,8 @@ import (
 
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
 )
 
 const (

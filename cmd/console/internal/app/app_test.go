@@ -14,7 +14,7 @@ import (
 
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/pty"
+	"termlings/lib/sys/pty"
 )
 
 const panicPlace = "CONSOLE_TEST_PANIC"

@@ -9,11 +9,11 @@ import (
 	"os/signal"
 	"syscall"
 
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // A Job is one turn to run in the current folder.

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // gather returns the prompt: the flag's text, and then standard input.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/acp"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 // A result is the object of -format json, and the last line of jsonl.

@@ -13,7 +13,7 @@ import (
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/cli"
+	"termlings/lib/sys/cli"
 )
 
 // A prompt is the loop of one conversation.

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/term"
 
 	"termlings/cmd/console/internal/talk"
-	"termlings/lib/diag"
-	"termlings/lib/pty"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/text"
 )
 
 // An input is a line, or the end.

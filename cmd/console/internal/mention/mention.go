@@ -16,14 +16,13 @@ import (
 	"unicode"
 
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/chat"
-	"termlings/lib/disk"
-	"termlings/lib/gitdir"
-	"termlings/lib/limit"
-	"termlings/lib/skills"
-	"termlings/lib/text"
-	"termlings/lib/xdg"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/skills"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
 )
 
 const (
@@ -100,7 +99,7 @@ func listFiles(dir string) []widget.Choice {
 	defer cancel()
 	files := []widget.Choice{}
 	git := exec.CommandContext(ctx, "git", "-C", dir, "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	listed, _, _ := limit.Document.Run(git)
+	listed, _, _ := disk.Document.Run(git)
 	for path := range strings.SplitSeq(string(listed), "\x00") {
 		if path != "" && len(files) < mostFiles {
 			files = append(files, fileChoice(path))
@@ -195,10 +194,10 @@ func attach(name, path string, takesImages bool) (acp.Content, error) {
 	if !takesImages || !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(path))) {
 		return acp.Content{Type: "resource_link", Name: name, URI: (&url.URL{Scheme: "file", Path: path}).String()}, nil
 	}
-	data, err := limit.Document.Read(path)
+	data, err := disk.Document.Read(path)
 	if err != nil {
 		return acp.Content{}, err
 	}
-	image, err := chat.NewImage(data)
+	image, err := conversation.NewImage(data)
 	return acp.Content{Type: "image", MimeType: image.MediaType, Data: image.Data}, err
 }

@@ -7,7 +7,7 @@ import (
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
+	"termlings/lib/proto/acp"
 )
 
 // A Question is put by a command. [Talk.Interrupt] declines it.

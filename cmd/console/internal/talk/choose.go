@@ -7,8 +7,8 @@ import (
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
 )
 
 func (t *Talk) setting(category string) (setting acp.ConfigOption) {

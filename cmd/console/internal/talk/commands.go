@@ -11,12 +11,12 @@ import (
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/libexec"
-	"termlings/lib/sandbox"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 // commandIn tells a command from a path, which is for the model.

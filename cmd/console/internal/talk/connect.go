@@ -11,10 +11,10 @@ import (
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/models"
-	"termlings/lib/workspace"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
 )
 
 // connect ends with an answer from the model, which is not stored.
@@ -41,11 +41,13 @@ func (t *Talk) connectAndQuit(ctx context.Context) error {
 
 // An endpoint is what the user has said so far.
 type endpoint struct {
-	preset models.Preset
+	preset modelconfig.Preset
 	acp.ModelsRequest
 }
 
-func (e endpoint) entry() models.Entry { return models.Entry{Provider: e.Provider, BaseURL: e.BaseURL} }
+func (e endpoint) entry() modelconfig.Entry {
+	return modelconfig.Entry{Provider: e.Provider, BaseURL: e.BaseURL}
+}
 
 // chooseEndpoint saves nothing until the last question is answered.
 func (t *Talk) chooseEndpoint(ctx context.Context) error {
@@ -57,7 +59,7 @@ func (t *Talk) chooseEndpoint(ctx context.Context) error {
 	if e.Provider, err = t.ask(ctx, Question{Title: "Connect a model", Choices: providers()}); err != nil {
 		return err
 	}
-	e.preset, _ = models.FindPreset(e.Provider)
+	e.preset, _ = modelconfig.FindPreset(e.Provider)
 	offered, err := t.reach(ctx, l, &e)
 	if err != nil {
 		return err
@@ -77,7 +79,7 @@ func (t *Talk) chooseEndpoint(ctx context.Context) error {
 }
 
 func providers() (choices []widget.Choice) {
-	for _, p := range models.Presets() {
+	for _, p := range modelconfig.Presets() {
 		_, detail, _ := strings.Cut(p.BaseURL, "://")
 		if detail, _, _ = strings.Cut(detail, "/"); p.BaseURL == "" {
 			detail = "llama.cpp, vLLM, LM Studio, a gateway"
@@ -114,7 +116,7 @@ func (t *Talk) reach(ctx context.Context, l link, e *endpoint) ([]acp.ListedMode
 }
 
 // known returns the endpoint as the environment and saved keys complete it.
-func (e endpoint) known() (models.Model, error) { return e.entry().Resolve(os.Environ()) }
+func (e endpoint) known() (modelconfig.Model, error) { return e.entry().Resolve(os.Environ()) }
 
 func (t *Talk) askAddress(ctx context.Context, e *endpoint) error {
 	if e.preset.NeedsKey { // a service, with an address of its own
@@ -151,7 +153,7 @@ func (t *Talk) askKey(ctx context.Context, e *endpoint) error {
 	}
 }
 
-func (t *Talk) askModel(ctx context.Context, e endpoint, offered []acp.ListedModel) (entry models.Entry, err error) {
+func (t *Talk) askModel(ctx context.Context, e endpoint, offered []acp.ListedModel) (entry modelconfig.Entry, err error) {
 	question := Question{Title: "Which model?", Help: "Pick one, or type any other name.", Open: true}
 	for _, m := range offered {
 		choice := widget.Choice{Value: m.Name}
@@ -173,25 +175,25 @@ func (t *Talk) askModel(ctx context.Context, e endpoint, offered []acp.ListedMod
 }
 
 // save leaves a model that is already saved as the user has set it up.
-func save(entry models.Entry, key string) (alias string, err error) {
-	config, err := models.Load()
+func save(entry modelconfig.Entry, key string) (alias string, err error) {
+	config, err := modelconfig.Load()
 	if err == nil && key != "" {
-		err = models.SaveKey(entry, workspace.Env(os.Environ()), key)
+		err = modelconfig.SaveKey(entry, environ.Env(os.Environ()), key)
 	}
 	if err != nil {
 		return "", err
 	}
-	same := func(e models.Entry) bool {
+	same := func(e modelconfig.Entry) bool {
 		return e.Provider == entry.Provider && e.Name == entry.Name && e.BaseURL == entry.BaseURL
 	}
 	if i := slices.IndexFunc(config.Models, same); i >= 0 {
 		if alias = config.Aliases()[i]; key != "" && config.Models[i].APIKey != "" {
-			return "", diag.Hint(fmt.Errorf("%s has an apiKey of its own, which outranks the new key", alias), "remove it in %s", models.ConfigPath())
+			return "", diag.Hint(fmt.Errorf("%s has an apiKey of its own, which outranks the new key", alias), "remove it in %s", modelconfig.ConfigPath())
 		}
-	} else if alias, err = models.Save(entry); err != nil {
+	} else if alias, err = modelconfig.Save(entry); err != nil {
 		return "", err
 	}
-	return alias, models.Update(func(config *models.Config) error {
+	return alias, modelconfig.Update(func(config *modelconfig.Config) error {
 		config.DefaultModel = alias
 		return nil
 	})

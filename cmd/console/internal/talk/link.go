@@ -13,11 +13,11 @@ import (
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/jsonrpc"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
 )
 
 // grace is how long an agent may take over what we no longer wait for.

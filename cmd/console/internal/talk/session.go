@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"termlings/cmd/console/internal/transcript"
-	"termlings/lib/acp"
+	"termlings/lib/proto/acp"
 )
 
 // A Session is what the agent has told of one.

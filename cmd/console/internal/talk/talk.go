@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"termlings/cmd/console/internal/transcript"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // A Loop runs changes one after another.

@@ -8,8 +8,8 @@ import (
 
 	"termlings/cmd/console/internal/mention"
 	"termlings/cmd/console/internal/transcript"
-	"termlings/lib/acp"
-	"termlings/lib/jsonrpc"
+	"termlings/lib/proto/acp"
+	"termlings/lib/proto/jsonrpc"
 )
 
 // A pending prompt has been sent, and this waits for its answer.

@@ -9,10 +9,10 @@ import (
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/calendar"
-	"termlings/lib/cli"
-	"termlings/lib/text"
-	"termlings/lib/when"
+	"termlings/lib/app/calendar"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
 )
 
 type calendarView struct {

@@ -9,8 +9,8 @@ import (
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/activity"
-	"termlings/lib/mail"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/mail"
 )
 
 const pageSize = 120

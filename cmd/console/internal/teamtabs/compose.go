@@ -14,15 +14,15 @@ import (
 
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/cli"
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/libexec"
-	"termlings/lib/mail"
-	"termlings/lib/schedules"
-	"termlings/lib/team"
-	"termlings/lib/text"
-	"termlings/lib/when"
+	"termlings/lib/app/reminders"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
 )
 
 func (v *chatView) commands() (choices []widget.Choice) {
@@ -116,12 +116,12 @@ func (v *chatView) recipients(draft string) (targets []string, body string, err 
 		word, body = cutWord(body)
 		name := strings.TrimRight(word[1:], ",:")
 		for _, m := range v.agents {
-			if name == schedules.Everyone {
+			if name == reminders.Everyone {
 				targets = append(targets, m.Address())
 			}
 		}
-		if name != schedules.Everyone {
-			agent, err := team.FindAgent(v.ws, name)
+		if name != reminders.Everyone {
+			agent, err := roster.FindAgent(v.ws, name)
 			if targets = append(targets, agent.Address()); err != nil {
 				return nil, "", err
 			}
@@ -148,7 +148,7 @@ func (v *chatView) command(word, rest string) error {
 	}
 	slug := v.room.slug
 	if rest != "" {
-		agent, err := team.FindAgent(v.ws, strings.TrimPrefix(rest, "@"))
+		agent, err := roster.FindAgent(v.ws, strings.TrimPrefix(rest, "@"))
 		if slug = agent.Slug; err != nil {
 			return err
 		}
@@ -232,7 +232,7 @@ func (t *Team) attach(slug string) {
 }
 
 func (v *chatView) scheduleForm(typed string) *form {
-	targets := []string{schedules.Everyone}
+	targets := []string{reminders.Everyone}
 	for _, m := range v.agents {
 		targets = append(targets, m.Slug)
 	}
@@ -244,7 +244,7 @@ func (v *chatView) scheduleForm(typed string) *form {
 	at, repeat := textField("When", "", "tomorrow 9:00, fri 5pm Europe/Oslo, +2h"), choiceField("Repeat", []string{when.Once, when.Hourly, when.Daily, when.Weekly}, "")
 	return newForm("Schedule a message", []*field{to, message, at, repeat}, func() error {
 		now, err := when.Now("")
-		d := schedules.Draft{Target: to.value(), Text: message.value()}
+		d := reminders.Draft{Target: to.value(), Text: message.value()}
 		if err == nil {
 			d.First, err = when.Parse(at.value(), now)
 		}
@@ -257,7 +257,7 @@ func (v *chatView) scheduleForm(typed string) *form {
 		if repeat.value() != when.Once && d.First.Before(now) {
 			d.First = time.Time{} // "9:00, daily" at noon begins tomorrow
 		}
-		s, err := schedules.Create(v.ws, v.operator, d)
+		s, err := reminders.Create(v.ws, v.operator, d)
 		if err == nil {
 			v.app.Notify(ui.Text("Scheduled: "+s.Describe()+". 'termlings schedule' lists and cancels.", ui.Fg(ui.Good)))
 		}

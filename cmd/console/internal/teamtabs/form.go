@@ -8,7 +8,7 @@ import (
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/diag"
+	"termlings/lib/sys/diag"
 )
 
 // A form is some fields and what to do with them. It takes every key until

@@ -11,9 +11,9 @@ import (
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/cli"
-	"termlings/lib/requests"
-	"termlings/lib/text"
+	"termlings/lib/app/requests"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
 )
 
 const closedShown = 5

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/avatar"
-	"termlings/lib/presence"
+	"termlings/lib/team/avatar"
+	"termlings/lib/team/presence"
 )
 
 const animationStep = 350 * time.Millisecond

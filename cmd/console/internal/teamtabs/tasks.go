@@ -11,10 +11,10 @@ import (
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/cli"
-	"termlings/lib/tasks"
-	"termlings/lib/text"
-	"termlings/lib/when"
+	"termlings/lib/app/tasks"
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/when"
 )
 
 const nobody = "nobody"

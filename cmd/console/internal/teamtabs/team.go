@@ -13,13 +13,13 @@ import (
 
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/apps"
-	"termlings/lib/avatar"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/team"
-	"termlings/lib/watch"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/avatar"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // A busy team's files are read no more often than this.
@@ -29,7 +29,7 @@ const readInterval = 50 * time.Millisecond
 type Team struct {
 	app      *app.App
 	ws       workspace.Dir
-	operator team.Caller
+	operator roster.Caller
 	closed   chan struct{}
 	chat     *chatView
 	snapshot
@@ -45,14 +45,14 @@ type snapshot struct {
 }
 
 type member struct {
-	team.Member
+	roster.Member
 	status presence.Status
 	traits avatar.Traits
 }
 
 // Add adds the tabs of a workspace to a. Close them after a has run.
 func Add(a *app.App, ws workspace.Dir) *Team {
-	t := &Team{app: a, ws: ws, operator: team.Caller{Member: team.Operator(ws)}, closed: make(chan struct{})}
+	t := &Team{app: a, ws: ws, operator: roster.Caller{Member: roster.Operator(ws)}, closed: make(chan struct{})}
 	t.chat = newChat(t)
 	views := map[string]app.View{"chat": t.chat, "requests": newRequests(t), "tasks": newTasks(t), "calendar": newCalendar(t)}
 	withTabs := slices.DeleteFunc(slices.Clone(apps.All()), func(m apps.Manifest) bool { return m.Tab == nil })
@@ -80,7 +80,7 @@ func (t *Team) read() (s snapshot, expired <-chan time.Time, err error) {
 	config, _ := t.ws.Config() // Resolve reports its error
 	s = snapshot{project: config.ProjectName, avatarSize: avatar.Size(config.Settings.AvatarSize), pending: map[string]bool{}}
 	s.apps, err = apps.Resolve(t.ws, t.operator.Member)
-	agents, listErr := team.List(t.ws, team.Agent)
+	agents, listErr := roster.List(t.ws, roster.Agent)
 	statuses, readErr := presence.Read(t.ws, agents)
 	for i, status := range statuses.Statuses {
 		s.agents = append(s.agents, member{agents[i], status, avatar.Decode(agents[i].DNA)})

@@ -9,12 +9,12 @@ import (
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/apps"
-	"termlings/lib/avatar"
-	"termlings/lib/presence"
-	"termlings/lib/requests"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/app/requests"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/avatar"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // newTeam has two blocked agents, and follows no files.
@@ -22,7 +22,7 @@ func newTeam(t *testing.T) *Team {
 	tabs := &Team{app: app.New(ui.Theme{}), ws: workspace.Dir(filepath.Join(t.TempDir(), workspace.Name))}
 	tabs.avatarSize = avatar.Large
 	for _, name := range []string{"Ada", "Bo"} {
-		m := member{Member: team.Member{Slug: strings.ToLower(name)}, status: presence.Status{Online: true, State: presence.Blocked}, traits: avatar.Decode("0a3f201")}
+		m := member{Member: roster.Member{Slug: strings.ToLower(name)}, status: presence.Status{Online: true, State: presence.Blocked}, traits: avatar.Decode("0a3f201")}
 		m.Name = name
 		tabs.agents = append(tabs.agents, m)
 	}

@@ -10,10 +10,10 @@ import (
 
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/activity"
-	"termlings/lib/mail"
-	"termlings/lib/team"
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
 )
 
 // A room is all activity (the zero room), a channel, or an agent.
@@ -47,8 +47,8 @@ func (t *Team) readPosts(w window) (posts []post, more bool, err error) {
 	case w.room.channel != "":
 		conversation, err = mail.Select(t.ws, "channel:"+w.room.channel)
 	case w.room.slug != "":
-		var agent team.Member
-		agent, err = team.Read(t.ws, team.Agent, w.room.slug)
+		var agent roster.Member
+		agent, err = roster.Read(t.ws, roster.Agent, w.room.slug)
 		conversation = mail.WithOperator(t.ws, agent)
 	default:
 		conversation, err = mail.Everything(t.ws)
@@ -131,7 +131,7 @@ func (v *chatView) heading(m *mail.Message) ui.Line {
 	case v.room != (room{}):
 	case m.Channel != "":
 		to = muted(" → #" + m.Channel)
-	case team.IsOperator(m.Target):
+	case roster.IsOperator(m.Target):
 		to = ui.Join(muted(" → "), ui.Text("you", ui.Bold(ui.Accent)))
 	default:
 		to = muted(" → " + cmp.Or(m.TargetName, m.Target))

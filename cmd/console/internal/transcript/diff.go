@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/acp"
+	"termlings/lib/proto/acp"
 )
 
 const (

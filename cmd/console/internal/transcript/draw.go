@@ -10,9 +10,9 @@ import (
 
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/acp"
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 // How many rows each part takes until the user asks for details.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/acp"
-	"termlings/lib/diag"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/diag"
 )
 
 // A Kind is what an item is.

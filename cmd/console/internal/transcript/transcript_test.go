@@ -9,8 +9,8 @@ import (
 
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
-	"termlings/lib/acp"
-	"termlings/lib/text"
+	"termlings/lib/proto/acp"
+	"termlings/lib/sys/text"
 )
 
 func joined(rows []ui.Line) (all string) {

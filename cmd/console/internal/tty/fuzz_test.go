@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/diag"
+	"termlings/lib/sys/diag"
 )
 
 // Keys are the same however their bytes are split into reads.

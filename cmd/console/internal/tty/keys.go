@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // A Key is one thing that the user did.

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/diag"
-	"termlings/lib/pty"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/pty"
 )
 
 // The alternate screen, bracketed paste, clicks and the wheel, kitty's

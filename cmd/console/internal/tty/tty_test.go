@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/screen"
+	"termlings/lib/sys/screen"
 )
 
 func names(keys []Key) (out string) {

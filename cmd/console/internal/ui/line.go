@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A Span is text in one style.

@@ -10,7 +10,7 @@ import (
 
 	"termlings/cmd/console/internal/tty"
 	"termlings/cmd/console/internal/ui"
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A paste this large shows as a label until it is sent.

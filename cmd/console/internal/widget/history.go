@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/text"
-	"termlings/lib/xdg"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
 )
 
 const (

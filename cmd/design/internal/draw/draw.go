@@ -14,9 +14,9 @@ import (
 
 	"termlings/cmd/design/internal/scene"
 	"termlings/cmd/design/internal/source"
-	"termlings/lib/cdp"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/proto/cdp"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 const patience = 2 * time.Minute

@@ -12,9 +12,9 @@ import (
 
 	"termlings/cmd/design/internal/source"
 	"termlings/cmd/design/internal/style"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 // maxText is how many bytes of text a whole design may show.

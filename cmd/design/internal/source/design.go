@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 
-	"termlings/lib/brand"
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/app/brand"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // The limits of a design.

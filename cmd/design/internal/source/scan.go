@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"termlings/lib/text"
+	"termlings/lib/sys/text"
 )
 
 // A scanner walks through a file. JSX has no tokens that hold in every place,

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/jsonx"
-	"termlings/lib/text"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 const literalAdvice = "a design is not run, so write the value itself: a quoted string, a number, true, false, a list or an object"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"termlings/lib/diag"
-	"termlings/lib/text"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termlings/lib/diag"
+	"termlings/lib/sys/diag"
 )
 
 // A Color is in sRGB. Colours are only ever written from these numbers, so no

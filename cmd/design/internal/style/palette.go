@@ -3,7 +3,7 @@ package style
 import (
 	"fmt"
 
-	"termlings/lib/brand"
+	"termlings/lib/app/brand"
 )
 
 // A Palette gives the colour that each token stands for in classes.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"termlings/lib/brand"
-	"termlings/lib/diag"
+	"termlings/lib/app/brand"
+	"termlings/lib/sys/diag"
 )
 
 var light = brand.Colors{Primary: "#2F6B3C", Secondary: "#F4F4F5", Accent: "#F2C14E", Background: "#FFFFFF", Foreground: "#09090B"}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"termlings/cmd/design/internal/source"
-	"termlings/lib/brand"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
+	"termlings/lib/app/brand"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/jsonx"
 )
 
 //go:embed *.design.tsx

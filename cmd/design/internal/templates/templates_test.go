@@ -9,7 +9,7 @@ import (
 	"termlings/cmd/design/internal/scene"
 	"termlings/cmd/design/internal/source"
 	"termlings/cmd/design/internal/style"
-	"termlings/lib/brand"
+	"termlings/lib/app/brand"
 )
 
 func TestSizesAndProps(t *testing.T) {

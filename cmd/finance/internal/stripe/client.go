@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
 )
 
 // Version is the API version that these types follow. They also read the forms

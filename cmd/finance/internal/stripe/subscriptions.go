@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"slices"
 
-	"termlings/lib/httpretry"
+	"termlings/lib/proto/httpretry"
 )
 
 // Subscriptions returns all subscriptions, with all that [MRR] needs filled in.

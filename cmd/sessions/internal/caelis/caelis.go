@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 )
 
 // The outcomes of an [Item].

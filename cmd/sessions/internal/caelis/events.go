@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/chat"
-	"termlings/lib/jsonx"
-	"termlings/lib/sessionlog"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/jsonx"
 )
 
 type event struct {
@@ -33,7 +33,7 @@ type event struct {
 }
 
 type message struct {
-	Role            chat.Role
+	Role            conversation.Role
 	Text, Reasoning string
 	ContentParts    []struct{ Type, Text, Data string }
 	ToolCalls       []struct{ ID, Name, Args string }
@@ -47,53 +47,53 @@ func (e event) convert() (converted sessionlog.Event, ok bool) {
 	if at, err := time.Parse(time.RFC3339Nano, e.Time); err == nil {
 		converted.Time = at.UnixMilli()
 	}
-	said := chat.Message{Role: e.Message.Role, Parts: e.Message.parts()}
-	if len(said.Parts) == 0 || !slices.Contains([]chat.Role{chat.RoleUser, chat.RoleAssistant, chat.RoleTool}, said.Role) {
+	said := conversation.Message{Role: e.Message.Role, Parts: e.Message.parts()}
+	if len(said.Parts) == 0 || !slices.Contains([]conversation.Role{conversation.RoleUser, conversation.RoleAssistant, conversation.RoleTool}, said.Role) {
 		return converted, false
 	}
 	switch was := e.Meta.Compaction; cmp.Or(e.Meta.Type, e.Meta.Kind, "conversation") {
 	case "compaction":
 		converted.Kind, converted.Compaction = sessionlog.KindCompaction, &sessionlog.Compaction{
-			Trigger: strings.TrimSuffix(was.Trigger, "_recovery"), Note: was.Note, Summary: said.Text(), Before: was.Before, After: was.After, Context: []chat.Message{said},
+			Trigger: strings.TrimSuffix(was.Trigger, "_recovery"), Note: was.Note, Summary: said.Text(), Before: was.Before, After: was.After, Context: []conversation.Message{said},
 		}
 	case "conversation", "recovery":
 		converted.Kind, converted.Message = sessionlog.KindMessage, &said
 		if used := e.Meta.Usage; used.Input > 0 {
-			converted.Usage = &chat.Usage{Input: used.Input, Output: used.Output}
+			converted.Usage = &conversation.Usage{Input: used.Input, Output: used.Output}
 		}
 	}
 	return converted, converted.Kind != ""
 }
 
 // parts leaves signatures out, which hold only in the conversation that caelis sent.
-func (m message) parts() (parts []chat.Part) {
-	if m.Role == chat.RoleTool {
+func (m message) parts() (parts []conversation.Part) {
+	if m.Role == conversation.RoleTool {
 		if r := m.ToolResponse; r != nil {
 			shown := slices.DeleteFunc(r.Result, func(member jsonx.Member) bool {
 				return member.Key == "metadata" || strings.HasPrefix(member.Key, "_ui_")
 			})
 			encoded, _ := jsonx.Marshal(shown) // it has just been decoded
-			parts = append(parts, chat.Part{Result: &chat.ToolResult{CallID: r.ID, Name: r.Name, Text: string(encoded), IsError: shown.Get("error") != nil}})
+			parts = append(parts, conversation.Part{Result: &conversation.ToolResult{CallID: r.ID, Name: r.Name, Text: string(encoded), IsError: shown.Get("error") != nil}})
 		}
 		return parts
 	}
 	if m.Reasoning != "" {
-		parts = append(parts, chat.Part{Reasoning: &chat.Reasoning{Text: m.Reasoning}})
+		parts = append(parts, conversation.Part{Reasoning: &conversation.Reasoning{Text: m.Reasoning}})
 	}
 	parts = append(parts, m.content()...)
 	for _, call := range m.ToolCalls {
-		parts = append(parts, chat.Part{Call: &chat.ToolCall{ID: call.ID, Name: call.Name, Arguments: call.Args}})
+		parts = append(parts, conversation.Part{Call: &conversation.ToolCall{ID: call.ID, Name: call.Name, Arguments: call.Args}})
 	}
 	return parts
 }
 
-func (m message) content() (parts []chat.Part) {
+func (m message) content() (parts []conversation.Part) {
 	say := func(text string) {
-		if m.Role == chat.RoleUser {
+		if m.Role == conversation.RoleUser {
 			text = withoutMode(text)
 		}
 		if strings.TrimSpace(text) != "" {
-			parts = append(parts, chat.Part{Text: text})
+			parts = append(parts, conversation.Part{Text: text})
 		}
 	}
 	for _, part := range m.ContentParts {
@@ -103,8 +103,8 @@ func (m message) content() (parts []chat.Part) {
 			continue
 		}
 		data, _ := base64.StdEncoding.DecodeString(part.Data)
-		if image, err := chat.NewImage(data); err == nil {
-			parts = append(parts, chat.Part{Image: &image})
+		if image, err := conversation.NewImage(data); err == nil {
+			parts = append(parts, conversation.Part{Image: &image})
 		} else {
 			say("[An image is left out: " + err.Error() + "]")
 		}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termlings/lib/disk"
+	"termlings/lib/sys/disk"
 )
 
 // A shelf is the folder of the sessions of one working folder. Its name ends in a

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/disk"
-	"termlings/lib/jsonx"
-	"termlings/lib/models"
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
 )
 
 // config leaves out the permission mode and sandbox type, in which caelis keeps
@@ -61,12 +61,12 @@ func importModels(dir string) (items []Item) {
 	for _, p := range theirs.Providers {
 		entry, key, lost := p.convert(keys.ByRef[p.Auth.Ref].Token)
 		var details []string
-		otherKey, err := models.Add(entry, os.Environ(), key)
+		otherKey, err := modelconfig.Add(entry, os.Environ(), key)
 		if otherKey {
 			details = append(details, "without its key, as another key is saved for that server")
 		}
 		if lost != nil {
-			details = append(details, "without the header "+strings.Join(lost, ", ")+", which holds a key: add it as ${VARIABLE} in "+models.ConfigPath())
+			details = append(details, "without the header "+strings.Join(lost, ", ")+", which holds a key: add it as ${VARIABLE} in "+modelconfig.ConfigPath())
 		}
 		items = append(items, itemOf("model", cmp.Or(p.Alias, p.Provider+"/"+p.Model), strings.Join(details, "; "), err))
 	}
@@ -74,15 +74,15 @@ func importModels(dir string) (items []Item) {
 }
 
 // convert returns an entry that holds no key, the key, and the headers that had to be left out.
-func (p provider) convert(stored string) (entry models.Entry, key string, lost []string) {
-	entry = models.Entry{
+func (p provider) convert(stored string) (entry modelconfig.Entry, key string, lost []string) {
+	entry = modelconfig.Entry{
 		Alias: p.Alias, Provider: p.Provider, Name: p.Model, BaseURL: p.BaseURL, Body: p.OpenRouter,
 		ContextWindow: max(p.Window, 0), MaxOutput: max(p.MaxOutput, 0), Efforts: p.Efforts, Headers: map[string]string{},
 	}
 	if p.API == "volcengine_coding_plan" {
 		entry.Provider = p.API
 	} else if p.API == "openai" && p.BaseURL != "" && !strings.HasPrefix(p.BaseURL, "https://api.openai.com/") {
-		entry.Wire = models.Chat // all that such a server is known to speak
+		entry.Wire = modelconfig.Chat // all that such a server is known to speak
 	}
 	if slices.Contains(p.Efforts, p.Effort) {
 		entry.Effort = p.Effort

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/sessionlog"
-	"termlings/lib/text"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
 )
 
 // A session is one of caelis's, in our events.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/mail"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -51,7 +51,7 @@ func (b *brake) count(batch []mail.Item, now time.Time) {
 		"Mail from agents and timers has started %d turns in agent:%s within ten minutes, the last from %s, so it is paused. "+
 			"Nothing is dropped, and your own mail still arrives. Read 'termlings conversation %[2]s', then go on with 'termlings inbox %[2]s --resume'.",
 		len(b.turns), b.slug, cmp.Or(batch[i].ReplyAddress(b.ws), batch[i].FromName))
-	if _, err := mail.Send(b.ws, mail.Draft{From: mail.Workspace(), To: team.OperatorAddress, Text: text}); err != nil {
+	if _, err := mail.Send(b.ws, mail.Draft{From: mail.Workspace(), To: roster.OperatorAddress, Text: text}); err != nil {
 		diag.Warnf("the operator was not told of the pause: %v", err)
 	}
 	b.turns = nil

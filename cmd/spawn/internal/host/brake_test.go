@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/mail"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 func TestBrake(t *testing.T) {
@@ -23,7 +23,7 @@ func TestBrake(t *testing.T) {
 		{"a person", person, time.Second, 0},
 		{"a timer", mail.Scheduler(), time.Second, 101},
 		{"notices of tasks", mail.Workspace(), time.Second, 101},
-		{"the operator of Termlings 0.3.19", mail.Sender{From: "tl-1", FromDNA: team.OperatorDNA}, time.Second, 0},
+		{"the operator of Termlings 0.3.19", mail.Sender{From: "tl-1", FromDNA: roster.OperatorDNA}, time.Second, 0},
 	} {
 		b, pausedAt, start := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}, 0, time.Now()
 		for turn := 1; turn <= 500 && pausedAt == 0; turn++ {

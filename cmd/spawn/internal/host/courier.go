@@ -6,18 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/launcher"
-	"termlings/lib/mail"
-	"termlings/lib/presence"
-	"termlings/lib/watch"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/watch"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 )
 
 const (
 	// batchLimit bounds one hand-over, though it always takes a whole message.
 	batchLimit = 64 << 10
-	// pasteLimit is what Claude Code and Codex are known to take in one paste.
-	pasteLimit = 480 << 10
 	// quietTime is the silence that shows a program which reports nothing to be ready.
 	quietTime = 1200 * time.Millisecond
 	// echoTime is how long a person's key may take to show on the screen.
@@ -106,13 +104,13 @@ func (c *courier) obstacle(seen observation) (reason string, lasts time.Duration
 		return "it is working, and gets its mail when the turn ends", never
 	case state == presence.Blocked:
 		return why + "; answer with 'termlings attach " + c.plan.Caller.Slug + "'", never
-	case state != presence.Idle && (seen.known || seen.reported):
+	case state != presence.Idle && (seen.reportsState || seen.reported):
 		return why, dialogSilence
 	case c.plan.Start.BeginsWorking && seen.firstTurnDue() > 0:
 		return "it is starting", seen.firstTurnDue()
-	case seen.known && !seen.composerEmpty:
+	case seen.showsComposer && !seen.composerEmpty:
 		return "a draft or a menu is open in its terminal", never
-	case !seen.known && seen.draft > 0:
+	case !seen.showsComposer && seen.draft > 0:
 		return "somebody has typed in its terminal; attach and press Enter or Ctrl-U", never
 	case left(seen.keyAt, echoTime) > 0:
 		return "somebody is typing in its terminal", left(seen.keyAt, echoTime)
@@ -156,7 +154,8 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 }
 
 func (c *courier) envelope(item mail.Item) string {
-	if runtime := c.plan.Runtime(); runtime.Known() && len(item.Text) > pasteLimit {
+	pasteLimit := c.plan.Runtime().Terminal.LongestPaste
+	if pasteLimit > 0 && len(item.Text) > pasteLimit {
 		item.Text = fmt.Sprintf("%s\n[%d more bytes did not fit; 'termlings conversation --json' has the whole message]",
 			strings.ToValidUTF8(item.Text[:pasteLimit], ""), len(item.Text)-pasteLimit)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"termlings/lib/pty"
+	"termlings/lib/sys/pty"
 )
 
 const (
@@ -28,8 +28,8 @@ func (c *courier) handOver(ctx context.Context, text string) bool {
 		switch reason, _ := c.obstacle(seen); {
 		case reason != "":
 			return ""
-		case seen.known:
-			return bracketed(text) + c.plan.Runtime().Submit
+		case seen.showsComposer:
+			return bracketed(text) + c.plan.Runtime().Terminal.Submit
 		case seen.takesPastes:
 			return bracketed(text)
 		case seen.reported:
@@ -40,7 +40,7 @@ func (c *courier) handOver(ctx context.Context, text string) bool {
 	switch {
 	case !typed:
 		return false
-	case before.known:
+	case before.showsComposer:
 		return c.awaitRuntimeTurn(ctx, before)
 	case before.takesPastes && !(c.awaitSettled(ctx) && c.pressEnter(ctx, &before)):
 		return false
@@ -63,8 +63,8 @@ func (c *courier) typeIf(choose func(observation) string) bool {
 	return pty.WriteLines(t.master, []byte(input)) == nil
 }
 
-// awaitRuntimeTurn follows the recipe for Claude Code and Codex, whose submit
-// keys answer no dialog, and whose composers show whether the text is waiting.
+// awaitRuntimeTurn is for a runtime whose submit key answers no dialog, and
+// whose composer shows whether the text is waiting.
 func (c *courier) awaitRuntimeTurn(ctx context.Context, before observation) bool {
 	typedAt := time.Now()
 	for pressed := 0; ; {
@@ -81,7 +81,7 @@ func (c *courier) awaitRuntimeTurn(ctx context.Context, before observation) bool
 					if seen.composerEmpty || seen.keyAt.After(before.keyAt) || seen.report != before.report {
 						return ""
 					}
-					return c.plan.Runtime().Submit
+					return c.plan.Runtime().Terminal.Submit
 				})
 			}
 		}

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/launcher"
-	"termlings/lib/mail"
-	"termlings/lib/proc"
-	"termlings/lib/routing"
-	"termlings/lib/wire"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/spawnfile"
 )
 
 type host struct {
@@ -37,7 +37,7 @@ type host struct {
 }
 
 // run hosts the program until it ends. It tells starter how the start went.
-func run(p plan.Plan, starter *wire.Conn) error {
+func run(p plan.Plan, starter *frame.Conn) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	h := &host{plan: p, record: p.Record}
@@ -90,7 +90,7 @@ func (h *host) start() (err error) {
 		return err
 	}
 	diag.Divert(h.log.note)
-	if h.terminal, err = openTerminal(p.Size, p.Runtime(), h.log); err != nil {
+	if h.terminal, err = openTerminal(p.Size, p.Runtime().Terminal, h.log); err != nil {
 		return err
 	}
 	if h.quarters, err = openQuarters(p, h.terminal.serve); err != nil {
@@ -123,7 +123,7 @@ func (h *host) startProgram() error {
 		h.program, err = proc.Start(proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined()})
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return diag.Hint(err, "install %s, or route the agent to another runtime in %s", p.Start.Argv[0], routing.Path(p.Workspace))
+		return diag.Hint(err, "install %s, or route the agent to another runtime in %s", p.Start.Argv[0], spawnfile.Path(p.Workspace))
 	}
 	return err
 }
@@ -181,9 +181,9 @@ func (h *host) announce(text string) {
 
 // reportStart tells starter once the program has shown that it runs. It
 // returns false if the program ends first.
-func (h *host) reportStart(ended context.Context, starter *wire.Conn) bool {
+func (h *host) reportStart(ended context.Context, starter *frame.Conn) bool {
 	patience := 250 * time.Millisecond
-	if h.plan.Runtime().Known() {
+	if h.plan.Runtime().Terminal.ReportsState {
 		patience = 5 * time.Second
 	}
 	changes := h.terminal.subscribe()

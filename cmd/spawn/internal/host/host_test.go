@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"termlings/lib/screen"
+	"termlings/lib/sys/screen"
 )
 
 func TestCountDraft(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"termlings/lib/disk"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/workspace"
 )
 
 const logLimit = 4 << 20

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/launcher"
-	"termlings/lib/proc"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/launcher"
 )
 
 // Both runtimes renew a token that has 200 seconds left, and neither one that
@@ -21,7 +21,7 @@ const refreshMargin = 3 * time.Minute
 // not save. It runs the user's own runtime on the user's own settings, away from
 // anything that the agent can write.
 func (h *host) refreshLogin(ctx context.Context) {
-	login, user := h.plan.Runtime().Login, workspace.Env(os.Environ())
+	login, user := h.plan.Runtime().Login, environ.Env(os.Environ())
 	due := func() bool {
 		expiry := login.Expiry(user)
 		return !expiry.IsZero() && time.Until(expiry) < refreshMargin

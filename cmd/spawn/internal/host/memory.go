@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"termlings/lib/presence"
+	"termlings/lib/team/presence"
 )
 
 // worthSweeping is how much must have been allocated since the last sweep. It

@@ -7,13 +7,13 @@ import (
 	"syscall"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/disk"
-	"termlings/lib/forward"
-	"termlings/lib/launcher"
-	"termlings/lib/libexec"
-	"termlings/lib/sandbox"
-	"termlings/lib/wall"
-	"termlings/lib/wire"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
 )
 
 // quarters are a launcher's files and sockets outside the workspace.
@@ -26,13 +26,13 @@ type quarters struct {
 }
 
 type socket struct {
-	handle   func(*wire.Conn)
-	listener *wire.Listener
+	handle   func(*frame.Conn)
+	listener *frame.Listener
 }
 
 func controlSocket(p plan.Plan) string { return filepath.Join(p.RuntimeDir(), "control") }
 
-func openQuarters(p plan.Plan, control func(*wire.Conn)) (*quarters, error) {
+func openQuarters(p plan.Plan, control func(*frame.Conn)) (*quarters, error) {
 	q := &quarters{plan: p}
 	if err := launcher.MakeRuntimeDir(p.RuntimeDir()); err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func openQuarters(p plan.Plan, control func(*wire.Conn)) (*quarters, error) {
 	}
 	q.sockets = map[string]*socket{
 		controlSocket(p): {handle: control},
-		filepath.Join(p.CallsDir(), forward.SocketName): {handle: wall.Server(p.Workspace, p.Caller, q.policy).Serve},
+		filepath.Join(p.CallsDir(), gate.SocketName): {handle: confine.Server(p.Workspace, p.Caller, q.policy).Serve},
 	}
 	// systemd's cleaner passes over a folder that is locked.
 	if q.folder, _ = os.Open(p.RuntimeDir()); q.folder != nil {
@@ -71,7 +71,7 @@ func (q *quarters) furnish() error {
 		if disk.Exists(path) {
 			continue
 		}
-		fresh, err := wire.Listen(path)
+		fresh, err := frame.Listen(path)
 		if errs = append(errs, err); err != nil {
 			continue
 		}
@@ -90,12 +90,12 @@ func (q *quarters) settleIn() error {
 	if !p.Confined() {
 		return nil
 	}
-	if err := errors.Join(q.seedHome(), wall.MakeOpenFolders(p.Workspace, p.Caller.Member)); err != nil {
+	if err := errors.Join(q.seedHome(), confine.MakeOpenFolders(p.Workspace, p.Caller.Member)); err != nil {
 		return err
 	}
-	options, err := wall.Options(p.Workspace, p.Caller.Member, p.Dir)
+	options, err := confine.Options(p.Workspace, p.Caller.Member, p.Dir)
 	if err == nil {
-		q.policy, err = sandbox.NewPolicy(p.SandboxOptions().Plus(options))
+		q.policy, err = confine.NewPolicy(p.SandboxOptions().Plus(options))
 	}
 	return err
 }

@@ -7,13 +7,13 @@ import (
 	"os/exec"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/diag"
-	"termlings/lib/jsonx"
-	"termlings/lib/launcher"
-	"termlings/lib/presence"
-	"termlings/lib/proc"
-	"termlings/lib/team"
-	"termlings/lib/wire"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
 )
 
 // Name, in place of the program's own, makes spawn a launcher. An argument
@@ -23,8 +23,8 @@ const Name = "termlings-launcher"
 // The frames between spawn and the launcher that it starts. An inline launcher
 // then speaks the control protocol on the same connection.
 const (
-	framePlan    wire.Kind = 'P'
-	frameStarted wire.Kind = 'S'
+	framePlan    frame.Kind = 'P'
+	frameStarted frame.Kind = 'S'
 )
 
 // Started is a launcher's account of its start.
@@ -41,18 +41,18 @@ type Started struct {
 
 // Start runs a launcher, detached from this process, and waits for its account.
 // The caller closes the connection, or attaches to it if the plan is inline.
-func Start(p plan.Plan) (*wire.Conn, Started, error) {
+func Start(p plan.Plan) (*frame.Conn, Started, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, Started{}, err
 	}
-	conn, theirs, err := wire.Pair()
+	conn, theirs, err := frame.Pair()
 	if err != nil {
 		return nil, Started{}, err
 	}
 	cmd := exec.Command(self, p.Caller.Slug)
 	// It starts as the operator, even if a manager asked for it.
-	cmd.Args[0], cmd.Env = Name, team.Caller{}.Environ(p.Workspace, os.Environ())
+	cmd.Args[0], cmd.Env = Name, roster.Caller{}.Environ(p.Workspace, os.Environ())
 	cmd.Dir, cmd.ExtraFiles = p.Workspace.Project(), []*os.File{theirs}
 	err = proc.Detach(cmd)
 	theirs.Close()
@@ -66,7 +66,7 @@ func Start(p plan.Plan) (*wire.Conn, Started, error) {
 	return conn, started, err
 }
 
-func handOver(conn *wire.Conn, p plan.Plan) (started Started, err error) {
+func handOver(conn *frame.Conn, p plan.Plan) (started Started, err error) {
 	if err := conn.SendJSON(framePlan, p); err != nil {
 		return started, err
 	}
@@ -85,7 +85,7 @@ func handOver(conn *wire.Conn, p plan.Plan) (started Started, err error) {
 
 // Main is the launcher's side of [Start]. It returns the exit status.
 func Main() int {
-	starter := wire.Inherited(3)
+	starter := frame.Inherited(3)
 	var p plan.Plan
 	_, payload, err := starter.Receive()
 	if err == nil {

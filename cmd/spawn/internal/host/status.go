@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/presence"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -70,7 +70,7 @@ func (s *status) steadyFor(session presence.Session) time.Duration {
 		steady = typingIdle - time.Since(s.flag.activeAt)
 	}
 	for _, left := range []time.Duration{dialogSilence - time.Since(seen.outputAt), seen.firstTurnDue()} {
-		if session.State == presence.Unknown && (seen.known || s.prompted) && left > 0 {
+		if session.State == presence.Unknown && (seen.reportsState || s.prompted) && left > 0 {
 			steady = min(steady, left)
 		}
 	}
@@ -147,7 +147,7 @@ func classify(seen observation) (presence.State, string) {
 	switch {
 	case seen.atStartupDialog():
 		return presence.Blocked, "it has stopped at a start-up dialog, such as sign-in"
-	case !seen.reported && seen.known:
+	case !seen.reported && seen.reportsState:
 		return presence.Unknown, "it is starting"
 	case !seen.reported:
 		return presence.Unknown, "the program does not report its state"

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"termlings/cmd/spawn/internal/runtimes"
-	"termlings/lib/launcher"
-	"termlings/lib/pty"
-	"termlings/lib/screen"
+	"termlings/lib/sys/pty"
+	"termlings/lib/sys/screen"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/runtimes"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // A terminal is the program's PTY and a model of its screen.
 type terminal struct {
 	master, slave *os.File
-	runtime       runtimes.Runtime
+	runtime       runtimes.Terminal
 	log           *boundedLog
 	viewers       viewers
 	replies       chan []byte
@@ -44,7 +44,9 @@ type terminal struct {
 
 // An observation is what the terminal has shown so far.
 type observation struct {
-	known    bool // the program has a row in the runtimes' table
+	// reportsState and showsComposer are what the runtime's row promises.
+	reportsState, showsComposer bool
+
 	reported bool
 	report   screen.Report
 	// turns and dialogs count the reports of "working" and "blocked", since a
@@ -63,7 +65,7 @@ type observation struct {
 }
 
 func (o observation) atStartupDialog() bool {
-	return o.known && !o.reported && !o.drewAt.IsZero() && time.Since(o.outputAt) >= dialogSilence
+	return o.reportsState && !o.reported && !o.drewAt.IsZero() && time.Since(o.outputAt) >= dialogSilence
 }
 
 // firstTurnDue is how much longer a first turn may be expected. A runtime
@@ -75,13 +77,13 @@ func (o observation) firstTurnDue() time.Duration {
 	return firstTurnTime - time.Since(o.readyAt)
 }
 
-func openTerminal(size launcher.Size, runtime runtimes.Runtime, log *boundedLog) (t *terminal, err error) {
+func openTerminal(size launcher.Size, runtime runtimes.Terminal, log *boundedLog) (t *terminal, err error) {
 	if size.Cols == 0 || size.Rows == 0 {
 		size = launcher.Size{Cols: 120, Rows: 40}
 	}
 	t = &terminal{runtime: runtime, log: log, replies: make(chan []byte, 64), screen: screen.New(size.Cols, size.Rows)}
 	t.viewers.terminal = t
-	t.seen = observation{known: runtime.Known(), outputAt: time.Now()}
+	t.seen = observation{reportsState: runtime.ReportsState, showsComposer: runtime.ComposerEmpty != nil, outputAt: time.Now()}
 	t.master, t.slave, err = pty.Open(t.screen.Size())
 	return t, err
 }
@@ -122,7 +124,7 @@ func (t *terminal) feed(output []byte) (forward, undo []byte) {
 			if t.seen.readyAt.IsZero() {
 				t.seen.readyAt = t.seen.outputAt
 			}
-			t.seen.report, t.seen.reported = report, report.State != "clear" || t.seen.known
+			t.seen.report, t.seen.reported = report, report.State != "clear" || t.seen.reportsState
 			switch report.State {
 			case "working":
 				t.seen.turns++
@@ -151,7 +153,7 @@ func (t *terminal) observe() observation {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	seen := t.seen
-	seen.composerEmpty, seen.takesPastes = seen.known && t.runtime.ComposerEmpty(t.screen), t.screen.Mode(2004)
+	seen.composerEmpty, seen.takesPastes = seen.showsComposer && t.runtime.ComposerEmpty(t.screen), t.screen.Mode(2004)
 	return seen
 }
 
@@ -169,7 +171,7 @@ func (t *terminal) write(input []byte) {
 
 // press passes on a person's keys.
 func (t *terminal) press(keys []byte) {
-	if t.runtime.Known() { // on Ctrl-Z they suspend themselves, and no shell is there to wake them
+	if t.runtime.Suspends { // no shell is there to wake it
 		for _, suspend := range []string{"\x1a", "\x1b[122;5u", "\x1b[27;5;122~"} {
 			keys = bytes.ReplaceAll(keys, []byte(suspend), nil)
 		}

@@ -10,25 +10,25 @@ import (
 	"sync/atomic"
 	"time"
 
-	"termlings/lib/jsonx"
-	"termlings/lib/launcher"
-	"termlings/lib/wire"
+	"termlings/lib/sys/frame"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/launcher"
 )
 
 // A terminal that takes nothing for this long, such as one behind a dead ssh
 // connection, is skipped until it can be repainted. The agent must not wait.
 const viewerPatience = time.Second
 
-type frame struct {
-	kind    wire.Kind
+type outgoing struct {
+	kind    frame.Kind
 	payload []byte
 }
 
 // A viewer is one attached client.
 type viewer struct {
-	conn    *wire.Conn
+	conn    *frame.Conn
 	piped   bool // not a terminal, so nothing may be skipped
-	frames  chan frame
+	frames  chan outgoing
 	lagging atomic.Bool
 	gone    chan struct{}
 	undo    []byte
@@ -50,8 +50,8 @@ func (vs *viewers) list() []*viewer {
 	return vs.all
 }
 
-func (vs *viewers) add(conn *wire.Conn, size launcher.Size) *viewer {
-	v := &viewer{conn: conn, piped: size.Rows == 0, frames: make(chan frame, 32), gone: make(chan struct{})}
+func (vs *viewers) add(conn *frame.Conn, size launcher.Size) *viewer {
+	v := &viewer{conn: conn, piped: size.Rows == 0, frames: make(chan outgoing, 32), gone: make(chan struct{})}
 	vs.showing.Lock()
 	defer vs.showing.Unlock()
 	if vs.terminal.resize(size); !v.piped {
@@ -81,14 +81,14 @@ func (vs *viewers) show(produce func() (output, undo []byte)) {
 
 func (v *viewer) queue(output, undo []byte) {
 	if len(output) > 0 {
-		v.put(frame{launcher.FrameOutput, output})
+		v.put(outgoing{launcher.FrameOutput, output})
 	}
-	if !bytes.Equal(undo, v.undo) && v.put(frame{launcher.FrameUndo, bytes.Clone(undo)}) {
+	if !bytes.Equal(undo, v.undo) && v.put(outgoing{launcher.FrameUndo, bytes.Clone(undo)}) {
 		v.undo = bytes.Clone(undo)
 	}
 }
 
-func (v *viewer) put(f frame) bool {
+func (v *viewer) put(f outgoing) bool {
 	if v.lagging.Load() {
 		return false
 	}
@@ -129,7 +129,7 @@ func (vs *viewers) send(v *viewer) {
 // end gives every viewer the exit status, and waits until they have it.
 func (vs *viewers) end(stopped context.Context, status int) {
 	for _, v := range vs.list() {
-		v.put(frame{launcher.FrameExit, []byte(strconv.Itoa(status))})
+		v.put(outgoing{launcher.FrameExit, []byte(strconv.Itoa(status))})
 		var impatient <-chan time.Time
 		if !v.piped || stopped.Err() != nil {
 			impatient = time.After(viewerPatience)
@@ -152,7 +152,7 @@ func (vs *viewers) disconnect() {
 }
 
 // serve answers one connection to the control socket.
-func (t *terminal) serve(conn *wire.Conn) {
+func (t *terminal) serve(conn *frame.Conn) {
 	var size launcher.Size
 	switch kind, payload, err := conn.Receive(); {
 	case err != nil:
@@ -166,7 +166,7 @@ func (t *terminal) serve(conn *wire.Conn) {
 // takeInput passes on a viewer's keys and sizes until it leaves, and reports
 // whether it did so by detaching.
 func (t *terminal) takeInput(v *viewer) (detached bool) {
-	defer v.put(frame{kind: launcher.FrameDetach})
+	defer v.put(outgoing{kind: launcher.FrameDetach})
 	defer v.conn.Close()
 	for {
 		var size launcher.Size

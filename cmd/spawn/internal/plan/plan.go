@@ -9,24 +9,24 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/cmd/spawn/internal/runtimes"
-	"termlings/lib/apps"
-	"termlings/lib/briefing"
-	"termlings/lib/diag"
-	"termlings/lib/forward"
-	"termlings/lib/ids"
-	"termlings/lib/launcher"
-	"termlings/lib/ready"
-	"termlings/lib/routing"
-	"termlings/lib/team"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/ids"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/prompt"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 // A Request is what the caller asked for.
 type Request struct {
-	Agent team.Member
+	Agent roster.Member
 	// Route and Command each replace the agent's route in spawn.json.
-	Route    routing.Route
+	Route    spawnfile.Route
 	Command  []string
 	Resume   bool
 	Worktree bool
@@ -39,11 +39,11 @@ type Request struct {
 // A Plan is everything that a launcher needs.
 type Plan struct {
 	Workspace workspace.Dir   `json:"workspace"`
-	Caller    team.Caller     `json:"caller"`
+	Caller    roster.Caller   `json:"caller"`
 	Record    launcher.Record `json:"record"`
 	Start     runtimes.Start  `json:"start"`
 	Resumed   bool            `json:"resumed"`
-	Env       workspace.Env   `json:"env"`
+	Env       environ.Env     `json:"env"`
 	Dir       string          `json:"dir"`
 	Wall      Wall            `json:"wall"`
 	Home      runtimes.Home   `json:"home"`
@@ -73,7 +73,7 @@ func (p Plan) Runtime() runtimes.Runtime { return runtimes.For(p.Record.Runtime)
 
 // Make plans the start of an agent with its apps and goal as they are now.
 func Make(ws workspace.Dir, r Request) (Plan, error) {
-	p := Plan{Workspace: ws, Caller: team.Caller{Member: r.Agent, Session: "tl-" + ids.Hex(8)}, Dir: ws.Project()}
+	p := Plan{Workspace: ws, Caller: roster.Caller{Member: r.Agent, Session: "tl-" + ids.Hex(8)}, Dir: ws.Project()}
 	var last launcher.Record
 	var err error
 	if r.Resume {
@@ -110,7 +110,7 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	if p.Env, err = p.environment(launch); err != nil {
 		return err
 	}
-	p.NotReady = ready.Command(command, p.Env) // before the agent's own home is in it
+	p.NotReady = runtimes.CheckCommand(command, p.Env) // before the agent's own home is in it
 	if err := p.moveIn(last); err != nil {
 		return err
 	}
@@ -143,11 +143,11 @@ func withFile(files map[string]string, path, content string) map[string]string {
 // by hand last time, then spawn.json.
 func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string, err error) {
 	if r.Command == nil && r.Route.Runtime == "" {
-		r.Command, r.Route = last.Command, routing.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
+		r.Command, r.Route = last.Command, spawnfile.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
 	}
 	p.Record = launcher.Record{Agent: r.Agent.Slug, Command: r.Command, ChosenRuntime: r.Route.Runtime}
 	if command = r.Command; len(command) == 0 {
-		config, err := routing.Load(p.Workspace)
+		config, err := spawnfile.Load(p.Workspace)
 		if err != nil {
 			return nil, err
 		}
@@ -161,32 +161,33 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 	}
 	if p.Record.Runtime = filepath.Base(command[0]); p.Runtime().Known() {
 		var name, dna string
-		command, name = routing.CutFlag(command, "--name")
-		if command, dna = routing.CutFlag(command, "--dna"); name+dna != "" {
+		command, name = runtimes.CutFlag(command, "--name")
+		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {
 			diag.Warnf("ignoring --name and --dna in the command of %s: its SOUL.md gives them", r.Agent.Slug)
 		}
 	}
 	return command, nil
 }
 
-func context(ws workspace.Dir, agent team.Member) (string, error) {
+func context(ws workspace.Dir, agent roster.Member) (string, error) {
 	set, err := apps.Resolve(ws, agent)
 	if err != nil {
 		return "", err
 	}
-	text, err := briefing.Render(ws, agent, set.Enabled())
+	text, err := prompt.Render(ws, agent, set.Enabled())
 	return strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")), err // no argument can hold a NUL
 }
 
-func (p *Plan) environment(l runtimes.Launch) (workspace.Env, error) {
+func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
 	const longestVariable = 100 << 10
 	env, err := p.Workspace.Environ()
 	// The keys of apps stay with the tools, which the launcher runs. A sandbox removes them itself.
 	claims := apps.Claims()
+	inherited := runtimes.InheritedVariables()
 	env = env.Without(func(key string) bool {
-		return runtimes.InheritedMarker(key) || !p.Confined() && workspace.Matches(claims, key)
+		return slices.Contains(inherited, key) || !p.Confined() && environ.Matches(claims, key)
 	})
-	env = p.Caller.Environ(p.Workspace, env).With(forward.SocketVariable, filepath.Join(p.CallsDir(), forward.SocketName))
+	env = p.Caller.Environ(p.Workspace, env).With(gate.SocketVariable, filepath.Join(p.CallsDir(), gate.SocketName))
 	path := p.BinDir()
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !strings.HasPrefix(dir, launcher.RuntimeRoot()+"/") { // another agent's

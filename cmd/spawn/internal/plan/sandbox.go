@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/cmd/spawn/internal/runtimes"
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/launcher"
-	"termlings/lib/libexec"
-	"termlings/lib/sandbox"
-	"termlings/lib/wall"
-	"termlings/lib/xdg"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/runtimes"
 )
 
 // NoSandbox is the backend of an agent that runs on the host.
@@ -43,16 +43,16 @@ func (p *Plan) chooseWall(wanted string) error {
 	if !disk.Exists(dir) { // a worktree that is still to be made
 		dir = p.Workspace.Project()
 	}
-	options, err := wall.Options(p.Workspace, p.Caller.Member, dir)
+	options, err := confine.Options(p.Workspace, p.Caller.Member, dir)
 	if err != nil {
 		return err
 	}
 	options.Type, options.Calls = cmp.Or(wanted, options.Type), p.CallsDir()
-	report, err := sandbox.Probe(options)
+	report, err := confine.Probe(options)
 	if err != nil {
 		return diag.Hint(err, "%s; or run on the host with --no-sandbox", diag.HintOf(err))
 	}
-	missing := wall.Missing(p.Workspace, options, report)
+	missing := confine.Missing(p.Workspace, options, report)
 	p.Wall = Wall{report.Backend, len(missing) == 0, missing}
 	return nil
 }

@@ -9,12 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"termlings/lib/diag"
-	"termlings/lib/disk"
-	"termlings/lib/gitdir"
-	"termlings/lib/limit"
-	"termlings/lib/text"
-	"termlings/lib/workspace"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/workspace"
 )
 
 // worktreeDir returns the counterpart of the project's folder in an agent's
@@ -38,7 +37,7 @@ func (p Plan) AddWorktree() error {
 		return err
 	}
 	git := func(args ...string) error {
-		_, complaint, err := limit.Document.Run(exec.Command("git", append([]string{"-C", p.Workspace.Project()}, args...)...))
+		_, complaint, err := disk.Document.Run(exec.Command("git", append([]string{"-C", p.Workspace.Project()}, args...)...))
 		if err != nil {
 			return fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint))
 		}

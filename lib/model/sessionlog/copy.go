@@ -1,0 +1,99 @@
+package sessionlog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+)
+
+// Fork copies the session, with its output and children, to a new one in the same
+// working folder. The copy exists whole or not at all.
+func (s Session) Fork() (Session, error) {
+	fork := Session(filepath.Join(filepath.Dir(string(s)), NewID()))
+	var events []Event
+	for event, err := range s.Events() {
+		if err != nil {
+			return "", err
+		}
+		if event.Session != nil {
+			event.Session.ID, event.Session.ForkedFrom = fork.ID(), s.ID()
+		}
+		if event.Kind != KindQueued { // what waits is for the old session
+			events = append(events, event)
+		}
+	}
+	data, err := encode(events)
+	for _, folder := range []string{"output", "children"} {
+		if err == nil && disk.Exists(s.Path(folder)) {
+			err = os.CopyFS(fork.Path(folder), os.DirFS(s.Path(folder)))
+		}
+	}
+	if err == nil { // results name files of output, and a session can read only its own
+		err = fork.write([]byte(strings.ReplaceAll(string(data), s.Path("output")+"/", fork.Path("output")+"/")))
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		os.RemoveAll(string(fork))
+	}
+	return fork, err
+}
+
+func encode(events []Event) (data []byte, err error) {
+	for _, event := range events {
+		line, err := jsonx.Marshal(event)
+		if err != nil {
+			return nil, err
+		}
+		data = append(append(data, line...), '\n')
+	}
+	return data, nil
+}
+
+// write gives a session that does not exist its whole log.
+func (s Session) write(log []byte) error {
+	w, err := s.claim()
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return disk.Write(s.log(), log, disk.Durable)
+}
+
+// Import stores a session that was recorded elsewhere, with the logs of its
+// children by task. Each log starts with its header. If the id is taken in that
+// working folder, the error wraps [fs.ErrExist] and nothing changes.
+func (s Store) Import(events []Event, children map[string][]Event) error {
+	session, err := s.place(events[0].Session.Dir, events[0].Session.ID)
+	if err != nil {
+		return err
+	} else if session.exists() {
+		return fmt.Errorf("session %q: %w", session.ID(), fs.ErrExist)
+	}
+	for task, log := range children {
+		child, err := session.Child(task)
+		if err == nil {
+			err = child.restore(log)
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) { // as after an import that was cut short
+			return err
+		}
+	}
+	return session.restore(events)
+}
+
+// restore also sets the time by which lists are ordered.
+func (s Session) restore(events []Event) error {
+	data, err := encode(events)
+	if err == nil {
+		err = s.write(data)
+	}
+	if last := events[len(events)-1]; err == nil && last.Time > 0 {
+		err = os.Chtimes(s.log(), last.At(), last.At())
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+// Package skills finds skills: folders whose SKILL.md teaches an agent a job.
+package skills
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/frontmatter"
+	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
+)
+
+// A Folder holds skills, one in each subfolder.
+type Folder struct {
+	Path   string
+	Scope  string // project, personal or configured
+	Source string // whose convention it is: agents or claude
+}
+
+// A Skill is what a SKILL.md says about itself.
+type Skill struct {
+	ID          string `json:"id"` // SCOPE:SLUG
+	Slug        string `json:"slug"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Scope       string `json:"scope"`
+	Source      string `json:"source"`
+	Path        string `json:"skillPath"`
+}
+
+// Conventional returns the usual folders of each project, then the user's own.
+func Conventional(projects ...string) (folders []Folder) {
+	add := func(dir, scope string) {
+		for _, source := range []string{"agents", "claude"} {
+			folders = append(folders, Folder{filepath.Join(dir, "."+source, "skills"), scope, source})
+		}
+	}
+	for _, project := range projects {
+		add(project, "project")
+	}
+	add(xdg.Home(), "personal")
+	return folders
+}
+
+// Find returns the skills of each folder in turn, sorted by slug. The first of a
+// slug wins. Links are followed, and a skill that cannot be read costs a warning.
+func Find(folders []Folder) (found []Skill) {
+	taken := map[string]bool{}
+	for _, folder := range folders {
+		slugs, _ := disk.Folders(folder.Path) // most of them do not exist
+		for _, slug := range slugs {
+			if taken[slug] {
+				continue
+			}
+			if skill, err := read(folder, slug); err == nil {
+				found, taken[slug] = append(found, skill), true
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				diag.Warnf("skipped a skill: %v", err)
+			}
+		}
+	}
+	return found
+}
+
+func read(folder Folder, slug string) (Skill, error) {
+	path := filepath.Join(folder.Path, slug, "SKILL.md")
+	data, err := disk.Settings.Read(path)
+	if err != nil {
+		return Skill{}, err
+	}
+	document, err := frontmatter.Parse(path, data)
+	if err != nil {
+		return Skill{}, err
+	}
+	const nameWidth, descriptionWidth = 100, 1024
+	return Skill{
+		ID: folder.Scope + ":" + slug, Slug: slug, Scope: folder.Scope, Source: folder.Source, Path: path,
+		Name:        text.Cut(text.Line(cmp.Or(document.Text("name"), slug)), nameWidth),
+		Description: text.Cut(text.Line(cmp.Or(document.Text("description"), firstParagraph(document.Body))), descriptionWidth),
+	}, nil
+}
+
+func firstParagraph(markdown string) string {
+	var paragraph []string
+	for line := range strings.Lines(markdown) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			paragraph = append(paragraph, line)
+		} else if paragraph != nil {
+			break
+		}
+	}
+	return strings.Join(paragraph, " ")
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"termlings/lib/sys/text"
+)
+
+// Interactive reports whether a person is there to answer questions.
+func Interactive() bool { return IsTerminal(os.Stdin) && IsTerminal(os.Stderr) }
+
+// Ask puts a question on standard error and returns the answer, or fallback
+// for an empty one.
+func Ask(question, fallback string) (string, error) {
+	if fallback != "" {
+		question += " [" + fallback + "]"
+	}
+	fmt.Fprint(os.Stderr, text.Safe(question), " ")
+	// Byte by byte, to leave later input for whatever reads next.
+	var line []byte
+	for b := make([]byte, 1); ; line = append(line, b[0]) {
+		if _, err := os.Stdin.Read(b); err == io.EOF {
+			fmt.Fprintln(os.Stderr)
+			return "", errors.New("cancelled")
+		} else if err != nil {
+			return "", err
+		}
+		if b[0] == '\n' {
+			break
+		}
+	}
+	if answer := strings.TrimSpace(string(line)); answer != "" {
+		return answer, nil
+	}
+	return fallback, nil
+}
+
+// Confirm asks until it gets a yes or a no.
+func Confirm(question string, fallback bool) (bool, error) {
+	if fallback {
+		question += " [Y/n]"
+	} else {
+		question += " [y/N]"
+	}
+	for {
+		answer, err := Ask(question, "")
+		switch answer = strings.ToLower(answer); {
+		case err != nil:
+			return false, err
+		case answer == "":
+			return fallback, nil
+		case answer == "y", answer == "yes", answer == "n", answer == "no":
+			return answer[0] == 'y', nil
+		}
+	}
+}
+
+// Choose lists the options and returns the index of the one picked, by its
+// number or its first word. The first is the default.
+func Choose(question string, options []string) (int, error) {
+	for i, option := range options {
+		fmt.Fprintf(os.Stderr, "  %d) %s\n", i+1, text.Safe(option))
+	}
+	for {
+		answer, err := Ask(question, "1")
+		if err != nil {
+			return 0, err
+		}
+		for i, option := range options {
+			if word, _, _ := strings.Cut(option, " "); answer == strconv.Itoa(i+1) || strings.EqualFold(answer, word) {
+				return i, nil
+			}
+		}
+	}
+}

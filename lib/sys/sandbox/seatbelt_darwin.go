@@ -1,0 +1,44 @@
+package sandbox
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"termlings/lib/sys/disk"
+)
+
+const searchOnly = unix.O_RDONLY
+
+// LastStage must begin sandbox-exec's main. Seatbelt needs no such stage.
+func LastStage() {}
+
+func backendNamed(name string) backend {
+	if name == "seatbelt" {
+		return seatbelt{}
+	}
+	return nil
+}
+
+type seatbelt struct{}
+
+func (seatbelt) describe(p *Policy) (Report, error) {
+	if !disk.Exists(seatbeltProgram) {
+		return Report{}, errors.New(seatbeltProgram + " is missing")
+	}
+	return Report{Argv: append([]string{seatbeltProgram}, p.seatbeltArguments()...)}, nil
+}
+
+func (s seatbelt) run(p *Policy, j *job) (int, error) {
+	const cannotApply = 71 // EX_OSERR, as when Seatbelt is nested
+	status, err := p.supervised("seatbelt", j, func(p *Policy) ([]string, error) {
+		report, err := s.describe(p)
+		return append(report.Argv, "--"), err
+	})
+	if status == cannotApply && j.signals != nil {
+		if err := p.probe(s); err != nil {
+			return 0, notStarted{err}
+		}
+	}
+	return status, err
+}

@@ -1,0 +1,56 @@
+// Package activity owns the feed of what happened in a workspace.
+package activity
+
+import (
+	"cmp"
+	"time"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+// An Entry is one line of the feed.
+type Entry struct {
+	TS   int64  `json:"ts"`
+	App  string `json:"app"`
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+	// Level is summary (the default) or detail.
+	Level string `json:"level"`
+	// Surface is both (the default), feed or thread.
+	Surface        string `json:"surface"`
+	ActorSessionID string `json:"actorSessionId,omitempty"`
+	ActorName      string `json:"actorName,omitempty"`
+	ActorSlug      string `json:"actorSlug,omitempty"`
+	ActorDNA       string `json:"actorDna,omitempty"`
+	ThreadID       string `json:"threadId,omitempty"`
+	// Result is success, error, timeout or empty.
+	Result string `json:"result,omitempty"`
+	// Meta is a struct of the app's own.
+	Meta    any          `json:"meta,omitempty"`
+	Unknown jsonx.Object `json:",unknown"`
+}
+
+// Log adds what actor did to the feed. The deed itself is already stored, so a
+// failure here is only a warning.
+func Log(ws workspace.Dir, actor roster.Caller, e Entry) {
+	e.TS, e.Level, e.Surface = time.Now().UnixMilli(), cmp.Or(e.Level, "summary"), cmp.Or(e.Surface, "both")
+	e.ActorName = actor.Name
+	if actor.IsAgent() {
+		e.ActorSessionID, e.ActorSlug, e.ActorDNA, e.ThreadID = actor.Session, actor.Slug, actor.DNA, actor.Address()
+	}
+	err := disk.Append(feedPath(ws), e)
+	if err == nil && e.ThreadID != "" && e.Surface != "feed" {
+		var thread string
+		if thread, err = disk.Child(ws.Path("store", "activity", "thread"), text.Slug(e.ThreadID, "._:-"), ".jsonl"); err == nil {
+			err = disk.Append(thread, e)
+		}
+	}
+	if err != nil {
+		diag.Warnf("not added to the activity feed: %v", err)
+	}
+}

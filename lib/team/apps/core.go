@@ -1,0 +1,66 @@
+package apps
+
+import (
+	"fmt"
+	"strings"
+
+	"termlings/lib/sys/cli"
+	"termlings/lib/sys/diag"
+)
+
+// A CoreCommand is a tool that belongs to no app, and so cannot be switched off.
+type CoreCommand struct {
+	Command
+	Group string
+	// Who may run it. One that runs [cli.Inside] needs no workspace and no admission.
+	Who cli.Audience
+}
+
+// Core returns the tools that belong to no app, in the order of help.
+func Core() []CoreCommand {
+	const setUp, run, parts = "Set up", "Run the team", "Parts"
+	return []CoreCommand{
+		{Command{"init", "make a workspace with a team in it"}, setUp, cli.Operator},
+		{Command{"create", "add an agent"}, setUp, cli.Manager},
+		{Command{"agents", "list and install ready-made agents and teams"}, setUp, cli.Manager},
+		{Command{"doctor", "check this machine and the workspace"}, setUp, cli.Operator},
+		{Command{"spawn", "start agents"}, run, cli.Manager},
+		{Command{"presence", "who is online, working, idle or blocked"}, run, cli.Agent},
+		{Command{"attach", "connect this terminal to an agent's"}, run, cli.Operator},
+		{Command{"stop", "stop agents"}, run, cli.Manager},
+		{Command{"activity", "the feed of what the team has done"}, run, cli.Agent},
+		{Command{"scheduler", "fire events, scheduled messages and reminders"}, run, cli.Operator},
+		{Command{"console", "give our own agent a task"}, run, cli.Inside},
+		{Command{"sessions", "list, export and import our own agent's sessions"}, run, cli.Inside},
+		{Command{"sandbox-exec", "run any command in a sandbox"}, parts, cli.Inside},
+		{Command{"avatar", "draw an agent's avatar, as text or SVG"}, parts, cli.Agent},
+		{Command{"acp", "serve our own agent to an editor"}, parts, cli.Inside},
+		{Command{"mcp", "list and call the tools of MCP servers"}, parts, cli.Inside},
+		{Command{"complete", "complete command lines in bash, zsh and fish"}, parts, cli.Inside},
+		{Command{"resolve-apps", "which apps an agent has, and why"}, parts, cli.Agent},
+		{Command{"render-context", "print an agent's system context"}, parts, cli.Agent},
+	}
+}
+
+// CoreNamed returns the core command of that name.
+func CoreNamed(name string) (CoreCommand, bool) {
+	for _, command := range Core() {
+		if command.Name == name {
+			return command, true
+		}
+	}
+	return CoreCommand{}, false
+}
+
+// Replaced returns the refusal of machine, --server or --docker, which
+// Termlings 0.3.19 has and termlings does not.
+func Replaced(word string) error {
+	instead := "run termlings on that machine over ssh: ssh -t HOST 'cd DIR && termlings'"
+	switch {
+	case word == "--docker":
+		instead = "agents are confined by sandbox-exec instead; see termlings-security(7)"
+	case strings.HasPrefix(word, "--server"):
+		instead = "every command has --json, and 'termlings presence --watch --json' streams changes; for remote use, run them over ssh"
+	}
+	return diag.Hint(fmt.Errorf("%s is not supported", word), "%s", instead)
+}

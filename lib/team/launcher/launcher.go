@@ -1,0 +1,151 @@
+// Package launcher is what other tools know of the process that hosts an agent:
+// its record, whether it runs, how to stop it, and how to reach its terminal.
+package launcher
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/workspace"
+)
+
+// A Record describes an agent's latest launch, running or ended.
+type Record struct {
+	Agent   string `json:"agent"`
+	Runtime string `json:"runtime"`
+	Preset  string `json:"preset,omitempty"`
+	// ChosenRuntime or Command is set if it was given in place of the agent's route.
+	ChosenRuntime string   `json:"chosenRuntime,omitempty"`
+	Command       []string `json:"command,omitempty"`
+	Worktree      bool     `json:"worktree,omitempty"`
+	Dir           string   `json:"dir"`
+	// Sandbox is the backend, or "off", and ChosenSandbox the one asked for, if
+	// any. Home holds a sandboxed runtime's own files.
+	ChosenSandbox string `json:"chosenSandbox,omitempty"`
+	Sandbox       string `json:"sandbox"`
+	Home          string `json:"home,omitempty"`
+	// Conversation identifies the runtime's own session. HadTurn is whether it
+	// holds anything to resume.
+	Conversation string       `json:"conversation,omitempty"`
+	HadTurn      bool         `json:"hadTurn,omitempty"`
+	Socket       string       `json:"socket"`
+	RuntimePID   int          `json:"runtimePid"`
+	StartedAt    int64        `json:"startedAt"`
+	End          *End         `json:"end,omitempty"`
+	Unknown      jsonx.Object `json:",unknown"`
+}
+
+// An End says how a launch ended.
+type End struct {
+	At      int64  `json:"at"`
+	Status  int    `json:"status"`
+	Stopped bool   `json:"stopped"` // on request
+	Screen  string `json:"screen"`
+}
+
+func folder(ws workspace.Dir) string { return ws.Path("store", "launchers") }
+
+// Read returns the record of an agent's latest launch, if it has had one.
+func Read(ws workspace.Dir, slug string) (r Record, found bool, err error) {
+	path, err := disk.Child(folder(ws), slug, ".json")
+	if err == nil {
+		found, err = disk.ReadJSON(path, &r)
+	}
+	return r, found, err
+}
+
+// Write stores r. It is private because it holds a screen.
+func Write(ws workspace.Dir, r Record) error {
+	path, err := disk.Child(folder(ws), r.Agent, ".json")
+	if err != nil {
+		return err
+	}
+	return disk.WriteJSON(path, r, disk.Secret)
+}
+
+// Own makes this process an agent's one launcher, or fails with disk.ErrLocked.
+func Own(ws workspace.Dir, slug string) (*disk.Ownership, error) {
+	path, err := disk.Child(folder(ws), slug, ".owner")
+	if err != nil {
+		return nil, err
+	}
+	return disk.Own(path)
+}
+
+// Running reports whether an agent has a launcher, and its process id. A
+// launcher must not ask this about its own agent.
+func Running(ws workspace.Dir, slug string) (pid int, running bool) {
+	path, err := disk.Child(folder(ws), slug, ".owner")
+	if err != nil {
+		return 0, false
+	}
+	return disk.Owner(path)
+}
+
+// AllRunning returns the slugs that have a launcher, SOUL.md or not.
+func AllRunning(ws workspace.Dir) ([]string, error) {
+	slugs, err := disk.Files(folder(ws), ".owner")
+	return slices.DeleteFunc(slugs, func(slug string) bool { _, running := Running(ws, slug); return !running }), err
+}
+
+// Stop ends an agent's launcher, and with it everything the agent started. It
+// signals only the process that the kernel names as the launcher.
+func Stop(ws workspace.Dir, slug string) (wasRunning bool, err error) {
+	pid, wasRunning := Running(ws, slug)
+	record, _, _ := Read(ws, slug)
+	if wasRunning {
+		if err := proc.End(pid, 8*time.Second, func() bool { now, running := Running(ws, slug); return !running || now != pid }); err != nil {
+			return true, fmt.Errorf("stop %s: %w", slug, err)
+		}
+	}
+	// After a SIGKILL, the launcher's supervisor is still clearing up.
+	if record.End == nil && record.RuntimePID > 0 {
+		proc.Await(3*time.Second, func() bool { return syscall.Kill(record.RuntimePID, 0) != nil })
+	}
+	return wasRunning, nil
+}
+
+// RuntimeRoot returns the folder that holds this user's sockets. It is one
+// short path for all workspaces, so that a sandbox can hide them all.
+func RuntimeRoot() string {
+	if dir := os.Getenv("TERMLINGS_RUNTIME_DIR"); filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return "/tmp/termlings-" + strconv.Itoa(os.Getuid())
+}
+
+// RuntimeDir returns the folder, under [RuntimeRoot], for one holder of
+// sockets in a workspace.
+func RuntimeDir(ws workspace.Dir, name string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(ws.Path(name)))
+	return filepath.Join(RuntimeRoot(), fmt.Sprintf("%016x", hash.Sum64()))
+}
+
+// MakeRuntimeDir makes a [RuntimeDir] that no other user can enter.
+func MakeRuntimeDir(dir string) error {
+	root := filepath.Dir(dir)
+	if err := os.Mkdir(root, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return diag.Hint(err, "set TERMLINGS_RUNTIME_DIR to a short path of your own")
+	}
+	info, err := os.Lstat(root)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return diag.Hint(fmt.Errorf("%s is not a folder that only you can enter", root), "remove it, or set TERMLINGS_RUNTIME_DIR to another path")
+	}
+	return os.MkdirAll(dir, 0o700)
+}

@@ -1,0 +1,62 @@
+package mail
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+const pausedSuffix = ".paused"
+
+func pausePath(ws workspace.Dir, slug string) (string, error) {
+	return disk.Child(QueueFolder(ws), slug, pausedSuffix)
+}
+
+// Pause keeps automatic mail in an agent's queue until [Resume], also
+// across restarts.
+func Pause(ws workspace.Dir, slug string) error {
+	path, err := pausePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	return disk.Write(path, nil, disk.Durable)
+}
+
+// Resume ends a pause, if there is one.
+func Resume(ws workspace.Dir, slug string) error {
+	path, err := pausePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	if err := disk.Remove(path); err != nil {
+		return err
+	}
+	queue, _ := QueuePath(ws, slug)
+	os.Chtimes(queue, time.Now(), time.Now()) // wakes the launcher; with no queue there is no need
+	return nil
+}
+
+// Paused reports whether an agent's mail is paused.
+func Paused(ws workspace.Dir, slug string) bool {
+	path, err := pausePath(ws, slug)
+	return err == nil && disk.Exists(path)
+}
+
+// Deliverable returns those of an agent's items that no pause holds back.
+func Deliverable(ws workspace.Dir, slug string, items []Item) []Item {
+	if len(items) == 0 || !Paused(ws, slug) {
+		return items
+	}
+	return slices.DeleteFunc(slices.Clone(items), Item.Automatic)
+}
+
+// Automatic reports whether no person sent it. Timers and notices count with
+// agents' own mail, since agents can set those off too.
+func (s Sender) Automatic() bool {
+	return !strings.HasPrefix(s.From, "human:") && (s.FromSlug != "" || s.FromDNA != roster.OperatorDNA)
+}

@@ -1,0 +1,183 @@
+package mail
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/team/workspace"
+)
+
+// An Item is a message in an agent's queue.
+type Item struct {
+	ID string `json:"id"`
+	Sender
+	Text    string       `json:"text"`
+	TS      int64        `json:"ts"`
+	Channel string       `json:"channel,omitempty"`
+	Unknown jsonx.Object `json:",unknown"`
+}
+
+// identify gives an item of Termlings 0.3.19, which has no id, one that is the
+// same each time it is read.
+func (item *Item) identify() {
+	if item.ID == "" {
+		hash := fnv.New32a()
+		hash.Write([]byte(item.From + "\x00" + item.Text))
+		item.ID = fmt.Sprintf("msg_%d_%08x", item.TS, hash.Sum32())
+	}
+}
+
+const queueSuffix = ".queue.jsonl"
+
+const damagedSuffix = queueSuffix + ".damaged"
+
+// QueueFolder returns what to watch for everyone's mail.
+func QueueFolder(ws workspace.Dir) string { return ws.Path("store", "message-queue") }
+
+// SetAside returns the files that hold damaged lines taken out of queues.
+func SetAside(ws workspace.Dir) (paths []string) {
+	slugs, _ := disk.Files(QueueFolder(ws), damagedSuffix)
+	for _, slug := range slugs {
+		paths = append(paths, filepath.Join(QueueFolder(ws), slug+damagedSuffix))
+	}
+	return paths
+}
+
+// QueuePath returns the file to watch for an agent's mail.
+func QueuePath(ws workspace.Dir, slug string) (string, error) {
+	return disk.Child(QueueFolder(ws), slug, queueSuffix)
+}
+
+// MakeQueue makes an agent's queue if it is missing. A watch on a missing file
+// must watch its folder, and so wakes for everyone's mail.
+func MakeQueue(ws workspace.Dir, slug string) error { return enqueue(ws, slug) }
+
+func enqueue(ws workspace.Dir, slug string, items ...Item) error {
+	path, err := QueuePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	return disk.Append(path, items...)
+}
+
+// queueRoom is the size from which a queue takes no more automatic mail. People's
+// mail has as much again, so that it still passes a pause.
+const queueRoom = 32 << 20
+
+func checkRoom(ws workspace.Dir, slug string, from Sender) error {
+	path, err := QueuePath(ws, slug)
+	room := int64(queueRoom)
+	if !from.Automatic() {
+		room *= 2
+	}
+	if info, statErr := os.Stat(path); statErr != nil || info.Size() < room {
+		return err
+	}
+	return diag.Hint(fmt.Errorf("the mail that waits for %s has reached the limit of %d MiB", slug, room>>20),
+		"send this again once it has taken some; 'termlings inbox %s' says why it has not", slug)
+}
+
+// post is enqueue for new mail, which must find room.
+func post(ws workspace.Dir, slug string, item Item) error {
+	path, err := QueuePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	lock, err := disk.Acquire(path)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if err := checkRoom(ws, slug, item.Sender); err != nil {
+		return err
+	}
+	return disk.AppendLocked(lock, item)
+}
+
+// Pending returns the mail that an agent has not taken, oldest first.
+func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
+	path, err := QueuePath(ws, slug)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{} // a send that is repeated after a crash queues its id twice
+	for item, err := range disk.ReadLog[Item](path) {
+		if err != nil {
+			return nil, err
+		}
+		if item.identify(); !seen[item.ID] {
+			items, seen[item.ID] = append(items, item), true
+		}
+	}
+	return items, nil
+}
+
+// Remove takes items out of an agent's queue, once the agent has them. Damaged
+// lines move to a file beside the queue.
+func Remove(ws workspace.Dir, slug string, items []Item) error {
+	path, err := QueuePath(ws, slug)
+	if err != nil {
+		return err
+	}
+	lock, err := disk.Acquire(path)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	data, err := disk.Read(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	taken := map[string]bool{}
+	for _, item := range items {
+		taken[item.ID] = true
+	}
+	kept := data[:0] // never ahead of the line being read
+	var damaged []string
+	for line := range bytes.Lines(data) {
+		item, blank, err := disk.DecodeLine[Item](line)
+		if item.identify(); err != nil {
+			damaged = append(damaged, string(line))
+		} else if !blank && !taken[item.ID] {
+			kept = append(kept, line...)
+		}
+	}
+	if len(damaged) > 0 {
+		if err := disk.Append(path+".damaged", damaged...); err != nil {
+			return err
+		}
+		diag.Warnf("moved damaged lines to %s.damaged", path)
+	}
+	return lock.Replace(kept, disk.Durable) // even with nothing: see MakeQueue
+}
+
+// Reserve keeps the launcher and "inbox --take" from handing over the same
+// mail at once. After patience it goes ahead regardless, since mail seen twice
+// under one id is better than mail that is stuck.
+func Reserve(ws workspace.Dir, slug string, patience time.Duration) (release func()) {
+	path, err := disk.Child(QueueFolder(ws), slug, ".handover")
+	for deadline := time.Now().Add(patience); err == nil && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if lock, err := disk.TryLock(path); err == nil {
+			return lock.Release
+		} else if !errors.Is(err, disk.ErrLocked) {
+			break
+		}
+	}
+	return func() {}
+}
+
+// Holds reports whether a message is still in an agent's queue.
+func Holds(ws workspace.Dir, slug, id string) (bool, error) {
+	items, err := Pending(ws, slug)
+	return slices.ContainsFunc(items, func(item Item) bool { return item.ID == id }), err
+}

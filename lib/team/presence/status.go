@@ -1,0 +1,173 @@
+package presence
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+// TurnFailed begins the Why of an idle agent whose last turn ended in an error.
+const TurnFailed = "its last turn failed"
+
+// A Status is what is known of one agent at one moment.
+type Status struct {
+	Agent  string `json:"agent"`
+	Name   string `json:"name"`
+	Online bool   `json:"online"`
+	Typing bool   `json:"typing"`
+	State  State  `json:"state"`
+	Why    string `json:"why"`
+	// Since is when the state began, in milliseconds.
+	Since   int64  `json:"since,omitempty"`
+	Session string `json:"sessionId,omitempty"`
+	Runtime string `json:"runtime,omitempty"`
+	// Held says why mail is not being handed over.
+	Held string `json:"held,omitempty"`
+}
+
+// WhyHeld says why the agent's mail, if it has any, is still waiting.
+func (s Status) WhyHeld() string {
+	if !s.Online {
+		return "it is offline (" + s.Why + ")"
+	}
+	return cmp.Or(s.Held, "it is being handed over")
+}
+
+// Belongs reports whether s is a session of agent.
+func (s Session) Belongs(agent roster.Member) bool {
+	return s.Slug == agent.Slug || s.Slug == "" && s.DNA == agent.DNA
+}
+
+// Sessions returns the live sessions, most recently seen first, and removes the
+// files of the others.
+func Sessions(ws workspace.Dir) (live []Session, err error) {
+	names, err := disk.Files(sessionFolder(ws), ".json")
+	for _, name := range names {
+		var s Session
+		path := filepath.Join(sessionFolder(ws), name+".json")
+		_, readErr := disk.ReadJSON(path, &s)
+		s.ID, s.LastSeenAt = name, cmp.Or(s.LastSeenAt, s.JoinedAt)
+		switch {
+		case readErr != nil || s.LastSeenAt == 0:
+			if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > sessionLife {
+				Withdraw(ws, name)
+			}
+		case time.Since(time.UnixMilli(s.LastSeenAt)) > sessionLife || s.abandoned(ws):
+			Withdraw(ws, name)
+		default:
+			live = append(live, s)
+		}
+	}
+	sort.SliceStable(live, func(i, j int) bool { return live[j].LastSeenAt < live[i].LastSeenAt })
+	return live, err
+}
+
+// abandoned notices a killed launcher long before its session is stale.
+func (s Session) abandoned(ws workspace.Dir) bool {
+	if s.Slug == "" {
+		return false
+	}
+	pid, running := launcher.Running(ws, s.Slug)
+	return !running || pid != s.LauncherPID && time.Since(time.UnixMilli(s.LastSeenAt)) > 2*Heartbeat
+}
+
+// A Snapshot is the status of some agents.
+type Snapshot struct {
+	Statuses []Status
+	// Expires is when a status could change though no file in [Paths] does. It
+	// is zero if none could.
+	Expires time.Time
+}
+
+// Paths returns what to watch for changes of status.
+func Paths(ws workspace.Dir) []string {
+	return append(mail.HistoryPaths(ws), sessionFolder(ws), typingFolder(ws), ws.Path("agents"))
+}
+
+// Read returns the status of each of agents, in their order.
+func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
+	sessions, err := Sessions(ws)
+	recent := sync.OnceValue(func() []mail.Message {
+		messages, _ := mail.Since(ws, time.Now().Add(-typingLife)) // without them, typing just shows sooner
+		return messages
+	})
+	var snapshot Snapshot
+	for _, agent := range agents {
+		status := Status{Agent: agent.Slug, Name: agent.Name}
+		if i := slices.IndexFunc(sessions, func(s Session) bool { return s.Belongs(agent) }); i < 0 {
+			status.offline(ws)
+		} else {
+			s := sessions[i]
+			status.Online, status.Session, status.Runtime, status.Since, status.Held = true, s.ID, s.Runtime, s.Since, s.Held
+			status.State, status.Why = cmp.Or(s.State, Unknown), cmp.Or(s.Why, "its session reports no state")
+			status.Typing = snapshot.showsTyping(readTyping(ws, s.ID), agent, recent)
+			// One missed heartbeat is the first sign of a killed launcher.
+			snapshot.expireBy(time.UnixMilli(s.LastSeenAt).Add(Heartbeat + time.Second))
+			snapshot.expireBy(time.UnixMilli(s.LastSeenAt).Add(sessionLife))
+		}
+		snapshot.Statuses = append(snapshot.Statuses, status)
+	}
+	return snapshot, err
+}
+
+func (s *Snapshot) expireBy(at time.Time) {
+	if at = at.Add(time.Millisecond); at.After(time.Now()) && (s.Expires.IsZero() || at.Before(s.Expires)) {
+		s.Expires = at
+	}
+}
+
+// Expired returns a channel that is ready at Expires, or never.
+func (s Snapshot) Expired() <-chan time.Time {
+	if s.Expires.IsZero() {
+		return nil
+	}
+	return time.After(time.Until(s.Expires))
+}
+
+func (s *Snapshot) showsTyping(flag typingFlag, agent roster.Member, recent func() []mail.Message) bool {
+	staleAt := time.UnixMilli(flag.UpdatedAt).Add(typingLife)
+	if !flag.Typing || time.Now().After(staleAt) {
+		return false
+	}
+	s.expireBy(staleAt)
+	for _, m := range recent() {
+		if m.Is(agent) || m.IsTo(agent) {
+			shownFrom := time.UnixMilli(m.TS).Add(afterMessage)
+			s.expireBy(shownFrom)
+			return flag.UpdatedAt > m.TS && time.Now().After(shownFrom)
+		}
+	}
+	return true
+}
+
+func (s *Status) offline(ws workspace.Dir) {
+	record, found, _ := launcher.Read(ws, s.Agent)
+	if s.State = Offline; record.End != nil {
+		s.Since = record.End.At
+	}
+	switch _, running := launcher.Running(ws, s.Agent); {
+	case running:
+		s.Why = "its launcher runs but has given no heartbeat"
+	case !found:
+		s.Why = "not started"
+	case record.End == nil:
+		s.Why = "its launcher was killed"
+	case record.End.Stopped:
+		s.Why = "stopped"
+	case record.End.Status == 0:
+		s.Why = "exited with status 0"
+	default:
+		s.Why = fmt.Sprintf("exited with status %d; see 'termlings attach --print %s'", record.End.Status, s.Agent)
+	}
+}

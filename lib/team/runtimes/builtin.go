@@ -1,0 +1,107 @@
+package runtimes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"termlings/lib/model/modelconfig"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/text"
+)
+
+// Builtin is the name of our own runtime, which needs nothing installed.
+const Builtin = "builtin"
+
+// builtin is our console, on our own agent or with --acp on any other. It needs
+// no submit key, since it knows mail by its envelope.
+func builtin() Runtime {
+	return Runtime{
+		Name:      Builtin,
+		Title:     Builtin,
+		Product:   "termlings' own agent",
+		Terminal:  Terminal{ReportsState: true, ComposerEmpty: ruledComposer("›"), LongestPaste: 480 << 10, Suspends: true},
+		Footprint: Footprint{UserSettings: []string{".agents/mcp_servers.json"}},
+		NeverAsk:  "--permission-mode full_control",
+		tool:      "console",
+		bypass:    builtinBypass,
+		check:     checkBuiltin,
+		arguments: builtinArguments,
+		home:      func(_ environ.Env, dir, _ string, _ bool) (Home, error) { return Home{Dir: dir}, nil },
+		locate:    locateSessionFile,
+	}
+}
+
+func builtinBypass(args []string) string {
+	return mentioned(args, "full_control", "full-control", "full_access", "full-access", "bypassPermissions", "danger-full-access")
+}
+
+func checkBuiltin(args []string, env environ.Env) error {
+	if HasFlag(args, "--acp", "-acp") {
+		return nil
+	}
+	_, _, err := builtinModel(args, env)
+	return err
+}
+
+// builtinModel returns the model that the builtin runtime would use, and its arguments
+// without the one that names it.
+func builtinModel(args []string, env environ.Env) (model modelconfig.Model, rest []string, err error) {
+	rest, long := CutFlag(args, "--model")
+	rest, short := CutFlag(rest, "-model")
+	if model, err = modelconfig.Resolve(cmp.Or(long, short), env); errors.Is(err, modelconfig.ErrNoModel) {
+		err = diag.Hint(modelconfig.ErrNoModel, "run 'termlings console --connect', or add -model PROVIDER/NAME to the builtin preset in spawn.json")
+	}
+	return model, rest, err
+}
+
+// builtinArguments makes the conversation a file in which the console keeps the
+// id of its session, so that it is still known after /new or /fork.
+func builtinArguments(l Launch, own []string) (Start, error) {
+	start := Start{Conversation: cmp.Or(l.Resume, filepath.Join(l.Home, "current-"+ids.Hex(6)))}
+	start.Argv = []string{"--teammate", "--ui=tui", "--system-prompt-file", l.ContextFile, "--session-file", start.Conversation}
+	if HasFlag(own, "--acp", "-acp") { // that agent finds its own model and keys
+		start.Argv = append(start.Argv, own...)
+		return start, nil
+	}
+	model, own, err := builtinModel(own, l.Env)
+	if err != nil {
+		return start, err
+	}
+	if !HasFlag(own, "--store-dir", "-store-dir") {
+		start.Argv = append(start.Argv, "--store-dir", filepath.Join(l.Home, "sessions"))
+	}
+	start.Argv = append(append(start.Argv, "--model="+model.Alias), own...)
+	start.Unset, start.Env = modelconfig.KeyVariables(), []string{model.Handover()}
+	return start, nil
+}
+
+// locateSessionFile also looks for the session itself, so that a restart which
+// could not continue it fails before the agent is stopped.
+func locateSessionFile(l Launch, own []string, file string, _ int64) (string, error) {
+	named, err := disk.Read(file)
+	if err != nil {
+		return "", fmt.Errorf("no session is named in %s", file)
+	}
+	id := strings.TrimSpace(text.Decode(named))
+	if id == "" || HasFlag(own, "--acp", "-acp") {
+		return file, nil
+	}
+	_, long := CutFlag(own, "--store-dir")
+	_, short := CutFlag(own, "-store-dir")
+	store := cmp.Or(long, short, filepath.Join(l.Home, "sessions"))
+	if !filepath.IsAbs(store) {
+		store = filepath.Join(l.Dir, store)
+	}
+	// The agent can write the file, so what it holds is not repeated.
+	if _, err := sessionlog.StoreAt(store).Find("", id); err != nil {
+		return "", fmt.Errorf("its session is not in %s", store)
+	}
+	return file, nil
+}

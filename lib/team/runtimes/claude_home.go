@@ -1,0 +1,93 @@
+package runtimes
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/jsonx"
+)
+
+// claudeState is .claude.json. A copy, less its key and other projects, spares
+// an agent the dialogs that the user has answered and gives it their MCP servers.
+type claudeState struct {
+	KeyResponses keyResponses             `json:"customApiKeyResponses"`
+	Projects     map[string]claudeProject `json:"projects"`
+	APIKey       string                   `json:"primaryApiKey,omitempty"`
+	Unknown      jsonx.Object             `json:",unknown"`
+}
+
+type keyResponses struct {
+	Approved []string `json:"approved"`
+	Rejected []string `json:"rejected"`
+}
+
+type claudeProject struct {
+	Trusted bool         `json:"hasTrustDialogAccepted"`
+	Unknown jsonx.Object `json:",unknown"`
+}
+
+func claudeFolder(env environ.Env) string { return configFolder(env, "CLAUDE_CONFIG_DIR", ".claude") }
+
+func claudeHome(user environ.Env, dir, workTree string, trusted bool) (Home, error) {
+	folder := claudeFolder(user)
+	home := Home{
+		Dir: dir, Links: linksTo(folder, "settings.json", "CLAUDE.md", "skills", "agents", "commands", "plugins", "rules", "output-styles"),
+		Env:  []string{"CLAUDE_CONFIG_DIR=" + dir, "CLAUDE_SECURESTORAGE_CONFIG_DIR=" + user.Get("CLAUDE_CONFIG_DIR")},
+		Read: []string{folder, filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "ide"), filepath.Join(user.Get("HOME"), "Library/Keychains")},
+		Hide: []string{filepath.Join(folder, "ide"), filepath.Join(folder, "projects")},
+	}
+	var state claudeState
+	if _, err := disk.ReadJSON(filepath.Join(configFolder(user, "CLAUDE_CONFIG_DIR", ""), ".claude.json"), &state); err != nil {
+		return home, err
+	}
+	// A login by API key is kept in that very file. It is passed on, not copied.
+	if key := state.APIKey; key != "" && user.Get("ANTHROPIC_API_KEY") == "" {
+		home.Env = append(home.Env, "ANTHROPIC_API_KEY="+key)
+		state.KeyResponses.Approved = append(state.KeyResponses.Approved, key[max(len(key)-20, 0):])
+	}
+	projects := map[string]claudeProject{workTree: {}}
+	for path, project := range state.Projects {
+		if strings.HasPrefix(workTree+"/", path+"/") {
+			projects[path] = project
+		}
+	}
+	for path, project := range projects {
+		project.Trusted = project.Trusted || trusted
+		projects[path] = project
+	}
+	state.APIKey, state.Projects = "", projects
+	content, err := jsonx.Indent(state)
+	home.Files = map[string]string{".claude.json": string(content)}
+	return home, err
+}
+
+func claudeExpiry(user environ.Env) time.Time {
+	var credentials struct {
+		OAuth struct {
+			ExpiresAt int64 `json:"expiresAt"`
+		} `json:"claudeAiOauth"`
+	}
+	if disk.ReadJSON(filepath.Join(claudeFolder(user), ".credentials.json"), &credentials); credentials.OAuth.ExpiresAt == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(credentials.OAuth.ExpiresAt)
+}
+
+func checkClaude(_ []string, env environ.Env) error {
+	var state struct {
+		Onboarded bool `json:"hasCompletedOnboarding"`
+	}
+	_, err := disk.ReadJSON(filepath.Join(configFolder(env, "CLAUDE_CONFIG_DIR", ""), ".claude.json"), &state)
+	if state.Onboarded || err != nil { // spawn reports a damaged file
+		return nil
+	}
+	return notSetUp("claude")
+}
+
+func claudeSecrets(user environ.Env) []string {
+	home := user.Get("HOME")
+	return []string{filepath.Join(home, ".claude.json"), filepath.Join(claudeFolder(user), ".credentials.json"), filepath.Join(home, ".claude", "ide")}
+}

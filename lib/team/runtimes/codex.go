@@ -1,0 +1,173 @@
+package runtimes
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/ids"
+	"termlings/lib/sys/jsonx"
+)
+
+// Codex does not tell its thread's id, so a marker in the first prompt finds it.
+const markerPrefix = "tlm-"
+
+func codex() Runtime {
+	return Runtime{
+		Name:    "codex",
+		Title:   "Codex",
+		Product: "Codex",
+		Package: "@openai/codex",
+		Tested:  "0.177.3",
+		Terminal: Terminal{
+			ReportsState:  true,
+			ComposerEmpty: ruledComposer("›"),
+			Submit:        "\t",
+			LongestPaste:  480 << 10,
+			Suspends:      true,
+		},
+		Footprint: Footprint{
+			ProjectSettings: []string{".codex"},
+			UserSettings:    []string{".codex"},
+			Secrets:         codexSecrets,
+			FolderVariable:  "CODEX_HOME",
+			SessionVariables: []string{
+				"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_TOOL_CALL_ID", "CODEX_CI", "CODEX_VERSION", "CODEX_PERMISSION_PROFILE",
+				"CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
+			},
+		},
+		Login:         Login{codexExpiry, []string{"debug", "models"}},
+		NeverAsk:      "--dangerously-bypass-approvals-and-sandbox",
+		UnderLandlock: "Codex's own sandbox does not start inside Landlock, so it will have to ask before each command",
+		bypass:        codexBypass,
+		check:         checkCodex,
+		arguments:     codexArguments,
+		home:          codexPrivateHome,
+		locate:        locateRollout,
+	}
+}
+
+func codexBypass(args []string) string {
+	for i, word := range args {
+		followsFlag := i > 0 && (args[i-1] == "-a" || args[i-1] == "--ask-for-approval")
+		holdsFlag := strings.HasPrefix(word, "-a") || strings.HasPrefix(word, "--ask-for-approval") || strings.Contains(word, "approval_policy")
+		if (followsFlag || holdsFlag) && strings.Contains(word, "never") {
+			return "--ask-for-approval never"
+		}
+	}
+	return mentioned(args, "danger-full-access", "full_access", "full-access")
+}
+
+func codexHome(env environ.Env) string { return configFolder(env, "CODEX_HOME", ".codex") }
+
+func codexArguments(l Launch, own []string) (Start, error) {
+	start := Start{Conversation: l.Resume}
+	context := l.Context
+	if l.Resume == "" {
+		start.Conversation = markerPrefix + ids.Hex(12)
+		context = "<TERMLINGS-RUNTIME-MARKER>" + start.Conversation + "</TERMLINGS-RUNTIME-MARKER>\n\n" + context
+	}
+	// With the daemon, one agent's commands can run with another's identity.
+	if !HasFlag(own, "--no-daemon") {
+		start.Argv = []string{"--no-daemon"}
+	}
+	// Its login shell resets PATH, and the user's settings may drop the rest.
+	for _, key := range []string{"PATH", "TERMLINGS_IPC_DIR", "TERMLINGS_AGENT_SLUG", "TERMLINGS_SESSION_ID", "TERMLINGS_SOCKET"} {
+		start.Argv = append(start.Argv, "-c", "shell_environment_policy.set."+key+"="+tomlString(l.Env.Get(key)))
+	}
+	start.Argv = append(start.Argv, codexPermissions(l, own)...)
+	if l.Resume != "" && !HasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
+		start.Argv = append(start.Argv, "-C", l.Dir)
+	}
+	start.Argv = append(start.Argv, own...)
+	switch {
+	case len(context) <= longestArgument:
+		start.BeginsWorking = true
+	case l.Resume == "" && !HasFlag(own, "-p", "--profile"):
+		profile := "termlings-" + start.Conversation
+		start.Files = map[string]string{filepath.Join(codexHome(l.Env), profile+".config.toml"): "developer_instructions = " + tomlString(context) + "\n"}
+		start.Argv = append(start.Argv, "-p", profile)
+	default: // a resumed thread ignores new developer instructions
+		start.Opening = context
+	}
+	if l.Resume != "" {
+		start.Argv = append(start.Argv, "resume", l.Resume)
+	}
+	if start.BeginsWorking {
+		start.Argv = append(start.Argv, context)
+	}
+	return start, nil
+}
+
+// codexPermissions see to it that Codex's own sandbox does not keep it from
+// sending mail, which takes a socket inside our wall and the store outside it.
+func codexPermissions(l Launch, own []string) (args []string) {
+	if l.Confinement == Unconfined {
+		if l.Dir != l.Workspace.Project() {
+			args = []string{"-c", "sandbox_workspace_write.writable_roots=[" + tomlString(l.Workspace.Path("store")) + "]"}
+		}
+		return args
+	}
+	if l.Confinement == Whole {
+		trust := `={trust_level="trusted"}`
+		trusted := slices.Compact([]string{tomlString(l.Workspace.Project()) + trust, tomlString(l.Dir) + trust})
+		args = []string{"-c", "projects={" + strings.Join(trusted, ",") + "}"}
+	}
+	bypasses := HasFlag(own, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
+	if l.Confinement == Whole && !bypasses && !HasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {
+		return append(args, "--dangerously-bypass-approvals-and-sandbox")
+	}
+	return append(args, "-c", "sandbox_workspace_write.network_access=true")
+}
+
+// tomlString relies on JSON's escapes being a subset of TOML's.
+func tomlString(s string) string {
+	quoted, _ := jsonx.Marshal(strings.ToValidUTF8(s, "\ufffd"))
+	return string(quoted)
+}
+
+// locateRollout takes a thread's id or its marker. A thread is stored as
+// sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl.
+func locateRollout(l Launch, _ []string, conversation string, since int64) (string, error) {
+	const idLength, clockSlack = 36, 60_000
+	sessions := filepath.Join(codexHome(l.Env), "sessions")
+	rollouts, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*.jsonl")
+	for _, name := range slices.Backward(rollouts) {
+		path, stem := filepath.Join(sessions, name), strings.TrimSuffix(name, ".jsonl")
+		id := stem[max(len(stem)-idLength, 0):]
+		if id == conversation {
+			return id, nil
+		}
+		info, err := os.Stat(path)
+		if strings.HasPrefix(conversation, markerPrefix) && err == nil && info.ModTime().UnixMilli() > since-clockSlack && opensWith(path, conversation) {
+			return id, nil
+		}
+	}
+	return "", fmt.Errorf("no thread %s under %s", conversation, sessions)
+}
+
+// opensWith stops at the first tool call: from there on, the marker could be a
+// teammate's, seen in the output of ps.
+func opensWith(path, marker string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for lines := bufio.NewReader(io.LimitReader(file, 16<<20)); ; {
+		line, err := lines.ReadBytes('\n')
+		if bytes.Contains(line, []byte(`"call_id":`)) {
+			return false
+		}
+		if found := bytes.Contains(line, []byte(marker)); found || err != nil {
+			return found
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package runtimes
+
+import (
+	"encoding/base64"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/jsonx"
+)
+
+func codexPrivateHome(user environ.Env, dir, _ string, _ bool) (Home, error) {
+	folder := codexHome(user)
+	profiles, _ := disk.Files(folder, ".config.toml")
+	for i := range profiles {
+		profiles[i] += ".config.toml"
+	}
+	return Home{
+		Dir: dir, Links: linksTo(folder, append(profiles, "config.toml", "auth.json", "AGENTS.md", "prompts", "rules")...),
+		// Unable to save a new refresh token, it must not spend the old one.
+		Env:  []string{"CODEX_HOME=" + dir, "CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:0/"},
+		Read: []string{folder},
+		Hide: []string{filepath.Join(folder, "sessions"), filepath.Join(folder, "app-server-control")},
+	}, nil
+}
+
+func codexExpiry(user environ.Env) time.Time {
+	var auth struct {
+		Tokens struct {
+			Access string `json:"access_token"`
+		} `json:"tokens"`
+	}
+	var claims struct {
+		Expiry int64 `json:"exp"`
+	}
+	disk.ReadJSON(filepath.Join(codexHome(user), "auth.json"), &auth)
+	if parts := strings.Split(auth.Tokens.Access, "."); len(parts) == 3 {
+		payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
+		jsonx.Unmarshal(payload, &claims)
+	}
+	if claims.Expiry == 0 {
+		return time.Time{}
+	}
+	return time.Unix(claims.Expiry, 0)
+}
+
+// checkCodex gives any settings the benefit of the doubt, since they can name a
+// provider that needs no sign-in, or a keyring that holds it.
+func checkCodex(args []string, env environ.Env) error {
+	folder := codexHome(env)
+	hasSettings := disk.Exists(filepath.Join(folder, "auth.json")) || disk.Exists(filepath.Join(folder, "config.toml"))
+	if hasSettings || HasFlag(args, "--oss", "-c", "--config", "-p", "--profile") {
+		return nil
+	}
+	return notSetUp("codex")
+}
+
+// codexSecrets is the whole folder, since its daemon's socket is there too.
+func codexSecrets(user environ.Env) []string { return []string{codexHome(user)} }

@@ -1,0 +1,27 @@
+package runtimes
+
+import (
+	"errors"
+	"fmt"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
+)
+
+// ErrNotSetUp is wrapped by the error for a runtime that this user has
+// never set up. A sign-in inside one agent's sandbox would serve no other agent.
+var ErrNotSetUp = errors.New("has not been set up for this user")
+
+// CheckCommand returns what keeps a preset's command from working, with the next step.
+// A program that is not installed, or that is no known runtime, has no error here.
+func CheckCommand(command []string, env environ.Env) error {
+	runtime := For(command[0])
+	if runtime.check == nil || !runtime.Installed() {
+		return nil
+	}
+	return runtime.check(command[1:], env)
+}
+
+func notSetUp(name string) error {
+	return diag.Hint(fmt.Errorf("%s %w", name, ErrNotSetUp), "run '%s' once by itself and sign in; then 'termlings spawn --all --respawn'", name)
+}

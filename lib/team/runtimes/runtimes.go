@@ -1,0 +1,222 @@
+// Package runtimes is the table of what differs between the programs that an
+// agent can run on.
+package runtimes
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/libexec"
+	"termlings/lib/team/workspace"
+)
+
+// A Runtime is one row of the table. The zero Runtime stands for any other
+// terminal program.
+type Runtime struct {
+	Name    string // of the program
+	Title   string // in messages
+	Product string // in the description of a preset
+	// Package is what npm installs it from, and Tested the version that make interop runs.
+	Package string
+	Tested  string
+
+	Terminal  Terminal
+	Footprint Footprint
+	Login     Login
+	// NeverAsk is the arguments that switch off its permission prompts.
+	NeverAsk string
+	// UnderLandlock warns of what it cannot do there.
+	UnderLandlock string
+
+	presetFlags [][2]string // flags and values for a preset that leaves them out
+	bypass      func(args []string) string
+	check       func(args []string, env environ.Env) error
+	tool        string // one of ours, which runs in place of the name
+	defuse      func(text string) string
+	arguments   func(l Launch, own []string) (Start, error)
+	home        func(user environ.Env, dir, workTree string, trusted bool) (Home, error)
+	locate      func(l Launch, own []string, conversation string, since int64) (id string, err error)
+}
+
+// A Footprint is the files and variables that a runtime uses.
+type Footprint struct {
+	// ProjectSettings and UserSettings hold commands that it runs unasked. They
+	// are paths within a project, and within the home directory.
+	ProjectSettings []string
+	UserSettings    []string
+	// Secrets returns the paths of the user's sign-in and sockets.
+	Secrets func(user environ.Env) []string
+	// FolderVariable moves its settings, and TempVariable its temporary files.
+	FolderVariable string
+	TempVariable   string
+	// SessionVariables tell a program that it was started by a session of this
+	// runtime. Under one of them, Claude Code may save no transcript.
+	SessionVariables []string
+}
+
+// A Launch is what one start needs to tell a runtime.
+type Launch struct {
+	Context     string
+	ContextFile string // holds Context once the program starts
+	Env         environ.Env
+	Workspace   workspace.Dir
+	Dir         string
+	Home        string // the agent's own folder for this runtime
+	Resume      string // the id of the conversation to continue, or ""
+	Confinement Confinement
+}
+
+// A Confinement says how far a sandbox stands in for permission prompts.
+type Confinement int
+
+const (
+	Unconfined Confinement = iota
+	Partial
+	Whole // the runtime asks nothing, unless its command says otherwise
+)
+
+// A Start says how to run the program.
+type Start struct {
+	Argv []string `json:"argv"`
+	// Conversation is what [Runtime.Locate] can later find this one by.
+	Conversation string `json:"conversation"`
+	// Files are written before the start, and removed at the end.
+	Files map[string]string `json:"files"`
+	// BeginsWorking means that the program takes a turn of its own at once.
+	BeginsWorking bool `json:"beginsWorking"`
+	// Opening is typed before any mail.
+	Opening string `json:"opening"`
+	// Env is added to the program's environment, after Unset is taken from it.
+	Env   []string `json:"env"`
+	Unset []string `json:"unset"`
+}
+
+// Linux takes at most 131,071 bytes in one argument.
+const longestArgument = 131071
+
+// All returns the table, the preferred runtime first.
+func All() []Runtime { return []Runtime{claude(), codex(), builtin()} }
+
+// For returns the runtime of a program, which is recognised by its name.
+func For(program string) Runtime {
+	for _, runtime := range All() {
+		if runtime.Name == filepath.Base(program) {
+			return runtime
+		}
+	}
+	return Runtime{}
+}
+
+// A Name is a runtime's name, as the value of a flag.
+type Name string
+
+// Choices returns the name of every runtime.
+func (Name) Choices() (names []string) {
+	for _, runtime := range All() {
+		names = append(names, runtime.Name)
+	}
+	return names
+}
+
+// Installed reports whether the program is ours or is on PATH.
+func (r Runtime) Installed() bool {
+	_, err := exec.LookPath(r.Name)
+	return r.tool != "" || err == nil
+}
+
+// Installed returns the outside runtimes that are on PATH, the preferred one first.
+func Installed() (names []string) {
+	for _, runtime := range All() {
+		if runtime.tool == "" && runtime.Installed() {
+			names = append(names, runtime.Name)
+		}
+	}
+	return names
+}
+
+// WithPresetFlags adds to a preset's command the flags that it leaves out.
+func (r Runtime) WithPresetFlags(command []string) []string {
+	for _, flag := range r.presetFlags {
+		if !HasFlag(command, flag[0]) {
+			command = slices.Insert(command, 1, flag[:]...)
+		}
+	}
+	return command
+}
+
+// Known reports whether r has a row of its own.
+func (r Runtime) Known() bool { return r.Name != "" }
+
+// Start adds to a command what gives the agent its context and conversation.
+func (r Runtime) Start(command []string, l Launch) (Start, error) {
+	if !r.Known() {
+		return Start{Argv: command}, nil
+	}
+	start, err := r.arguments(l, command[1:])
+	program := command[0]
+	if r.tool != "" && err == nil {
+		program, err = libexec.Path(r.tool)
+	}
+	start.Argv = append([]string{program}, start.Argv...)
+	return start, err
+}
+
+// Locate returns the id under which a conversation begun at since, in
+// milliseconds, can be resumed. Its error says where it looked.
+func (r Runtime) Locate(command []string, l Launch, conversation string, since int64) (string, error) {
+	return r.locate(l, command[1:], conversation, since)
+}
+
+// Defuse changes text so that the runtime takes all of it as text.
+func (r Runtime) Defuse(text string) string {
+	if r.defuse == nil {
+		return text
+	}
+	return r.defuse(text)
+}
+
+// BypassFlag returns the argument of command that switches off the runtime's
+// permission prompts or its own sandbox, or "".
+func BypassFlag(command []string) string {
+	for _, flag := range []string{"--dangerously-skip-permissions", "--dangerously-bypass-approvals-and-sandbox", "--yolo"} {
+		if HasFlag(command, flag) {
+			return flag
+		}
+	}
+	if runtime := For(command[0]); runtime.bypass != nil {
+		return runtime.bypass(command[1:])
+	}
+	return ""
+}
+
+// mentioned returns the first of values that is part of an argument, in any
+// letter case.
+func mentioned(args []string, values ...string) string {
+	all := strings.ToLower(strings.Join(args, " "))
+	for _, value := range values {
+		if strings.Contains(all, strings.ToLower(value)) {
+			return value
+		}
+	}
+	return ""
+}
+
+// InheritedVariables returns the variables that describe the session or terminal
+// that spawn was run from. An agent's program is in neither.
+func InheritedVariables() []string {
+	names := []string{"TMUX", "TMUX_PANE", "STY", "WINDOWID", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "OLDPWD"}
+	for _, runtime := range All() {
+		names = append(names, runtime.Footprint.SessionVariables...)
+	}
+	return names
+}
+
+func configFolder(env environ.Env, variable, fallback string) string {
+	if dir := env.Get(variable); dir != "" {
+		return dir
+	}
+	return filepath.Join(env.Get("HOME"), fallback)
+}

@@ -1,0 +1,30 @@
+package spawnfile
+
+import (
+	"slices"
+
+	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/workspace"
+)
+
+// CheckRuntimes returns each different error of [runtimes.CheckCommand] for the workspace's agents.
+// Agents whose route cannot be read are left out.
+func CheckRuntimes(ws workspace.Dir) (errs []error) {
+	config, err := Load(ws)
+	if err != nil {
+		return nil
+	}
+	env, _ := ws.Environ()
+	slugs, _ := roster.Slugs(ws, roster.Agent)
+	for _, slug := range slugs {
+		command, err := config.Command(config.RouteFor(slug))
+		if err != nil {
+			continue
+		}
+		if err = runtimes.CheckCommand(command, env); err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == err.Error() }) {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}

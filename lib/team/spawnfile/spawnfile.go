@@ -1,0 +1,211 @@
+// Package spawnfile owns spawn.json, which says what program each agent runs on.
+package spawnfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/workspace"
+)
+
+const defaultPreset = "default"
+
+// Config is spawn.json.
+type Config struct {
+	Default Route            `json:"default"`
+	Agents  map[string]Route `json:"agents,omitempty"`
+	// Runtimes holds the presets of each runtime, by name.
+	Runtimes map[string]map[string]Preset `json:"runtimes"`
+	Unknown  jsonx.Object                 `json:",unknown"`
+
+	path string
+}
+
+// A Route names one preset of one runtime.
+type Route struct {
+	Runtime string       `json:"runtime"`
+	Preset  string       `json:"preset"`
+	Unknown jsonx.Object `json:",unknown"`
+}
+
+// A Preset is one way to start a runtime.
+type Preset struct {
+	Description string       `json:"description"`
+	Command     string       `json:"command"`
+	Unknown     jsonx.Object `json:",unknown"`
+}
+
+// Path returns the path of spawn.json.
+func Path(ws workspace.Dir) string { return ws.Path("spawn.json") }
+
+func builtIn() map[string]map[string]Preset {
+	presets := map[string]map[string]Preset{}
+	for _, runtime := range runtimes.All() {
+		command := "termlings " + runtime.Name
+		presets[runtime.Name] = map[string]Preset{
+			defaultPreset: {Description: runtime.Product, Command: command},
+			"auto":        {Description: runtime.Product + ", never asking for permission", Command: command + " " + runtime.NeverAsk},
+		}
+	}
+	return presets
+}
+
+// Load reads spawn.json. What the file leaves out, or all of it if there is no
+// file, comes from the built-in presets and the first runtime installed.
+func Load(ws workspace.Dir) (Config, error) {
+	var c Config
+	if _, err := disk.Settings.ReadJSON(Path(ws), &c); err != nil {
+		return Config{}, err
+	}
+	if err := c.complete(Path(ws)); err != nil {
+		return Config{}, err
+	}
+	return c, nil
+}
+
+// complete leaves no string empty, which Termlings 0.3.19 insists on.
+func (c *Config) complete(path string) error {
+	c.path = path
+	if len(c.Runtimes) == 0 {
+		c.Runtimes = builtIn()
+	}
+	names := slices.Sorted(maps.Keys(c.Runtimes))
+	for _, runtime := range names {
+		presets := c.Runtimes[runtime]
+		if len(presets) == 0 {
+			return c.faulty("runtimes."+runtime, errors.New("it has no preset"))
+		}
+		for _, name := range slices.Sorted(maps.Keys(presets)) {
+			preset := presets[name]
+			if _, err := argv(runtime, preset.Command); err != nil {
+				return c.faulty("runtimes."+runtime+"."+name+".command", err)
+			}
+			preset.Description = cmp.Or(preset.Description, preset.Command)
+			presets[name] = preset
+		}
+	}
+	if c.Default.Runtime == "" {
+		candidates := slices.Concat(runtimes.Installed(), []string{runtimes.Builtin}, names)
+		c.Default.Runtime = candidates[slices.IndexFunc(candidates, c.HasRuntime)]
+	}
+	c.Default = c.filled(c.Default)
+	for slug, route := range c.Agents {
+		c.Agents[slug] = c.filled(route)
+	}
+	return nil
+}
+
+func (c Config) faulty(key string, err error) error {
+	return diag.Hint(fmt.Errorf("%s: %s: %w", c.path, key, err), "mend that key; termlings-spawn(5) describes the file")
+}
+
+func (c Config) filled(r Route) Route {
+	r.Runtime = keyOf(c.Runtimes, cmp.Or(r.Runtime, c.Default.Runtime))
+	r.Preset = keyOf(c.Runtimes[r.Runtime], cmp.Or(r.Preset, defaultPreset))
+	return r
+}
+
+// keyOf returns name as m spells it, whatever its letter case and padding.
+func keyOf[V any](m map[string]V, name string) string {
+	if _, exact := m[name]; !exact {
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			if strings.EqualFold(strings.TrimSpace(key), strings.TrimSpace(name)) {
+				return key
+			}
+		}
+	}
+	return name
+}
+
+// HasRuntime reports whether there are presets for a runtime of that name.
+func (c Config) HasRuntime(name string) bool { return len(c.Runtimes[name]) > 0 }
+
+// RouteFor returns the agent's own route, or else the default.
+func (c Config) RouteFor(slug string) Route {
+	if route, ok := c.Agents[keyOf(c.Agents, slug)]; ok {
+		return route
+	}
+	return c.Default
+}
+
+// Command returns the words that start the route's preset, without a leading
+// "termlings". An empty runtime or preset means the default one.
+func (c Config) Command(r Route) ([]string, error) {
+	r = c.filled(r)
+	if !c.HasRuntime(r.Runtime) {
+		return nil, c.unknown(fmt.Sprintf("no runtime named %q", r.Runtime), maps.Keys(c.Runtimes))
+	}
+	preset, ok := c.Runtimes[r.Runtime][r.Preset]
+	if !ok {
+		return nil, c.unknown(fmt.Sprintf("the runtime %s has no preset named %q", r.Runtime, r.Preset), maps.Keys(c.Runtimes[r.Runtime]))
+	}
+	return argv(r.Runtime, preset.Command)
+}
+
+func (c Config) unknown(what string, known iter.Seq[string]) error {
+	return diag.Hint(fmt.Errorf("%s (known: %s)", what, strings.Join(slices.Sorted(known), ", ")),
+		"choose one of those, or add it to %s; see termlings-spawn(5)", c.path)
+}
+
+func argv(runtime, command string) ([]string, error) {
+	words, err := text.Fields(command)
+	if err != nil {
+		return nil, err
+	}
+	ours := len(words) > 0 && words[0] == "termlings"
+	if ours {
+		words = words[1:]
+	}
+	if len(words) == 0 || words[0] == "" {
+		return nil, errors.New("it names no program")
+	}
+	if ours && words[0] == runtime {
+		words = runtimes.For(runtime).WithPresetFlags(words)
+	}
+	return words, nil
+}
+
+// Init writes the built-in presets, with runtime as the default; an empty one
+// means the first installed, or else our own. If the file exists, the error wraps fs.ErrExist.
+func Init(ws workspace.Dir, runtime string) error {
+	c := Config{Default: Route{Runtime: runtime}}
+	if err := c.complete(Path(ws)); err != nil {
+		return err
+	}
+	if _, err := c.Command(c.Default); err != nil {
+		return err
+	}
+	data, err := jsonx.Indent(c)
+	if err != nil {
+		return err
+	}
+	return disk.Create(c.path, data, disk.Durable)
+}
+
+// AddAgent gives an agent the default route, unless it has a route or there is
+// no spawn.json.
+func AddAgent(ws workspace.Dir, slug string) error {
+	return disk.UpdateJSON(Path(ws), disk.Durable, func(c *Config, found bool) error {
+		if _, routed := c.Agents[keyOf(c.Agents, slug)]; routed || !found {
+			return disk.ErrUnchanged
+		}
+		if err := c.complete(Path(ws)); err != nil {
+			return err
+		}
+		if c.Agents == nil {
+			c.Agents = map[string]Route{}
+		}
+		c.Agents[slug] = Route{Runtime: c.Default.Runtime, Preset: c.Default.Preset}
+		return nil
+	})
+}
