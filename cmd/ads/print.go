@@ -18,7 +18,9 @@ func budget(amount int64, currency string) cli.Styled {
 }
 
 func (r report) print(c *cli.Call, campaigns []row) {
-	now, was, money := r.Current, r.Previous, meta.Decimals(r.Current.Currency)
+	now := r.Current
+	was := r.Previous
+	money := meta.Decimals(r.Current.Currency)
 	number := func(n int64, decimals int) cli.Styled { return cli.Right(service.Number(n, decimals)) }
 	percent := func(rate float64) cli.Styled { return cli.Right(fmt.Sprintf("%.2f%%", rate)) }
 	line := func(name string, now, was int64, decimals int, daily []float64) []any {

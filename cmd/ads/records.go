@@ -64,7 +64,8 @@ func (a account) creative(ad meta.Ad) creative {
 // upgrade corrects the budgets of an unmarked campaign.
 func (c *campaign) upgrade(currency string) {
 	if c.MoneyUnit == "" {
-		c.DailyBudget, c.LifetimeBudget = meta.Hundredths(c.DailyBudget).Whole(), meta.Hundredths(c.LifetimeBudget).Whole()
+		c.DailyBudget = meta.Hundredths(c.DailyBudget).Whole()
+		c.LifetimeBudget = meta.Hundredths(c.LifetimeBudget).Whole()
 		c.Currency, c.MoneyUnit = currency, minor
 	}
 }

@@ -25,7 +25,8 @@ type results struct {
 func newResults(i meta.Insight, currency string) results {
 	r := results{Spend: i.Spend.In(currency), Impressions: i.Impressions.Whole(), Clicks: i.Clicks.Whole(), Reach: i.Reach.Whole(), MoneyUnit: minor}
 	r.CTR = per(r.Clicks*100, r.Impressions)
-	r.CPC, r.CPM = int64(math.Round(per(r.Spend, r.Clicks))), int64(math.Round(per(r.Spend*1000, r.Impressions)))
+	r.CPC = int64(math.Round(per(r.Spend, r.Clicks)))
+	r.CPM = int64(math.Round(per(r.Spend*1000, r.Impressions)))
 	return r
 }
 
@@ -109,7 +110,8 @@ type report struct {
 
 func (r *report) derive() {
 	r.Delta = r.Current
-	r.Delta.results, r.Delta.CampaignCount = r.Current.minus(r.Previous.results), r.Current.CampaignCount-r.Previous.CampaignCount
+	r.Delta.results = r.Current.minus(r.Previous.results)
+	r.Delta.CampaignCount = r.Current.CampaignCount - r.Previous.CampaignCount
 }
 
 // upgrade corrects what can be corrected in an unmarked report.

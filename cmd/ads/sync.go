@@ -57,7 +57,9 @@ func sync(run *service.Run) error {
 	}
 	a := *configured(run.Env)
 	a.Name = cmp.Or(run.Env.Get("META_ADS_ACCOUNT_NAME"), remote.Name, a.Name)
-	a.Currency, a.Timezone, a.AccountStatus = strings.ToLower(remote.Currency), remote.Zone().String(), remote.Status.String()
+	a.Currency = strings.ToLower(remote.Currency)
+	a.Timezone = remote.Zone().String()
+	a.AccountStatus = remote.Status.String()
 	a.MarkSynced(run)
 	h := harvest{account: a, report: report{Header: run.Header(service.Subject{AccountID: a.ID, AccountName: a.Name}, remote.Zone()), Timezone: a.Timezone}}
 	if err := h.fetchObjects(run, client); err != nil {
@@ -93,7 +95,8 @@ func (h *harvest) fetchFigures(run *service.Run, client *meta.Client) (err error
 		return err
 	}
 	daily, err := client.Insights(run, meta.ByDay, r.From, r.To)
-	r.series, r.TopCampaigns = newSeries(daily, r.Days, h.account.Currency), h.rows[:min(len(h.rows), 10)]
+	r.series = newSeries(daily, r.Days, h.account.Currency)
+	r.TopCampaigns = h.rows[:min(len(h.rows), 10)]
 	r.derive()
 	return err
 }

@@ -32,7 +32,8 @@ func find(typed string) (offer, error) {
 	var found []offer
 	var ids []string
 	consider := func(kind string, o offer) {
-		if ids = append(ids, o.id, kind+o.id); strings.EqualFold(typed, o.id) || strings.EqualFold(typed, kind+o.id) {
+		ids = append(ids, o.id, kind+o.id)
+		if strings.EqualFold(typed, o.id) || strings.EqualFold(typed, kind+o.id) {
 			found = append(found, o)
 		}
 	}

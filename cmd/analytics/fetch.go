@@ -117,7 +117,8 @@ func (f *fetcher) visits(b breakdown, days service.Days, daily bool) (rows []vis
 			was := rows[i].visits
 			rows[i].visits = newVisits(was.Sessions+v.Sessions, max(*was.Users, *v.Users), was.KeyEvents+v.KeyEvents)
 		} else {
-			places[at], rows = len(rows), append(rows, visitsDay{stamp: at, visits: v})
+			places[at] = len(rows)
+			rows = append(rows, visitsDay{stamp: at, visits: v})
 		}
 	}
 	return rows

@@ -119,7 +119,8 @@ func rank(rows []visitsDay) []item {
 			items[i].visits = items[i].plus(row.visits)
 		} else {
 			row.ConversionRate = rate(row.KeyEvents, row.Sessions)
-			places[value], items = len(items), append(items, item{value, row.visits})
+			places[value] = len(items)
+			items = append(items, item{value, row.visits})
 		}
 	}
 	slices.SortFunc(items, func(a, b item) int {

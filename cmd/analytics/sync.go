@@ -71,7 +71,8 @@ func sync(run *service.Run) error {
 // zone returns the property's time zone, which comes with any report, or else UTC.
 func (f *fetcher) zone() *time.Location {
 	f.query(ga.Query{From: "today", To: "today", Metrics: []string{"sessions"}})
-	if f.doubts = nil; f.client.TimeZone == "" {
+	f.doubts = nil
+	if f.client.TimeZone == "" {
 		return time.UTC
 	}
 	zone, err := when.Zone(f.client.TimeZone)
@@ -105,7 +106,8 @@ func fetch(run *service.Run, client *ga.Client) (h harvest, err error) {
 	}
 	top := func(b breakdown) []item { return h.ranked[b][:min(len(h.ranked[b]), 10)] }
 	current, previous := f.total(w.Days), f.total(w.Previous())
-	if w.Warnings = f.doubts; zone.String() != client.TimeZone {
+	w.Warnings = f.doubts
+	if zone.String() != client.TimeZone {
 		w.Warnings = append(w.Warnings, fmt.Sprintf("the property's time zone %q is not known here, so today is taken from UTC", client.TimeZone))
 	}
 	h.report = report{Header: w, TimeZone: zone.String(), Current: current, Previous: previous, Delta: current.minus(previous),
@@ -129,7 +131,8 @@ func replace[T any, P dayRow[T]](s *service.Store, h harvest, folder string, fet
 		return within(h.days, &row)
 	})
 	for _, row := range fetched {
-		if *P(&row).unknown() = unknown[P(&row).key()]; within(h.days, &row) {
+		*P(&row).unknown() = unknown[P(&row).key()]
+		if within(h.days, &row) {
 			rows = append(rows, row)
 		}
 	}

@@ -12,7 +12,9 @@ import (
 // that was not fetched after it had settled.
 func TestOnlySettledDaysArePassedOver(t *testing.T) {
 	random, now := rand.New(rand.NewPCG(1, 2)), time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	held, final, passed := settled{}, map[string]bool{}, 0
+	held := settled{}
+	final := map[string]bool{}
+	passed := 0
 	for range 500 {
 		now = now.AddDate(0, 0, []int{0, 1, 1, 5, 40}[random.IntN(5)])
 		w := service.Days{From: now.AddDate(0, 0, -[]int{0, 6, 14, 29, 90}[random.IntN(5)]).Format(time.DateOnly), To: now.Format(time.DateOnly)}

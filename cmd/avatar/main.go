@@ -58,7 +58,8 @@ func draw(c *cli.Call, in input) (err error) {
 		return err
 	}
 	return c.Print(r, func() {
-		if io.WriteString(c, r.Picture); in.Info && !in.SVG && !in.Animated {
+		io.WriteString(c, r.Picture)
+		if in.Info && !in.SVG && !in.Animated {
 			c.Printf("dna %s: eyes %d, mouth %d, hat %d, body %d, legs %d, face hue %d, hat hue %d\n", r.DNA, r.Eyes, r.Mouth, r.Hat, r.Body, r.Legs, r.FaceHue, r.HatHue)
 		}
 	})
@@ -82,7 +83,8 @@ func asText(cells [][]avatar.Cell) string {
 					fmt.Fprintf(&out, "\x1b[%d;2;%d;%d;%dm", 38+10*i, c.R, c.G, c.B)
 				}
 			}
-			if out.WriteString(cell.Text); cell.Fg != nil {
+			out.WriteString(cell.Text)
+			if cell.Fg != nil {
 				out.WriteString("\x1b[m")
 			}
 		}

@@ -49,7 +49,8 @@ func extract(c *gate.Call, in extractInput) error {
 			f.search(source, kind)
 		}
 	}
-	if f.profile.Colors = colorsIn(f.styles); len(f.profile.Colors.Palette) == 0 {
+	f.profile.Colors = colorsIn(f.styles)
+	if len(f.profile.Colors.Palette) == 0 {
 		f.notes = append(f.notes, "no hex colours were found")
 	}
 	for _, note := range f.notes {
@@ -91,7 +92,8 @@ func (f *finding) search(p project, kind string) {
 	}
 	for _, path := range paths {
 		if content, found := p.read(path); found && !slices.Contains(f.sources, path) {
-			f.sources, f.styles = append(f.sources, path), f.styles+content+"\n"
+			f.sources = append(f.sources, path)
+			f.styles = f.styles + content + "\n"
 		}
 	}
 }
@@ -126,10 +128,12 @@ func colorsIn(styles string) (c brand.Colors) {
 			hex = string([]byte{hex[0], hex[0], hex[1], hex[1], hex[2], hex[2]})
 		}
 		if m[3] == "" { // or it is a selector, such as #add
-			names, values = append(names, strings.ToLower(strings.TrimLeft(m[1], "-"))), append(values, "#"+hex)
+			names = append(names, strings.ToLower(strings.TrimLeft(m[1], "-")))
+			values = append(values, "#"+hex)
 		}
 	}
-	if c.Palette = records.Unique(values, strings.TrimSpace); len(values) == 0 {
+	c.Palette = records.Unique(values, strings.TrimSpace)
+	if len(values) == 0 {
 		return c
 	}
 	c.Palette = c.Palette[:min(len(c.Palette), paletteSize)]

@@ -102,12 +102,17 @@ func create(c *gate.Call, in initInput) error {
 		domain, email := &p.Identity.Domain, &p.Identity.Email
 		if scheme, rest, isAddress := strings.Cut(in.Domain, "://"); isAddress {
 			host, _, _ := strings.Cut(rest, "/")
-			domain.Primary, domain.Website = strings.TrimPrefix(host, "www."), scheme+"://"+host
+			domain.Primary = strings.TrimPrefix(host, "www.")
+			domain.Website = scheme + "://" + host
 		} else if in.Domain != "" {
 			domain.Primary, domain.Website = in.Domain, "https://"+in.Domain
 		}
-		p.Name, p.Colors.Primary, p.Logos.Main = cmp.Or(in.Name, p.Name), cmp.Or(in.Primary, p.Colors.Primary), cmp.Or(in.Logo, p.Logos.Main)
-		domain.Website, email.FromName, email.FromAddress = cmp.Or(in.Website, domain.Website), p.Name, in.Email
+		p.Name = cmp.Or(in.Name, p.Name)
+		p.Colors.Primary = cmp.Or(in.Primary, p.Colors.Primary)
+		p.Logos.Main = cmp.Or(in.Logo, p.Logos.Main)
+		domain.Website = cmp.Or(in.Website, domain.Website)
+		email.FromName = p.Name
+		email.FromAddress = in.Email
 		return nil
 	})
 }

@@ -81,7 +81,8 @@ func (p project) readPackage(into *brand.Profile) (found bool, err error) {
 		into.Name, into.Identity.Email.FromName = name, name
 	}
 	if home, err := url.Parse(manifest.Homepage); err == nil && home.Host != "" {
-		into.Identity.Domain.Primary, into.Identity.Domain.Website = strings.TrimPrefix(home.Hostname(), "www."), home.Scheme+"://"+home.Host
+		into.Identity.Domain.Primary = strings.TrimPrefix(home.Hostname(), "www.")
+		into.Identity.Domain.Website = home.Scheme + "://" + home.Host
 	}
 	return true, err
 }

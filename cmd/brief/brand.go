@@ -30,7 +30,8 @@ func (b brandBrief) print(c *gate.Call) {
 	if !b.Available {
 		return
 	}
-	if title(c, "Brand", "%s", short(*b.Name)); b.Voice != nil {
+	title(c, "Brand", "%s", short(*b.Name))
+	if b.Voice != nil {
 		indented(c, [][]any{{*b.Voice}})
 	}
 }

@@ -117,12 +117,17 @@ func run(c *gate.Call, _ cli.None) (err error) {
 }
 
 func (s scene) heading() (b brief) {
-	b.GeneratedAt, b.Workspace.Root, b.Workspace.Project = s.now.UnixMilli(), s.WS.Project(), filepath.Base(s.WS.Project())
+	b.GeneratedAt = s.now.UnixMilli()
+	b.Workspace.Root = s.WS.Project()
+	b.Workspace.Project = filepath.Base(s.WS.Project())
 	if s.Caller.IsAgent() {
-		b.Session.ID, b.Session.AgentSlug, b.Session.AgentName = orNull(s.Caller.Session), &s.Caller.Slug, &s.Caller.Name
+		b.Session.ID = orNull(s.Caller.Session)
+		b.Session.AgentSlug = &s.Caller.Slug
+		b.Session.AgentName = &s.Caller.Name
 	}
 	if i := slices.IndexFunc(s.sessions, func(live presence.Session) bool { return live.ID == s.Caller.Session }); i >= 0 {
-		b.Session.SessionName, b.Session.Online = orNull(s.sessions[i].Name), true
+		b.Session.SessionName = orNull(s.sessions[i].Name)
+		b.Session.Online = true
 	}
 	for _, decision := range s.Apps {
 		b.Apps.Set(decision.App, fmt.Append(nil, decision.Enabled))

@@ -50,11 +50,14 @@ func orgSection(s scene) section {
 			continue
 		}
 		m.Title = cmp.Or(n.TitleShort, m.Title)
-		if b.Agents = append(b.Agents, agent{m, n.DNA, n.Presence, n.State()}); n.Online {
+		b.Agents = append(b.Agents, agent{m, n.DNA, n.Presence, n.State()})
+		if n.Online {
 			b.OnlineAgents++
 		}
 	}
-	b.TotalHumans, b.TotalAgents, b.OfflineAgents = len(b.Humans), len(b.Agents), len(b.Agents)-b.OnlineAgents
+	b.TotalHumans = len(b.Humans)
+	b.TotalAgents = len(b.Agents)
+	b.OfflineAgents = len(b.Agents) - b.OnlineAgents
 	return b
 }
 
@@ -68,7 +71,8 @@ func (b orgBrief) print(c *gate.Call) {
 	for _, a := range b.Agents {
 		rows = append(rows, []any{a.ID, a.Name, short(a.Title), a.State})
 	}
-	if indented(c, firstFew(rows, shown)); len(rows) > shown {
+	indented(c, firstFew(rows, shown))
+	if len(rows) > shown {
 		suggest(c, "org-chart")
 	}
 }
@@ -95,7 +99,8 @@ func requestsSection(s scene) (section, error) {
 			b.Latest = append(b.Latest, pendingRequest{r.ID, r.Type, orNull(r.FromSlug), r.FromName, r.TS, r.Subject()})
 		}
 	}
-	b.Pending, b.Latest = len(b.Latest), firstFew(b.Latest, most)
+	b.Pending = len(b.Latest)
+	b.Latest = firstFew(b.Latest, most)
 	return b, err
 }
 
@@ -105,7 +110,8 @@ func (b requestsBrief) print(c *gate.Call) {
 	for _, r := range b.Latest {
 		rows = append(rows, []any{cli.Dim(r.ID), *cmp.Or(r.FromSlug, &r.FromName), short(r.Subject)})
 	}
-	if indented(c, rows); b.Pending > 0 && !c.Caller.IsAgent() {
+	indented(c, rows)
+	if b.Pending > 0 && !c.Caller.IsAgent() {
 		suggest(c, "request answer ID")
 	}
 }
@@ -125,7 +131,8 @@ func messagingSection(s scene) (section, error) {
 	var latest int64
 	sum := func(tallies []mail.Tally) (count int, hottest []mail.Tally) {
 		for _, tally := range tallies {
-			count, latest = count+tally.Count, max(latest, tally.LastTS)
+			count = count + tally.Count
+			latest = max(latest, tally.LastTS)
 		}
 		slices.SortStableFunc(tallies, func(a, b mail.Tally) int { return cmp.Compare(b.LastTS, a.LastTS) })
 		return count, firstFew(tallies, 3)

@@ -63,14 +63,17 @@ func tasksSection(s scene) (section, error) {
 		if _, known := b.ByStatus[t.Status]; known {
 			b.ByStatus[t.Status]++
 		}
-		if b.Recent = keepRecent(b.Recent, line); mine {
+		b.Recent = keepRecent(b.Recent, line)
+		if mine {
 			b.MyTasks++
 		}
 		if mine && t.Status != tasks.Completed {
-			b.MyActiveTasks, b.Mine = b.MyActiveTasks+1, keepRecent(b.Mine, line)
+			b.MyActiveTasks = b.MyActiveTasks + 1
+			b.Mine = keepRecent(b.Mine, line)
 		}
 		if t.Status == tasks.Blocked || line.Unresolved > 0 {
-			b.BlockedOrWaiting, b.Blocked = b.BlockedOrWaiting+1, keepRecent(b.Blocked, line)
+			b.BlockedOrWaiting = b.BlockedOrWaiting + 1
+			b.Blocked = keepRecent(b.Blocked, line)
 		}
 		b.claimable = b.claimable || (mine || t.AssignedTo == "") && board.Ready(t)
 	}
@@ -94,13 +97,16 @@ func (b tasksBrief) print(c *gate.Call) {
 		}
 		status, subject := any(t.Status), short(t.Title)
 		if t.Status == tasks.Blocked {
-			status, subject = cli.Bad(t.Status), subject+" ("+short(cmp.Or(t.BlockedOn, "no reason given"))+")"
+			status = cli.Bad(t.Status)
+			subject = subject + " (" + short(cmp.Or(t.BlockedOn, "no reason given")) + ")"
 		} else if t.Unresolved > 0 {
 			subject += " (waits for " + text.Count(t.Unresolved, "task") + ")"
 		}
-		shown[t.ID], rows = true, append(rows, []any{cli.Dim(t.ID), status, *cmp.Or(t.AssignedTo, orNull("-")), subject})
+		shown[t.ID] = true
+		rows = append(rows, []any{cli.Dim(t.ID), status, *cmp.Or(t.AssignedTo, orNull("-")), subject})
 	}
-	if indented(c, rows); b.claimable && c.Caller.IsAgent() {
+	indented(c, rows)
+	if b.claimable && c.Caller.IsAgent() {
 		suggest(c, "task next")
 	}
 }
@@ -138,7 +144,8 @@ func workflowsSection(s scene) (section, error) {
 		if run.Status == workflows.Completed {
 			all, mine = &b.CompletedRuns, &b.MyCompletedRuns
 		}
-		if *all++; s.Caller.IsAgent() && run.Agent == s.Caller.Slug {
+		*all++
+		if s.Caller.IsAgent() && run.Agent == s.Caller.Slug {
 			*mine++
 			b.RecentMine = append(b.RecentMine, runLine{run.Ref, run.Title, run.UpdatedAt, run.Done(), len(run.Steps), run.Status})
 		}
@@ -180,7 +187,8 @@ func calendarSection(s scene) (section, error) {
 		if !e.Enabled {
 			continue
 		}
-		if b.EnabledEvents++; e.Ongoing(s.now) {
+		b.EnabledEvents++
+		if e.Ongoing(s.now) {
 			b.OngoingNow++
 		}
 		if at := *cmp.Or(e.NextNotification, &e.StartTime); at >= s.now.UnixMilli() {
@@ -196,7 +204,8 @@ func calendarSection(s scene) (section, error) {
 			b.Mine = append(b.Mine, e)
 		}
 	}
-	b.Next, b.Mine = firstFew(b.Next, most), firstFew(b.Mine, most)
+	b.Next = firstFew(b.Next, most)
+	b.Mine = firstFew(b.Mine, most)
 	return b, err
 }
 

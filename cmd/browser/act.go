@@ -51,7 +51,8 @@ type navigateInput struct {
 
 func navigate(c *call, in navigateInput) error {
 	address, err := page.Address(in.URL, c.actor.IsAgent())
-	if c.deed = (deed{command: "navigate", text: "opened " + page.Bare(address)}); err != nil {
+	c.deed = (deed{command: "navigate", text: "opened " + page.Bare(address)})
+	if err != nil {
 		return err
 	}
 	c.deed.args = []string{page.Bare(address)}
@@ -89,7 +90,8 @@ func typeText(c *call, in typeInput) error {
 		}
 		in.Into, in.Words = in.Words[0], in.Words[1:]
 	}
-	if c.deed = (deed{command: "type", text: "typed into " + cmp.Or(logged(in.Into), "the page")}); in.Into != "" {
+	c.deed = (deed{command: "type", text: "typed into " + cmp.Or(logged(in.Into), "the page")})
+	if in.Into != "" {
 		c.deed.args = []string{logged(in.Into)}
 	}
 	return c.act(in.onTab, holder.Request{Op: holder.Type, Target: in.Into, Text: strings.Join(in.Words, " "), Confirm: in.Enter})

@@ -31,7 +31,8 @@ func TestPartsFitTheirBudgetAndMakeUpTheWhole(t *testing.T) {
 				if used := tokens(render(part)); used > budget || len(part.Nodes) == 0 || part.Nodes[0].Ref != fmt.Sprint("r", offset) {
 					t.Fatalf("%d tokens of %d, from %d: %s", used, budget, offset, render(part))
 				}
-				if offset += len(part.Nodes); offset+part.Omitted != len(whole.Nodes) || part.Omitted > 0 && part.Next != offset {
+				offset += len(part.Nodes)
+				if offset+part.Omitted != len(whole.Nodes) || part.Omitted > 0 && part.Next != offset {
 					t.Fatalf("after %d: %+v", offset, part)
 				}
 			}

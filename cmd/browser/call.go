@@ -56,12 +56,15 @@ func (c *call) log(err error) {
 	var verdict cli.Exit
 	if err != nil && !errors.As(err, &verdict) {
 		fault := page.FaultOf(err)
-		if event.Result, event.Error = "error", page.Shorten(text.Line(fault.What), 200); fault.Late {
+		event.Result = "error"
+		event.Error = page.Shorten(text.Line(fault.What), 200)
+		if fault.Late {
 			event.Result = "timeout"
 		}
 		entry.Text = c.deed.command + " failed: " + event.Error
 	}
-	if entry.Result, entry.Meta = event.Result, (holder.Meta{TabID: c.tabID, Error: event.Error}); c.deed.quiet {
+	entry.Result, entry.Meta = event.Result, (holder.Meta{TabID: c.tabID, Error: event.Error})
+	if c.deed.quiet {
 		entry.Level = "detail"
 	}
 	if err := store.Record(c.WS, event); err != nil {
@@ -91,7 +94,10 @@ func (c *call) ask(on onTab, r holder.Request) (reply holder.Reply, err error) {
 	if err = cmp.Or(c.checkNetwork(), err, text.Limit("the text", r.Text, text.MaxBody), text.Limit("the target", r.Target, text.MaxBody)); err != nil {
 		return reply, err
 	}
-	if r.Actor, r.Tab, r.Timeout = c.actor, on.Tab, time.Duration(config.Timeout)*time.Millisecond; on.Timeout != nil {
+	r.Actor = c.actor
+	r.Tab = on.Tab
+	r.Timeout = time.Duration(config.Timeout) * time.Millisecond
+	if on.Timeout != nil {
 		r.Timeout = *on.Timeout
 	}
 	if r.Timeout <= 0 || r.Timeout > store.LongestWait {

@@ -85,7 +85,8 @@ func (c *call) runFilter(filter, input string) (json.RawMessage, error) {
 		options, optionsErr := confine.Options(c.WS, c.Caller.Member, origin.Tree)
 		tool, toolErr := libexec.Path("sandbox-exec")
 		options.ReadOnly, options.NoNetwork = true, true
-		argv, err = slices.Concat([]string{tool}, options.Args(), []string{"--"}, argv), errors.Join(optionsErr, toolErr)
+		argv = slices.Concat([]string{tool}, options.Args(), []string{"--"}, argv)
+		err = errors.Join(optionsErr, toolErr)
 	}
 	if err != nil {
 		return nil, err
@@ -99,7 +100,8 @@ func runBounded(argv []string, input string, patience time.Duration) (json.RawMe
 	ctx, cancel := context.WithTimeoutCause(context.Background(), patience, fmt.Errorf("it ran for more than %s", patience))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.WaitDelay = strings.NewReader(input), 3*time.Second
+	cmd.Stdin = strings.NewReader(input)
+	cmd.WaitDelay = 3 * time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	output, complaints, err := disk.Limit(filterOutput).Run(cmd)
 	if ctx.Err() != nil {

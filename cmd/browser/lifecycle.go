@@ -142,14 +142,16 @@ func (c *call) state() (s state, err error) {
 	}
 	s = state{Version: 1, GeneratedAt: time.Now().UnixMilli()}
 	reply, err := c.ask(onTab{}, holder.Request{Op: holder.List})
-	if s.Process = store.ReadProcess(c.WS); errors.Is(err, holder.ErrNotRunning) {
+	s.Process = store.ReadProcess(c.WS)
+	if errors.Is(err, holder.ErrNotRunning) {
 		s.Process.PID, s.Process.Status = 0, "stopped"
 	} else if err != nil {
 		return s, err
 	}
 	var errs [3]error
 	s.Profile, errs[0] = store.ReadProfile(c.WS, config)
-	if s.Tabs, s.Owners = reply.Tabs, reply.Owners; err == nil {
+	s.Tabs, s.Owners = reply.Tabs, reply.Owners
+	if err == nil {
 		s.Agents, errs[1] = store.Presences(c.WS)
 		s.Agents = slices.DeleteFunc(s.Agents, func(p store.Presence) bool { return p.Status == "closed" })
 		s.Invites, errs[2] = c.openInvites()

@@ -88,8 +88,14 @@ func savePattern(c *call, in saveInput) error {
 			return err
 		}
 		steps.Unknown = p.Steps.Unknown
-		p.ID, p.Name, p.Sites, p.Description, p.Steps, p.Usage = in.ID, cmp.Or(in.Name, in.ID), in.Sites, in.Description, steps, in.Usage
-		p.AddedBy, p.CreatedAt = cmp.Or(p.AddedBy, c.actor.Address()), cmp.Or(p.CreatedAt, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
+		p.ID = in.ID
+		p.Name = cmp.Or(in.Name, in.ID)
+		p.Sites = in.Sites
+		p.Description = in.Description
+		p.Steps = steps
+		p.Usage = in.Usage
+		p.AddedBy = cmp.Or(p.AddedBy, c.actor.Address())
+		p.CreatedAt = cmp.Or(p.CreatedAt, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
 		saved = *p
 		return nil
 	}); err != nil {
@@ -127,7 +133,8 @@ func fill(address string, value func(key string) (string, bool)) (string, error)
 		if i > 0 || parts[0] != "" {
 			given = strings.NewReplacer("+", "%20", "%2F", "/", "%3A", ":").Replace(url.QueryEscape(given))
 		}
-		if filled += given + after; len(filled) > text.MaxBody {
+		filled += given + after
+		if len(filled) > text.MaxBody {
 			return "", errors.New("the address is too long")
 		}
 	}
@@ -199,7 +206,8 @@ func (c *call) visit(on onTab, address string, steps store.Steps) (view, error) 
 	}
 	time.Sleep(time.Duration(steps.WaitMS) * time.Millisecond)
 	options := *cmp.Or(steps.Snapshot, &store.SnapshotOptions{})
-	if on.Tab = reply.TabID; options.MaxTokens != 0 {
+	on.Tab = reply.TabID
+	if options.MaxTokens != 0 {
 		options.MaxTokens = max(options.MaxTokens, minTokens)
 	}
 	whole, err := c.snapshot(on, options)

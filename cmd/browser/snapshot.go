@@ -78,7 +78,8 @@ func snapshot(c *call, in snapshotInput) error {
 	isTree := in.Tree || !c.JSON && in.Out == "" && cli.IsTerminal(os.Stdout)
 	render, budget := view.json, in.MaxTokens
 	if isTree {
-		render, budget = view.tree, cmp.Or(budget, treeTokens)
+		render = view.tree
+		budget = cmp.Or(budget, treeTokens)
 	}
 	switch part := whole.fit(in.Offset, budget, render); {
 	case err != nil:
@@ -100,7 +101,8 @@ func snapshot(c *call, in snapshotInput) error {
 func tokens(s string) int {
 	quarters := 0
 	for _, r := range s {
-		if quarters++; r >= utf8.RuneSelf {
+		quarters++
+		if r >= utf8.RuneSelf {
 			quarters += 3
 		}
 	}
@@ -118,7 +120,9 @@ func (v view) fit(offset, budget int, render func(view) string) view {
 	fits := func(count int) bool { return tokens(render(v.with(rest, count, offset))) <= budget }
 	// The nodes matter most, so the head gives way until it takes half.
 	for most := bodyText; most > 1 && tokens(render(v.with(rest, 0, offset))) > budget/2 && !fits(len(rest)); most /= 2 {
-		v.Text, v.Title, v.URL = page.Shorten(v.Text, most), page.Shorten(v.Title, most), page.Shorten(v.URL, most)
+		v.Text = page.Shorten(v.Text, most)
+		v.Title = page.Shorten(v.Title, most)
+		v.URL = page.Shorten(v.URL, most)
 	}
 	if fits(len(rest)) {
 		return v.with(rest, len(rest), offset)
@@ -127,8 +131,13 @@ func (v view) fit(offset, budget int, render func(view) string) view {
 	// A node that is too large by itself is cut down, or nothing would get past it.
 	for most := 64; count == 0 && most > 0 && len(rest) > 0; most /= 2 {
 		n := rest[0]
-		n.Text, n.Value, n.Options, n.Selector, n.Href = page.Shorten(n.Text, most), page.Shorten(n.Value, most), nil, "", ""
-		if rest = slices.Concat([]page.Node{n}, rest[1:]); fits(1) {
+		n.Text = page.Shorten(n.Text, most)
+		n.Value = page.Shorten(n.Value, most)
+		n.Options = nil
+		n.Selector = ""
+		n.Href = ""
+		rest = slices.Concat([]page.Node{n}, rest[1:])
+		if fits(1) {
 			count = 1
 		}
 	}
@@ -136,7 +145,9 @@ func (v view) fit(offset, budget int, render func(view) string) view {
 }
 
 func (v view) with(nodes []page.Node, count, offset int) view {
-	if v.Nodes, v.Omitted = nodes[:count], len(nodes)-count; v.Omitted > 0 {
+	v.Nodes = nodes[:count]
+	v.Omitted = len(nodes) - count
+	if v.Omitted > 0 {
 		v.Next = offset + count
 	}
 	for _, n := range v.Nodes {

@@ -194,7 +194,8 @@ func accept(c *call, in acceptInput) error {
 	} else if i.Target != c.actor.Address() {
 		return fmt.Errorf("the invite %s is for %s", i.ID, i.Target)
 	}
-	c.deed, c.tabID = deed{command: "accept-invite", text: "joined the tab of " + i.From(), args: []string{i.ID}}, i.TabID
+	c.deed = deed{command: "accept-invite", text: "joined the tab of " + i.From(), args: []string{i.ID}}
+	c.tabID = i.TabID
 	open, err := c.ask(onTab{}, holder.Request{Op: holder.List})
 	if err != nil {
 		return err

@@ -27,7 +27,8 @@ func iCalendarOf(events []calendar.Event, now time.Time) string {
 	c.lines("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//termlings//calendar//EN")
 	starts := make([]time.Time, len(events))
 	for i, e := range events {
-		if starts[i] = e.Start(); rule(e.Recurrence, starts[i]) == "" {
+		starts[i] = e.Start()
+		if rule(e.Recurrence, starts[i]) == "" {
 			starts[i] = starts[i].UTC()
 		}
 	}

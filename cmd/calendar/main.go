@@ -61,7 +61,8 @@ func list(c *gate.Call, in listInput) error {
 		for _, e := range events {
 			rows = append(rows, []any{cli.Dim(e.ID), text.Cut(e.Title, 50), strings.Join(e.AssignedAgents, ","), e.Recurrence, nextNotice(e)})
 		}
-		if c.Table([]string{"ID", "TITLE", "AGENTS", "REPEATS", "NEXT"}, rows); rows == nil {
+		c.Table([]string{"ID", "TITLE", "AGENTS", "REPEATS", "NEXT"}, rows)
+		if rows == nil {
 			diag.Notef("no events")
 		}
 	})

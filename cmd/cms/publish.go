@@ -45,14 +45,18 @@ func (e *entry) putUp(ws workspace.Dir) error {
 		return diag.Hint(fmt.Errorf("%s is already published as %s/%s", other.ID, e.Collection, e.Slug), "archive that, or use 'termlings cms edit %s --slug'", e.ID)
 	}
 	live := *e
-	live.Status, live.PublishedAt, live.ScheduledAt, live.OutputPath = "published", e.UpdatedAt, 0, filepath.Join(workspace.Name, strings.TrimPrefix(path, string(ws)))
+	live.Status = "published"
+	live.PublishedAt = e.UpdatedAt
+	live.ScheduledAt = 0
+	live.OutputPath = filepath.Join(workspace.Name, strings.TrimPrefix(path, string(ws)))
 	if err := copies.Put(e.Slug, live); err != nil {
 		return err
 	}
 	if err := disk.Write(path, live.markdown(), disk.Durable); err != nil {
 		return err
 	}
-	if *e = live; old != "" && old != e.Slug {
+	*e = live
+	if old != "" && old != e.Slug {
 		return e.takeDown(ws, old)
 	}
 	return nil
@@ -101,7 +105,9 @@ func publish(c *gate.Call, in idInput) error {
 func archive(c *gate.Call, in idInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		err := errors.Join(e.takeDown(c.WS, e.liveSlug()), e.takeDown(c.WS, e.Slug))
-		e.Status, e.ScheduledAt, e.OutputPath = "archived", 0, ""
+		e.Status = "archived"
+		e.ScheduledAt = 0
+		e.OutputPath = ""
 		return "archived", "", err
 	})
 }
@@ -117,7 +123,8 @@ func schedule(c *gate.Call, in scheduleInput) error {
 		return err
 	}
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
-		e.Status, e.ScheduledAt = "scheduled", at.UnixMilli()
+		e.Status = "scheduled"
+		e.ScheduledAt = at.UnixMilli()
 		return "scheduled", records.ISO(e.ScheduledAt), nil
 	})
 }
@@ -127,7 +134,8 @@ func unschedule(c *gate.Call, in idInput) error {
 		if e.Status != "scheduled" && e.Status != "failed" {
 			return "", "", disk.ErrUnchanged
 		}
-		if e.Status, e.ScheduledAt = "draft", 0; e.OutputPath != "" {
+		e.Status, e.ScheduledAt = "draft", 0
+		if e.OutputPath != "" {
 			e.Status = "published"
 		}
 		return "unscheduled", "", nil
@@ -154,7 +162,8 @@ func runDue(c *gate.Call, _ cli.None) error {
 				return "", "", disk.ErrUnchanged
 			}
 			if err := e.putUp(c.WS); err != nil {
-				e.Status, e.LastError = "failed", err.Error()
+				e.Status = "failed"
+				e.LastError = err.Error()
 			}
 			results = append(results, dueResult{e.ID, e.Collection, e.Slug, e.LastError == "", e.LastError})
 			return e.Status, cmp.Or(e.LastError, e.OutputPath), nil

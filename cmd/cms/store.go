@@ -99,7 +99,8 @@ func bySlug(entries []entry, name string) (entry, bool) {
 		return entry{}, false
 	}
 	if title := entries[i].Title; records.SpeltOut(name) && !records.SameName(title, name) && records.Slug(title, slugLength) == slug {
-		if i = slices.IndexFunc(entries, func(e entry) bool { return records.SameName(e.Title, name) }); i < 0 {
+		i = slices.IndexFunc(entries, func(e entry) bool { return records.SameName(e.Title, name) })
+		if i < 0 {
 			return entry{}, false
 		}
 	}
@@ -114,7 +115,8 @@ func defaultCollections() (all []collection) {
 }
 
 func collections(ws workspace.Dir) (all []collection, err error) {
-	if _, err = disk.ReadJSON(storePath(ws, "collections.json"), &all); len(all) == 0 {
+	_, err = disk.ReadJSON(storePath(ws, "collections.json"), &all)
+	if len(all) == 0 {
 		all = defaultCollections()
 	}
 	slices.SortFunc(all, func(a, b collection) int { return text.Compare(a.ID, b.ID) })
@@ -147,7 +149,8 @@ func modify(c *gate.Call, id string, edit func(*entry) (status, detail string, e
 	defer release()
 	var status, detail string
 	e, err = folder(c.WS, e.Collection).Update(e.ID, func(e *entry) (err error) {
-		e.UpdatedAt, e.LastError = records.Now(), ""
+		e.UpdatedAt = records.Now()
+		e.LastError = ""
 		status, detail, err = edit(e)
 		return cmp.Or(err, e.checkSize())
 	})

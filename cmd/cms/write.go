@@ -61,7 +61,8 @@ func apply(c *gate.Call, id string, edit func(*entry) (status, detail string, er
 	var did string
 	e, err := modify(c, id, func(e *entry) (string, string, error) {
 		status, detail, err := edit(e)
-		if did = cmp.Or(status, "was so already"); status == "updated" && e.OutputPath != "" {
+		did = cmp.Or(status, "was so already")
+		if status == "updated" && e.OutputPath != "" {
 			did += "; publish it again to update its files"
 		}
 		return status, detail, err
@@ -95,7 +96,8 @@ func edit(c *gate.Call, in editInput) error {
 		return diag.Hint(errors.New("nothing to change"), "give --title or --slug")
 	}
 	return apply(c, in.ID, func(e *entry) (_, _ string, err error) {
-		if e.Title = cmp.Or(in.Title, e.Title); in.Slug == "" {
+		e.Title = cmp.Or(in.Title, e.Title)
+		if in.Slug == "" {
 			return "updated", "title", nil
 		}
 		e.Slug, err = freeSlug(c.WS, *e, in.Slug, true)
@@ -126,7 +128,8 @@ func fieldKey(key string) string {
 }
 
 func (e *entry) setField(name, value string) (key string, err error) {
-	if key = fieldKey(name); key == "" || slices.Contains(ownKeys, key) {
+	key = fieldKey(name)
+	if key == "" || slices.Contains(ownKeys, key) {
 		return key, diag.Hint(fmt.Errorf("%q cannot be a field", name), "'termlings cms edit' changes the title and slug")
 	}
 	if e.Fields == nil {

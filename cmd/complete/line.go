@@ -65,7 +65,8 @@ func read(schema cli.Schema, args []string) *line {
 			l.words = append(l.words, arg)
 			l.choose()
 		case in != nil:
-			if l.given = append(l.given, in.Key); in.Type != "boolean" && !strings.Contains(arg, "=") {
+			l.given = append(l.given, in.Key)
+			if in.Type != "boolean" && !strings.Contains(arg, "=") {
 				l.awaiting = in
 			}
 		}
@@ -78,7 +79,8 @@ func (l *line) choose() {
 	for i, action := range l.schema.Actions {
 		for _, path := range append([][]string{action.Path}, aliasPaths(action)...) {
 			if len(path) <= len(l.words) && slices.Equal(path, l.words[:len(path)]) && (l.action == nil || len(path) > l.used) {
-				l.action, l.used = &l.schema.Actions[i], len(path)
+				l.action = &l.schema.Actions[i]
+				l.used = len(path)
 			}
 		}
 	}
@@ -140,7 +142,8 @@ func (l *line) positional() *cli.InputSchema {
 	skip := len(l.words) - l.used
 	for i, in := range l.action.Inputs {
 		if in.Positional && (in.Type == "list" || !slices.Contains(l.given, in.Key)) {
-			if skip--; skip < 0 || in.Type == "list" {
+			skip--
+			if skip < 0 || in.Type == "list" {
 				return &l.action.Inputs[i]
 			}
 		}

@@ -30,7 +30,8 @@ func (in input) talkOptions() (options talk.Options, err error) {
 		options.Instructions = strings.TrimSpace(text.Decode(data))
 	}
 	if own := in.Flags; options.Foreign {
-		options.Instructions, own.SystemPrompt = strings.TrimSpace(options.Instructions+"\n\n"+own.SystemPrompt), ""
+		options.Instructions = strings.TrimSpace(options.Instructions + "\n\n" + own.SystemPrompt)
+		own.SystemPrompt = ""
 		if args := own.Args(); len(args) > 0 {
 			flag, _, _ := strings.Cut(args[0], "=")
 			return options, diag.Hint(fmt.Errorf("%s is for our own agent", flag), "put the other agent's flags in its --acp command")

@@ -47,7 +47,8 @@ func run(c *cli.Call, in input) error {
 	if in.NoColor {
 		os.Setenv("NO_COLOR", "1")
 	}
-	if in.Team = in.Team || in.Spawn; in.Team {
+	in.Team = in.Team || in.Spawn
+	if in.Team {
 		if open, err := in.prepareTeam(in.plainPrompt()); !open {
 			return err
 		}

@@ -19,7 +19,8 @@ func (in input) showScreen(options talk.Options) error {
 	tabs, done := in.addTeamTabs(a)
 	defer done()
 	a.Add(agentTab)
-	if a.Show(agentTab); in.Team && tabs != nil {
+	a.Show(agentTab)
+	if in.Team && tabs != nil {
 		tabs.Show()
 	}
 	return a.Run()

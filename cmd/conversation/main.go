@@ -43,7 +43,8 @@ func read(c *gate.Call, in input) error {
 		if err != nil {
 			return err
 		}
-		if r.Total++; r.Total <= in.Limit {
+		r.Total++
+		if r.Total <= in.Limit {
 			r.Messages = append(r.Messages, m)
 		} else if !c.JSON {
 			break // only JSON gives the total, which takes reading everything

@@ -104,7 +104,8 @@ func add(c *gate.Call, in input) (roster.Member, error) {
 // roleFrom returns the first line of purpose that is not a heading.
 func roleFrom(purpose string) string {
 	for line := range strings.Lines(purpose) {
-		if line = text.Line(line); line != "" && line[0] != '#' {
+		line = text.Line(line)
+		if line != "" && line[0] != '#' {
 			return text.Cut(line, roleWidth)
 		}
 	}

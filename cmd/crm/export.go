@@ -67,7 +67,8 @@ func exportCSV(c *gate.Call, in exportInput) error {
 	if err != nil {
 		return err
 	}
-	result.Path, result.CSV = files.Abs(in.Out), ""
+	result.Path = files.Abs(in.Out)
+	result.CSV = ""
 	return c.Done(result, "wrote %s to %s", text.Count(result.Count, "record"), result.Path)
 }
 
@@ -99,7 +100,8 @@ func asCSV(all []record) string {
 // another language would split them and find a formula.
 func writeRow(out *strings.Builder, cells []string) {
 	for i, cell := range cells {
-		if cell = guard(cell); strings.ContainsAny(cell, ",;\t\"\r\n") {
+		cell = guard(cell)
+		if strings.ContainsAny(cell, ",;\t\"\r\n") {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		if i > 0 {

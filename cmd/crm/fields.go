@@ -52,7 +52,8 @@ func (r *record) assign(path string, value json.RawMessage) (err error) {
 	case path == "name" && value == nil:
 		return errors.New("a record must have a name")
 	case texts[path] != nil:
-		if *texts[path] = strings.TrimSpace(jsonx.Text(value)); value != nil && (*texts[path] == "" || value[0] == '{' || value[0] == '[') {
+		*texts[path] = strings.TrimSpace(jsonx.Text(value))
+		if value != nil && (*texts[path] == "" || value[0] == '{' || value[0] == '[') {
 			return diag.Hint(fmt.Errorf("%s takes text", path), "'termlings crm unset' removes it")
 		}
 		return nil

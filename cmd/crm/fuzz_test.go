@@ -12,7 +12,8 @@ import (
 func FuzzRow(f *testing.F) {
 	f.Add(`Acme; "Big", Co`, "=1+1\nsecond | line")
 	f.Fuzz(func(t *testing.T, name, note string) {
-		name, note = "x"+strings.TrimSpace(text.Safe(name)), strings.TrimSpace(text.Safe(note))
+		name = "x" + strings.TrimSpace(text.Safe(name))
+		note = strings.TrimSpace(text.Safe(note))
 		if strings.ContainsAny(name+note, "\u200b\ufeff") {
 			return
 		}

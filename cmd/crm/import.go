@@ -66,7 +66,8 @@ func importCSV(c *gate.Call, in importInput) error {
 		if err = cmp.Or(err, e.record.checkSize()); err != nil {
 			return diag.Hint(fmt.Errorf("%s:%d: %w", in.File, r.line, err), "%s; nothing was imported", cmp.Or(diag.HintOf(err), "mend that row"))
 		}
-		switch result.Refs = append(result.Refs, e.record.Ref); {
+		result.Refs = append(result.Refs, e.record.Ref)
+		switch {
 		case e.isNew:
 			result.Created++
 		case len(events) > 0:
@@ -120,7 +121,8 @@ func match(c *gate.Call, columns []string, r row, defaultType string, claimed cl
 	cells := map[string]string{}
 	for i, cell := range r.cells {
 		if cell != "" && columns[i] != "" {
-			cells[columns[i]], e.fields = cell, append(e.fields, [2]string{columns[i], cell})
+			cells[columns[i]] = cell
+			e.fields = append(e.fields, [2]string{columns[i], cell})
 		}
 	}
 	name := cmp.Or(cells["name"], strings.TrimSpace(cells["attrs.first-name"]+" "+cells["attrs.last-name"]))
@@ -135,14 +137,17 @@ func match(c *gate.Call, columns []string, r row, defaultType string, claimed cl
 	case slug == "":
 		return e, errors.New("the row has no name")
 	}
-	exact, namesakes, n := cells["ref"]+cells["slug"] != "", [2]string{kind + "/" + slug, name}, 1
+	exact := cells["ref"]+cells["slug"] != ""
+	namesakes := [2]string{kind + "/" + slug, name}
+	n := 1
 	if !exact {
 		n += claimed.last[namesakes]
 	}
 	for ; ; n++ {
 		ref := kind + "/" + numbered(slug, n)
 		e.record, err = get(c.WS, ref)
-		switch e.isNew = errors.Is(err, records.ErrNotFound); {
+		e.isNew = errors.Is(err, records.ErrNotFound)
+		switch {
 		case err != nil && !e.isNew:
 			return e, err
 		case claimed.refs[ref] && exact:
@@ -152,7 +157,8 @@ func match(c *gate.Call, columns []string, r row, defaultType string, claimed cl
 		case e.isNew:
 			e.record = record{Ref: ref, Type: kind, Slug: numbered(slug, n), Name: cmp.Or(name, slug)}
 		}
-		if claimed.refs[ref] = true; !exact {
+		claimed.refs[ref] = true
+		if !exact {
 			claimed.last[namesakes] = n
 		}
 		return e, nil
@@ -180,7 +186,8 @@ func (e entry) apply(r *record) (all []event, err error) {
 		default:
 			events, err = set(field, jsonx.Quote(cell))
 		}
-		if all = append(all, events...); err != nil {
+		all = append(all, events...)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", pair[0], err)
 		}
 	}

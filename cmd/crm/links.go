@@ -28,7 +28,8 @@ func (r *record) addLink(l link) []event {
 
 func (r *record) removeLink(rel, to string) []event {
 	before := len(r.Links)
-	if r.Links = slices.DeleteFunc(r.Links, func(l link) bool { return l.Rel == rel && l.To == to }); len(r.Links) == before {
+	r.Links = slices.DeleteFunc(r.Links, func(l link) bool { return l.Rel == rel && l.To == to })
+	if len(r.Links) == before {
 		return nil
 	}
 	return []event{{Kind: "link", Rel: rel, To: to, Op: "unset"}}
@@ -126,7 +127,9 @@ func merge(c *gate.Call, in mergeInput) error {
 }
 
 func (r *record) absorb(other record) {
-	r.Owner, r.Status, r.Stage = cmp.Or(r.Owner, other.Owner), cmp.Or(r.Status, other.Status), cmp.Or(r.Stage, other.Stage)
+	r.Owner = cmp.Or(r.Owner, other.Owner)
+	r.Status = cmp.Or(r.Status, other.Status)
+	r.Stage = cmp.Or(r.Stage, other.Stage)
 	r.Tags = records.Unique(append(r.Tags, other.Tags...), strings.TrimSpace)
 	if r.Next.At == 0 && r.Next.Text == "" {
 		r.Next = other.Next

@@ -96,8 +96,12 @@ func (t *tags) UnmarshalJSON(data []byte) error {
 func folder(ws workspace.Dir, kind string) records.Folder[record] {
 	return records.Folder[record]{Dir: ws.Path("store", "crm", "records", kind), Noun: kind + " record", List: "crm list",
 		Complete: func(r *record, slug string) {
-			r.Type, r.Slug, r.Ref = kind, slug, kind+"/"+slug
-			r.Name, r.CreatedBy, r.Version = cmp.Or(r.Name, slug), cmp.Or(r.CreatedBy, roster.OperatorAddress), max(r.Version, 1)
+			r.Type = kind
+			r.Slug = slug
+			r.Ref = kind + "/" + slug
+			r.Name = cmp.Or(r.Name, slug)
+			r.CreatedBy = cmp.Or(r.CreatedBy, roster.OperatorAddress)
+			r.Version = max(r.Version, 1)
 			r.UpdatedAt = cmp.Or(r.UpdatedAt, r.CreatedAt)
 			r.LastActivityAt = cmp.Or(r.LastActivityAt, r.UpdatedAt)
 		}}
@@ -117,7 +121,9 @@ func readAll(ws workspace.Dir, kind string) ([]record, error) {
 
 func splitRef(ref string) (kind, slug string, err error) {
 	kind, slug, _ = strings.Cut(ref, "/")
-	if kind, slug = records.Slug(kind, typeLength), records.Slug(slug, slugLength); kind == "" || slug == "" {
+	kind = records.Slug(kind, typeLength)
+	slug = records.Slug(slug, slugLength)
+	if kind == "" || slug == "" {
 		return "", "", diag.Hint(fmt.Errorf("%q is not a ref", ref), "a ref is TYPE/SLUG, such as org/acme")
 	}
 	return kind, slug, nil
@@ -169,7 +175,12 @@ func numbered(slug string, n int) string {
 // insert stores a new record under the first free slug.
 func insert(c *gate.Call, r record) (record, error) {
 	now, base := records.Now(), r.Slug
-	r.CreatedAt, r.UpdatedAt, r.LastActivityAt, r.Version, r.CreatedBy, r.CreatedByName = now, now, now, 1, c.Caller.Address(), c.Caller.Name
+	r.CreatedAt = now
+	r.UpdatedAt = now
+	r.LastActivityAt = now
+	r.Version = 1
+	r.CreatedBy = c.Caller.Address()
+	r.CreatedByName = c.Caller.Name
 	if err := r.checkSize(); err != nil {
 		return r, err
 	}
@@ -209,7 +220,10 @@ func modify(c *gate.Call, ref string, change func(*record) ([]event, error)) (o 
 		if err = cmp.Or(err, r.checkSize()); err != nil || len(events) == 0 {
 			return cmp.Or(err, disk.ErrUnchanged)
 		}
-		o.Changed, r.Version, r.UpdatedAt, r.LastActivityAt = true, r.Version+1, records.Now(), records.Now()
+		o.Changed = true
+		r.Version = r.Version + 1
+		r.UpdatedAt = records.Now()
+		r.LastActivityAt = records.Now()
 		return appendEvents(c, *r, events...) // first, since a note lives only there
 	})
 	return o, err
@@ -219,7 +233,10 @@ func appendEvents(c *gate.Call, r record, events ...event) error {
 	now := time.Now()
 	for i := range events {
 		if e := &events[i]; e.ID == "" {
-			e.ID, e.TS, e.By, e.ByName = ids.Stamped("activity", now, 6), now.UnixMilli(), c.Caller.Address(), c.Caller.Name
+			e.ID = ids.Stamped("activity", now, 6)
+			e.TS = now.UnixMilli()
+			e.By = c.Caller.Address()
+			e.ByName = c.Caller.Name
 		}
 		events[i].Ref = r.Ref
 	}

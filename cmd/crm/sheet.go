@@ -78,7 +78,9 @@ func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 			columns, named := header(r.cells, nameColumn)
 			width := len(records.Unique(columns, strings.TrimSpace))
 			if named && width > widest {
-				best, bestErr, widest = sheet{columns, rows[i+1:]}, err, width
+				best = sheet{columns, rows[i+1:]}
+				bestErr = err
+				widest = width
 			}
 			if named && width > 1 {
 				break
@@ -113,7 +115,10 @@ func header(titles []string, nameColumn string) (columns []string, named bool) {
 // splitRows leaves out rows that are blank, and comments above the header.
 func splitRows(source, content string, separator rune) (rows []row, err error) {
 	reader := csv.NewReader(strings.NewReader(content))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = separator != '\t'
 	for {
 		from := reader.InputOffset()
 		cells, err := reader.Read()

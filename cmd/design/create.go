@@ -127,6 +127,8 @@ func record(c *gate.Call, e event, entry activity.Entry) {
 	if err := disk.Append(c.WS.Path("store", "design", "history.jsonl"), e); err != nil {
 		diag.Warnf("%v", err)
 	}
-	entry.TS, entry.App, entry.Result = e.TS, "design", "success"
+	entry.TS = e.TS
+	entry.App = "design"
+	entry.Result = "success"
 	activity.Log(c.WS, c.Caller, entry)
 }

@@ -202,7 +202,8 @@ func validate(c *gate.Call, in validateInput) error {
 		OK bool `json:"ok"`
 		source.Issues
 	}{len(d.Issues.Errors) == 0, d.Issues}, func() {
-		if printIssues(c, d.Issues); clean {
+		printIssues(c, d.Issues)
+		if clean {
 			c.Printf("%s: %s\n", d.Issues.Path, cli.Good("ok"))
 		}
 	})
@@ -250,7 +251,8 @@ func inspect(c *gate.Call, in inspectInput) error {
 	}
 	var ids []string
 	for n := range d.root.All() {
-		if ids = append(ids, n.ID); n.ID == in.Node {
+		ids = append(ids, n.ID)
+		if n.ID == in.Node {
 			return answer(c, n, func() { printNode(c, n, "") })
 		}
 	}

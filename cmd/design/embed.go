@@ -60,7 +60,8 @@ func checkSVG(data []byte) error {
 			element = token.Name.Local
 			root = cmp.Or(root, element)
 			for _, attribute := range token.Attr {
-				if collect(inStyle, attribute.Value); attribute.Name.Local == "href" && element != "a" {
+				collect(inStyle, attribute.Value)
+				if attribute.Name.Local == "href" && element != "a" {
 					references = append(references, attribute.Value)
 				}
 			}

@@ -117,7 +117,8 @@ func (w *walk) entries(dir string) ([]fs.DirEntry, error) {
 	for err == nil && w.left > 0 {
 		var some []fs.DirEntry
 		some, err = open.ReadDir(w.left)
-		entries, w.left = append(entries, some...), w.left-len(some)
+		entries = append(entries, some...)
+		w.left = w.left - len(some)
 	}
 	if err == nil {
 		diag.Warnf("the design folder has more than %d entries, and the rest are not searched", maxEntries)
@@ -159,7 +160,8 @@ func (f folder) find(typed string) (design, error) {
 	if len(matches) == 0 {
 		for _, file := range files {
 			d, err := f.read(f.shared, file)
-			if known = append(known, nameOf(file)); err == nil && d.ID == typed {
+			known = append(known, nameOf(file))
+			if err == nil && d.ID == typed {
 				matches = append(matches, file)
 			}
 		}
@@ -182,7 +184,8 @@ func (f folder) findPath(typed string) (d design, err error) {
 	for _, file := range places {
 		files := f.own
 		if strings.HasPrefix(file, f.dir()+"/") {
-			if files = f.shared; !disk.Exists(f.dir()) {
+			files = f.shared
+			if !disk.Exists(f.dir()) {
 				continue
 			}
 		}

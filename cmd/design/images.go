@@ -45,7 +45,8 @@ func loadImages(c *gate.Call, d draft, fetch bool) {
 			continue
 		}
 		data, err := l.load(n)
-		if total += len(data); len(data) > maxImage || total > maxImages {
+		total += len(data)
+		if len(data) > maxImage || total > maxImages {
 			d.Issues.Errorf(n.Line, "an image has at most 16 MiB, and all of them 32; make %q smaller", n.ID)
 			return
 		}
@@ -69,10 +70,12 @@ func (l loader) load(n *scene.Node) ([]byte, error) {
 	f := l.draft.folder
 	files, from := f.shared, filepath.Dir(l.draft.file)
 	if n.SrcGiven {
-		files, from = f.own, f.own.Abs(".")
+		files = f.own
+		from = f.own.Abs(".")
 	}
 	scheme, rest, _ := strings.Cut(n.Src, ":")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case scheme == "data":
 		return decodeData(rest)
 	case scheme == "http" || scheme == "https":

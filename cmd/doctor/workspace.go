@@ -54,7 +54,8 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 		if twin := owners[agent.DNA]; twin != "" {
 			c.add(warning, slug, "it has the same DNA as "+twin+", so Termlings 0.3.19 would mix them up", "change the dna line of one SOUL.md")
 		}
-		if owners[agent.DNA] = slug; routingErr != nil {
+		owners[agent.DNA] = slug
+		if routingErr != nil {
 			continue
 		}
 		command, err := config.Command(config.RouteFor(slug))
@@ -89,7 +90,8 @@ func (c *checkup) checkWall(ws workspace.Dir) {
 	if c.fail(problem, "sandbox.json", err) {
 		return
 	}
-	options.Dir, options.Workspace = ws.Project(), string(ws)
+	options.Dir = ws.Project()
+	options.Workspace = string(ws)
 	report, err := confine.Probe(options)
 	if c.fail(problem, "wall", err) {
 		return

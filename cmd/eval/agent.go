@@ -44,7 +44,8 @@ func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob,
 	if mode := s.Settings.SystemContext; wanted == nil && mode != "full" {
 		wanted = append([]string{}, t.Apps...)
 	}
-	if j.apps = set.Enabled(); wanted != nil {
+	j.apps = set.Enabled()
+	if wanted != nil {
 		wanted = append(apps.Known(wanted, "the task or strategy"), "messaging")
 		j.apps = slices.DeleteFunc(j.apps, func(id string) bool { return !slices.Contains(wanted, id) })
 	}

@@ -34,12 +34,17 @@ func sum(all []run, strategyID, taskID string) tally {
 		if cmp.Or(strategyID, r.StrategyID) != r.StrategyID || cmp.Or(taskID, r.TaskID) != r.TaskID {
 			continue
 		}
-		if t.Runs, tokens, duration = t.Runs+1, tokens+float64(r.Metrics.TotalTokens), duration+float64(r.Metrics.DurationMs); r.passed() {
+		t.Runs = t.Runs + 1
+		tokens = tokens + float64(r.Metrics.TotalTokens)
+		duration = duration + float64(r.Metrics.DurationMs)
+		if r.passed() {
 			t.Verified++
 		}
 	}
 	if runs := float64(t.Runs); runs > 0 {
-		t.PassRate, t.Tokens, t.Duration = float64(t.Verified)/runs, tokens/runs, duration/runs
+		t.PassRate = float64(t.Verified) / runs
+		t.Tokens = tokens / runs
+		t.Duration = duration / runs
 	}
 	if tokens > 0 {
 		t.PerThousandUsed = float64(t.Verified) * 1000 / tokens

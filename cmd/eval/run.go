@@ -75,12 +75,16 @@ func (t *trial) path(name string) string { return filepath.Join(t.dir, name) }
 
 func (t *trial) begin() (err error) {
 	r := run{TaskID: t.task.ID, StrategyID: t.strategy.ID, Status: "running", EntryAgent: t.task.Entry.Agent, AppsUsed: t.task.Apps, Command: t.task.Entry.Command}
-	r.Artifacts.Stdout, r.Artifacts.Stderr, r.Artifacts.Metrics, r.Artifacts.Verification = "artifacts/stdout.log", "artifacts/stderr.log", "artifacts/metrics.json", "verification.json"
+	r.Artifacts.Stdout = "artifacts/stdout.log"
+	r.Artifacts.Stderr = "artifacts/stderr.log"
+	r.Artifacts.Metrics = "artifacts/metrics.json"
+	r.Artifacts.Verification = "verification.json"
 	for err = os.ErrExist; errors.Is(err, os.ErrExist); err = runFolder(t.WS, r.ID).Create("run", r) { // runs can begin in one millisecond
 		r.StartedAt = records.Now()
 		r.ID = fmt.Sprintf("run_%s_%s_%s", stamp(r.StartedAt), records.Slug(cmp.Or(r.EntryAgent, "agent"), 64), records.Slug(r.StrategyID, 64))
 	}
-	t.run, t.dir = r, runFolder(t.WS, r.ID).Dir
+	t.run = r
+	t.dir = runFolder(t.WS, r.ID).Dir
 	if err = cmp.Or(err, os.MkdirAll(t.path("artifacts"), 0o777)); err != nil {
 		return err
 	}
@@ -129,7 +133,8 @@ func (t *trial) attempt(ctx context.Context, agent *agentJob) (err error) {
 	}
 	m := &t.run.Metrics
 	_, metricsErr := disk.ReadJSON(t.path(t.run.Artifacts.Metrics), m)
-	m.DurationMs, m.TotalTokens = time.Since(began).Milliseconds(), cmp.Or(m.TotalTokens, m.InputTokens+m.OutputTokens)
+	m.DurationMs = time.Since(began).Milliseconds()
+	m.TotalTokens = cmp.Or(m.TotalTokens, m.InputTokens+m.OutputTokens)
 	switch err = cmp.Or(context.Cause(ctx), err, metricsErr, t.log("command.completed", eventData{ExitCode: &status})); {
 	case budgets.MaxTotalTokens > 0 && m.TotalTokens > budgets.MaxTotalTokens:
 		return fmt.Errorf("it used %d tokens, over its budget of %d", m.TotalTokens, budgets.MaxTotalTokens)
@@ -161,7 +166,8 @@ func (t *trial) execute(ctx context.Context, argv, env []string, stdout, stderr 
 
 func (t *trial) finish(ctx context.Context, failure error) error {
 	r := &t.run
-	if r.Result, r.Status = (verdict{Type: t.task.Verification.Type}), "failed"; failure != nil {
+	r.Result, r.Status = (verdict{Type: t.task.Verification.Type}), "failed"
+	if failure != nil {
 		r.Result.Summary = failure.Error()
 	} else if r.Result = t.verify(ctx); r.Result.Verified {
 		r.Status = "completed"

@@ -115,7 +115,10 @@ func storePath(ws workspace.Dir, names ...string) string {
 
 // tasks returns the folder of tasks, which starts with two examples.
 func tasks(ws workspace.Dir) (records.Folder[task], error) {
-	f := records.Folder[task]{Dir: storePath(ws, "tasks"), Noun: "task", List: "eval list", Complete: func(t *task, id string) { t.ID, t.Title = id, cmp.Or(t.Title, id) }}
+	f := records.Folder[task]{Dir: storePath(ws, "tasks"), Noun: "task", List: "eval list", Complete: func(t *task, id string) {
+		t.ID = id
+		t.Title = cmp.Or(t.Title, id)
+	}}
 	if disk.Exists(f.Dir) {
 		return f, nil
 	}
@@ -151,7 +154,11 @@ func strategies(ws workspace.Dir) (all []strategy, err error) {
 		{"pm-with-delegate", "For commands that have a manager delegate", "concise", "summary", "app-scoped", "multi-agent", "targeted"},
 	} {
 		s := strategy{ID: row[0], Description: row[1]}
-		s.Settings.Brief, s.Settings.ActivityLevel, s.Settings.SystemContext, s.Settings.Delegation, s.Settings.MemoryMode = row[2], row[3], row[4], row[5], row[6]
+		s.Settings.Brief = row[2]
+		s.Settings.ActivityLevel = row[3]
+		s.Settings.SystemContext = row[4]
+		s.Settings.Delegation = row[5]
+		s.Settings.MemoryMode = row[6]
 		all = append(all, s)
 	}
 	return all, disk.WriteJSON(storePath(ws, "strategies.json"), all, disk.Durable)

@@ -57,8 +57,11 @@ func (t *trial) verify(ctx context.Context) verdict {
 		err = errors.New("a person must judge it")
 	}
 	result := verdict{Verified: true, Type: v.Type, Score: 1, Summary: "verified"}
-	if result.Details, _ = jsonx.Marshal(details); err != nil {
-		result.Verified, result.Score, result.Summary = false, 0, err.Error()
+	result.Details, _ = jsonx.Marshal(details)
+	if err != nil {
+		result.Verified = false
+		result.Score = 0
+		result.Summary = err.Error()
 	}
 	return result
 }
@@ -86,7 +89,8 @@ func (t *trial) verifyScript(ctx context.Context, v verification) (d scriptDetai
 	}
 	d.Stdout, _ = t.read(stdout)
 	d.Stderr, _ = t.read(stderr)
-	d.Stdout, d.Stderr = records.Excerpt(d.Stdout, kept), records.Excerpt(d.Stderr, kept)
+	d.Stdout = records.Excerpt(d.Stdout, kept)
+	d.Stderr = records.Excerpt(d.Stderr, kept)
 	return d, cmp.Or(ctx.Err(), err)
 }
 

@@ -79,7 +79,8 @@ func (b books) report(a account, h service.Header) report {
 func (s snapshot) any() bool { return s.Active|s.New|s.Churned|s.Revenue|s.Refunds != 0 }
 
 func (b books) figures(h service.Header, currency string) (f figures) {
-	f.Current.Snapshot, f.Previous.Snapshot = h.Snapshot(currency), h.Snapshot(currency)
+	f.Current.Snapshot = h.Snapshot(currency)
+	f.Previous.Snapshot = h.Snapshot(currency)
 	f.addSubscriptions(b, h.Days)
 	f.addInvoices(b, h.Days)
 	for _, r := range b.refunds {
@@ -135,7 +136,9 @@ func (f *figures) addSubscriptions(b books, days service.Days) {
 }
 
 func (f *figures) addInvoices(b books, days service.Days) {
-	dates, names, customers := days.Each(), map[string]string{}, map[string]share{}
+	dates := days.Each()
+	names := map[string]string{}
+	customers := map[string]share{}
 	f.DailyRevenue = make([]int64, len(dates))
 	for _, c := range b.customers {
 		names[c.ID] = cmp.Or(c.Name, c.Email)

@@ -38,7 +38,8 @@ func TestMRRFollowsChanges(t *testing.T) {
 		for _, at := range c.syncs {
 			stored := s
 			s = subscription{StartedAt: march(-40), Monthly: map[string]int64{"p": at.monthly}}
-			if s.Status, s.Currency = at.status, "eur"; at.status == "canceled" {
+			s.Status, s.Currency = at.status, "eur"
+			if at.status == "canceled" {
 				s.EndedAt = march(at.event)
 			} else if at.event != 0 {
 				s.TrialEnd = march(at.event)

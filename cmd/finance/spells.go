@@ -47,7 +47,8 @@ func (s *subscription) follow(stored subscription, now int64) {
 		now = min(now, s.EndedAt)
 	}
 	was, _ := stored.latest()
-	was.From, was.Until = min(was.From, now), now
+	was.From = min(was.From, now)
+	was.Until = now
 	switch wasStopped, paysOn := stored.Status == "unpaid" || stored.Status == "paused", counts(s.Status) || s.Status == "canceled"; {
 	case stored.Monthly == nil: // Termlings 0.3.19 stored no amount that can be trusted
 	case counts(stored.Status) && (!paysOn || was.Monthly != s.monthly() || s.TrialEnd > max(was.From, stored.TrialEnd)):

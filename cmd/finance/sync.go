@@ -68,7 +68,8 @@ func changesSince(run *service.Run, source string) (since time.Time, err error) 
 	err = cmp.Or(run.Resume(&last), run.Read(func(s *service.Store) error {
 		for _, folder := range []string{"customers", "subscriptions", "invoices", "refunds"} {
 			names, err := disk.Files(s.Path(folder), ".json")
-			if files += len(names); err != nil {
+			files += len(names)
+			if err != nil {
 				return err
 			}
 		}
@@ -134,7 +135,8 @@ func (h *harvest) fetch(run *service.Run, c *stripe.Client, since time.Time) err
 		return err
 	}
 	subscriptions, err := c.Subscriptions(run)
-	h.complete, h.doubts = since.IsZero(), map[string][]string{}
+	h.complete = since.IsZero()
+	h.doubts = map[string][]string{}
 	h.books = books{convert(customers, newCustomer), convert(subscriptions, func(s stripe.Subscription) subscription {
 		monthly, doubts := stripe.MRR(s)
 		for _, doubt := range slices.Compact(doubts) {
@@ -196,12 +198,14 @@ func (h harvest) stage(run *service.Run, s *service.Store, source string) (servi
 	accounts, err := readAccounts(s)
 	a := &accounts[0]
 	a.MarkSynced(run)
-	if a.Livemode = &h.balance.Livemode; len(h.balance.Available) > 0 {
+	a.Livemode = &h.balance.Livemode
+	if len(h.balance.Available) > 0 {
 		a.Currency = h.balance.Available[0].Currency
 	}
 	s.Stage(accountsFile, accounts)
 	r := all.report(*a, run.Header(service.Subject{AccountID: a.ID, AccountName: a.Name}, time.UTC))
-	r.Warnings, r.TestMode = h.warnings(), !h.balance.Livemode
+	r.Warnings = h.warnings()
+	r.TestMode = !h.balance.Livemode
 	service.StageLines(s, "metrics/mrr.jsonl", convert(service.StageSnapshot(s, r.Current), func(s snapshot) recurring { return s.recurring }))
 	return service.Result{Account: a, Report: &r, Resume: next, Print: r.print, Counts: map[string]int{
 		"customers": len(all.customers), "subscriptions": len(all.subscriptions), "invoices": len(all.invoices), "refunds": len(all.refunds)}}, err

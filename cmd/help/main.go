@@ -135,7 +135,8 @@ func unknown(word string, entries []entry) error {
 	}
 	var names []string
 	for _, e := range entries {
-		if names = append(names, e.Name); e.Name == word {
+		names = append(names, e.Name)
+		if e.Name == word {
 			_, err := libexec.Path(word)
 			return err
 		}

@@ -96,7 +96,8 @@ func addConfig(ws workspace.Dir) error {
 }
 
 func addGoal(ws workspace.Dir, goal string) error {
-	if goal = strings.TrimSpace(goal); goal == "" {
+	goal = strings.TrimSpace(goal)
+	if goal == "" {
 		return nil
 	}
 	if old, err := ws.Goal(); err != nil || old != "" {

@@ -37,7 +37,8 @@ func clone(template, dir string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	git := exec.CommandContext(ctx, "git", append(args, "--", url, dir)...)
-	git.Env, git.WaitDelay = cloneEnviron(), time.Second
+	git.Env = cloneEnviron()
+	git.WaitDelay = time.Second
 	_, complaint, err := disk.Document.Run(git)
 	switch {
 	case ctx.Err() != nil:

@@ -94,7 +94,8 @@ func (r result) print(c *cli.Call) {
 	} else {
 		c.Printf("Added %s to %s.\n", text.Count(len(r.Added), "agent"), r.Workspace)
 	}
-	if r.Batch.Print(c); len(r.Added) > 0 {
+	r.Batch.Print(c)
+	if len(r.Added) > 0 {
 		c.Printf("\nNext:\n  termlings spawn --all\n  termlings message %s 'What to do first'\n", text.Quote("agent:"+r.Added[0].Slug))
 	}
 }

@@ -53,7 +53,8 @@ func (s source) routes() bool {
 func builtIn(name string) (hire.Template, error) {
 	var ids []string
 	for _, t := range hire.Templates() {
-		if ids = append(ids, t.ID); name == "" || strings.EqualFold(name, t.ID) {
+		ids = append(ids, t.ID)
+		if name == "" || strings.EqualFold(name, t.ID) {
 			return t, nil
 		}
 	}
@@ -121,7 +122,8 @@ func (s *source) read(root string) error {
 		if err != nil {
 			return err
 		}
-		if s.size += info.Size(); s.size > maxBytes || len(s.files) == maxFiles {
+		s.size += info.Size()
+		if s.size > maxBytes || len(s.files) == maxFiles {
 			return fmt.Errorf("there are more than %d files or %d MiB", maxFiles, maxBytes>>20)
 		}
 		data, err := disk.Read(path)

@@ -63,7 +63,8 @@ func (s source) servers(name string) ([]mcp.Server, error) {
 	}
 	var names []string
 	for _, server := range all {
-		if names = append(names, server.Name); server.Name == name {
+		names = append(names, server.Name)
+		if server.Name == name {
 			return []mcp.Server{server}, nil
 		}
 	}
@@ -99,7 +100,9 @@ func list(c *cli.Call, in listInput) error {
 	} else if len(servers) == 0 {
 		diag.Notef("%s names no servers; see termlings-mcp(5)", cmp.Or(in.Config, mcp.DefaultConfig()))
 	}
-	ctx, listings, failures := interruptible(), make([]listing, len(servers)), make([]error, len(servers))
+	ctx := interruptible()
+	listings := make([]listing, len(servers))
+	failures := make([]error, len(servers))
 	var asking sync.WaitGroup
 	for i, server := range servers {
 		asking.Go(func() { listings[i], failures[i] = listOne(ctx, server, options) })
@@ -109,7 +112,8 @@ func list(c *cli.Call, in listInput) error {
 	for i, l := range listings {
 		if failures[i] != nil {
 			diag.Report(failures[i])
-			listings[i].Error, err = failures[i].Error(), cli.Exit(1)
+			listings[i].Error = failures[i].Error()
+			err = cli.Exit(1)
 		}
 		for _, tool := range l.Tools {
 			rows = append(rows, []any{l.Server, tool.Name, text.Cut(text.Line(tool.Description), 80)})
@@ -181,7 +185,8 @@ func (in callInput) run(ctx context.Context, arguments json.RawMessage) (none mc
 	}
 	var names []string
 	for _, tool := range tools {
-		if names = append(names, tool.Name); tool.Name == in.Tool {
+		names = append(names, tool.Name)
+		if tool.Name == in.Tool {
 			return client.Call(ctx, tool, arguments)
 		}
 	}

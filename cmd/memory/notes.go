@@ -46,7 +46,8 @@ func add(c *gate.Call, in addInput) error {
 }
 
 func (m *memory) tidy() error {
-	m.Text, m.Tags = strings.TrimSpace(m.Text), records.Unique(m.Tags, records.Label)
+	m.Text = strings.TrimSpace(m.Text)
+	m.Tags = records.Unique(m.Tags, records.Label)
 	if m.Text == "" {
 		return diag.Hint(errors.New("the text is empty"), "'termlings memory delete' removes a note")
 	}
@@ -72,7 +73,10 @@ func edit(c *gate.Call, in editInput) error {
 		return err
 	}
 	m, err := f.Update(id, func(m *memory) error {
-		m.Text, m.Title, m.Tags, m.UpdatedAt = *cmp.Or(in.Text, &m.Text), *cmp.Or(in.Title, &m.Title), *cmp.Or(in.Tags, &m.Tags), records.Now()
+		m.Text = *cmp.Or(in.Text, &m.Text)
+		m.Title = *cmp.Or(in.Title, &m.Title)
+		m.Tags = *cmp.Or(in.Tags, &m.Tags)
+		m.UpdatedAt = records.Now()
 		return m.tidy()
 	})
 	if err != nil {

@@ -41,7 +41,8 @@ func qmd(c *gate.Call, args ...string) qmdOutput {
 	// In qmd's one default index, a query would find other workspaces' notes.
 	index := fmt.Sprintf("termlings-%.6x", sha256.Sum256([]byte(storePath(c.WS))))
 	cmd := exec.CommandContext(ctx, "qmd", append([]string{"--index", index}, args...)...)
-	cmd.Dir, cmd.WaitDelay = storePath(c.WS), time.Second
+	cmd.Dir = storePath(c.WS)
+	cmd.WaitDelay = time.Second
 	var stdout, stderr []byte
 	err := os.MkdirAll(cmd.Dir, 0o777)
 	if err == nil {
@@ -62,7 +63,8 @@ func qmdStatus(c *gate.Call, _ cli.None) error {
 	}{hasQMD(), "qmd", storePath(c.WS, "qmd"), "qmd is not installed; 'termlings memory search' needs nothing"}
 	if status.Available {
 		out := qmd(c, "status")
-		status.Available, status.Details = out.OK, strings.TrimSpace(out.Stdout+out.Stderr)
+		status.Available = out.OK
+		status.Details = strings.TrimSpace(out.Stdout + out.Stderr)
 	}
 	return c.Done(status, "%s", status.Details)
 }
@@ -133,7 +135,8 @@ func (r *syncResult) export(c *gate.Call) (collections []string, err error) {
 		if err := disk.Write(path, m.markdown(), disk.Disposable); err != nil {
 			return nil, err
 		}
-		r.Files, collections = append(r.Files, path), append(collections, id)
+		r.Files = append(r.Files, path)
+		collections = append(collections, id)
 	}
 	return slices.Compact(collections), nil
 }

@@ -63,7 +63,9 @@ func search(c *gate.Call, in searchInput) error {
 // score matches parts of words, so it works in scripts that write no spaces.
 func score(m memory, words []string) (points int) {
 	const inTitle, inTag, anywhere = 5, 4, 2
-	title, tags, body := strings.ToLower(m.Title), strings.ToLower(strings.Join(m.Tags, " ")), strings.ToLower(m.Text)
+	title := strings.ToLower(m.Title)
+	tags := strings.ToLower(strings.Join(m.Tags, " "))
+	body := strings.ToLower(m.Text)
 	for _, word := range words {
 		before := points
 		if strings.Contains(title, word) {

@@ -63,7 +63,8 @@ func folders(ws workspace.Dir, name string) ([]records.Folder[memory], error) {
 	}
 	if !slices.Contains(existing, name) { // records outlast their agent
 		c, err := findCollection(ws, name)
-		if name = c.ID; err != nil {
+		name = c.ID
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -88,7 +88,8 @@ func draw(c *gate.Call, n *presence.Node, branch, indent string) {
 		c.Printf("  (reports to %s)", text.Line(n.Manager))
 	}
 	reports := slices.DeleteFunc(slices.Clone(n.Reports), func(report *presence.Node) bool { return report.Depth == 0 }) // a cycle's way back up
-	if c.Printf("\n"); n.Role != "" {
+	c.Printf("\n")
+	if n.Role != "" {
 		stem := "  "
 		if len(reports) > 0 {
 			stem = "│ "

@@ -46,7 +46,8 @@ func read(c *gate.Call, slugs []string) (presence.Snapshot, error) {
 	}
 	for _, slug := range slugs {
 		agent, findErr := c.Agent(slug)
-		agents, err = append(agents, agent), cmp.Or(err, findErr)
+		agents = append(agents, agent)
+		err = cmp.Or(err, findErr)
 	}
 	if err != nil {
 		return presence.Snapshot{}, err
@@ -76,7 +77,8 @@ func list(c *gate.Call, in listInput) error {
 		}
 		rows = append(rows, []any{cli.Bold(s.Agent), s.Name, styled(s), cli.Right(age), cli.Dim(s.Why)})
 	}
-	if c.Table(nil, rows); len(snapshot.Statuses) == 0 {
+	c.Table(nil, rows)
+	if len(snapshot.Statuses) == 0 {
 		diag.Notef("this workspace has no agents; add one with 'termlings create'")
 	}
 	return nil

@@ -99,7 +99,8 @@ func list(c *gate.Call, in listInput) error {
 			}
 			rows = append(rows, []any{r.ID, status, cmp.Or(r.FromSlug, r.FromName), cli.Span(time.Since(time.UnixMilli(r.TS))), r.Type, subject})
 		}
-		if c.Table([]string{"ID", "STATUS", "FROM", "AGE", "TYPE", "SUBJECT"}, rows); rows == nil {
+		c.Table([]string{"ID", "STATUS", "FROM", "AGE", "TYPE", "SUBJECT"}, rows)
+		if rows == nil {
 			diag.Notef("no request is pending")
 		}
 	})
@@ -148,7 +149,8 @@ func wait(c *gate.Call, in waitInput) error {
 		if err != nil {
 			return err
 		}
-		if in.ID = r.ID; r.Status != requests.Pending {
+		in.ID = r.ID
+		if r.Status != requests.Pending {
 			return check(c, in.idInput)
 		}
 		select {

@@ -41,7 +41,8 @@ func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 		return nil, err
 	}
 	w := &agentWall{ws: ws, caller: roster.Caller{Member: agent, Session: "tl-" + ids.Hex(8)}}
-	if *options = options.Plus(own); options.Calls != "" {
+	*options = options.Plus(own)
+	if options.Calls != "" {
 		return w, nil
 	}
 	w.calls = launcher.RuntimeDir(ws, w.caller.Session)

@@ -40,7 +40,9 @@ func catchSignals() func() <-chan os.Signal {
 // session of its own, so in place of the user's terminal it gets another.
 func runAttached(policy *sandbox.Policy, command sandbox.Command, ownTerminal bool, received <-chan os.Signal) (int, error) {
 	passed := make(chan os.Signal, 8)
-	command.Streams, command.Terminal, command.Signals = [3]*os.File{os.Stdin, os.Stdout, os.Stderr}, ownTerminal, passed
+	command.Streams = [3]*os.File{os.Stdin, os.Stdout, os.Stderr}
+	command.Terminal = ownTerminal
+	command.Signals = passed
 	var proxy *proxy
 	if !ownTerminal && cli.IsTerminal(os.Stdout) && inForeground() {
 		var err error
@@ -48,7 +50,9 @@ func runAttached(policy *sandbox.Policy, command sandbox.Command, ownTerminal bo
 			return sandbox.StatusFailed, err
 		}
 		defer proxy.close()
-		command.Streams[0], command.Streams[1], command.Terminal = proxy.slave, proxy.slave, true
+		command.Streams[0] = proxy.slave
+		command.Streams[1] = proxy.slave
+		command.Terminal = true
 		if cli.IsTerminal(os.Stderr) {
 			command.Streams[2] = proxy.slave
 		}

@@ -74,7 +74,8 @@ func list(c *gate.Call, in listInput) error {
 			}
 			rows = append(rows, []any{cli.Dim(s.ID), s.Target, s.Describe(), next, text.Cut(text.Line(s.Text), 50)})
 		}
-		if c.Table([]string{"ID", "TO", "WHEN", "NEXT", "TEXT"}, rows); rows == nil {
+		c.Table([]string{"ID", "TO", "WHEN", "NEXT", "TEXT"}, rows)
+		if rows == nil {
 			diag.Notef("no message is scheduled")
 		}
 	})

@@ -42,7 +42,8 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 			errs[i] = (&tender{source: s, ws: ws, report: report, log: log}).tend(ctx)
 		})
 	}
-	if tending.Wait(); inPlace(ws) {
+	tending.Wait()
+	if inPlace(ws) {
 		announce(ws, "Scheduler stopped")
 	}
 	return errors.Join(errs...)

@@ -73,7 +73,8 @@ func content(ws workspace.Dir, name string) string {
 
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	if proc.Await(time.Minute, done); !done() {
+	proc.Await(time.Minute, done)
+	if !done() {
 		t.Fatal("never happened: " + what)
 	}
 }
@@ -90,7 +91,8 @@ func TestParallelPassesRunAnAppOnce(t *testing.T) {
 			}
 		})
 	}
-	if passes.Wait(); content(ws, "good.runs") != "run\n" || content(ws, "later.runs") != "" {
+	passes.Wait()
+	if content(ws, "good.runs") != "run\n" || content(ws, "later.runs") != "" {
 		t.Errorf("the runs are %q and %q", content(ws, "good.runs"), content(ws, "later.runs"))
 	}
 }

@@ -49,7 +49,8 @@ func TestOutputThatGoesElsewhereIsLeftAlone(t *testing.T) {
 	check(t, err)
 	defer own.Close()
 	check(t, own.Truncate(logLimit))
-	if logOf(ws, own).makeRoom(); disk.Exists(ws.Path("store", "scheduler", "daemon.log.1")) {
+	logOf(ws, own).makeRoom()
+	if disk.Exists(ws.Path("store", "scheduler", "daemon.log.1")) {
 		t.Error("the log was moved for output that does not go to it")
 	}
 }

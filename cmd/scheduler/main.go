@@ -118,9 +118,11 @@ func status(c *gate.Call, _ cli.None) error {
 	for i, s := range sources {
 		asking.Go(func() {
 			next, err := s.next(context.Background())
-			r.Apps[i], rows[i] = outlook{App: s.app, nextDue: nextDue{when.Stored(next)}}, []any{s.app, describe(next)}
+			r.Apps[i] = outlook{App: s.app, nextDue: nextDue{when.Stored(next)}}
+			rows[i] = []any{s.app, describe(next)}
 			if err != nil {
-				r.Apps[i].Error, rows[i][1] = err.Error(), cli.Bad(err.Error())
+				r.Apps[i].Error = err.Error()
+				rows[i][1] = cli.Bad(err.Error())
 			}
 		})
 	}

@@ -39,7 +39,8 @@ func takeOver(c *cli.Call, in importInput) (err error) {
 	var rows [][]any
 	failed := 0
 	for _, item := range items {
-		if rows = append(rows, []any{item.Kind, item.Name, item.Outcome, item.Detail}); item.Outcome == caelis.Failed {
+		rows = append(rows, []any{item.Kind, item.Name, item.Outcome, item.Detail})
+		if item.Outcome == caelis.Failed {
 			failed++
 		}
 	}

@@ -114,7 +114,8 @@ func remove(c *cli.Call, in deleteInput) error {
 	}
 	var failure error
 	for _, session := range doomed {
-		if failure = session.Delete(); failure != nil {
+		failure = session.Delete()
+		if failure != nil {
 			break
 		}
 		result.Deleted = append(result.Deleted, session.ID())

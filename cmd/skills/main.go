@@ -71,7 +71,10 @@ func handOver(c *cli.Call, args []string) error {
 	if cmd.Err != nil {
 		return diag.Hint(errors.New("neither skills nor npx is on PATH"), "install Node.js, or copy a skill's folder into .agents/skills")
 	}
-	if cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr; c.JSON {
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	if c.JSON {
 		cmd.Stdout = os.Stderr
 	}
 	if err := cmd.Run(); err != nil {

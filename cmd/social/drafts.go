@@ -33,16 +33,21 @@ func (d details) apply(c *gate.Call, p *post) error {
 	if err != nil {
 		return err
 	}
-	p.Text, p.Title, p.Link = strings.TrimSpace(p.Text), *cmp.Or(d.Title, &p.Title), *cmp.Or(d.Link, &p.Link)
+	p.Text = strings.TrimSpace(p.Text)
+	p.Title = *cmp.Or(d.Title, &p.Title)
+	p.Link = *cmp.Or(d.Link, &p.Link)
 	checked := *p
-	if checked.MediaPaths = nil; d.Media != nil {
+	checked.MediaPaths = nil
+	if d.Media != nil {
 		p.MediaPaths = records.Unique(*d.Media, func(path string) string {
 			if path == "" || isAddress(path) {
 				return path
 			}
 			return strings.TrimPrefix(files.Abs(path), c.WS.Project()+"/")
 		})
-		if p.MediaBy, checked.MediaPaths = c.Caller.Address(), p.MediaPaths; p.MediaBy == p.CreatedBy {
+		p.MediaBy = c.Caller.Address()
+		checked.MediaPaths = p.MediaPaths
+		if p.MediaBy == p.CreatedBy {
 			p.MediaBy = ""
 		}
 	}
@@ -80,7 +85,8 @@ func modify(c *gate.Call, id, did string, change func(*post) error) error {
 			if err := change(p); err != nil {
 				return err
 			}
-			p.UpdatedAt, changed = records.Now(), true
+			p.UpdatedAt = records.Now()
+			changed = true
 			p.syncCalendar(c)
 			return nil
 		})
@@ -147,7 +153,12 @@ func schedule(c *gate.Call, in scheduleInput) error {
 	}
 	return modify(c, in.ID, "scheduled", func(p *post) error {
 		err := p.mayGoOut(in.Force)
-		p.Status, p.ScheduledAt, p.OwnerAgent, p.FailedAt, p.LastError, p.Unclear = "scheduled", at.UnixMilli(), cmp.Or(owner.Slug, p.OwnerAgent), 0, "", false
+		p.Status = "scheduled"
+		p.ScheduledAt = at.UnixMilli()
+		p.OwnerAgent = cmp.Or(owner.Slug, p.OwnerAgent)
+		p.FailedAt = 0
+		p.LastError = ""
+		p.Unclear = false
 		return err
 	})
 }
@@ -157,7 +168,8 @@ func unschedule(c *gate.Call, in idInput) error {
 		if p.Status != "scheduled" {
 			return disk.ErrUnchanged
 		}
-		if p.Status, p.ScheduledAt = "draft", 0; p.PublishedAt != 0 {
+		p.Status, p.ScheduledAt = "draft", 0
+		if p.PublishedAt != 0 {
 			p.Status = "published"
 		}
 		return nil

@@ -93,7 +93,8 @@ func (p post) length() (n int) {
 			n += 2
 		default:
 			for _, r := range character {
-				if n++; r > 0x10ff && (r < 0x2000 || r > 0x200d) && (r < 0x2010 || r > 0x201f) && (r < 0x2032 || r > 0x2037) {
+				n++
+				if r > 0x10ff && (r < 0x2000 || r > 0x200d) && (r < 0x2010 || r > 0x201f) && (r < 0x2032 || r > 0x2037) {
 					n++
 				}
 			}
@@ -120,7 +121,8 @@ func (p post) check(ws workspace.Dir, files confine.Files) error {
 		return fmt.Errorf("the link %q does not start with https:// or http://", p.Link)
 	}
 	limit, _ := strconv.Atoi(env.Get(variable(p.Platform, "MAX_LENGTH")))
-	if limit = cmp.Or(limit, platforms[i].limit); p.length() > limit {
+	limit = cmp.Or(limit, platforms[i].limit)
+	if p.length() > limit {
 		return diag.Hint(fmt.Errorf("the post counts as %d characters, and %s takes %d", p.length(), p.Platform, limit),
 			"shorten it; if the account allows more, the operator can set %s", variable(p.Platform, "MAX_LENGTH"))
 	}
@@ -133,7 +135,8 @@ func (p post) check(ws workspace.Dir, files confine.Files) error {
 			return fmt.Errorf("media: %w", err)
 		}
 		info, err := file.Stat()
-		if file.Close(); err == nil && info.IsDir() {
+		file.Close()
+		if err == nil && info.IsDir() {
 			return fmt.Errorf("media: %s is a folder", path)
 		}
 	}
@@ -155,7 +158,11 @@ func (p *post) syncCalendar(c *gate.Call) {
 	if enabled {
 		title, start := "Post to "+p.Platform, time.UnixMilli(p.ScheduledAt)
 		description := strings.TrimSpace("social:" + p.ID + "\n" + records.Excerpt(p.Text, 140) + "\n" + p.Link)
-		fields.Title, fields.Description, fields.Agents, fields.Start, fields.End = &title, &description, []string{p.OwnerAgent}, start, start.Add(15*time.Minute)
+		fields.Title = &title
+		fields.Description = &description
+		fields.Agents = []string{p.OwnerAgent}
+		fields.Start = start
+		fields.End = start.Add(15 * time.Minute)
 	}
 	event, err := calendar.Find(c.WS, cmp.Or(p.CalendarEventID, "none"))
 	if err == nil {

@@ -78,7 +78,8 @@ func send(c *gate.Call, p post, scheduled bool) (post, error) {
 	// A gateway's error, or a redirect after the fact, says nothing of what is behind it.
 	var failure *httpretry.Error
 	refused := errors.As(o.err, &failure) && (failure.Unsent || failure.Status >= 400 && !slices.Contains([]int{408, 502, 504, 524}, failure.Status))
-	if o.unclear = o.err != nil && (!refused || p.Unclear); errors.Is(o.err, context.DeadlineExceeded) {
+	o.unclear = o.err != nil && (!refused || p.Unclear)
+	if errors.Is(o.err, context.DeadlineExceeded) {
 		o.err = fmt.Errorf("the webhook did not answer within %s", client.Idle)
 	}
 	return settle(c, p.ID, o, scheduled)
@@ -120,14 +121,23 @@ func webhook(ws workspace.Dir, p post) (request httpretry.Request, client httpre
 // settle records an outcome. Its error is only that of recording it.
 func settle(c *gate.Call, id string, o outcome, scheduled bool) (post, error) {
 	p, err := posts(c.WS).Update(id, func(p *post) error {
-		p.UpdatedAt, p.Unclear = records.Now(), o.unclear
+		p.UpdatedAt = records.Now()
+		p.Unclear = o.unclear
 		switch {
 		case o.err == nil:
-			p.Status, p.PublishedAt, p.ResponseStatus, p.FailedAt, p.LastError = "published", p.UpdatedAt, o.status, 0, ""
+			p.Status = "published"
+			p.PublishedAt = p.UpdatedAt
+			p.ResponseStatus = o.status
+			p.FailedAt = 0
+			p.LastError = ""
 		case o.unclear:
-			p.Status, p.FailedAt, p.LastError = "failed", p.UpdatedAt, "it is unclear whether the post went out: "+o.err.Error()
+			p.Status = "failed"
+			p.FailedAt = p.UpdatedAt
+			p.LastError = "it is unclear whether the post went out: " + o.err.Error()
 		default:
-			p.Status, p.FailedAt, p.LastError = "failed", p.UpdatedAt, strings.TrimSuffix(o.err.Error()+"; "+diag.HintOf(o.err), "; ")
+			p.Status = "failed"
+			p.FailedAt = p.UpdatedAt
+			p.LastError = strings.TrimSuffix(o.err.Error()+"; "+diag.HintOf(o.err), "; ")
 		}
 		p.syncCalendar(c)
 		return nil

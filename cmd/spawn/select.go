@@ -28,7 +28,8 @@ func requests(c *gate.Call, in input) ([]plan.Request, error) {
 	}
 	names := slices.Concat(in.Agents, in.Words)
 	if len(in.Command) > 0 {
-		if shared.Command, names = givenCommand(in.Command, names); shared.Command == nil {
+		shared.Command, names = givenCommand(in.Command, names)
+		if shared.Command == nil {
 			return nil, errors.New("the command is empty")
 		}
 	} else if len(in.Words) > 0 {
@@ -39,7 +40,8 @@ func requests(c *gate.Call, in input) ([]plan.Request, error) {
 		_, notAnAgent := roster.Read(c.WS, roster.Agent, in.Words[0])
 		if config.HasRuntime(in.Words[0]) && (notAnAgent != nil || in.All || len(in.Agents) > 0) {
 			preset := append(slices.Clone(in.Words), "default")[1]
-			shared.Route, names = spawnfile.Route{Runtime: in.Words[0], Preset: preset}, slices.Concat(in.Agents, in.Words[min(len(in.Words), 2):])
+			shared.Route = spawnfile.Route{Runtime: in.Words[0], Preset: preset}
+			names = slices.Concat(in.Agents, in.Words[min(len(in.Words), 2):])
 		}
 	}
 	agents, err := selectAgents(c, names, in)

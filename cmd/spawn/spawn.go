@@ -150,7 +150,8 @@ func confirmBypass(c *gate.Call, plans []plan.Plan, allowed bool) error {
 	var flag string
 	for _, p := range plans {
 		if p.Bypass != "" && !p.Wall.Whole {
-			slugs, flag = append(slugs, p.Caller.Slug), p.Bypass
+			slugs = append(slugs, p.Caller.Slug)
+			flag = p.Bypass
 		}
 	}
 	if len(slugs) == 0 || allowed {
@@ -205,7 +206,8 @@ func startDetached(p plan.Plan, restart bool) result {
 }
 
 func runInline(p plan.Plan, restart bool) error {
-	p.Inline, p.Size = true, launcher.TerminalSize()
+	p.Inline = true
+	p.Size = launcher.TerminalSize()
 	conn, started, err := start(p, restart)
 	if err != nil {
 		return err

@@ -148,7 +148,8 @@ func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
 	if t.BlockedOn != "" {
 		rows = append(rows, []any{"Blocked on:", t.BlockedOn})
 	}
-	if c.Table(nil, rows); t.Description != "" {
+	c.Table(nil, rows)
+	if t.Description != "" {
 		c.Printf("\n%s\n", t.Description)
 	}
 	if b != nil && len(t.BlockedBy) > 0 {

@@ -30,7 +30,8 @@ type content struct {
 }
 
 func (in content) body() (b body, err error) {
-	if b.Title = strings.TrimSpace(in.Title); strings.HasPrefix(b.Title, "{") {
+	b.Title = strings.TrimSpace(in.Title)
+	if strings.HasPrefix(b.Title, "{") {
 		b.Title = ""
 		if err := jsonx.Unmarshal([]byte(in.Title), &b); err != nil {
 			return b, fmt.Errorf("the workflow's JSON: %w", err)

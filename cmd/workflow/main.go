@@ -179,12 +179,15 @@ func list(c *gate.Call, in listInput) error {
 		}
 		v, run := view{Ref: d.Ref().String(), Definition: d}, ""
 		if i := slices.IndexFunc(runs, func(run workflows.Run) bool { return run.Ref == v.Ref }); i >= 0 && agent != "" {
-			v.Run, run = &runs[i], progress(runs[i])
+			v.Run = &runs[i]
+			run = progress(runs[i])
 		}
-		views, rows = append(views, v), append(rows, []any{v.Ref, d.Title, text.Count(len(d.Steps), "step"), run})
+		views = append(views, v)
+		rows = append(rows, []any{v.Ref, d.Title, text.Count(len(d.Steps), "step"), run})
 	}
 	return c.Print(views, func() {
-		if c.Table(nil, rows); rows == nil {
+		c.Table(nil, rows)
+		if rows == nil {
 			diag.Notef("no workflows")
 		}
 	})
@@ -196,7 +199,8 @@ func listRuns(c *gate.Call, runs []workflows.Run) error {
 		for _, run := range runs {
 			rows = append(rows, []any{run.Ref, run.Title, run.Agent, progress(run)})
 		}
-		if c.Table(nil, rows); rows == nil {
+		c.Table(nil, rows)
+		if rows == nil {
 			diag.Notef("no run is unfinished")
 		}
 	})

@@ -121,7 +121,9 @@ func (b *bench) idle() {
 	const beats = 4
 	chatter := time.NewTicker(time.Second)
 	defer chatter.Stop()
-	wakings, before, lastAt := 0, switches(), time.Time{}
+	wakings := 0
+	before := switches()
+	lastAt := time.Time{}
 	for end := time.Now().Add(beats * presence.Heartbeat); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
 		select {
 		case <-chatter.C:
@@ -130,7 +132,8 @@ func (b *bench) idle() {
 		}
 		if now := switches(); now != before {
 			if time.Since(lastAt) > 250*time.Millisecond {
-				wakings, lastAt = wakings+1, time.Now()
+				wakings = wakings + 1
+				lastAt = time.Now()
 			}
 			before = now
 		}

@@ -49,7 +49,8 @@ func main() {
 	missed, ran := 0, 0
 	for _, group := range groups {
 		if len(only) == 0 || slices.Contains(only, group.name) {
-			missed, ran = missed+measure(build, group.run), ran+1
+			missed = missed + measure(build, group.run)
+			ran = ran + 1
 		}
 	}
 	if missed > 0 || ran < len(only) {

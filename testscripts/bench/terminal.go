@@ -30,7 +30,9 @@ func (b *bench) onTerminal(argv ...string) *terminal {
 	scratch.Check(err)
 	defer slave.Close()
 	t := &terminal{master, b.Command(argv...), screen.New(120, 40), make([]byte, 64<<10)}
-	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = slave, slave, slave
+	t.cmd.Stdin = slave
+	t.cmd.Stdout = slave
+	t.cmd.Stderr = slave
 	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	scratch.Check(t.cmd.Start())
 	return t
@@ -150,7 +152,8 @@ func (b *bench) console() {
 
 // scrollToTop makes the chat load all of its history.
 func (t *terminal) scrollToTop(first string) {
-	for t.await(remark); !strings.Contains(t.screen.Text(), " "+first); {
+	t.await(remark)
+	for !strings.Contains(t.screen.Text(), " "+first) {
 		t.master.WriteString(strings.Repeat("\x1b[5~", 20))
 		t.screen.Feed(t.read())
 	}

@@ -109,7 +109,8 @@ func (t *trial) startArmed(wire tripwire, input string, argv ...string) (cmd *ex
 	defer gate.Close()
 	defer opener.Close()
 	cmd = t.Command(append([]string{"sh", "-c", `read -r _ <&3; exec "$@" 3<&-`, "sh"}, argv...)...)
-	cmd.Stdin, cmd.ExtraFiles = strings.NewReader(input), []*os.File{gate}
+	cmd.Stdin = strings.NewReader(input)
+	cmd.ExtraFiles = []*os.File{gate}
 	scratch.Check(cmd.Start())
 	return cmd, wire.arm(cmd.Process.Pid)
 }

@@ -45,7 +45,8 @@ func senders(t *trial) func() {
 			token := t.token()
 			argv := strings.Fields("termlings " + strings.Replace(w.write, "TOKEN", token, 1))
 			input := token + strings.Repeat("x", w.padding)
-			if tokens = append(tokens, token); aimed && i == victim {
+			tokens = append(tokens, token)
+			if aimed && i == victim {
 				cmd, disarm := t.startArmed(t.inFolder(w.folder, written), input, argv...)
 				defer disarm()
 				running = append(running, cmd)
@@ -140,7 +141,10 @@ func launchers(t *trial) func() {
 func scheduler(t *trial) func() {
 	overdue := func() (tokens []string) {
 		scratch.Check(os.RemoveAll(filepath.Join(t.Dir, store)))
-		a, b, c, d := t.token(), t.token(), t.token(), t.token()
+		a := t.token()
+		b := t.token()
+		c := t.token()
+		d := t.token()
 		t.Write(store+"calendar/calendar.json", fmt.Sprintf(`[{"id": "e", "title": %q, "assignedAgents": ["developer", "pm"], "startTime": 1700000000000,
 			"endTime": 1700000000000, "recurrence": "daily", "enabled": true, "nextNotification": 1700000000000}]`, a))
 		t.Write(store+"message-schedules/schedules.json", fmt.Sprintf(`[
@@ -162,7 +166,8 @@ func scheduler(t *trial) func() {
 		daemon, disarm := t.startArmed(wire, "", serve...)
 		defer disarm()
 		patience := time.AfterFunc(time.Minute, func() { daemon.Process.Kill() })
-		if t.succeeded(daemon); !patience.Stop() {
+		t.succeeded(daemon)
+		if !patience.Stop() {
 			t.Fatalf("the daemon did not change %s in the way expected", wire.path)
 		}
 	}
@@ -229,7 +234,8 @@ func acp(t *trial) func() {
 			killed = t.kill(runtime)
 		}
 		err := console.Wait()
-		if disarm(); err != nil && killed {
+		disarm()
+		if err != nil && killed {
 			t.landed++
 		} else if err != nil {
 			t.Fatalf("the turn failed by itself:\n%s", &events)

@@ -119,7 +119,8 @@ func contextExamples(text string) (examples []string) {
 		_, choices := actionWords(tool)
 		switch {
 		case words[0] == "termlings" && len(words) > 1:
-			tool, examples = words[1], append(examples, span[1])
+			tool = words[1]
+			examples = append(examples, span[1])
 		case tool == "" || strings.Trim(words[0], "abcdefghijklmnopqrstuvwxyz") != "":
 		case len(words) > 1:
 			examples = append(examples, "termlings "+tool+" "+span[1])

@@ -66,7 +66,8 @@ func (s *Server) has(quirk string) bool { return slices.Contains(s.Quirks, quirk
 func (s *Server) Serve(ctx context.Context, transport jsonrpc.Transport) {
 	jsonrpc.New(transport, jsonrpc.Options{Handle: func(ctx context.Context, r *jsonrpc.Request) (any, error) {
 		var p params
-		if r.Decode(&p); r.Method == "notifications/cancelled" {
+		r.Decode(&p)
+		if r.Method == "notifications/cancelled" {
 			r.Conn.Cancel(p.RequestID)
 		} else if r.ID != nil {
 			r.Detach()

@@ -95,7 +95,8 @@ func (s *anthropic) parse(r *Request) error {
 		}
 	}
 	system, err := userTurn(body.System)
-	r.System, s.prefix = system.text, sign(body.Model, body.System, body.Tools)
+	r.System = system.text
+	s.prefix = sign(body.Model, body.System, body.Tools)
 	ids := map[string]bool{}
 	for i, m := range body.Messages {
 		if err != nil {
@@ -175,7 +176,8 @@ func (s *anthropic) assistant(r *Request, blocks anthropicBlocks, ids map[string
 		case with.reasoning != "" && with.prefix == s.prefix && !thought:
 			return invalid("Expected `thinking` or `redacted_thinking`, but found `tool_use`.")
 		default:
-			ids[b.ID], t.calls = true, append(t.calls, b.ID)
+			ids[b.ID] = true
+			t.calls = append(t.calls, b.ID)
 		}
 	}
 	r.turns = append(r.turns, t)

@@ -46,7 +46,9 @@ func (c *chat) parse(r *Request) error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model, r.Effort, c.usage = body.Model, cmp.Or(body.Effort, body.Reasoning.Effort), body.Options.Usage
+	r.Model = body.Model
+	r.Effort = cmp.Or(body.Effort, body.Reasoning.Effort)
+	c.usage = body.Options.Usage
 	switch {
 	case !body.Stream:
 		return invalid("this stand-in only streams")
@@ -149,7 +151,8 @@ func (c *chat) stream(out *events, r *Request, reply reply) {
 	if last := chunk(); c.usage {
 		usage := object{"prompt_tokens": r.Tokens, "completion_tokens": outputTokens, "total_tokens": r.Tokens + outputTokens,
 			"completion_tokens_details": object{"reasoning_tokens": reasoningTokens}}
-		if last["usage"] = usage; c.quirk("deepseek") {
+		last["usage"] = usage
+		if c.quirk("deepseek") {
 			usage["prompt_cache_hit_tokens"] = r.cached
 		} else {
 			usage["prompt_tokens_details"] = object{"cached_tokens": r.cached}

@@ -145,7 +145,8 @@ func (s *gemini) stream(out *events, r *Request, reply reply) {
 			}
 			part := object{"functionCall": object{"name": st.tool, "args": arguments}}
 			if last["thoughtSignature"] != nil { // of parallel calls, only the first is signed
-				part["thoughtSignature"], last = sign(r.Model, st.tool), object{"text": ""}
+				part["thoughtSignature"] = sign(r.Model, st.tool)
+				last = object{"text": ""}
 			}
 			send(object{}, part)
 		case "ERROR":

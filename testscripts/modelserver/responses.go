@@ -34,7 +34,9 @@ func (s *responses) parse(r *Request) error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model, r.System, r.Effort = body.Model, body.Instructions, body.Reasoning.Effort
+	r.Model = body.Model
+	r.System = body.Instructions
+	r.Effort = body.Reasoning.Effort
 	switch {
 	case !body.Stream || body.Store == nil || *body.Store:
 		return invalid("this stand-in only streams, and stores nothing")
@@ -64,9 +66,11 @@ func (s *responses) parse(r *Request) error {
 			r.turns = append(r.turns, turn{role: "user", text: item.Content.text, images: item.Content.images})
 		default:
 			if last < 0 || r.turns[last].role != "assistant" || item.Type != "function_call" && r.turns[last].calls == nil && r.turns[last].text != "" {
-				r.turns, last = append(r.turns, turn{role: "assistant"}), last+1
+				r.turns = append(r.turns, turn{role: "assistant"})
+				last = last + 1
 			}
-			if r.turns[last].text += item.Content.text; item.Type == "function_call" {
+			r.turns[last].text += item.Content.text
+			if item.Type == "function_call" {
 				r.turns[last].calls = append(r.turns[last].calls, item.CallID)
 			}
 		}
@@ -142,7 +146,8 @@ func (w *responseWriter) message(id, text string) {
 func (w *responseWriter) reasoning(id, text string, r *Request) {
 	item := object{"type": "reasoning", "id": id, "summary": []object{}, "encrypted_content": "partial"}
 	w.item(item, func(send func(string, object)) {
-		if item["encrypted_content"] = nil; strings.Contains(string(r.Body), `"reasoning.encrypted_content"`) {
+		item["encrypted_content"] = nil
+		if strings.Contains(string(r.Body), `"reasoning.encrypted_content"`) {
 			item["encrypted_content"] = sign(r.Model, id)
 		}
 		if text == "" {
@@ -183,7 +188,8 @@ func (s *responses) stream(out *events, r *Request, reply reply) {
 			s.remember("fc"+id, issue{reasoning: thought})
 			w.call("fc"+id, st)
 		case "ERROR":
-			response["status"], response["error"] = "failed", object{"code": "server_error", "message": cmp.Or(st.text, "The server had an error")}
+			response["status"] = "failed"
+			response["error"] = object{"code": "server_error", "message": cmp.Or(st.text, "The server had an error")}
 			w.event("response.failed", object{"response": response})
 		}
 	}

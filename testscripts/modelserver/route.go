@@ -33,7 +33,9 @@ func (s *Server) route(h *http.Request, r *Request) wire {
 // list answers a GET. The services that page their listings give one model a page.
 func (s *Server) list(w http.ResponseWriter, h *http.Request, protocol wire) {
 	large, small := cmp.Or(s.Window, 1_000_000), cmp.Or(s.Window, 32_000)
-	name, window, query := "large", large, h.URL.Query()
+	name := "large"
+	window := large
+	query := h.URL.Query()
 	if query.Get("after_id") == "large" || query.Get("pageToken") == "next" {
 		name, window = "small", small
 	}

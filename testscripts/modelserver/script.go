@@ -31,7 +31,8 @@ func parseScript(text string) (replies [][]step) {
 	for line := range strings.Lines(text) {
 		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
 		case "NEXT":
-			replies, steps = append(replies, steps), nil
+			replies = append(replies, steps)
+			steps = nil
 		case "SAY", "THINK", "REDACTED", "CALL", "RUN", "HOLD", "STOP", "FAIL", "QUOTA", "OVERFLOW", "ERROR", "CUT":
 			steps = append(steps, step{verb: verb, text: rest})
 		}
@@ -93,7 +94,8 @@ func (s *Server) choose(protocol wire, r *Request) (reply, *failure) {
 	for _, st := range steps {
 		switch st.verb {
 		case "FAIL", "QUOTA", "OVERFLOW", "ERROR", "CUT":
-			if faults++; faults <= s.attempts[attempt] {
+			faults++
+			if faults <= s.attempts[attempt] {
 				continue
 			}
 			s.attempts[attempt]++

@@ -126,7 +126,9 @@ func (s *Server) accept(protocol wire, r *Request) (reply, *failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.issued == nil {
-		s.issued, s.attempts, s.cached = map[string]issue{}, map[string]int{}, map[string]int{}
+		s.issued = map[string]issue{}
+		s.attempts = map[string]int{}
+		s.cached = map[string]int{}
 	}
 	err := protocol.parse(r)
 	if err == nil {
@@ -150,7 +152,8 @@ func (s *Server) accept(protocol wire, r *Request) (reply, *failure) {
 	case s.Window > 0 && r.Tokens > s.Window:
 		return reply{}, protocol.overflow(r.Tokens, s.Window)
 	}
-	r.cached, s.cached[r.System] = min(s.cached[r.System], r.Tokens), r.Tokens
+	r.cached = min(s.cached[r.System], r.Tokens)
+	s.cached[r.System] = r.Tokens
 	return s.choose(protocol, r)
 }
 
@@ -188,7 +191,8 @@ func (r *Request) summarise() {
 			user = append(user, t.text)
 		}
 	}
-	r.User, r.Tokens = strings.Join(user, "\n"), len(r.Body)/4
+	r.User = strings.Join(user, "\n")
+	r.Tokens = len(r.Body) / 4
 }
 
 func (r *Request) offer(name string, schema json.RawMessage) error {
@@ -202,7 +206,8 @@ func (r *Request) offer(name string, schema json.RawMessage) error {
 	if json.Unmarshal(schema, &parsed) != nil || parsed.Type != "object" {
 		return invalid("the schema of tool %q must have type \"object\"", name)
 	}
-	if r.Tools = append(r.Tools, name); r.shell == "" && parsed.Properties["command"] != nil {
+	r.Tools = append(r.Tools, name)
+	if r.shell == "" && parsed.Properties["command"] != nil {
 		r.shell = name
 	}
 	return nil
@@ -263,7 +268,8 @@ type content struct {
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if c.set = string(data) != "null"; json.Unmarshal(data, &c.text) == nil {
+	c.set = string(data) != "null"
+	if json.Unmarshal(data, &c.text) == nil {
 		return nil
 	}
 	var parts []struct {

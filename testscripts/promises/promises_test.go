@@ -41,7 +41,8 @@ func releases(t *testing.T, name string) []string {
 // keeps fails for each line of a release's list that today's list lacks.
 func keeps(t *testing.T, name string, today []string) {
 	slices.Sort(today)
-	if today = slices.Compact(today); *record != "" {
+	today = slices.Compact(today)
+	if *record != "" {
 		scratch.Check(os.WriteFile(filepath.Join("testdata", *record, name), []byte(strings.Join(today, "\n")+"\n"), 0o666))
 	}
 	for _, path := range releases(t, name) {

@@ -40,7 +40,8 @@ func TestShapesOfAnswers(t *testing.T) {
 		argv := strings.Fields(call)
 		env := p.Env
 		if strings.Contains(argv[0], "=") {
-			env, argv = append(slices.Clip(env), argv[0]), argv[1:]
+			env = append(slices.Clip(env), argv[0])
+			argv = argv[1:]
 		}
 		cmd := p.Command(append([]string{"termlings"}, argv...)...)
 		cmd.Env = env

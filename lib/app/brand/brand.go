@@ -196,7 +196,8 @@ func complete(path string, stored jsonx.Object, defaults Profile) (p Profile, er
 		steps, probe := strings.Split(key, "."), Profile{}
 		value := stored.Lookup(steps)
 		if value == nil || probe.Set(key, value) != nil {
-			if stored = stored.With(steps, fallback.Lookup(steps)); value != nil {
+			stored = stored.With(steps, fallback.Lookup(steps))
+			if value != nil {
 				diag.Warnf("%s: %s has the wrong type, so its default applies", path, key)
 			}
 		}

@@ -119,11 +119,15 @@ type Fields struct {
 
 func (f Fields) apply(ws workspace.Dir, e *Event, now time.Time) (err error) {
 	before := *e
-	e.Title, e.Description = *cmp.Or(f.Title, &e.Title), *cmp.Or(f.Description, &e.Description)
-	e.Recurrence, e.Enabled, e.UpdatedAt = cmp.Or(f.Recurrence, e.Recurrence), *cmp.Or(f.Enabled, &e.Enabled), now.UnixMilli()
+	e.Title = *cmp.Or(f.Title, &e.Title)
+	e.Description = *cmp.Or(f.Description, &e.Description)
+	e.Recurrence = cmp.Or(f.Recurrence, e.Recurrence)
+	e.Enabled = *cmp.Or(f.Enabled, &e.Enabled)
+	e.UpdatedAt = now.UnixMilli()
 	if !f.Start.IsZero() {
 		e.StartTime, e.EndTime = f.Start.UnixMilli(), f.Start.Add(e.Length()).UnixMilli()
-		if e.Timezone = f.Start.Location().String(); f.Start.Location() == time.Local {
+		e.Timezone = f.Start.Location().String()
+		if f.Start.Location() == time.Local {
 			e.Timezone = ""
 		}
 	}

@@ -43,7 +43,8 @@ func TestEventsKeepTheirWallClock(t *testing.T) {
 			got = append(got, next.In(start.Location()).Format("01-02 15:04-0700"))
 		}
 		items, err := mail.Pending(ws, "dev")
-		if check(err); strings.Join(got, " ") != c.want || len(items) != len(got) {
+		check(err)
+		if strings.Join(got, " ") != c.want || len(items) != len(got) {
 			t.Errorf("%s %s: %d notices, at %s", c.start, c.recurrence, len(items), got)
 		}
 	}
@@ -56,7 +57,8 @@ func TestPlanNeitherSkipsNorRepeatsAnOccurrence(t *testing.T) {
 		want          string
 	}{{9 * hour, 0, "10"}, {10*hour + 5, 0, "10"}, {10*hour + 5, 10*hour + 1, "34"}, {12 * hour, 0, "34"}, {34*hour + 5, 10 * hour, "34"}} {
 		e := Event{StartTime: 10 * hour, EndTime: 11 * hour, Recurrence: when.Daily, Timezone: "UTC", LastNotification: c.notified}
-		if e.plan(time.UnixMilli(c.now)); fmt.Sprint(*e.NextNotification/hour) != c.want {
+		e.plan(time.UnixMilli(c.now))
+		if fmt.Sprint(*e.NextNotification/hour) != c.want {
 			t.Errorf("%+v: the next is at %d", c, *e.NextNotification)
 		}
 	}

@@ -50,7 +50,8 @@ func readSource(c *gate.Call, files confine.Files, typed string) (*file, *blob, 
 			data, err = disk.Read(source.Path)
 		}
 	}
-	if source.MimeType = http.DetectContentType(data); err == nil && !strings.HasPrefix(source.MimeType, "image/") {
+	source.MimeType = http.DetectContentType(data)
+	if err == nil && !strings.HasPrefix(source.MimeType, "image/") {
 		err = diag.Hint(fmt.Errorf("%s is not a picture", typed), "give a PNG, JPEG or WebP file")
 	}
 	return source, &blob{source.MimeType, data}, err
@@ -64,7 +65,13 @@ func generate(c *gate.Call, j job, in request, submit func(gemini, *job, *blob) 
 		return j, err
 	}
 	now := records.Now()
-	j.Provider, j.Status, j.Prompt, j.Options.Image, j.CreatedAt, j.UpdatedAt, j.CreatedBy = in.Provider, queued, in.Prompt, in.Image, now, now, c.Caller.Address()
+	j.Provider = in.Provider
+	j.Status = queued
+	j.Prompt = in.Prompt
+	j.Options.Image = in.Image
+	j.CreatedAt = now
+	j.UpdatedAt = now
+	j.CreatedBy = c.Caller.Address()
 	if in.Out != "" {
 		j.Out = files.Abs(in.Out)
 	}

@@ -136,7 +136,10 @@ func settled(c *gate.Call, j job) (job, error) {
 // move stores a job that the caller holds, and logs a change of status.
 func (j *job) move(c *gate.Call, status string, problem error) error {
 	changed := status != j.Status
-	if j.Status, j.UpdatedAt, j.Error = status, records.Now(), ""; problem != nil {
+	j.Status = status
+	j.UpdatedAt = records.Now()
+	j.Error = ""
+	if problem != nil {
 		j.Error = problem.Error()
 	}
 	if err := jobs(c.WS, j.Type).Put(j.ID, *j); err != nil || !changed {

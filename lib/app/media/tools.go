@@ -116,7 +116,8 @@ func runDue(c *gate.Call, _ cli.None) error {
 	for _, j := range all {
 		if j.nextPoll() != 0 && j.nextPoll() <= records.Now() {
 			j, pollErr := poll(c, j.ID, running)
-			polled, err = append(polled, j), errors.Join(err, pollErr)
+			polled = append(polled, j)
+			err = errors.Join(err, pollErr)
 		}
 	}
 	if err != nil {

@@ -27,10 +27,13 @@ func (g gemini) startOperation(j job, source *blob) (string, error) {
 			Resolution string      `json:"resolution,omitempty"`
 		} `json:"parameters"`
 	}
-	if body.Instances[0].Prompt = j.Prompt; source != nil {
+	body.Instances[0].Prompt = j.Prompt
+	if source != nil {
 		body.Instances[0].Image = &picture{source.Data, source.MimeType}
 	}
-	body.Parameters.Aspect, body.Parameters.Duration, body.Parameters.Resolution = j.Options.Aspect, json.Number(j.Options.Duration), j.Options.Resolution
+	body.Parameters.Aspect = j.Options.Aspect
+	body.Parameters.Duration = json.Number(j.Options.Duration)
+	body.Parameters.Resolution = j.Options.Resolution
 	var answer struct{ Name string }
 	err := g.submit("models/"+j.Model+":predictLongRunning", body, &answer)
 	if err == nil && answer.Name == "" {

@@ -150,8 +150,10 @@ func Locate[T any](folders []Folder[T], id string) (Folder[T], string, error) {
 		if err != nil {
 			return f, "", err
 		}
-		if ids = slices.DeleteFunc(ids, func(other string) bool { return id == "" || !strings.HasPrefix(other, id) }); len(ids) > 0 {
-			holder, fits = f, append(fits, ids...)
+		ids = slices.DeleteFunc(ids, func(other string) bool { return id == "" || !strings.HasPrefix(other, id) })
+		if len(ids) > 0 {
+			holder = f
+			fits = append(fits, ids...)
 		}
 	}
 	switch len(fits) {

@@ -53,8 +53,10 @@ func Label(s string) string {
 func Unique(items []string, clean func(string) string) []string {
 	out, seen := []string{}, map[string]bool{}
 	for _, item := range items {
-		if item = clean(item); item != "" && !seen[item] {
-			out, seen[item] = append(out, item), true
+		item = clean(item)
+		if item != "" && !seen[item] {
+			out = append(out, item)
+			seen[item] = true
 		}
 	}
 	return out

@@ -55,7 +55,8 @@ func TestPagesCoverTheListOnce(t *testing.T) {
 		var cut, newest []int
 		for offset := 0; offset < 12; offset += limit {
 			page, _ := Newest[int](log, Page{limit, offset})
-			cut, newest = append(cut, Cut(all, Page{limit, offset})...), append(newest, page...)
+			cut = append(cut, Cut(all, Page{limit, offset})...)
+			newest = append(newest, page...)
 		}
 		if !slices.Equal(cut, all) || !slices.Equal(newest, all) {
 			t.Errorf("limit %d: %v and %v", limit, cut, newest)

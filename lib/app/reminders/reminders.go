@@ -97,7 +97,9 @@ func (s *Schedule) address(ws workspace.Dir, target string) (err error) {
 	default:
 		m, err = roster.FindAgent(ws, target)
 	}
-	s.Target, s.TargetName, s.TargetDNA = m.Address(), m.Name, m.DNA
+	s.Target = m.Address()
+	s.TargetName = m.Name
+	s.TargetDNA = m.DNA
 	return err
 }
 
@@ -109,7 +111,8 @@ func (s *Schedule) plan(d Draft, now time.Time) (err error) {
 	if !first.After(now) {
 		first, err = s.After(now)
 	}
-	if s.NextRunAt = when.Stored(first); err == nil && first.IsZero() {
+	s.NextRunAt = when.Stored(first)
+	if err == nil && first.IsZero() {
 		return diag.Hint(fmt.Errorf("%s %s %s is in the past", s.Date, s.Time, s.Timezone), "give a time that lies ahead, or send it now with 'termlings message'")
 	}
 	return err
@@ -178,6 +181,9 @@ func (s *Schedule) Advance(ws workspace.Dir, now time.Time) (message due.Message
 		}
 	}
 	enabled := !next.IsZero()
-	s.NextRunAt, s.Enabled, s.LastRunAt, s.UpdatedAt = when.Stored(next), &enabled, now.UnixMilli(), now.UnixMilli()
+	s.NextRunAt = when.Stored(next)
+	s.Enabled = &enabled
+	s.LastRunAt = now.UnixMilli()
+	s.UpdatedAt = now.UnixMilli()
 	return message, nil
 }

@@ -62,7 +62,9 @@ func settle(ws workspace.Dir, operator roster.Caller, id, status, note string, d
 		if err := r.CheckPending(); err != nil {
 			return err
 		}
-		r.Status, r.ResolvedAt, r.Note = status, time.Now().UnixMilli(), note
+		r.Status = status
+		r.ResolvedAt = time.Now().UnixMilli()
+		r.Note = note
 		err = decide(&r)
 		*stored = r
 		return err
@@ -103,7 +105,8 @@ func (r Request) Menu() []string {
 	numeric := slices.ContainsFunc(r.Options, func(option string) bool { return strings.Trim(option, "0123456789") == "" })
 	lines := make([]string, len(r.Options))
 	for i, option := range r.Options {
-		if lines[i] = fmt.Sprintf("%d) %s", i+1, text.Line(option)); numeric {
+		lines[i] = fmt.Sprintf("%d) %s", i+1, text.Line(option))
+		if numeric {
 			lines[i] = "- " + text.Line(option)
 		}
 	}

@@ -145,14 +145,16 @@ func (r Request) CheckVariable(ws workspace.Dir) error {
 }
 
 func (r *Request) store(ws workspace.Dir, value string) error {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return diag.Hint(errors.New("the value is empty"), "to give none, dismiss the request")
 	}
 	const longest = 64 << 10 // Linux starts no program with a variable of twice that
 	if err := cmp.Or(r.CheckVariable(ws), text.Limit("value", value, longest)); err != nil {
 		return err
 	}
-	if r.EnvScope = r.scope(); r.EnvScope == ProjectScope {
+	r.EnvScope = r.scope()
+	if r.EnvScope == ProjectScope {
 		return environ.SetUnlinked(r.File(ws), r.VarName, value)
 	}
 	if own := os.Getenv(r.VarName); own != "" && own != value {

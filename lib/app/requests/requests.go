@@ -95,7 +95,8 @@ func read(ws workspace.Dir, id string) (r Request, err error) {
 	if found, err := disk.ReadJSON(path, &r); err != nil || !found {
 		return r, cmp.Or(err, errGone(id))
 	}
-	r.ID, r.Status = id, cmp.Or(r.Status, Pending)
+	r.ID = id
+	r.Status = cmp.Or(r.Status, Pending)
 	return r, nil
 }
 
@@ -139,7 +140,10 @@ func create(ws workspace.Dir, asker roster.Caller, r Request) (Request, error) {
 	if err := text.Limit("request", r.Subject()+r.URL, text.MaxBody); err != nil {
 		return r, err
 	}
-	r.ID, r.TS, r.Status, r.Sender = "req-"+ids.Hex(8), time.Now().UnixMilli(), Pending, mail.SenderOf(asker)
+	r.ID = "req-" + ids.Hex(8)
+	r.TS = time.Now().UnixMilli()
+	r.Status = Pending
+	r.Sender = mail.SenderOf(asker)
 	path, err := disk.Child(folder(ws), r.ID, ".json")
 	if err != nil {
 		return r, err

@@ -94,9 +94,12 @@ func (a App) log(c *gate.Call, run *Run, err error) {
 	entry := activity.Entry{App: a.ID, Kind: "sync.completed", Result: "success", Text: fmt.Sprintf("synced %s for %s", a.Provider, meta.Window)}
 	if err != nil {
 		meta.Error = err.Error()
-		entry.Kind, entry.Result, entry.Text = "sync.failed", "error", fmt.Sprintf("could not sync %s: %v", a.Provider, err)
+		entry.Kind = "sync.failed"
+		entry.Result = "error"
+		entry.Text = fmt.Sprintf("could not sync %s: %v", a.Provider, err)
 	} else {
-		meta.AccountID, meta.Counts = run.state.id(), run.state.Counts
+		meta.AccountID = run.state.id()
+		meta.Counts = run.state.Counts
 	}
 	entry.Meta = meta
 	activity.Log(c.WS, c.Caller, entry)

@@ -54,9 +54,12 @@ func Sparkline(values []float64) string {
 		}
 		means = append(means, sum/float64(len(group)))
 	}
-	low, high, line := min(slices.Min(means), 0), slices.Max(means), make([]rune, len(means))
+	low := min(slices.Min(means), 0)
+	high := slices.Max(means)
+	line := make([]rune, len(means))
 	for i, mean := range means {
-		if line[i] = []rune(bars)[0]; mean > low {
+		line[i] = []rune(bars)[0]
+		if mean > low {
 			line[i] = []rune(bars)[int(math.Ceil((mean-low)/(high-low)*7))]
 		}
 	}

@@ -50,14 +50,16 @@ func Merge[T any, P RecordPointer[T]](s *Store, folder string, fetched []T, revi
 	}
 	for i, id := range names {
 		next := fresh[id]
-		if revise(&all[i], next); next != nil {
+		revise(&all[i], next)
+		if next != nil {
 			P(next).record().Unknown = P(&all[i]).record().Unknown
 			all[i] = *next
 			delete(fresh, id)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(fresh)) {
-		names, all = append(names, id), append(all, *fresh[id])
+		names = append(names, id)
+		all = append(all, *fresh[id])
 	}
 	for i, id := range names {
 		s.StageRecord(folder, id, all[i])
@@ -69,7 +71,8 @@ func Merge[T any, P RecordPointer[T]](s *Store, folder string, fetched []T, revi
 // the latest change first. It says on standard error if they are old or missing.
 func Select[T any, P RecordPointer[T]](s *Store, folder string, of Account, status string) ([]T, error) {
 	all, err := records.Folder[T]{Dir: s.Path(folder), Noun: strings.TrimSuffix(folder, "s")}.All()
-	if noteIfStale(of.LastSyncAt, s.app+" sync"); of.LastSyncAt == 0 {
+	noteIfStale(of.LastSyncAt, s.app+" sync")
+	if of.LastSyncAt == 0 {
 		diag.Notef("nothing has been synced; run 'termlings %s sync'", s.app)
 	}
 	all = slices.DeleteFunc(all, func(item T) bool {
@@ -96,7 +99,10 @@ type Account struct {
 func (a *Account) account() *Account { return a }
 
 // MarkSynced records that the run has synced the account.
-func (a *Account) MarkSynced(run *Run) { a.Status, a.LastSyncAt = "synced", run.Now.UnixMilli() }
+func (a *Account) MarkSynced(run *Run) {
+	a.Status = "synced"
+	a.LastSyncAt = run.Now.UnixMilli()
+}
 
 // Accounts returns those in a file, the last synced first. Before them comes the
 // one that the environment sets up, if configured is not nil: as it is stored, or

@@ -54,7 +54,9 @@ func (j job) window() string { return cmp.Or(j.Last, "30d") }
 
 func (j *job) plan(next time.Time) {
 	enabled := !next.IsZero()
-	j.NextRunAt, j.Enabled, j.UpdatedAt = when.Stored(next), &enabled, records.Now()
+	j.NextRunAt = when.Stored(next)
+	j.Enabled = &enabled
+	j.UpdatedAt = records.Now()
 }
 
 func (j job) log(c *gate.Call, kind, deed string) {
@@ -201,7 +203,9 @@ func (j *job) finish(failure error) {
 		next = time.Time{}
 	}
 	j.plan(next)
-	if j.LastRunAt, j.LastError = now.UnixMilli(), ""; failure == nil {
+	j.LastRunAt = now.UnixMilli()
+	j.LastError = ""
+	if failure == nil {
 		j.LastSuccessAt = j.LastRunAt
 	}
 	if err = errors.Join(failure, err); err != nil {

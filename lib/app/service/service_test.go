@@ -62,14 +62,16 @@ func TestACommitIsWholeOrNothing(t *testing.T) {
 	}
 	open(func(s *Store) {
 		s.Stage("a.json", 1)
-		if s.StageRecord("things", "../b", 2); s.commit() == nil || disk.Exists(s.Path("a.json")) {
+		s.StageRecord("things", "../b", 2)
+		if s.commit() == nil || disk.Exists(s.Path("a.json")) {
 			t.Error("a bad id did not stop the commit")
 		}
 	})
 	open(func(s *Store) { // a file in the folder's place cuts this commit short
 		s.Stage("a.json", 1)
 		s.StageRecord("reports", "rpt_20270101_7d", Header{Window: "7d"})
-		if os.WriteFile(s.Path("reports"), nil, 0o666); s.commit() == nil {
+		os.WriteFile(s.Path("reports"), nil, 0o666)
+		if s.commit() == nil {
 			t.Error("the commit was not cut short")
 		}
 		os.Remove(s.Path("reports"))

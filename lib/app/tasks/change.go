@@ -94,7 +94,8 @@ func claimAdvice(t *Task) string {
 
 func (c *change) touch(t *Task) {
 	if !c.touched[t] {
-		c.touched[t], t.UpdatedAt = true, c.now.UnixMilli()
+		c.touched[t] = true
+		t.UpdatedAt = c.now.UnixMilli()
 		t.Version++
 	}
 }

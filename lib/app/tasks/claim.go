@@ -55,7 +55,9 @@ func (c *change) checkNotAnothers(t *Task) error {
 }
 
 func (c *change) giveTo(t *Task, handle string) {
-	if t.AssignedTo, t.AssignedAt = handle, c.now.UnixMilli(); handle == "" {
+	t.AssignedTo = handle
+	t.AssignedAt = c.now.UnixMilli()
+	if handle == "" {
 		t.AssignedAt = 0
 	}
 }
@@ -71,7 +73,8 @@ func SetStatus(ws workspace.Dir, actor roster.Caller, id, status, note string) (
 		if err := cmp.Or(text.Limit("note", note, text.MaxBody), c.admit(t, status)); err != nil {
 			return err
 		}
-		if t.Status, t.BlockedOn = status, ""; status == Blocked {
+		t.Status, t.BlockedOn = status, ""
+		if status == Blocked {
 			t.BlockedOn = note
 		}
 		c.note(t, cmp.Or(note, "Status updated to "+status))

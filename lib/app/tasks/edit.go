@@ -26,14 +26,16 @@ type Fields struct {
 func (f Fields) apply(t *Task) (changed []string, err error) {
 	set := func(name string, field, value *string) {
 		if value != nil && *field != *value {
-			*field, changed = *value, append(changed, name)
+			*field = *value
+			changed = append(changed, name)
 		}
 	}
 	set("title", &t.Title, f.Title)
 	set("description", &t.Description, f.Description)
 	set("priority", &t.Priority, f.Priority)
 	if f.Due != nil && t.DueDate != max(f.Due.UnixMilli(), 0) {
-		t.DueDate, changed = max(f.Due.UnixMilli(), 0), append(changed, "due date")
+		t.DueDate = max(f.Due.UnixMilli(), 0)
+		changed = append(changed, "due date")
 	}
 	switch {
 	case strings.TrimSpace(t.Title) == "":
@@ -66,7 +68,8 @@ func Create(ws workspace.Dir, actor roster.Caller, d Draft) (*Task, error) {
 		if err := c.depend(t, d.DependsOn); err != nil {
 			return nil, err
 		}
-		c.Tasks, c.byID[t.ID] = append(c.Tasks, t), t
+		c.Tasks = append(c.Tasks, t)
+		c.byID[t.ID] = t
 		if d.Assignee == "" {
 			return t, nil
 		}

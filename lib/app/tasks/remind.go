@@ -91,7 +91,8 @@ func RunDue(ws workspace.Dir, now time.Time) (fired []due.Message, err error) {
 		if err != nil {
 			return err
 		}
-		if state.Version = 1; state.ByTask == nil {
+		state.Version = 1
+		if state.ByTask == nil {
 			state.ByTask = map[string]reminder{}
 		}
 		pruned := state.prune(b)
@@ -105,7 +106,8 @@ func RunDue(ws workspace.Dir, now time.Time) (fired []due.Message, err error) {
 				failed = errors.Join(failed, err)
 				continue
 			}
-			state.ByTask[t.ID], fired = r, append(fired, due)
+			state.ByTask[t.ID] = r
+			fired = append(fired, due)
 		}
 		if !pruned && fired == nil {
 			return disk.ErrUnchanged
@@ -120,12 +122,15 @@ func (r *reminder) advance(t *Task, now int64) due.Message {
 	due := due.Message{ID: t.ID, At: r.next(), Title: t.Title, To: []string{cmp.Or(t.Assignee(), t.Creator())}}
 	switch {
 	case now < r.DueDate:
-		r.UpcomingSentAt, due.Text = now, heading(t, "is due at "+stamp(r.DueDate))
+		r.UpcomingSentAt = now
+		due.Text = heading(t, "is due at "+stamp(r.DueDate))
 	case r.DueSentAt == 0:
 		r.DueSentAt, r.OverdueSentAt = now, now
-		due.At, due.Text = r.DueDate, heading(t, "fell due at "+stamp(r.DueDate))
+		due.At = r.DueDate
+		due.Text = heading(t, "fell due at "+stamp(r.DueDate))
 	default:
-		r.OverdueSentAt, due.Text = now, heading(t, "is overdue since "+stamp(r.DueDate))
+		r.OverdueSentAt = now
+		due.Text = heading(t, "is overdue since "+stamp(r.DueDate))
 	}
 	return due
 }

@@ -133,7 +133,9 @@ func newBoard(ws workspace.Dir, list []*Task) (*Board, error) {
 		if t == nil || t.ID == "" {
 			return nil, fmt.Errorf("%s: task number %d has no id", path(ws), i+1)
 		}
-		t.Status, t.Priority, t.Version = cmp.Or(t.Status, Open), cmp.Or(t.Priority, "medium"), cmp.Or(t.Version, 1)
+		t.Status = cmp.Or(t.Status, Open)
+		t.Priority = cmp.Or(t.Priority, "medium")
+		t.Version = cmp.Or(t.Version, 1)
 		b.byID[t.ID] = cmp.Or(b.byID[t.ID], t)
 	}
 	return b, nil
@@ -198,7 +200,8 @@ func (b *Board) chain(from, to string) []string {
 		if t := b.byID[queue[0]]; t != nil {
 			for _, id := range t.BlockedBy {
 				if _, seen := reachedFrom[id]; !seen {
-					reachedFrom[id], queue = t.ID, append(queue, id)
+					reachedFrom[id] = t.ID
+					queue = append(queue, id)
 				}
 			}
 		}

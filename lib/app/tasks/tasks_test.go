@@ -82,7 +82,8 @@ func TestDependencyGraph(t *testing.T) {
 				if _, err := Undepend(ws, operator, ids[a], ids[b]); err != nil {
 					t.Fatal(err)
 				}
-				if edges[a][b] = false; edges[a] == [n]bool{} {
+				edges[a][b] = false
+				if edges[a] == [n]bool{} {
 					freed++
 				}
 				continue
@@ -108,7 +109,8 @@ func TestDependencyGraph(t *testing.T) {
 			if _, err := SetStatus(ws, dev, task.ID, Completed, ""); err != nil {
 				t.Fatal(err)
 			}
-			if done[i] = true; edges[i] != [n]bool{} {
+			done[i] = true
+			if edges[i] != [n]bool{} {
 				freed++
 			}
 		}

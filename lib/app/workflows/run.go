@@ -125,10 +125,17 @@ func (r Runner) update(edit func(run *Run, found bool, now int64) error) (result
 	err = disk.UpdateJSON(path, disk.Durable, func(run *Run, found bool) error {
 		now := time.Now().UnixMilli()
 		err := edit(run, found, now)
-		if changed = err == nil; changed {
-			run.Status, run.CompletedAt, run.CompletedBy, run.CompletedByName = Active, 0, "", ""
+		changed = err == nil
+		if changed {
+			run.Status = Active
+			run.CompletedAt = 0
+			run.CompletedBy = ""
+			run.CompletedByName = ""
 			if run.Done() == len(run.Steps) {
-				run.Status, run.CompletedAt, run.CompletedBy, run.CompletedByName = Completed, now, r.Actor.Address(), r.Actor.Name
+				run.Status = Completed
+				run.CompletedAt = now
+				run.CompletedBy = r.Actor.Address()
+				run.CompletedByName = r.Actor.Name
 			}
 			run.UpdatedAt, run.Version = now, run.Version+1
 		}
@@ -154,7 +161,12 @@ func (r Runner) begin(run *Run, now int64) error {
 	for i, step := range run.Steps {
 		run.Steps[i] = RunStep{ID: step.ID, Text: step.Text, Unknown: step.Unknown}
 	}
-	run.Ref, run.ID, run.Scope, run.Owner, run.Agent, run.StartedAt = r.Ref.String(), d.ID, d.Scope, d.Owner, r.Agent, now
+	run.Ref = r.Ref.String()
+	run.ID = d.ID
+	run.Scope = d.Scope
+	run.Owner = d.Owner
+	run.Agent = r.Agent
+	run.StartedAt = now
 	if err == nil && len(run.Steps) == 0 {
 		return fmt.Errorf("%s has no steps", r.Ref)
 	}
@@ -206,8 +218,14 @@ func (r Runner) Tick(step string, done bool) (Run, error) {
 		if err != nil || s.Done == done {
 			return cmp.Or(err, disk.ErrUnchanged)
 		}
-		if s.Done, s.DoneAt, s.DoneBy, s.DoneByName = done, 0, "", ""; done {
-			s.DoneAt, s.DoneBy, s.DoneByName = now, r.Actor.Address(), r.Actor.Name
+		s.Done = done
+		s.DoneAt = 0
+		s.DoneBy = ""
+		s.DoneByName = ""
+		if done {
+			s.DoneAt = now
+			s.DoneBy = r.Actor.Address()
+			s.DoneByName = r.Actor.Name
 		}
 		return nil
 	})

@@ -117,7 +117,11 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 
 // settle fills in what a hand-written file leaves out.
 func (d *Definition) settle(ref Ref) {
-	d.ID, d.Scope, d.Owner, d.Title, d.Version = ref.ID, ref.scope(), ref.Owner, cmp.Or(d.Title, ref.ID), cmp.Or(d.Version, 1)
+	d.ID = ref.ID
+	d.Scope = ref.scope()
+	d.Owner = ref.Owner
+	d.Title = cmp.Or(d.Title, ref.ID)
+	d.Version = cmp.Or(d.Version, 1)
 	for i := range d.Steps {
 		d.Steps[i].ID = cmp.Or(d.Steps[i].ID, fmt.Sprint("step_", i+1))
 	}
@@ -165,7 +169,8 @@ func check(title string, steps []Step) error {
 	}
 	var all strings.Builder
 	for i, step := range steps {
-		if all.WriteString(step.Text); strings.TrimSpace(step.Text) == "" {
+		all.WriteString(step.Text)
+		if strings.TrimSpace(step.Text) == "" {
 			return fmt.Errorf("step %d is empty", i+1)
 		}
 	}
@@ -244,7 +249,9 @@ func (e Edit) Apply(ws workspace.Dir, actor roster.Caller, ref Ref) (d Definitio
 			}
 			stored.Steps = append(stored.Steps, step)
 		}
-		stored.Title, stored.UpdatedAt, stored.Version = cmp.Or(e.Title, stored.Title), time.Now().UnixMilli(), stored.Version+1
+		stored.Title = cmp.Or(e.Title, stored.Title)
+		stored.UpdatedAt = time.Now().UnixMilli()
+		stored.Version = stored.Version + 1
 		d = *stored
 		return cmp.Or(d.allow(actor, "edit"), check(d.Title, d.Steps))
 	})

@@ -39,7 +39,8 @@ func TestPairedMendsAnyDamage(t *testing.T) {
 			} else if len(calls) == 0 {
 				continue
 			}
-			if i++; len(paired[i].Parts) != len(calls) {
+			i++
+			if len(paired[i].Parts) != len(calls) {
 				t.Fatalf("%d results for %d calls", len(paired[i].Parts), len(calls))
 			}
 			for n, call := range calls {

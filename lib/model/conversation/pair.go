@@ -81,7 +81,8 @@ func Tokens(messages ...Message) int {
 			case p.Call != nil:
 				size = len(p.Call.Name) + len(p.Call.Arguments)
 			case p.Result != nil:
-				size, images = len(p.Result.Text), len(p.Result.Images)
+				size = len(p.Result.Text)
+				images = len(p.Result.Images)
 			}
 			tokens += perPart + size/bytesPerToken + images*perImage
 		}

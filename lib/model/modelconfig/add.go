@@ -27,7 +27,8 @@ func Add(entry Entry, env environ.Env, key string) (otherKey bool, err error) {
 		if config.DefaultModel == "" && len(config.Models) == 0 {
 			config.DefaultModel = entry.Alias
 		}
-		if config.Models = append(config.Models, entry); key == "" {
+		config.Models = append(config.Models, entry)
+		if key == "" {
 			return nil
 		}
 		_, address, err := entry.endpoint(env)

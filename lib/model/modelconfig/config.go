@@ -129,7 +129,8 @@ func Save(entry Entry) (alias string, err error) {
 	if _, err := entry.preset(); err != nil {
 		return "", err
 	}
-	if entry.Name = strings.TrimSpace(entry.Name); entry.Name == "" {
+	entry.Name = strings.TrimSpace(entry.Name)
+	if entry.Name == "" {
 		return "", errors.New("the model has no name")
 	}
 	err = Update(func(config *Config) error {
@@ -159,7 +160,8 @@ func (c Config) freeAlias(entry Entry) string {
 		if i := c.index(alias); i < 0 || c.Models[i].BaseURL == entry.BaseURL {
 			return alias
 		}
-		if alias = hosted; n > 1 {
+		alias = hosted
+		if n > 1 {
 			alias += "-" + strconv.Itoa(n)
 		}
 	}

@@ -39,8 +39,13 @@ func handedOver(name string, env environ.Env) (m Model, found bool, err error) {
 		return m, false, fmt.Errorf("%s: %w", handoverVariable, err)
 	}
 	m = h.Model
-	m.Key, m.KeySource, m.Headers, m.Body = h.Key, "the operator's settings", h.Headers, h.Body
-	m.APIVersion, m.Idle, m.ThinkingBudget = h.APIVersion, h.Idle, h.ThinkingBudget
+	m.Key = h.Key
+	m.KeySource = "the operator's settings"
+	m.Headers = h.Headers
+	m.Body = h.Body
+	m.APIVersion = h.APIVersion
+	m.Idle = h.Idle
+	m.ThinkingBudget = h.ThinkingBudget
 	name = strings.TrimSpace(name)
 	return m, name == "" || strings.EqualFold(name, m.Alias) || strings.EqualFold(name, m.Provider+"/"+m.Name), nil
 }

@@ -16,7 +16,8 @@ func TestHandoverNeedsNoConfig(t *testing.T) {
 		Key: "k", Headers: map[string]string{"h": "v"}, Body: jsonx.Object{{Key: "b", Value: []byte("1")}}, APIVersion: "1", Idle: time.Second, ThinkingBudget: 2}
 	for _, name := range []string{"", "work", "p/n"} {
 		got, err := Resolve(name, environ.Env{want.Handover()})
-		if got.KeySource = ""; err != nil || !reflect.DeepEqual(got, want) {
+		got.KeySource = ""
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", name, got, err)
 		}
 	}

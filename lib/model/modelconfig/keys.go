@@ -74,7 +74,8 @@ func updateKeys(change func(map[string]string)) error {
 		if err := checkVersion(keysPath(), c.Version); err != nil {
 			return err
 		}
-		if c.Version = version; c.Keys == nil {
+		c.Version = version
+		if c.Keys == nil {
 			c.Keys = map[string]string{}
 		}
 		change(c.Keys)

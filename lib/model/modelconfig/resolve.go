@@ -49,7 +49,8 @@ func Resolve(name string, env environ.Env) (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		if name, err = config.defaultName(env); err != nil {
 			return Model{}, err
 		}
@@ -137,8 +138,10 @@ func (e Entry) Resolve(env environ.Env) (Model, error) {
 		}
 	}
 	family := familyOf(m.Name)
-	m.ContextWindow, m.MaxOutput = cmp.Or(e.ContextWindow, family.window), cmp.Or(e.MaxOutput, family.output)
-	if m.Efforts = e.Efforts; len(m.Efforts) == 0 {
+	m.ContextWindow = cmp.Or(e.ContextWindow, family.window)
+	m.MaxOutput = cmp.Or(e.MaxOutput, family.output)
+	m.Efforts = e.Efforts
+	if len(m.Efforts) == 0 {
 		m.Efforts = strings.Fields(family.efforts)
 	}
 	if m.Effort, err = m.CheckEffort(e.Effort); err != nil {
@@ -150,7 +153,8 @@ func (e Entry) Resolve(env environ.Env) (Model, error) {
 // CheckEffort returns the effort as the model names it, or an error that lists
 // those it takes. "on" and "off" are understood, and "" and "default" give "".
 func (m Model) CheckEffort(effort string) (string, error) {
-	switch effort = strings.ToLower(strings.TrimSpace(effort)); effort {
+	effort = strings.ToLower(strings.TrimSpace(effort))
+	switch effort {
 	case "", "default", "auto":
 		return "", nil
 	case "on":
@@ -209,7 +213,8 @@ func (e Entry) endpoint(env environ.Env) (preset Preset, address string, err err
 	if address == "" {
 		source, address = firstSet(env, preset.URLVariables)
 	}
-	if address = strings.TrimSpace(cmp.Or(address, preset.BaseURL)); address == "" {
+	address = strings.TrimSpace(cmp.Or(address, preset.BaseURL))
+	if address == "" {
 		return preset, "", diag.Hint(fmt.Errorf("no address for %s", e.alias()), "set %s, such as http://localhost:8080/v1, or type /connect in 'termlings console'", preset.URLVariables[0])
 	}
 	if preset.Name == "ollama" && !strings.Contains(address, "://") { // OLLAMA_HOST is HOST or HOST:PORT
@@ -222,7 +227,8 @@ func (e Entry) endpoint(env environ.Env) (preset Preset, address string, err err
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return preset, "", diag.Hint(fmt.Errorf("%s is not a web address", source), "it must start with https:// or http://")
 	}
-	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), ""
+	u.Path = strings.TrimRight(u.Path, "/")
+	u.RawPath = ""
 	for _, action := range []string{"/chat/completions", "/responses", "/messages"} {
 		u.Path = strings.TrimSuffix(u.Path, action)
 	}

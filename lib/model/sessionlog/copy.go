@@ -22,7 +22,8 @@ func (s Session) Fork() (Session, error) {
 			return "", err
 		}
 		if event.Session != nil {
-			event.Session.ID, event.Session.ForkedFrom = fork.ID(), s.ID()
+			event.Session.ID = fork.ID()
+			event.Session.ForkedFrom = s.ID()
 		}
 		if event.Kind != KindQueued { // what waits is for the old session
 			events = append(events, event)

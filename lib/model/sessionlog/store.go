@@ -129,7 +129,8 @@ func (s Store) Match(dir, name string) (Session, error) {
 		return session, err
 	}
 	all, listErr := s.sessions(dir)
-	switch all = slices.DeleteFunc(all, func(s Session) bool { return !strings.HasPrefix(s.ID(), name) }); {
+	all = slices.DeleteFunc(all, func(s Session) bool { return !strings.HasPrefix(s.ID(), name) })
+	switch {
 	case listErr != nil:
 		return "", listErr
 	case len(all) == 1:

@@ -58,7 +58,8 @@ func Find(folders []Folder) (found []Skill) {
 				continue
 			}
 			if skill, err := read(folder, slug); err == nil {
-				found, taken[slug] = append(found, skill), true
+				found = append(found, skill)
+				taken[slug] = true
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				diag.Warnf("skipped a skill: %v", err)
 			}
@@ -88,7 +89,8 @@ func read(folder Folder, slug string) (Skill, error) {
 func firstParagraph(markdown string) string {
 	var paragraph []string
 	for line := range strings.Lines(markdown) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			paragraph = append(paragraph, line)
 		} else if paragraph != nil {
 			break

@@ -139,7 +139,8 @@ func (c *Client) enter(sessionID string) (leave func()) {
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if t.prompts--; t.prompts == 0 {
+		t.prompts--
+		if t.prompts == 0 {
 			t.cancel()
 		}
 	}

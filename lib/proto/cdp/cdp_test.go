@@ -95,7 +95,8 @@ func TestOnlyRootOrARequestDropsTheSandbox(t *testing.T) {
 	if sandboxed(0) || !sandboxed(1000) || slices.Contains(Options{}.arguments(true), "--no-sandbox") {
 		t.Error("wrong by default")
 	}
-	if t.Setenv(sandboxVariable, "off"); sandboxed(1000) {
+	t.Setenv(sandboxVariable, "off")
+	if sandboxed(1000) {
 		t.Error("the request is ignored")
 	}
 }

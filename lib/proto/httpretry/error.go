@@ -51,11 +51,13 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // complete makes an error fit to show.
 func (c Client) complete(e *Error) {
-	e.service, e.Body = c.Service, []byte(c.redact(string(e.Body)))
+	e.service = c.Service
+	e.Body = []byte(c.redact(string(e.Body)))
 	if c.Classify != nil {
 		c.Classify(e)
 	}
-	e.Code, e.Message = c.redact(e.Code), text.Cut(text.Line(c.redact(e.Message)), 600)
+	e.Code = c.redact(e.Code)
+	e.Message = text.Cut(text.Line(c.redact(e.Message)), 600)
 }
 
 func networkError(err error) *Error {

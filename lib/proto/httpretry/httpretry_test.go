@@ -57,7 +57,8 @@ func TestWaitsAsAsked(t *testing.T) {
 func TestBackoff(t *testing.T) {
 	waits, _ := call(t, Client{Attempts: 7}, Request{URL: serve(t, answer(500, "", "Retry-After", "NaN"))})
 	for i, most := range []time.Duration{500, 1000, 2000, 4000, 8000, 8000} {
-		if most *= time.Millisecond; waits[i] > most || waits[i] < most*3/4 {
+		most *= time.Millisecond
+		if waits[i] > most || waits[i] < most*3/4 {
 			t.Errorf("wait %d is %s", i, waits[i])
 		}
 	}

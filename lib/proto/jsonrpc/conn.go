@@ -112,7 +112,8 @@ func (c *Conn) read() {
 		c.mu.Lock()
 		open := c.ended == nil
 		if open {
-			c.queue, c.backlog = append(c.queue, next), c.backlog+next.size
+			c.queue = append(c.queue, next)
+			c.backlog = c.backlog + next.size
 			c.changed.Broadcast()
 		}
 		for c.backlog > maxBacklog && c.ended == nil {

@@ -17,7 +17,8 @@ func FuzzServe(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		wanted := 0
 		for line := range strings.Lines(input) {
-			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" {
+			line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+			if line != "" {
 				if m, fault := parse([]byte(line)); !m.isResponse() && (fault != nil || m.ID != nil) {
 					wanted++
 				}
@@ -59,7 +60,9 @@ func TestAFloodWaitsForTheHandler(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		line := `{"jsonrpc":"2.0","method":"m","params":"` + strings.Repeat("x", 1<<20) + "\"}\n"
 		input, flood := io.Pipe()
-		release, handled, sent := make(chan bool), 0, 0
+		release := make(chan bool)
+		handled := 0
+		sent := 0
 		go func() {
 			for ; sent < 80; sent++ {
 				io.WriteString(flood, line)
@@ -67,7 +70,8 @@ func TestAFloodWaitsForTheHandler(t *testing.T) {
 			flood.Close()
 		}()
 		go func() {
-			if synctest.Wait(); sent > 66 {
+			synctest.Wait()
+			if sent > 66 {
 				t.Errorf("%d MiB were taken while the handler was busy", sent)
 			}
 			close(release)

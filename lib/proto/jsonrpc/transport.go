@@ -41,7 +41,8 @@ func (l *lines) Read() ([]byte, error) {
 		if l.skipping {
 			piece, l.skipping = nil, unfinished
 		}
-		if size += len(piece); size > MaxMessage {
+		size += len(piece)
+		if size > MaxMessage {
 			l.skipping = unfinished
 			return nil, ErrTooLong
 		}
@@ -54,7 +55,8 @@ func (l *lines) Read() ([]byte, error) {
 		if line := bytes.TrimSpace(bytes.TrimPrefix(bytes.Join(append(pieces, piece), nil), []byte("\ufeff"))); len(line) > 0 {
 			return line, nil
 		}
-		if pieces, size = nil, 0; err != nil {
+		pieces, size = nil, 0
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -41,7 +41,8 @@ func defaultsOf(request json.RawMessage) (content jsonx.Object, ok bool) {
 	}
 	for _, property := range form.Schema.Properties {
 		var field struct{ Default json.RawMessage }
-		if jsonx.Unmarshal(property.Value, &field); field.Default != nil {
+		jsonx.Unmarshal(property.Value, &field)
+		if field.Default != nil {
 			content.Set(property.Key, field.Default)
 		}
 	}

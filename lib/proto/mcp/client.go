@@ -149,7 +149,8 @@ func (c *Client) worded(err error) error {
 	if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
 		hint = "give its token in headers; OAuth is not supported"
 	}
-	if err = fmt.Errorf("the MCP server %q: %s", c.server.Name, text.Line(message)); hint != "" {
+	err = fmt.Errorf("the MCP server %q: %s", c.server.Name, text.Line(message))
+	if hint != "" {
 		return diag.Hint(err, "%s", hint)
 	}
 	return err
@@ -206,7 +207,8 @@ func (c *Client) send(ctx context.Context, s *session, method string, p params, 
 	}
 	p.Meta = &meta{modern, c.capabilities(), ourselves()}
 	header := http.Header{"Mcp-Protocol-Version": {modern}, "Mcp-Method": {method}}
-	if maps.Copy(header, mirrored); p.Name != "" {
+	maps.Copy(header, mirrored)
+	if p.Name != "" {
 		header.Set("Mcp-Name", headerValue(p.Name))
 	}
 	return s.call(ctx, method, p, header, result)

@@ -73,7 +73,9 @@ func ReadConfig(path string) ([]Server, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if path, data = cmp.Or(path, DefaultConfig()), strict(text.UTF8(data)); len(bytes.TrimSpace(data)) == 0 {
+	path = cmp.Or(path, DefaultConfig())
+	data = strict(text.UTF8(data))
+	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, nil
 	}
 	var file struct {
@@ -152,7 +154,10 @@ func (e entry) fill(s *Server) error {
 		failure = cmp.Or(failure, err)
 		return expanded
 	}
-	s.Transport, s.Prefix, s.Include, s.Allow = cmp.Or(e.Transport, e.Type), e.Prefix, e.Include, e.Allow
+	s.Transport = cmp.Or(e.Transport, e.Type)
+	s.Prefix = e.Prefix
+	s.Include = e.Include
+	s.Allow = e.Allow
 	s.Command, s.Workdir, s.URL = atHome(expand(e.Command)), atHome(expand(cmp.Or(e.Workdir, e.Cwd))), strings.TrimSpace(expand(e.URL))
 	for _, arg := range e.Args {
 		s.Args = append(s.Args, expand(arg))
@@ -171,7 +176,8 @@ func (e entry) fill(s *Server) error {
 }
 
 func atHome(path string) string {
-	if path = strings.TrimSpace(path); strings.HasPrefix(path+"/", "~/") {
+	path = strings.TrimSpace(path)
+	if strings.HasPrefix(path+"/", "~/") {
 		return xdg.Home() + path[1:]
 	}
 	return path

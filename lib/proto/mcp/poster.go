@@ -69,7 +69,8 @@ func (p *poster) header(more http.Header) http.Header {
 }
 
 func (p *poster) post(ctx context.Context, message envelope, params any, more http.Header, read func(*http.Response) error) (err error) {
-	if message.JSONRPC = "2.0"; params != nil {
+	message.JSONRPC = "2.0"
+	if params != nil {
 		if message.Params, err = jsonx.Marshal(params); err != nil {
 			return err
 		}
@@ -161,7 +162,8 @@ func (p *poster) read(ctx context.Context, x *exchange, response *http.Response)
 	reader.LastID, reader.Retry = x.lastID, x.retry
 	for x.answer == nil {
 		event, err := reader.Next()
-		if x.lastID, x.retry = reader.LastID, reader.Retry; err == io.EOF {
+		x.lastID, x.retry = reader.LastID, reader.Retry
+		if err == io.EOF {
 			break
 		} else if err != nil {
 			return err
@@ -178,7 +180,8 @@ func (p *poster) take(ctx context.Context, x *exchange, data []byte) {
 	case message.Method != "":
 		reply := envelope{ID: message.ID}
 		result, err := p.client.answer(message.Method, message.Params)
-		if reply.Result = result; message.ID != nil && (err == nil || errors.As(err, &reply.Error)) {
+		reply.Result = result
+		if message.ID != nil && (err == nil || errors.As(err, &reply.Error)) {
 			p.post(ctx, reply, nil, nil, ignoreBody) // a failure shows as a missing answer
 		}
 	case x.id != nil && (string(message.ID) == string(x.id) || message.Error != nil && string(message.ID) == "null"):
@@ -241,7 +244,8 @@ func (p *poster) alive() bool { return p.life.Err() == nil }
 func (p *poster) close() {
 	p.farewell.Wait()
 	known := p.alive() && p.sessionID != ""
-	if p.end(); known {
+	p.end()
+	if known {
 		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
 		defer cancel()
 		p.do(ctx, http.MethodDelete, p.url, p.header(nil), nil, ignoreBody)

@@ -36,7 +36,8 @@ func (r Result) Text() string {
 	for _, block := range r.Content {
 		switch resource := cmp.Or(block.Resource, &block); {
 		case block.Text != nil:
-			blocks, told = append(blocks, *block.Text), true
+			blocks = append(blocks, *block.Text)
+			told = true
 		case resource.Text != nil:
 			blocks = append(blocks, fmt.Sprintf("[resource %s]\n%s", resource.URI, *resource.Text))
 		default:

@@ -123,7 +123,8 @@ func (c *Client) openOver(ctx context.Context, transport string, probe bool) (s 
 	case oldSSE:
 		s.link, err = c.openEvents(ctx)
 	default:
-		s.link, patience = c.newPoster(), c.startTimeout()/2
+		s.link = c.newPoster()
+		patience = c.startTimeout() / 2
 	}
 	if err != nil {
 		return nil, err
@@ -174,7 +175,8 @@ func (c *Client) discover(ctx context.Context, s *session) error {
 	var refusal *jsonrpc.Error
 	if errors.As(err, &refusal) {
 		var data struct{ Supported []string }
-		switch jsonx.Unmarshal(refusal.Data, &data); refusal.Code {
+		jsonx.Unmarshal(refusal.Data, &data)
+		switch refusal.Code {
 		case codeUnsupportedVersion:
 			answer.Supported, err = data.Supported, nil
 			if slices.Contains(data.Supported, modern) {

@@ -59,14 +59,16 @@ func (s *stream) call(ctx context.Context, method string, params any, _ http.Hea
 	if !errors.Is(err, jsonrpc.ErrClosed) {
 		return err
 	}
-	if <-s.ended; s.broken != nil {
+	<-s.ended
+	if s.broken != nil {
 		return s.broken
 	}
 	return s.failure()
 }
 
 func (s *stream) ready(_ context.Context, version string) error {
-	if s.started.Store(true); version == modern {
+	s.started.Store(true)
+	if version == modern {
 		return nil
 	}
 	return s.conn.Notify(methodInitialized, nil)

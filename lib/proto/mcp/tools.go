@@ -58,14 +58,16 @@ func (c *Client) list(ctx context.Context) error {
 		if err := c.request(ctx, "tools/list", p, nil, &page); err != nil && !(s.noTools && jsonrpc.CodeOf(err) == jsonrpc.CodeNoMethod) {
 			return err
 		}
-		if listed = append(listed, page.Tools...); len(listed) > mostTools || len(asked) > mostPages {
+		listed = append(listed, page.Tools...)
+		if len(listed) > mostTools || len(asked) > mostPages {
 			return fmt.Errorf("its list of tools is longer than %d tools or %d pages", mostTools, mostPages)
 		}
 		if page.Next == nil || asked[*page.Next] {
 			break
 		}
 	}
-	c.tools, c.expires = c.usable(s, listed), time.Time{}
+	c.tools = c.usable(s, listed)
+	c.expires = time.Time{}
 	if c.server.CacheTTL > 0 {
 		c.expires = time.Now().Add(c.server.CacheTTL)
 	} else if page.TTL != nil {
@@ -151,7 +153,8 @@ func (c *Client) converse(ctx context.Context, tool Tool, arguments json.RawMess
 		p.State, p.Responses = step.State, map[string]json.RawMessage{}
 		for key, request := range step.Requests {
 			response, err := c.answer(request.Method, request.Params)
-			if p.Responses[key] = response; err != nil {
+			p.Responses[key] = response
+			if err != nil {
 				return Result{}, err
 			}
 		}

@@ -12,7 +12,8 @@ import (
 func eventsOf(r io.Reader) (all []string) {
 	for reader := NewReader(r); ; {
 		event, err := reader.Next()
-		if all = append(all, fmt.Sprintf("%q %q %q %v %v", event.Name, event.Data, reader.LastID, reader.Retry, err)); err != nil {
+		all = append(all, fmt.Sprintf("%q %q %q %v %v", event.Name, event.Data, reader.LastID, reader.Retry, err))
+		if err != nil {
 			return all
 		}
 	}

@@ -52,7 +52,8 @@ func (r *Reader) Next() (Event, error) {
 		switch {
 		case len(line) == 0:
 			if len(bytes.TrimSpace(event.Data)) > 0 {
-				r.LastID, event.Data = id, event.Data[:len(event.Data)-1]
+				r.LastID = id
+				event.Data = event.Data[:len(event.Data)-1]
 				return event, nil
 			} else if err != nil {
 				return Event{}, err
@@ -86,7 +87,8 @@ func (r *Reader) readLine() ([]byte, error) {
 			return nil, err
 		}
 		secondHalf := r.afterCR && b == '\n'
-		if r.afterCR = b == '\r'; secondHalf {
+		r.afterCR = b == '\r'
+		if secondHalf {
 			continue
 		}
 		if b != '\n' && b != '\r' {
@@ -94,7 +96,8 @@ func (r *Reader) readLine() ([]byte, error) {
 			continue
 		}
 		if !r.begun {
-			r.begun, r.line = true, bytes.TrimPrefix(r.line, []byte("\ufeff"))
+			r.begun = true
+			r.line = bytes.TrimPrefix(r.line, []byte("\ufeff"))
 		}
 		return r.line, nil
 	}

@@ -59,7 +59,8 @@ func TestAnyLineEndsAndReads(t *testing.T) {
 
 func TestResumption(t *testing.T) {
 	r := NewReader(strings.NewReader("id: 1\nretry: 250\ndata:\n\nretry: soon\nid: 2\ndata: cut"))
-	if readAll(r); r.LastID != "1" || r.Retry != 250*time.Millisecond {
+	readAll(r)
+	if r.LastID != "1" || r.Retry != 250*time.Millisecond {
 		t.Errorf("got id %q and retry %s", r.LastID, r.Retry)
 	}
 }

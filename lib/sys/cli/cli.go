@@ -210,7 +210,8 @@ func (t *Tool) leadingWords(args []string) (words []string, positions []int) {
 	for i := 0; i < len(args) && args[i] != "--" && len(words) < most; i++ {
 		name, _, joined, isFlag := splitFlag(args[i])
 		if !isFlag {
-			words, positions = append(words, args[i]), append(positions, i)
+			words = append(words, args[i])
+			positions = append(positions, i)
 		} else if !joined && t.takesValue(name) {
 			i++
 		}

@@ -84,7 +84,8 @@ func dashed(key string) string {
 	var flag []byte
 	for _, c := range []byte(key) {
 		if c >= 'A' && c <= 'Z' {
-			flag, c = append(flag, '-'), c-'A'+'a'
+			flag = append(flag, '-')
+			c = c - 'A' + 'a'
 		}
 		flag = append(flag, c)
 	}
@@ -175,7 +176,8 @@ func (in *input) set(record reflect.Value, word string) error {
 	}
 	for _, item := range items {
 		if in.is("commas") {
-			if item = strings.TrimSpace(item); item == "" {
+			item = strings.TrimSpace(item)
+			if item == "" {
 				continue
 			}
 		}

@@ -210,7 +210,8 @@ func Clock(ms int64) string { return time.UnixMilli(ms).Format("2006-01-02 15:04
 
 // Span writes a length of time in its largest unit: 45s, 12m, 3h, 2d.
 func Span(d time.Duration) string {
-	switch d = d.Abs(); {
+	d = d.Abs()
+	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", d/time.Second)
 	case d < time.Hour:

@@ -53,14 +53,17 @@ func scan(inputs []*input, args []string) (line *commandLine, firstErr error) {
 		case args[0] == "--" && takesTail:
 			line.tail, args = args[1:], nil
 		case args[0] == "--":
-			line.words, args = append(line.words, args[1:]...), nil
+			line.words = append(line.words, args[1:]...)
+			args = nil
 		case !isFlag && takesTail && !hasPositional(inputs):
 			line.tail, args = args, nil
 		case !isFlag:
-			line.words, args = append(line.words, args[0]), args[1:]
+			line.words = append(line.words, args[0])
+			args = args[1:]
 		default:
 			used, err := line.scanFlag(args)
-			if args = args[used:]; firstErr == nil {
+			args = args[used:]
+			if firstErr == nil {
 				firstErr = err
 			}
 		}
@@ -206,7 +209,8 @@ func (l *commandLine) fillWords() error {
 		case in.is("rest") && (in.typ == listType || in.typ == pairsType):
 			taken, words = words, nil
 		case in.is("rest"):
-			taken, words = []string{strings.Join(words, " ")}, nil
+			taken = []string{strings.Join(words, " ")}
+			words = nil
 		}
 		for _, word := range taken {
 			if err := l.assign(in, word); err != nil {

@@ -49,7 +49,8 @@ func Confirm(question string, fallback bool) (bool, error) {
 	}
 	for {
 		answer, err := Ask(question, "")
-		switch answer = strings.ToLower(answer); {
+		answer = strings.ToLower(answer)
+		switch {
 		case err != nil:
 			return false, err
 		case answer == "":

@@ -16,7 +16,9 @@ func RunTool(name string, args ...string) error {
 		return err
 	}
 	cmd := exec.Command(path, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if err = cmd.Run(); errors.As(err, new(*exec.ExitError)) {
 		return Exit(1)
 	}

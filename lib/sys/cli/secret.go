@@ -65,7 +65,8 @@ func restOfPaste() (found bool) {
 			return found
 		}
 		n, err := os.Stdin.Read(buffer)
-		if found = found || strings.TrimSpace(string(buffer[:n])) != ""; err != nil {
+		found = found || strings.TrimSpace(string(buffer[:n])) != ""
+		if err != nil {
 			return found
 		}
 	}

@@ -32,7 +32,8 @@ func TestReport(t *testing.T) {
 		{errors.New("\x1b[2Jgone\n"), []string{"␛[2Jgone"}},
 	} {
 		lines := capture(t)
-		if Report(c.err); !slices.Equal(*lines, c.want) {
+		Report(c.err)
+		if !slices.Equal(*lines, c.want) {
 			t.Errorf("got %q, want %q", *lines, c.want)
 		}
 	}

@@ -116,7 +116,8 @@ func TestEveryReaderSeesTheSameRecords(t *testing.T) {
 	for i := range 60 {
 		record := strings.Repeat(string(rune('a'+i%26)), r.IntN(1<<r.IntN(19)))
 		must(t, Append(path, record))
-		if want = append(want, record); r.IntN(3) == 0 || i == 59 {
+		want = append(want, record)
+		if r.IntN(3) == 0 || i == 59 {
 			followed = append(followed, collect(t, follower.Read())...)
 		}
 	}
@@ -161,7 +162,8 @@ func TestTornAppendIsUndone(t *testing.T) {
 		whole, _ := os.ReadFile(path)
 		want := string(c.damage(whole))
 		os.WriteFile(path, []byte(want), 0o666)
-		if Append(path, "next"); c.undone {
+		Append(path, "next")
+		if c.undone {
 			want = "\"first\"\n"
 		}
 		if got, _ := os.ReadFile(path); string(got) != want+"\"next\"\n" {
@@ -190,7 +192,8 @@ func TestLinesOfAnyLengthReadBothWays(t *testing.T) {
 		}
 		must(t, Append(path, want...))
 		backward := collect(t, ReadLogBackward[string](path))
-		if slices.Reverse(backward); !slices.Equal(backward, want) || !slices.Equal(collect(t, ReadLog[string](path)), want) {
+		slices.Reverse(backward)
+		if !slices.Equal(backward, want) || !slices.Equal(collect(t, ReadLog[string](path)), want) {
 			t.Fatalf("%d lines came back changed", len(want))
 		}
 	}

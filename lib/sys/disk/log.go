@@ -83,7 +83,9 @@ func (l *Lock) undoTornAppend() {
 	if _, err := l.file.ReadAt(note[:], 0); err != nil || note[0] != 0 { // text is the start of a Replace
 		return
 	}
-	start, length, sum := int64(binary.BigEndian.Uint64(note[:])), int64(binary.BigEndian.Uint64(note[8:])), binary.BigEndian.Uint32(note[16:])
+	start := int64(binary.BigEndian.Uint64(note[:]))
+	length := int64(binary.BigEndian.Uint64(note[8:]))
+	sum := binary.BigEndian.Uint32(note[16:])
 	file, err := os.OpenFile(l.path, os.O_RDWR, 0)
 	if err != nil {
 		return
@@ -124,7 +126,9 @@ func (f *Follower[T]) Read() iter.Seq2[T, error] {
 			}
 			buffer = append(buffer, make([]byte, min(size-at, max(chunk, rest+1)))...)
 			n, err := file.ReadAt(buffer[held:], at)
-			if at, buffer = at+int64(n), buffer[:held+n]; err == io.EOF {
+			at = at + int64(n)
+			buffer = buffer[:held+n]
+			if err == io.EOF {
 				size = at
 			} else if err != nil {
 				return err
@@ -135,7 +139,8 @@ func (f *Follower[T]) Read() iter.Seq2[T, error] {
 			}
 			for line := range bytes.Lines(buffer[:held+whole]) {
 				start := f.Offset
-				if f.Offset += int64(len(line)); !visit(line, start) {
+				f.Offset += int64(len(line))
+				if !visit(line, start) {
 					return nil
 				}
 			}
@@ -202,15 +207,18 @@ func restOfLine(file *os.File, held int, at, edge int64) (rest int64, err error)
 			return 0, err
 		}
 		part := bytes.IndexByte(block, '\n')
-		switch left -= int64(len(block)); {
+		left -= int64(len(block))
+		switch {
 		case part < 0:
 			part = len(block)
 		case edge < at:
-			part, left = len(block)-1-bytes.LastIndexByte(block, '\n'), 0
+			part = len(block) - 1 - bytes.LastIndexByte(block, '\n')
+			left = 0
 		default:
 			left = 0
 		}
-		if rest += int64(part); int64(held)+rest > maxFile {
+		rest += int64(part)
+		if int64(held)+rest > maxFile {
 			return 0, diag.Hint(fmt.Errorf("%s has a line longer than the limit of %d MiB", file.Name(), maxFile>>20), "remove that line, or move the file aside")
 		}
 	}
@@ -266,14 +274,16 @@ type damageReport struct {
 
 func (d *damageReport) warn(offset int64) {
 	const named = 5
-	if d.count++; d.count > named {
+	d.count++
+	if d.count > named {
 		diag.Warnf("%s: skipped further damaged lines", d.file.Name())
 		return
 	}
 	line, buffer := 1, make([]byte, chunk)
 	for before := io.NewSectionReader(d.file, 0, offset); ; {
 		n, err := before.Read(buffer)
-		if line += bytes.Count(buffer[:n], []byte("\n")); err != nil {
+		line += bytes.Count(buffer[:n], []byte("\n"))
+		if err != nil {
 			break
 		}
 	}

@@ -51,7 +51,8 @@ func parse(path string, lines []string) (variables []Variable) {
 	seen, skipped := map[string]bool{}, 0
 	skip := func(i int, what string) {
 		const named = 20
-		if skipped++; skipped <= named {
+		skipped++
+		if skipped <= named {
 			diag.Warnf("%s:%d: skipped %s", path, i+1, what)
 		} else if skipped == named+1 {
 			diag.Warnf("%s: skipped further lines", path)
@@ -77,8 +78,10 @@ func parse(path string, lines []string) (variables []Variable) {
 			continue
 		}
 		i += extra
-		if v.last = i; !seen[v.Key] {
-			variables, seen[v.Key] = append(variables, v), true
+		v.last = i
+		if !seen[v.Key] {
+			variables = append(variables, v)
+			seen[v.Key] = true
 		}
 	}
 	return variables
@@ -87,7 +90,8 @@ func parse(path string, lines []string) (variables []Variable) {
 // parseValue also returns how many of the following lines the value took.
 func parseValue(raw string, following []string) (value string, extra int, ok bool) {
 	s := strings.TrimLeft(raw, " \t")
-	if extra = pemLines(s, following); extra > 0 {
+	extra = pemLines(s, following)
+	if extra > 0 {
 		return strings.TrimSpace(s + "\n" + strings.Join(following[:extra], "\n")), extra, true
 	}
 	if s == "" || s[0] != '"' && s[0] != '\'' {
@@ -104,7 +108,8 @@ func parseValue(raw string, following []string) (value string, extra int, ok boo
 			}
 			out = append(out, s[i])
 		}
-		if out = append(out, '\n'); extra == len(following) {
+		out = append(out, '\n')
+		if extra == len(following) {
 			return "", 0, false
 		}
 	}
@@ -117,7 +122,8 @@ func pemLines(first string, following []string) int {
 		return 0
 	}
 	for i, line := range following {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "-----END ") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "-----END ") {
 			return i + 1
 		} else if strings.ContainsAny(strings.TrimRight(line, "="), "=_") {
 			break // another variable: the block was cut short
@@ -186,9 +192,11 @@ func withVariable(path string, data []byte, key, value string) ([]byte, error) {
 	value = text.Decode([]byte(value))
 	line, wanted := key+"="+quote(value), parse(path, lines)
 	if i := find(wanted, key); i >= 0 {
-		lines, wanted[i].Value = slices.Replace(lines, wanted[i].first, wanted[i].last+1, line), value
+		lines = slices.Replace(lines, wanted[i].first, wanted[i].last+1, line)
+		wanted[i].Value = value
 	} else {
-		lines, wanted = append(lines, line), append(wanted, Variable{Key: key, Value: value})
+		lines = append(lines, line)
+		wanted = append(wanted, Variable{Key: key, Value: value})
 	}
 	data = []byte(strings.Join(lines, "\n") + "\n")
 	same := func(a, b Variable) bool { return a.Key == b.Key && a.Value == b.Value }

@@ -29,7 +29,8 @@ func FuzzSet(f *testing.F) {
 			return
 		}
 		want := valuesOf(file)
-		if want["KEY"] = text.Decode([]byte(value)); !maps.Equal(valuesOf(string(changed)), want) {
+		want["KEY"] = text.Decode([]byte(value))
+		if !maps.Equal(valuesOf(string(changed)), want) {
 			t.Fatalf("%q became %q, which reads as %q", file, changed, valuesOf(string(changed)))
 		}
 	})

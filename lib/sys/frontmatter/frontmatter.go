@@ -60,7 +60,8 @@ func Parse(path string, data []byte) (Document, error) {
 			if !ok {
 				return doc, diag.At(path, i+1, `expected "key: value" or the closing ---`)
 			}
-			doc.Fields, margin = append(doc.Fields, Field{Key: key, Line: i + 1, inline: value}), indent
+			doc.Fields = append(doc.Fields, Field{Key: key, Line: i + 1, inline: value})
+			margin = indent
 		}
 	}
 	return doc, diag.At(path, start+1, "the front matter has no closing ---")
@@ -116,7 +117,8 @@ func (f Field) Word() string { return unquote(withoutComment(f.Text())) }
 func (f Field) List() []string {
 	items := []string{}
 	for _, line := range append([]string{f.inline}, f.Below...) {
-		if line = withoutComment(line); isItem(line) {
+		line = withoutComment(line)
+		if isItem(line) {
 			line = line[1:]
 		}
 		items = append(items, strings.FieldsFunc(line, func(r rune) bool {

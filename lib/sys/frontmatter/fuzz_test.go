@@ -15,7 +15,8 @@ func FuzzSet(f *testing.F) {
 	f.Add("no front matter", "|")
 	f.Fuzz(func(t *testing.T, file, value string) {
 		before, err := Parse("f", []byte(file))
-		if value = text.Line(value); err != nil || value == "" || strings.ContainsRune(text.Decode([]byte(file)), 0) {
+		value = text.Line(value)
+		if err != nil || value == "" || strings.ContainsRune(text.Decode([]byte(file)), 0) {
 			return
 		}
 		changed, _ := Set("f", []byte(file), "name", value)

@@ -40,10 +40,12 @@ func At(dir string) (Repo, bool) {
 		repo.Common = repo.Dir
 		return repo, true
 	}
-	if repo.Dir = pointer(repo.Dir, "gitdir:"); repo.Dir == "" {
+	repo.Dir = pointer(repo.Dir, "gitdir:")
+	if repo.Dir == "" {
 		return Repo{}, false
 	}
-	if repo.Common = pointer(filepath.Join(repo.Dir, "commondir"), ""); repo.Common == "" {
+	repo.Common = pointer(filepath.Join(repo.Dir, "commondir"), "")
+	if repo.Common == "" {
 		repo.Common = repo.Dir
 	}
 	return repo, true
@@ -62,7 +64,8 @@ func (r Repo) MainTop() (string, bool) {
 func pointer(file, prefix string) string {
 	data, err := disk.Settings.Read(file)
 	target, ok := strings.CutPrefix(string(data), prefix)
-	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
+	target = strings.TrimSpace(target)
+	if err != nil || !ok || target == "" {
 		return ""
 	}
 	if !filepath.IsAbs(target) {

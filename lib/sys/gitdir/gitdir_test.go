@@ -23,7 +23,8 @@ func TestAgainstGit(t *testing.T) {
 		mkdir -p linked/a/b copied junk
 		cp linked/.git copied/.git
 		echo nonsense >junk/.git`)
-	script.Dir, script.Env = root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root}
+	script.Dir = root
+	script.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root}
 	if out, err := script.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

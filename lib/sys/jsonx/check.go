@@ -17,12 +17,14 @@ func Check(data []byte) error {
 		case c == ']' || c == '}':
 			depth--
 		case c == '[' || c == '{':
-			if depth++; depth > deepest {
+			depth++
+			if depth > deepest {
 				return fmt.Errorf("the JSON nests deeper than the limit of %d levels", deepest)
 			}
 			fallthrough
 		case c == ',':
-			if values++; values > maxValues {
+			values++
+			if values > maxValues {
 				return fmt.Errorf("the JSON has more values than the limit of %d", maxValues)
 			}
 		}

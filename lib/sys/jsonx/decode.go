@@ -31,7 +31,8 @@ func Unmarshal(data []byte, v any) error {
 	if !json.Valid(data) {
 		var syntax *json.SyntaxError
 		errors.As(json.Indent(new(bytes.Buffer), data, "", ""), &syntax) // json.Unmarshal would add 200 kB to each tool
-		if d.at = max(int(syntax.Offset)-1, 0); strings.HasSuffix(syntax.Error(), "exceeded max depth") {
+		d.at = max(int(syntax.Offset)-1, 0)
+		if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
 			return d.errorf("%v", errTooDeep)
 		}
 		return d.errorf("not valid JSON: %v", syntax)
@@ -56,7 +57,8 @@ type decoder struct {
 
 // enter passes the bracket that opens an array or object.
 func (d *decoder) enter() {
-	if d.depth++; d.depth > maxDepth && d.tooDeepAt == 0 {
+	d.depth++
+	if d.depth > maxDepth && d.tooDeepAt == 0 {
 		d.tooDeepAt = d.at
 	}
 	d.at++
@@ -64,7 +66,8 @@ func (d *decoder) enter() {
 
 // reserve accounts for one more element of that size.
 func (d *decoder) reserve(size uintptr) error {
-	if d.room += int(size); d.room > spareRoom+roomFactor*len(d.data) {
+	d.room += int(size)
+	if d.room > spareRoom+roomFactor*len(d.data) {
 		return d.errorf("the JSON has too many values: they would pass the limit of %d MiB in memory", (spareRoom+roomFactor*len(d.data))>>20)
 	}
 	return nil
@@ -115,7 +118,8 @@ func (d *decoder) raw() []byte {
 		}
 		d.at++
 	case '{', '[':
-		for d.enter(); d.more(); {
+		d.enter()
+		for d.more() {
 			d.raw()
 		}
 	default:
@@ -264,7 +268,8 @@ func (d *decoder) object(v reflect.Value) error {
 	case v.IsNil():
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for d.enter(); d.more(); {
+	d.enter()
+	for d.more() {
 		d.key = unquote(d.raw())
 		if err := d.member(v, fields); err != nil {
 			return err
@@ -310,7 +315,8 @@ func unquote(literal []byte) []byte {
 			out = append(out, s[i])
 			continue
 		}
-		if i++; s[i] != 'u' {
+		i++
+		if s[i] != 'u' {
 			out = append(out, "\b\f\n\r\t\"\\/"[strings.IndexByte(`bfnrt"\/`, s[i])])
 			continue
 		}

@@ -36,17 +36,21 @@ type encoder struct {
 }
 
 func (e *encoder) open(bracket byte) {
-	e.out, e.empty = append(e.out, bracket), true
-	if e.depth++; e.depth > maxDepth {
+	e.out = append(e.out, bracket)
+	e.empty = true
+	e.depth++
+	if e.depth > maxDepth {
 		e.err = errTooDeep // it could not be read back
 	}
 }
 
 func (e *encoder) close(bracket byte) {
-	if e.depth--; !e.empty && e.depth < deepestIndent {
+	e.depth--
+	if !e.empty && e.depth < deepestIndent {
 		e.newline()
 	}
-	e.out, e.empty = append(e.out, bracket), false
+	e.out = append(e.out, bracket)
+	e.empty = false
 }
 
 func (e *encoder) element() {
@@ -217,7 +221,8 @@ func appendString(out []byte, s string) []byte {
 	out = append(out, '"')
 	for i := 0; i < len(s); {
 		if c := s[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
-			out, i = append(out, c), i+1
+			out = append(out, c)
+			i = i + 1
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
@@ -227,7 +232,8 @@ func appendString(out []byte, s string) []byte {
 		case r < 0xa0:
 			out = fmt.Appendf(out, `\u%04x`, r)
 		case i+2 < len(s) && s[i] == 0xed && s[i+1]&0xe0 == 0xa0 && s[i+2]&0xc0 == 0x80:
-			out, size = fmt.Appendf(out, `\u%04x`, 0xd000|int(s[i+1]&0x3f)<<6|int(s[i+2]&0x3f)), 3
+			out = fmt.Appendf(out, `\u%04x`, 0xd000|int(s[i+1]&0x3f)<<6|int(s[i+2]&0x3f))
+			size = 3
 		default:
 			out = utf8.AppendRune(out, r)
 		}

@@ -280,7 +280,8 @@ func TestNothingIsInherited(t *testing.T) {
 		var name string
 		var set uint64
 		_, err := fmt.Sscanf(out.line(), "%s %x", &name, &set)
-		if must(t, err); set&(1<<31-1) != 0 { // the C library owns the next few
+		must(t, err)
+		if set&(1<<31-1) != 0 { // the C library owns the next few
 			t.Errorf("%s %x", name, set)
 		}
 	}

@@ -118,7 +118,8 @@ func (s *Service) keepLog(from *os.File) {
 	for lines := bufio.NewReader(from); ; {
 		line, err := lines.ReadSlice('\n') // a long one comes in pieces
 		s.logMu.Lock()
-		if s.log = append(s.log, line...); len(s.log) > most {
+		s.log = append(s.log, line...)
+		if len(s.log) > most {
 			// From a whole line on, so that a caller can still tell a secret in it.
 			_, s.log, _ = bytes.Cut(s.log[len(s.log)-most:], []byte("\n"))
 		}

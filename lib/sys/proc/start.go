@@ -52,7 +52,8 @@ func Start(spec Spec) (*Process, error) {
 		defer close(p.done)
 		defer lifeline.Close()
 		p.status = 1
-		if supervisor.Wait(); supervisor.ProcessState != nil {
+		supervisor.Wait()
+		if supervisor.ProcessState != nil {
 			p.status = exitStatus(supervisor.ProcessState.Sys().(syscall.WaitStatus))
 		}
 	}()
@@ -153,7 +154,10 @@ func readRequest(r *bufio.Reader) (spec Spec, err error) {
 		}
 		fields = append(fields, field[:len(field)-1])
 	}
-	spec.Dir, spec.Argv, spec.Env, spec.Grace = fields[0], fields[1:1+arguments], fields[1+arguments:], time.Duration(grace)
+	spec.Dir = fields[0]
+	spec.Argv = fields[1 : 1+arguments]
+	spec.Env = fields[1+arguments:]
+	spec.Grace = time.Duration(grace)
 	return spec, nil
 }
 

@@ -60,7 +60,8 @@ func superviseHere(spec Spec) (*Process, error) {
 		var err error
 		adoptsOrphans := adoptOrphans()
 		p.pid, err = launch(spec)
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			p.status = s.run(newFamily(p.pid, adoptsOrphans))
 			close(p.done)
 		}
@@ -72,7 +73,9 @@ func superviseHere(spec Spec) (*Process, error) {
 }
 
 func (s *supervisor) run(f family) (status int) {
-	s.family, s.running, s.status = f, true, 128+int(syscall.SIGKILL)
+	s.family = f
+	s.running = true
+	s.status = 128 + int(syscall.SIGKILL)
 	for s.running && !s.stopping {
 		s.await(nil)
 		s.reap()
@@ -116,7 +119,8 @@ func (s *supervisor) reap() bool {
 			return err == nil
 		case pid != s.family.program || !s.running:
 		case status.Exited() || status.Signaled():
-			s.running, s.status = false, exitStatus(status)
+			s.running = false
+			s.status = exitStatus(status)
 		case s.spec.Terminal:
 			s.signalGroup(syscall.SIGCONT)
 		}
@@ -126,7 +130,8 @@ func (s *supervisor) reap() bool {
 // survivors returns the descendants, and whether there are any: some may be
 // hidden. Where orphans come to us, having no child proves that there are none.
 func (s *supervisor) survivors() (members []member, alive bool) {
-	if alive = s.reap(); alive || !s.family.adoptsOrphans {
+	alive = s.reap()
+	if alive || !s.family.adoptsOrphans {
 		members = s.family.members()
 	}
 	for _, m := range members {

@@ -46,7 +46,8 @@ func TestNothingSurvivesWithoutASubreaper(t *testing.T) {
 	out.pids(2)
 	must(t, caller.Process.Signal(syscall.SIGTERM))
 	out.rest()
-	if caller.Wait(); caller.ProcessState.ExitCode() != 143 {
+	caller.Wait()
+	if caller.ProcessState.ExitCode() != 143 {
 		t.Errorf("the supervisor ended with %v", caller.ProcessState)
 	}
 }

@@ -96,7 +96,8 @@ func Unread(slave *os.File) (n int, err error) {
 // Read waits for output, and then takes all that is ready. The kernel gives at
 // most 4 KiB a call, and passing on each of those by itself is slow.
 func Read(master *os.File, buffer []byte) (n int, err error) {
-	if n, err = master.Read(buffer); n < 1024 {
+	n, err = master.Read(buffer)
+	if n < 1024 {
 		return n, err
 	}
 	control(master, func(fd int) error {

@@ -91,7 +91,8 @@ func (p *Policy) bwrapArguments() []string {
 		// A folder in between could be renamed, and the path built again.
 		for _, dir := range between(above.path, r.path) {
 			if above.access == Writable && r.access != Writable && !slices.Contains(pinned, dir) {
-				args, pinned = append(args, "--bind", dir, dir), append(pinned, dir)
+				args = append(args, "--bind", dir, dir)
+				pinned = append(pinned, dir)
 			}
 		}
 		target, linkErr := os.Readlink(r.path)
@@ -105,7 +106,8 @@ func (p *Policy) bwrapArguments() []string {
 		case r.access == ReadOnly:
 			args = append(args, "--ro-bind", r.path, r.path)
 		case r.isDir || !r.exists:
-			args, sealed = append(args, "--tmpfs", r.path), append(sealed, r.path)
+			args = append(args, "--tmpfs", r.path)
+			sealed = append(sealed, r.path)
 		default:
 			args = append(args, "--ro-bind", os.DevNull, r.path)
 		}
@@ -140,7 +142,8 @@ func (b bubblewrap) run(p *Policy, j *job) (int, error) {
 	if filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
 	}
-	if argv = append(argv, "--"); j.terminal {
+	argv = append(argv, "--")
+	if j.terminal {
 		stage, err := stageCommand(stage{Terminal: true})
 		if err != nil {
 			return 0, err
@@ -198,7 +201,8 @@ func awaitBwrap(pid int, statuses *bufio.Reader, j *job) (int, error) {
 	initPID := account.Init
 	stop := j.relay(func(signal syscall.Signal) { signalCommand(initPID, signal) })
 	status, err := reap(pid)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return 0, err
 	}
 	// The namespace's init ends only after every other process in it.

@@ -86,7 +86,8 @@ func (p *Policy) addDefaults(roots []string) {
 // or a version manager has put PATH inside a hidden folder.
 func (p *Policy) showPrograms(home string) {
 	for _, path := range append(filepath.SplitList(os.Getenv("PATH")), libexec.Dir(), home, p.dir) {
-		if path = filepath.Clean(path); within(hostTemp, path) && !within(p.defaults.SocketRoot, path) {
+		path = filepath.Clean(path)
+		if within(hostTemp, path) && !within(p.defaults.SocketRoot, path) {
 			p.showTempEntry(path)
 		} else if r := p.ruleFor(path); r.sockets && r.path != path && disk.Exists(path) && !within(p.defaults.SocketRoot, path) {
 			p.show(path)

@@ -117,13 +117,16 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 	data, _ := disk.Read(config)
 	var section string
 	for line := range strings.Lines(text.Decode(data)) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
 			section, line, _ = strings.Cut(line[1:], "]")
 			section = strings.ToLower(section)
 		}
 		key, value, _ := strings.Cut(line, "=")
 		value, _, _ = strings.Cut(strings.ReplaceAll(value, " ;", " #"), " #")
-		switch key, value = strings.ToLower(strings.TrimSpace(key)), strings.Trim(value, " \t\""); {
+		key = strings.ToLower(strings.TrimSpace(key))
+		value = strings.Trim(value, " \t\"")
+		switch {
 		case value == "":
 		case section == "core" && key == "hookspath" && top != "":
 			hooks := filepath.Clean(absolute(top, value))

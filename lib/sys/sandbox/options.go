@@ -93,7 +93,8 @@ func ReadOptions(path string) (o Options, found bool, err error) {
 		return o, true, fmt.Errorf("%s: %w", path, diag.Unknown("key", file.Unknown[0].Key, keys, "the keys are: "+strings.Join(keys, ", ")))
 	}
 	types := []string{"auto", "bwrap", "landlock", "seatbelt"}
-	if file.Type = strings.ToLower(file.Type); file.Type != "" && !slices.Contains(types, file.Type) {
+	file.Type = strings.ToLower(file.Type)
+	if file.Type != "" && !slices.Contains(types, file.Type) {
 		return o, true, fmt.Errorf("%s: %w", path, diag.Unknown("type", file.Type, types, "the types are: "+strings.Join(types, ", ")))
 	}
 	return file.Options, found, nil

@@ -121,7 +121,9 @@ func (p *Policy) Dir() string { return p.dir }
 // put sets the rule for a physical path, in place of any earlier one.
 func (p *Policy) put(path string, r rule) {
 	info, err := os.Lstat(path)
-	r.path, r.exists, r.isDir = path, err == nil, err == nil && info.IsDir()
+	r.path = path
+	r.exists = err == nil
+	r.isDir = err == nil && info.IsDir()
 	r.sockets = r.sockets || r.exists && info.Mode()&fs.ModeSocket != 0
 	i, found := slices.BinarySearchFunc(p.rules, path, func(r rule, path string) int { return strings.Compare(r.path, path) })
 	if found {
@@ -150,7 +152,8 @@ func (p *Policy) hide(path string, sockets bool) {
 		}
 		return
 	}
-	if path = physical(path); p.ruleFor(path).path != path && p.accessOf(path) != Hidden {
+	path = physical(path)
+	if p.ruleFor(path).path != path && p.accessOf(path) != Hidden {
 		p.put(path, rule{access: Hidden, sockets: sockets})
 	}
 }
@@ -193,7 +196,8 @@ func (p *Policy) above(r rule) rule {
 // within reports whether path is dir or below it.
 func within(dir, path string) bool {
 	if runtime.GOOS == "darwin" { // its file systems ignore letter case by default
-		dir, path = strings.ToLower(dir), strings.ToLower(path)
+		dir = strings.ToLower(dir)
+		path = strings.ToLower(path)
 	}
 	return dir == "/" || strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
 }
@@ -214,7 +218,8 @@ func physical(path string) string {
 			done = next
 			continue
 		}
-		if links++; filepath.IsAbs(target) {
+		links++
+		if filepath.IsAbs(target) {
 			done = "/"
 		}
 		todo = append(strings.Split(target, "/"), todo...)

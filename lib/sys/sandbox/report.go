@@ -111,7 +111,8 @@ func (p *Policy) describe(name string) (backend, Report, error) {
 		return nil, report, fmt.Errorf("there is no such backend on %s", runtime.GOOS)
 	}
 	report, err := b.describe(p)
-	report.Backend, report.Policy = name, p.summary()
+	report.Backend = name
+	report.Policy = p.summary()
 	return b, report, err
 }
 
@@ -122,10 +123,12 @@ func (p *Policy) Probe() (Report, error) {
 	var argv []string
 	for _, name := range p.candidates() {
 		b, report, err := p.describe(name)
-		if argv = report.Argv; err == nil {
+		argv = report.Argv
+		if err == nil {
 			err = p.probe(b)
 		}
-		if report.Skipped = skipped; err == nil {
+		report.Skipped = skipped
+		if err == nil {
 			return report, nil
 		}
 		skipped = append(skipped, Failure{name, err.Error(), diag.HintOf(err)})
@@ -154,7 +157,8 @@ func unusable(failures []Failure) error {
 	var reasons []string
 	var hint string
 	for _, f := range failures {
-		reasons, hint = append(reasons, f.Backend+": "+f.Reason), cmp.Or(hint, f.Hint)
+		reasons = append(reasons, f.Backend+": "+f.Reason)
+		hint = cmp.Or(hint, f.Hint)
 	}
 	return diag.Hint(fmt.Errorf("%w (%s)", ErrUnusable, strings.Join(reasons, "; ")), "%s", cmp.Or(hint, "leave out --type"))
 }

@@ -50,7 +50,9 @@ func (p *Policy) reserve() (release func(), err error) {
 			}
 		}
 		info, err := os.Lstat(r.path)
-		r.exists, r.reserve, r.isDir = err == nil, err == nil, err == nil && info.IsDir()
+		r.exists = err == nil
+		r.reserve = err == nil
+		r.isDir = err == nil && info.IsDir()
 	}
 	return release, nil
 }

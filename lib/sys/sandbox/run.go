@@ -130,7 +130,8 @@ func (p *Policy) FindProgram(argv []string) (status int, err error) {
 			continue
 		}
 		target := physical(place)
-		if p.showTempEntry(target); p.accessOf(target) == Hidden {
+		p.showTempEntry(target)
+		if p.accessOf(target) == Hidden {
 			err = errors.New("it is hidden by the policy")
 		} else if info.IsDir() || unix.Access(place, unix.X_OK) != nil {
 			status, err = statusNotExecutable, syscall.EACCES

@@ -48,7 +48,8 @@ func (p *Policy) seatbeltArguments() []string {
 	say := func(rule, path string) {
 		fmt.Fprintf(&profile, "(%s (literal %s) (subpath %[2]s))\n", rule, param(path))
 	}
-	if profile.WriteString(seatbeltBase); !p.options.NoNetwork {
+	profile.WriteString(seatbeltBase)
+	if !p.options.NoNetwork {
 		profile.WriteString(seatbeltNetwork)
 	}
 	var fixed []string

@@ -17,8 +17,13 @@ type csi struct {
 
 // parse reads what follows ESC [ and reports whether it is well formed.
 func (c *csi) parse(body []byte) bool {
-	c.final, body = body[len(body)-1], body[:len(body)-1]
-	c.prefix, c.intermediate, c.count, c.afterColon, c.values[0] = 0, 0, 1, 0, 0
+	c.final = body[len(body)-1]
+	body = body[:len(body)-1]
+	c.prefix = 0
+	c.intermediate = 0
+	c.count = 1
+	c.afterColon = 0
+	c.values[0] = 0
 	if len(body) > 0 && body[0] >= '<' {
 		c.prefix, body = body[0], body[1:]
 	}
@@ -70,7 +75,9 @@ func (s *Screen) doCSI(c *csi) bool {
 }
 
 func (s *Screen) move(c *csi) bool {
-	col, row, n := s.cursor.col, s.cursor.row, c.value(0, 1)
+	col := s.cursor.col
+	row := s.cursor.row
+	n := c.value(0, 1)
 	switch c.final {
 	case 'A':
 		s.moveDown(col, -n)
@@ -107,7 +114,10 @@ func (s *Screen) move(c *csi) bool {
 }
 
 func (s *Screen) edit(c *csi) bool {
-	col, row, background, n := s.cursor.col, s.cursor.row, s.cursor.pen.background, c.value(0, 1)
+	col := s.cursor.col
+	row := s.cursor.row
+	background := s.cursor.pen.background
+	n := c.value(0, 1)
 	switch c.final {
 	case 'J':
 		s.eraseScreen(c.values[0])
@@ -126,7 +136,8 @@ func (s *Screen) edit(c *csi) bool {
 		if row < s.top || row > s.bottom {
 			break
 		}
-		if s.moveTo(0, row); c.final == 'L' {
+		s.moveTo(0, row)
+		if c.final == 'L' {
 			s.scrollDown(row, n)
 		} else {
 			s.scrollUp(row, n)

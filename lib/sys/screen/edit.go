@@ -8,7 +8,9 @@ func (s *Screen) moveTo(col, row int) {
 	if c.origin {
 		row = clamp(row, s.top, s.bottom)
 	}
-	c.col, c.row, c.pendingWrap = clamp(col, 0, s.cols-1), clamp(row, 0, s.rows-1), false
+	c.col = clamp(col, 0, s.cols-1)
+	c.row = clamp(row, 0, s.rows-1)
+	c.pendingWrap = false
 }
 
 // homeRow is the row that the program calls the first.
@@ -35,7 +37,8 @@ func (s *Screen) moveDown(col, n int) {
 func (s *Screen) tab(n, direction int) {
 	col := s.cursor.col
 	for n > 0 && col+direction >= 0 && col+direction < s.cols {
-		if col += direction; s.tabs[col] {
+		col += direction
+		if s.tabs[col] {
 			n--
 		}
 	}
@@ -46,7 +49,8 @@ func (s *Screen) tab(n, direction int) {
 
 func (s *Screen) index() {
 	c := &s.cursor
-	if c.pendingWrap = false; c.row == s.bottom {
+	c.pendingWrap = false
+	if c.row == s.bottom {
 		s.scrollUp(s.top, 1)
 	} else if c.row < s.rows-1 {
 		c.row++
@@ -124,14 +128,16 @@ func (s *Screen) eraseScreen(part int) {
 }
 
 func (s *Screen) setRegion(top, bottom int) {
-	if bottom = min(bottom, s.rows-1); top < bottom {
+	bottom = min(bottom, s.rows-1)
+	if top < bottom {
 		s.top, s.bottom = top, bottom
 		s.moveTo(0, 0)
 	}
 }
 
 func (s *Screen) restoreCursor() {
-	if s.cursor = s.page.saved; s.cursor.origin {
+	s.cursor = s.page.saved
+	if s.cursor.origin {
 		s.cursor.row = clamp(s.cursor.row, s.top, s.bottom)
 	}
 }

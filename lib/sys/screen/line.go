@@ -73,7 +73,8 @@ func (l *line) resize(cols int) {
 	l.split(cols)
 	cells := make([]cell, cols)
 	copy(cells, l.cells)
-	l.cells, l.used = cells, min(l.used, cols)
+	l.cells = cells
+	l.used = min(l.used, cols)
 }
 
 // end returns the column after the last cell that shows anything.
@@ -119,7 +120,8 @@ func (c *characters) number(cluster []byte) rune {
 		}
 		kept := string(cluster)
 		char = firstCluster + rune(len(c.clusters))
-		c.clusters, c.numbers[kept] = append(c.clusters, kept), char
+		c.clusters = append(c.clusters, kept)
+		c.numbers[kept] = char
 	}
 	return char
 }

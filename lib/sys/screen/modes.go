@@ -82,13 +82,17 @@ func (s *Screen) ansiMode(n int) *bool {
 // setModes reports whether the sequence can be forwarded whole. If it names an
 // unknown mode, the known ones are forwarded singly.
 func (s *Screen) setModes(c *csi) bool {
-	on, prefix, known := c.final == 'h', "", make([]int, 0, maxParameters)
+	on := c.final == 'h'
+	prefix := ""
+	known := make([]int, 0, maxParameters)
 	for _, n := range c.values[:c.count] {
 		if c.prefix != 0 && isPrivateMode(n) {
 			s.setPrivateMode(n, on)
-			prefix, known = "?", append(known, n)
+			prefix = "?"
+			known = append(known, n)
 		} else if mode := s.ansiMode(n); c.prefix == 0 && mode != nil {
-			*mode, known = on, append(known, n)
+			*mode = on
+			known = append(known, n)
 		}
 	}
 	if len(known) == c.count {
@@ -153,7 +157,10 @@ func (s *Screen) leaveAlternate(mode int) {
 // softReset is DECSTR.
 func (s *Screen) softReset() {
 	s.flipped &^= modeBit(modeAutowrap) | modeBit(modeCursor) | modeBit(modeCursorKeys)
-	s.top, s.bottom, s.insert, s.keypad = 0, s.rows-1, false, false
+	s.top = 0
+	s.bottom = s.rows - 1
+	s.insert = false
+	s.keypad = false
 	s.cursor, s.page.saved = cursor{col: s.cursor.col, row: s.cursor.row}, cursor{}
 }
 

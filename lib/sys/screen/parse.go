@@ -98,7 +98,8 @@ func (s *Screen) finishCharacter(p []byte) []byte {
 		if p[0]&0xc0 != 0x80 {
 			break
 		}
-		partial, p = append(partial, p[0]), p[1:]
+		partial = append(partial, p[0])
+		p = p[1:]
 	}
 	s.parser.partial = partial[:0]
 	if r, _ := utf8.DecodeRune(partial); !isC1(r) {
@@ -119,7 +120,8 @@ func (s *Screen) control(b byte) bool {
 	case '\r':
 		c.col, c.pendingWrap = 0, false
 	case '\n', '\v', '\f':
-		if s.index(); s.newline {
+		s.index()
+		if s.newline {
 			c.col = 0
 		}
 	case '\b':
@@ -138,7 +140,9 @@ func (s *Screen) control(b byte) bool {
 
 func (s *Screen) begin() {
 	p := &s.parser
-	p.state, p.sequence, p.tooLong = inEscape, append(p.sequence[:0], esc), false
+	p.state = inEscape
+	p.sequence = append(p.sequence[:0], esc)
+	p.tooLong = false
 }
 
 func (p *parser) collect(b byte, limit int) {

@@ -31,7 +31,8 @@ func (s *Screen) printASCII(run []byte) {
 	for i := 0; !s.effects.Drew && i < len(run); i++ {
 		s.effects.Drew = run[i] != ' '
 	}
-	s.last, s.adjacent = rune(run[len(run)-1]), true
+	s.last = rune(run[len(run)-1])
+	s.adjacent = true
 	for len(run) > 0 {
 		if c.pendingWrap && s.Mode(modeAutowrap) {
 			s.wrap()
@@ -39,7 +40,8 @@ func (s *Screen) printASCII(run []byte) {
 		n := min(len(run), s.cols-c.col)
 		cells, pen := s.line().claim(c.col, c.col+n), c.pen
 		for i, b := range run[:len(cells)] {
-			cells[i].char, cells[i].pen = rune(b), pen
+			cells[i].char = rune(b)
+			cells[i].pen = pen
 		}
 		s.advance(n)
 		run = run[n:]
@@ -69,7 +71,8 @@ func (s *Screen) print(r rune) {
 // put writes at the cursor, where there must be room, and moves on.
 func (s *Screen) put(c cell, width int) {
 	cells := s.line().claim(s.cursor.col, s.cursor.col+width)
-	if cells[0] = c; width == 2 {
+	cells[0] = c
+	if width == 2 {
 		cells[1] = cell{secondHalf, c.pen}
 	}
 	s.advance(width)
@@ -78,7 +81,9 @@ func (s *Screen) put(c cell, width int) {
 // join adds r to the character before the cursor if the two are read as one,
 // and reports whether that dealt with r.
 func (s *Screen) join(r rune, width int) bool {
-	l, col, had := s.line(), s.cursor.col-1, 1
+	l := s.line()
+	col := s.cursor.col - 1
+	had := 1
 	if s.cursor.pendingWrap {
 		col++
 	}
@@ -105,12 +110,14 @@ func (s *Screen) join(r rune, width int) bool {
 		return true
 	}
 	s.characters.sweep(&s.main, &s.alternate)
-	base.char, s.effects.Drew = s.characters.number(cluster), true
+	base.char = s.characters.number(cluster)
+	s.effects.Drew = true
 	if needs > had {
 		s.cursor.col = col
 		s.put(base, needs)
 	} else {
-		l.cells[col], l.used = base, max(l.used, col+1)
+		l.cells[col] = base
+		l.used = max(l.used, col+1)
 	}
 	return true
 }
@@ -123,7 +130,8 @@ func isEmojiPart(r rune) bool { return r >= 0x1f1e6 && r <= 0x1f3ff }
 func (c *characters) width(r rune) int {
 	known := &c.widths[uint(r)%uint(len(c.widths))]
 	if known.char != r {
-		known.char, known.width = r, rune(text.RuneWidth(r))
+		known.char = r
+		known.width = rune(text.RuneWidth(r))
 	}
 	return int(known.width)
 }

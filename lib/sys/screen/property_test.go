@@ -41,7 +41,8 @@ func describe(s *Screen) string {
 		out = fmt.Appendf(out, "saved %+v\n", p.saved)
 		for _, l := range p.lines {
 			for _, c := range l.cells {
-				if out = append(s.characters.append(out, c.char), '|'); c.pen != (pen{}) {
+				out = append(s.characters.append(out, c.char), '|')
+				if c.pen != (pen{}) {
 					out = c.pen.append(out)
 				}
 			}
@@ -104,7 +105,8 @@ func FuzzFeed(f *testing.F) {
 
 func TestARepeatIsAtMostALine(t *testing.T) {
 	s := New(10, 5)
-	if s.Feed(bytesOf("a^[65535b")); s.cursor.row != 1 || s.cursor.col != 1 {
+	s.Feed(bytesOf("a^[65535b"))
+	if s.cursor.row != 1 || s.cursor.col != 1 {
 		t.Errorf("the cursor is at %d,%d", s.cursor.col, s.cursor.row)
 	}
 }

@@ -22,7 +22,8 @@ func (p *painter) writeIf(due bool, sequence string) {
 
 func (p *painter) usePen(pen pen) {
 	if pen != p.pen {
-		p.out, p.pen = pen.append(p.out), pen
+		p.out = pen.append(p.out)
+		p.pen = pen
 	}
 }
 
@@ -104,7 +105,8 @@ func (p *painter) paint(page *page) {
 				p.printf("\x1b[%d;%dH", row+1, col+1)
 			}
 			p.usePen(c.pen)
-			p.out, lost = p.characters.append(p.out, c.char), emoji
+			p.out = p.characters.append(p.out, c.char)
+			lost = emoji
 		}
 	}
 }

@@ -94,7 +94,9 @@ func New(cols, rows int) *Screen {
 func (s *Screen) reset() {
 	s.settings, s.cursor = settings{bottom: s.rows - 1}, cursor{}
 	s.main, s.alternate = page{lines: s.main.lines}, page{lines: s.alternate.lines}
-	s.page, s.alternateMode, s.last = &s.main, 0, 0
+	s.page = &s.main
+	s.alternateMode = 0
+	s.last = 0
 	s.main.clear()
 	s.alternate.clear()
 	for col := range s.tabs {
@@ -105,7 +107,8 @@ func (s *Screen) reset() {
 // Resize changes the size. Lines are cut, not wrapped again, and rows go from
 // the top if the cursor's would otherwise be lost.
 func (s *Screen) Resize(cols, rows int) {
-	cols, rows = clamp(cols, 1, maxSize), clamp(rows, 1, maxSize)
+	cols = clamp(cols, 1, maxSize)
+	rows = clamp(rows, 1, maxSize)
 	if cols == s.cols && rows == s.rows {
 		return
 	}
@@ -116,7 +119,10 @@ func (s *Screen) Resize(cols, rows int) {
 			p.resize(cols, rows, p.saved.row)
 		}
 	}
-	s.cols, s.rows, s.top, s.bottom = cols, rows, 0, rows-1
+	s.cols = cols
+	s.rows = rows
+	s.top = 0
+	s.bottom = rows - 1
 }
 
 // resize keeps row keep on the page, and returns how many went from the top.
@@ -146,7 +152,8 @@ func (c *cursor) fit(cols, rows, dropped int) {
 		c.col++
 	}
 	c.pendingWrap = c.pendingWrap && c.col >= cols
-	c.col, c.row = min(c.col, cols-1), clamp(c.row-dropped, 0, rows-1)
+	c.col = min(c.col, cols-1)
+	c.row = clamp(c.row-dropped, 0, rows-1)
 }
 
 // Size returns the size in cells.

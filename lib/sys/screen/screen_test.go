@@ -156,10 +156,12 @@ func TestUndo(t *testing.T) {
 	if want := bytesOf("^[<1u^[?1049l^7^[r^8^[?1000l^[?25h^[?1006l^[?2004l^[0m"); before != string(want) {
 		t.Errorf("got %q", before)
 	}
-	if s.Feed(bytesOf("^[31mtext\r\n^[?25l")); string(s.Undo()) != before {
+	s.Feed(bytesOf("^[31mtext\r\n^[?25l"))
+	if string(s.Undo()) != before {
 		t.Errorf("drawing changed it to %q", s.Undo())
 	}
-	if s.Feed(s.Undo()); shown(s) != "ab|@2,0" || string(s.Undo()) != "\x1b[?25h\x1b[0m" {
+	s.Feed(s.Undo())
+	if shown(s) != "ab|@2,0" || string(s.Undo()) != "\x1b[?25h\x1b[0m" {
 		t.Errorf("left %q and %q", shown(s), s.Undo())
 	}
 }
@@ -167,7 +169,8 @@ func TestUndo(t *testing.T) {
 func TestRepaintSparesTheMainScreen(t *testing.T) {
 	terminal, s := fed(10, 4, "$ attach\r\n"), fed(10, 4, "^[?1049hagent")
 	terminal.Feed(s.Repaint())
-	if terminal.Feed(s.Undo()); shown(terminal) != "$ attach|@0,1" {
+	terminal.Feed(s.Undo())
+	if shown(terminal) != "$ attach|@0,1" {
 		t.Errorf("got %q", shown(terminal))
 	}
 }

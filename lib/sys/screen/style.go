@@ -72,7 +72,8 @@ func (p *pen) apply(c *csi) {
 		switch {
 		case n == 38 || n == 48 || n == 58:
 			color, used := readColor(c.values[i:c.count], colons)
-			if i += used; n == 38 {
+			i += used
+			if n == 38 {
 				p.foreground = color
 			} else if n == 48 {
 				p.background = color

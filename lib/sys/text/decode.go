@@ -30,7 +30,8 @@ func UTF8(data []byte) []byte {
 		if r == utf8.RuneError && size == 1 {
 			r = fromWindows1252(data[0])
 		}
-		out, data = utf8.AppendRune(out, r), data[size:]
+		out = utf8.AppendRune(out, r)
+		data = data[size:]
 	}
 	return out
 }

@@ -20,7 +20,8 @@ func FuzzDecode(f *testing.F) {
 		}
 		little, big := []byte("\xff\xfe"), []byte("\xfe\xff")
 		for _, unit := range utf16.Encode([]rune(s)) {
-			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+			little = binary.LittleEndian.AppendUint16(little, unit)
+			big = binary.BigEndian.AppendUint16(big, unit)
 		}
 		for _, saved := range [][]byte{little, big, []byte("\ufeff" + strings.ReplaceAll(s, "\n", "\r\n"))} {
 			if got := Decode(saved); got != s {

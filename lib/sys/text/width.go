@@ -62,7 +62,8 @@ func Width(s string) int {
 	total := 0
 	for s != "" {
 		character, cells := Next(s)
-		total, s = total+cells, s[len(character):]
+		total = total + cells
+		s = s[len(character):]
 	}
 	return total
 }
@@ -76,7 +77,8 @@ func Cut(s string, width int) string {
 	keep := 0
 	for at, used := 0, 0; at < len(s); {
 		character, cells := Next(s[at:])
-		at, used = at+len(character), used+cells
+		at = at + len(character)
+		used = used + cells
 		if used > width {
 			return s[:keep] + "…"
 		}

@@ -36,7 +36,8 @@ func Fields(s string) ([]string, error) {
 			if quote == '"' && !strings.ContainsRune("\"\\$`", r) {
 				word = append(word, '\\')
 			}
-			word, escaped = append(word, r), false
+			word = append(word, r)
+			escaped = false
 		case r == '\\' && quote != '\'':
 			escaped, inWord = true, true
 		case quote != 0 && r == quote:
@@ -49,7 +50,8 @@ func Fields(s string) ([]string, error) {
 			}
 			word, inWord = word[:0], false
 		default:
-			word, inWord = append(word, r), true
+			word = append(word, r)
+			inWord = true
 		}
 	}
 	if quote != 0 || escaped {
@@ -79,7 +81,9 @@ func Nearest(word string, choices []string) string {
 
 // editDistance counts a swap of two neighbours as one edit.
 func editDistance(a, b []rune) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	old := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range old {
 		old[j] = j
 	}

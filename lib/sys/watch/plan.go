@@ -55,7 +55,9 @@ func settle(paths []string, arm func([]spot) error) error {
 // one that exists needs no parent, and its neighbours wake nobody either.
 func plan(path string) (spots []spot) {
 	const maxLinks = 40
-	at, rest, links := "/", components(path), 0
+	at := "/"
+	rest := components(path)
+	links := 0
 	for len(rest) > 0 {
 		name := rest[0]
 		rest = rest[1:]
@@ -67,7 +69,8 @@ func plan(path string) (spots []spot) {
 		spots = append(spots, spot{at, ancestor, name})
 		if link, err := os.Readlink(next); err == nil && links < maxLinks {
 			spots[len(spots)-1].role = parent
-			if links++; filepath.IsAbs(link) {
+			links++
+			if filepath.IsAbs(link) {
 				at = "/"
 			}
 			rest = append(components(link), rest...)

@@ -118,7 +118,8 @@ func snapshot(paths []string) (stamps []stamp) {
 	add := func(path string, info os.FileInfo) {
 		s := stamp{path: path, inode: info.Sys().(*syscall.Stat_t).Ino, mode: info.Mode()}
 		if !info.IsDir() { // a folder's own time also moves for lock files
-			s.size, s.modified = info.Size(), info.ModTime().UnixNano()
+			s.size = info.Size()
+			s.modified = info.ModTime().UnixNano()
 		}
 		stamps = append(stamps, s)
 	}

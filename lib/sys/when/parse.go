@@ -94,19 +94,22 @@ func relative(s string, now time.Time) (time.Time, bool) {
 	case strings.HasPrefix(s, "in "):
 		s = s[len("in "):]
 	case strings.HasSuffix(s, " ago"):
-		s, sign = strings.TrimSuffix(s, " ago"), -1
+		s = strings.TrimSuffix(s, " ago")
+		sign = -1
 	default:
 		return now, false
 	}
 	const most = 100_000
-	for s = strings.ReplaceAll(s, " ", ""); ; {
+	s = strings.ReplaceAll(s, " ", "")
+	for {
 		fromUnit := strings.TrimLeft(s, "0123456789")
 		rest := strings.TrimLeft(fromUnit, letters)
 		n, ok := number(s[:len(s)-len(fromUnit)]), false
 		if now, ok = advance(now, sign*n, fromUnit[:len(fromUnit)-len(rest)]); !ok || n < 0 || n > most {
 			return now, false
 		}
-		if s = rest; s == "" {
+		s = rest
+		if s == "" {
 			return now, true
 		}
 	}
@@ -199,7 +202,8 @@ func (p *phrase) date(wall time.Time, d defaults, zone *time.Location) (date tim
 		if p.year == 0 && (p.month < int(today.Month()) || p.month == int(today.Month()) && p.day < today.Day()) {
 			year++
 		}
-		if date = time.Date(year, time.Month(p.month), p.day, 0, 0, 0, 0, time.UTC); date.Day() != p.day || p.month > 12 {
+		date = time.Date(year, time.Month(p.month), p.day, 0, 0, 0, 0, time.UTC)
+		if date.Day() != p.day || p.month > 12 {
 			return today, errors.New("there is no such day")
 		}
 	case p.month != 0 || p.day != 0 || p.year != 0 || p.weekday == nil && d.clock >= 0:
@@ -207,7 +211,8 @@ func (p *phrase) date(wall time.Time, d defaults, zone *time.Location) (date tim
 	case p.next:
 		return nextWeekday(today, *p.weekday)
 	case p.weekday != nil:
-		if date = onOrAfter(today, *p.weekday); passed(date) {
+		date = onOrAfter(today, *p.weekday)
+		if passed(date) {
 			date = date.AddDate(0, 0, 7)
 		}
 	case !d.day.IsZero():

@@ -140,8 +140,12 @@ func (p *phrase) readDate(word string) error {
 	if len(parts) != 3 {
 		return errUnknown(word)
 	}
-	a, b, c := number(parts[0]), max(number(parts[1]), monthNamed(parts[1])), number(parts[2])
-	year, month, day := a, b, c
+	a := number(parts[0])
+	b := max(number(parts[1]), monthNamed(parts[1]))
+	c := number(parts[2])
+	year := a
+	month := b
+	day := c
 	switch yearLast := len(parts[2]) == 4; {
 	case a <= 0 || b <= 0 || c <= 0:
 		return errUnknown(word)
@@ -149,9 +153,13 @@ func (p *phrase) readDate(word string) error {
 	case !yearLast:
 		return diag.Hint(fmt.Errorf("%s is ambiguous without a four-digit year", word), "write it as YEAR-MONTH-DAY")
 	case a > 12 || a == b || monthNamed(parts[1]) != 0:
-		year, month, day = c, b, a
+		year = c
+		month = b
+		day = a
 	case b > 12:
-		year, month, day = c, a, b
+		year = c
+		month = a
+		day = b
 	default:
 		return diag.Hint(fmt.Errorf("%s is ambiguous", word), "write %d-%02d-%02d for %d %s, or %d-%02d-%02d for %d %s",
 			c, b, a, a, time.Month(b), c, a, b, b, time.Month(a))

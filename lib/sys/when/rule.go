@@ -69,7 +69,8 @@ func (r Rule) series() (s Series, err error) {
 		return s, diag.Hint(fmt.Errorf("%q is not a time of day", r.Time), "write it as HH:MM, such as 09:00")
 	}
 	date := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) // any day long past
-	switch s.recurrence = strings.ToLower(r.Recurrence); s.recurrence {
+	s.recurrence = strings.ToLower(r.Recurrence)
+	switch s.recurrence {
 	case Hourly, Daily:
 	case Weekly:
 		weekday, ok := weekdayNamed(strings.ToLower(r.Weekday))

@@ -46,7 +46,8 @@ func TestMonthsAreMonths(t *testing.T) {
 	at := time.Date(2027, 12, 31, 9, 0, 0, 0, zone(t, "America/New_York"))
 	s := Repeat(at, Monthly)
 	for _, want := range []string{"2028-01-31 09:00", "2028-02-29 09:00", "2028-03-31 09:00", "2028-04-30 09:00"} {
-		if at = s.After(at); at.Format(minuteLayout) != want {
+		at = s.After(at)
+		if at.Format(minuteLayout) != want {
 			t.Errorf("got %v, not %s", at, want)
 		}
 	}

@@ -62,7 +62,8 @@ func capitalised(name string) string {
 func local() *time.Location {
 	name, set := os.LookupEnv("TZ")
 	if !set {
-		if name, _ = os.Readlink("/etc/localtime"); name == "" {
+		name, _ = os.Readlink("/etc/localtime")
+		if name == "" {
 			content, _ := os.ReadFile("/etc/timezone")
 			name = strings.TrimSpace(string(content))
 		}
@@ -91,7 +92,8 @@ func offset(word string) (seconds int, ok bool) {
 		minutes = "00"
 	}
 	h, m := number(hours), number(minutes)
-	if seconds = h*3600 + m*60; word[0] == '-' {
+	seconds = h*3600 + m*60
+	if word[0] == '-' {
 		seconds = -seconds
 	}
 	return seconds, h >= 0 && h <= 14 && len(minutes) == 2 && m >= 0 && m < 60

@@ -38,10 +38,15 @@ type Entry struct {
 // Log adds what actor did to the feed. The deed itself is already stored, so a
 // failure here is only a warning.
 func Log(ws workspace.Dir, actor roster.Caller, e Entry) {
-	e.TS, e.Level, e.Surface = time.Now().UnixMilli(), cmp.Or(e.Level, "summary"), cmp.Or(e.Surface, "both")
+	e.TS = time.Now().UnixMilli()
+	e.Level = cmp.Or(e.Level, "summary")
+	e.Surface = cmp.Or(e.Surface, "both")
 	e.ActorName = actor.Name
 	if actor.IsAgent() {
-		e.ActorSessionID, e.ActorSlug, e.ActorDNA, e.ThreadID = actor.Session, actor.Slug, actor.DNA, actor.Address()
+		e.ActorSessionID = actor.Session
+		e.ActorSlug = actor.Slug
+		e.ActorDNA = actor.DNA
+		e.ThreadID = actor.Address()
 	}
 	err := disk.Append(feedPath(ws), e)
 	if err == nil && e.ThreadID != "" && e.Surface != "feed" {

@@ -51,7 +51,8 @@ func (f *Feed) Recent(limit int) (entries []Entry, more bool, err error) {
 		if !shows(e) {
 			continue
 		}
-		if more = len(entries) == limit; more {
+		more = len(entries) == limit
+		if more {
 			break
 		}
 		entries = append(entries, e)

@@ -96,7 +96,10 @@ func (t Traits) pixels(pose Pose) (rows [][]byte) {
 		rows = append(rows, mirror(half))
 	}
 	if pose.Wave {
-		rows[shoulder-1][8], rows[shoulder][7], rows[shoulder][8], rows[shoulder+1][8] = 'f', 'b', 'b', '.'
+		rows[shoulder-1][8] = 'f'
+		rows[shoulder][7] = 'b'
+		rows[shoulder][8] = 'b'
+		rows[shoulder+1][8] = '.'
 	}
 	if pose.Step {
 		copy(rows[foot], "....")
@@ -156,7 +159,8 @@ func (t Traits) line(pose Pose, colored bool) (cells []Cell) {
 		mouth = '○'
 	}
 	for i, r := range []rune{'(', eye, mouth, eye, ')'} {
-		if cells = append(cells, Cell{Text: string(r)}); colored {
+		cells = append(cells, Cell{Text: string(r)})
+		if colored {
 			cells[i].Fg = t.color("hfffh"[i])
 		}
 	}

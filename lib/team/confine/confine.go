@@ -30,7 +30,8 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 	if err != nil {
 		return o, err
 	}
-	o.Dir, o.Workspace = dir, string(ws)
+	o.Dir = dir
+	o.Workspace = string(ws)
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {

@@ -90,8 +90,10 @@ func FireIn[T any, P Timed[T]](ws workspace.Dir, path string, now time.Time) (fi
 			if err == nil {
 				err = due.Fire(ws)
 			}
-			if failed = errors.Join(failed, err); err == nil {
-				(*records)[i], fired = record, append(fired, due)
+			failed = errors.Join(failed, err)
+			if err == nil {
+				(*records)[i] = record
+				fired = append(fired, due)
 			}
 		}
 		if fired == nil {

@@ -59,7 +59,10 @@ func StartScheduler(ws workspace.Dir) (started bool, err error) {
 	}
 	defer log.Close()
 	daemon := exec.Command(tool, "--daemon")
-	daemon.Dir, daemon.Env, daemon.Stdout, daemon.Stderr = ws.Project(), roster.Caller{}.Environ(ws, os.Environ()), log, log
+	daemon.Dir = ws.Project()
+	daemon.Env = roster.Caller{}.Environ(ws, os.Environ())
+	daemon.Stdout = log
+	daemon.Stderr = log
 	if err := proc.Detach(daemon); err != nil {
 		return false, err
 	}

@@ -48,7 +48,8 @@ var locate = sync.OnceValue(func() (s situation) {
 		identityErr = fmt.Errorf("TERMLINGS_AGENT_SLUG: %w", identityErr)
 	}
 	s.Apps, appsErr = apps.Resolve(s.WS, s.Caller.Member)
-	if s.unreadable = cmp.Or(identityErr, appsErr); errors.Is(appsErr, workspace.ErrTooNew) {
+	s.unreadable = cmp.Or(identityErr, appsErr)
+	if errors.Is(appsErr, workspace.ErrTooNew) {
 		s.tooNew = appsErr
 	}
 	return s

@@ -71,13 +71,16 @@ func (s *Server) run(conn *frame.Conn, r request) (status int, err error) {
 	defer lifeline.Close()
 	origin, _ := jsonx.Marshal(Origin{cmp.Or(r.Dir, s.Dir), s.Confinement, r.Terminal})
 	cmd := exec.Command(path, r.Args...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = s.Dir, append(s.Env[:len(s.Env):len(s.Env)], originVariable+"="+string(origin)), []*os.File{theirs}
+	cmd.Dir = s.Dir
+	cmd.Env = append(s.Env[:len(s.Env):len(s.Env)], originVariable+"="+string(origin))
+	cmd.ExtraFiles = []*os.File{theirs}
 	cmd.Stdout, cmd.Stderr = frames{conn, frameOutput}, frames{conn, frameError}
 	input, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
-	if theirs.Close(); err != nil {
+	theirs.Close()
+	if err != nil {
 		return 0, err
 	}
 	go func() {

@@ -44,14 +44,16 @@ func (d *Desk) Describe(base roster.Member, typedSlug string, details Details) (
 		{"name", details.Name, &m.Name}, {"title", details.Title, &m.Title}, {"title-short", details.TitleShort, &m.TitleShort},
 		{"role", details.Role, &m.Role}, {"team", details.Team, &m.Team}, {"reports-to", details.ReportsTo, &m.ReportsTo},
 	} {
-		if *field.value = text.Line(cmp.Or(field.given, *field.value)); utf8.RuneCountInString(*field.value) > maxDetail {
+		*field.value = text.Line(cmp.Or(field.given, *field.value))
+		if utf8.RuneCountInString(*field.value) > maxDetail {
 			return m, diag.Hint(fmt.Errorf("--%s is longer than %d characters", field.flag, maxDetail), "long text belongs in the body of SOUL.md")
 		}
 	}
 	if manager := d.roster.Manager(m); manager != "" && !d.roster.Has(manager) {
 		diag.Warnf("%q is nobody on the team; until there is such a member, the agent reports to the operator", m.ReportsTo)
 	}
-	if m.Name = cmp.Or(m.Name, nameFrom(typedSlug)); typedSlug != "" || m.Slug == "" {
+	m.Name = cmp.Or(m.Name, nameFrom(typedSlug))
+	if typedSlug != "" || m.Slug == "" {
 		m.Name = cmp.Or(m.Name, d.freeName())
 		m.Slug = d.slugFor(cmp.Or(typedSlug, m.Name), m.Name)
 	}

@@ -84,7 +84,8 @@ func (d *Desk) Replace(m roster.Member) (roster.Member, error) {
 	if i := slices.IndexFunc(d.roster.Agents, func(old roster.Member) bool { return old.Slug == folder }); i >= 0 {
 		old := d.roster.Agents[i]
 		d.roster.Agents = slices.Delete(d.roster.Agents, i, i+1)
-		if m.Name = cmp.Or(m.Name, old.Name); d.checkDNA(old.DNA) == nil {
+		m.Name = cmp.Or(m.Name, old.Name)
+		if d.checkDNA(old.DNA) == nil {
 			m.DNA = old.DNA
 		}
 	}
@@ -122,7 +123,8 @@ func (d *Desk) Copy(slug string, soul []byte) (roster.Member, error) {
 
 func (d *Desk) write(m roster.Member, store func(string, []byte, disk.Mode) error) (roster.Member, error) {
 	m.Kind = roster.Agent
-	m.Name, m.DNA = cmp.Or(m.Name, d.freeName()), cmp.Or(m.DNA, d.freeDNA())
+	m.Name = cmp.Or(m.Name, d.freeName())
+	m.DNA = cmp.Or(m.DNA, d.freeDNA())
 	path, err := roster.SoulPath(d.ws, roster.Agent, m.Slug)
 	if err = cmp.Or(err, d.checkDNA(m.DNA)); err != nil {
 		return m, err
@@ -142,7 +144,8 @@ func (d *Desk) write(m roster.Member, store func(string, []byte, disk.Mode) erro
 
 func (d *Desk) record(m roster.Member, err error) error {
 	if err == nil {
-		d.roster.Agents, d.folders = append(d.roster.Agents, m), append(d.folders, m.Slug)
+		d.roster.Agents = append(d.roster.Agents, m)
+		d.folders = append(d.folders, m.Slug)
 	}
 	return err
 }

@@ -98,7 +98,8 @@ func Attach(conn *frame.Conn) (Outcome, error) {
 				go conn.SendJSON(frameResize, TerminalSize())
 				continue
 			}
-			outcome.Status, outcome.Signalled = 128+int(received.(syscall.Signal)), true
+			outcome.Status = 128 + int(received.(syscall.Signal))
+			outcome.Signalled = true
 		}
 		conn.Close()
 		<-shown

@@ -21,7 +21,8 @@ func FuzzEnvelope(f *testing.F) {
 		}
 		frames := 0
 		for line := range strings.Lines(strings.ToLower(envelope)) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, header) || strings.HasPrefix(line, trailer) {
+			line = strings.TrimSpace(line)
+			if strings.HasPrefix(line, header) || strings.HasPrefix(line, trailer) {
 				frames++
 			}
 		}

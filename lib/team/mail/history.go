@@ -67,7 +67,8 @@ type Conversation struct {
 // Everything returns all of history, system records included.
 func Everything(ws workspace.Dir) (Conversation, error) {
 	c, err := Select(ws, "all")
-	c.paths, c.system = append(c.paths, systemPath(ws)), true
+	c.paths = append(c.paths, systemPath(ws))
+	c.system = true
 	return c, err
 }
 
@@ -123,7 +124,8 @@ func Select(ws workspace.Dir, target string) (Conversation, error) {
 	}
 	for _, t := range threads {
 		path, pathErr := t.path(ws)
-		c.paths, err = append(c.paths, path), errors.Join(err, pathErr)
+		c.paths = append(c.paths, path)
+		err = errors.Join(err, pathErr)
 	}
 	return c, err
 }

@@ -56,7 +56,8 @@ func record(ws workspace.Dir, path string, m Message) error {
 // updateIndex only warns: no message depends on the index.
 func updateIndex(ws workspace.Dir, change func(*Index)) {
 	err := disk.UpdateJSON(indexPath(ws), disk.Durable, func(index *Index, found bool) (err error) {
-		if index.UpdatedAt = time.Now().UnixMilli(); !found {
+		index.UpdatedAt = time.Now().UnixMilli()
+		if !found {
 			return index.rebuild(ws)
 		}
 		change(index)
@@ -74,7 +75,8 @@ func (index *Index) count(t thread, ts int64) {
 	}
 	i := slices.IndexFunc(*list, func(known Tally) bool { return known.Name == fresh.Name && known.Target == fresh.Target })
 	if i < 0 {
-		i, *list = len(*list), append(*list, fresh)
+		i = len(*list)
+		*list = append(*list, fresh)
 	}
 	(*list)[i].Count++
 	(*list)[i].LastTS = max((*list)[i].LastTS, ts)

@@ -39,7 +39,8 @@ func Readable(text string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "<@")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		const longest = 400

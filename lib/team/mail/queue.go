@@ -115,8 +115,10 @@ func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if item.identify(); !seen[item.ID] {
-			items, seen[item.ID] = append(items, item), true
+		item.identify()
+		if !seen[item.ID] {
+			items = append(items, item)
+			seen[item.ID] = true
 		}
 	}
 	return items, nil
@@ -146,7 +148,8 @@ func Remove(ws workspace.Dir, slug string, items []Item) error {
 	var damaged []string
 	for line := range bytes.Lines(data) {
 		item, blank, err := disk.DecodeLine[Item](line)
-		if item.identify(); err != nil {
+		item.identify()
+		if err != nil {
 			damaged = append(damaged, string(line))
 		} else if !blank && !taken[item.ID] {
 			kept = append(kept, line...)

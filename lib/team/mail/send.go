@@ -156,7 +156,8 @@ func (r *Receipt) address(ws workspace.Dir, to string) error {
 	switch kind {
 	case "channel":
 		agents, err := roster.List(ws, roster.Agent)
-		r.Kind, r.Channel = "chat", channelNamed(ws, name)
+		r.Kind = "chat"
+		r.Channel = channelNamed(ws, name)
 		for _, agent := range agents {
 			if agent.Slug != r.FromSlug && mentions(r.Text, agent) {
 				r.Recipients = append(r.Recipients, agent.Slug)
@@ -171,19 +172,26 @@ func (r *Receipt) address(ws workspace.Dir, to string) error {
 				return err
 			}
 		}
-		r.Kind, r.Target, r.TargetName = "dm", human.Address(), human.Name
+		r.Kind = "dm"
+		r.Target = human.Address()
+		r.TargetName = human.Name
 		return nil
 	}
 	agent, err := roster.FindAgent(ws, name)
-	r.Kind, r.Target, r.Recipients = "dm", agent.Address(), []string{agent.Slug}
-	r.TargetName, r.TargetDNA, r.TargetSlug = agent.Name, agent.DNA, agent.Slug
+	r.Kind = "dm"
+	r.Target = agent.Address()
+	r.Recipients = []string{agent.Slug}
+	r.TargetName = agent.Name
+	r.TargetDNA = agent.DNA
+	r.TargetSlug = agent.Slug
 	return err
 }
 
 // splitTarget gives a target's kind (agent, human or channel) and its name.
 func splitTarget(target string) (kind, name string) {
 	kind, name, prefixed := strings.Cut(target, ":")
-	switch kind = strings.ToLower(kind); {
+	kind = strings.ToLower(kind)
+	switch {
 	case roster.IsOperator(target):
 		return "human", "default"
 	case prefixed && slices.Contains([]string{"agent", "human", "channel"}, kind):

@@ -58,9 +58,12 @@ func (n *Node) attend(sessions []Session, caller roster.Caller) {
 			continue
 		}
 		if !n.Online {
-			n.Online, n.LastSeenAt, n.Session = true, s.LastSeenAt, s
+			n.Online = true
+			n.LastSeenAt = s.LastSeenAt
+			n.Session = s
 		}
-		n.SessionIDs, n.IsCurrentSession = append(n.SessionIDs, s.ID), n.IsCurrentSession || s.ID == caller.Session
+		n.SessionIDs = append(n.SessionIDs, s.ID)
+		n.IsCurrentSession = n.IsCurrentSession || s.ID == caller.Session
 	}
 }
 

@@ -57,7 +57,8 @@ func Sessions(ws workspace.Dir) (live []Session, err error) {
 		var s Session
 		path := filepath.Join(sessionFolder(ws), name+".json")
 		_, readErr := disk.ReadJSON(path, &s)
-		s.ID, s.LastSeenAt = name, cmp.Or(s.LastSeenAt, s.JoinedAt)
+		s.ID = name
+		s.LastSeenAt = cmp.Or(s.LastSeenAt, s.JoinedAt)
 		switch {
 		case readErr != nil || s.LastSeenAt == 0:
 			if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > sessionLife {
@@ -109,8 +110,13 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 			status.offline(ws)
 		} else {
 			s := sessions[i]
-			status.Online, status.Session, status.Runtime, status.Since, status.Held = true, s.ID, s.Runtime, s.Since, s.Held
-			status.State, status.Why = cmp.Or(s.State, Unknown), cmp.Or(s.Why, "its session reports no state")
+			status.Online = true
+			status.Session = s.ID
+			status.Runtime = s.Runtime
+			status.Since = s.Since
+			status.Held = s.Held
+			status.State = cmp.Or(s.State, Unknown)
+			status.Why = cmp.Or(s.Why, "its session reports no state")
 			status.Typing = snapshot.showsTyping(readTyping(ws, s.ID), agent, recent)
 			// One missed heartbeat is the first sign of a killed launcher.
 			snapshot.expireBy(time.UnixMilli(s.LastSeenAt).Add(Heartbeat + time.Second))
@@ -122,7 +128,8 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 }
 
 func (s *Snapshot) expireBy(at time.Time) {
-	if at = at.Add(time.Millisecond); at.After(time.Now()) && (s.Expires.IsZero() || at.Before(s.Expires)) {
+	at = at.Add(time.Millisecond)
+	if at.After(time.Now()) && (s.Expires.IsZero() || at.Before(s.Expires)) {
 		s.Expires = at
 	}
 }
@@ -153,7 +160,8 @@ func (s *Snapshot) showsTyping(flag typingFlag, agent roster.Member, recent func
 
 func (s *Status) offline(ws workspace.Dir) {
 	record, found, _ := launcher.Read(ws, s.Agent)
-	if s.State = Offline; record.End != nil {
+	s.State = Offline
+	if record.End != nil {
 		s.Since = record.End.At
 	}
 	switch _, running := launcher.Running(ws, s.Agent); {

@@ -26,7 +26,8 @@ func identity(agent roster.Member, manager string, room int) string {
 		{"Name", agent.Name}, {"Title", cmp.Or(agent.Title, agent.TitleShort)}, {"Role", agent.Role}, {"Team", agent.Team},
 	} {
 		if value := defuse(text.Line(field[1])); value != "" {
-			labels, values = append(labels, field[0]), append(values, value)
+			labels = append(labels, field[0])
+			values = append(values, value)
 		}
 	}
 	addresses := defuse("You are " + agent.Address() + ". Your manager is " + manager + ".")

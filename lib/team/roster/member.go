@@ -69,7 +69,8 @@ func Parse(path string, data []byte, kind Kind, slug string) (Member, error) {
 	if kind == Human {
 		return m, nil
 	}
-	if m.DNA, _ = word("dna"); m.DNA == "" {
+	m.DNA, _ = word("dna")
+	if m.DNA == "" {
 		m.DNA = DNAFor(slug)
 	}
 	if order, line := word("sort_order"); order != "" {
@@ -127,7 +128,8 @@ func (m Member) Markdown() []byte {
 	} {
 		out += frontmatter.Line(field[0], field[1])
 	}
-	if out += "---\n"; m.Body != "" {
+	out += "---\n"
+	if m.Body != "" {
 		out += "\n" + m.Body + "\n"
 	}
 	return []byte(out)

@@ -82,7 +82,10 @@ func TestMarkdownReadsBack(t *testing.T) {
 			m.Apps = []string{"task"}[:random.IntN(2)]
 		}
 		got, err := Parse("SOUL.md", m.Markdown(), Agent, "s")
-		m.Name, m.Title, m.Role, m.Body = text.Line(m.Name), text.Line(m.Title), text.Line(m.Role), strings.TrimSpace(m.Body)
+		m.Name = text.Line(m.Name)
+		m.Title = text.Line(m.Title)
+		m.Role = text.Line(m.Role)
+		m.Body = strings.TrimSpace(m.Body)
 		if err != nil || !reflect.DeepEqual(got, m) {
 			t.Fatalf("%s\nreads as %+v, %v", m.Markdown(), got, err)
 		}

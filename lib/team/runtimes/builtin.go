@@ -78,7 +78,8 @@ func builtinArguments(l Launch, own []string) (Start, error) {
 		start.Argv = append(start.Argv, "--store-dir", filepath.Join(l.Home, "sessions"))
 	}
 	start.Argv = append(append(start.Argv, "--model="+model.Alias), own...)
-	start.Unset, start.Env = modelconfig.KeyVariables(), []string{model.Handover()}
+	start.Unset = modelconfig.KeyVariables()
+	start.Env = []string{model.Handover()}
 	return start, nil
 }
 

@@ -70,7 +70,8 @@ func claudeExpiry(user environ.Env) time.Time {
 			ExpiresAt int64 `json:"expiresAt"`
 		} `json:"claudeAiOauth"`
 	}
-	if disk.ReadJSON(filepath.Join(claudeFolder(user), ".credentials.json"), &credentials); credentials.OAuth.ExpiresAt == 0 {
+	disk.ReadJSON(filepath.Join(claudeFolder(user), ".credentials.json"), &credentials)
+	if credentials.OAuth.ExpiresAt == 0 {
 		return time.Time{}
 	}
 	return time.UnixMilli(credentials.OAuth.ExpiresAt)

@@ -92,8 +92,10 @@ func (d Dir) UpdateConfig(change func(*Config) error) error {
 			return err
 		}
 		now, defaults := time.Now().UnixMilli(), d.newConfig()
-		config.Version, config.ProjectName = defaults.Version, cmp.Or(config.ProjectName, defaults.ProjectName)
-		config.CreatedAt, config.UpdatedAt = cmp.Or(config.CreatedAt, now), now
+		config.Version = defaults.Version
+		config.ProjectName = cmp.Or(config.ProjectName, defaults.ProjectName)
+		config.CreatedAt = cmp.Or(config.CreatedAt, now)
+		config.UpdatedAt = now
 		return change(config)
 	})
 }

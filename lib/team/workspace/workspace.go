@@ -135,7 +135,8 @@ func (d Dir) Environ() (environ.Env, error) {
 	var entries []string
 	for _, v := range variables {
 		if env.Get(v.Key) == "" {
-			entries, added[v.Key] = append(entries, v.Key+"="+v.Value), true
+			entries = append(entries, v.Key+"="+v.Value)
+			added[v.Key] = true
 		}
 	}
 	return append(env.Without(func(key string) bool { return added[key] }), entries...), err

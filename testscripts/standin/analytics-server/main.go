@@ -111,7 +111,8 @@ func serve(w http.ResponseWriter, r *http.Request) {
 			metadata["subjectToThresholding"], metadata["samplingMetadatas"] = true, []object{{"samplesReadCount": "1", "samplingSpaceSize": "2"}}
 		}
 		if rows := q.rows(time.Now().In(zone)); len(rows) > q.Offset {
-			answer["rows"], answer["rowCount"] = rows[q.Offset:min(q.Offset+min(q.Limit, 10_000), len(rows))], len(rows)
+			answer["rows"] = rows[q.Offset:min(q.Offset+min(q.Limit, 10_000), len(rows))]
+			answer["rowCount"] = len(rows)
 		}
 		check(json.NewEncoder(w).Encode(answer))
 	}
@@ -133,7 +134,9 @@ func (q query) rows(now time.Time) (rows []object) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		users, keyEvents, sessions := map[string]bool{}, 0.0, len(groups[key])
+		users := map[string]bool{}
+		keyEvents := 0.0
+		sessions := len(groups[key])
 		for _, session := range groups[key] {
 			users[session[1]] = true
 			keyEvents += must(strconv.ParseFloat(session[4], 64))

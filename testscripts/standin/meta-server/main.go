@@ -71,7 +71,8 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 	list := r.PathValue("edge")
 	if list == "insights" {
 		check(json.Unmarshal([]byte(r.FormValue("time_range")), &days))
-		if list = r.FormValue("level"); r.FormValue("time_increment") == "1" {
+		list = r.FormValue("level")
+		if r.FormValue("time_increment") == "1" {
 			list = "daily"
 		}
 	}
@@ -81,7 +82,8 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 		var row struct {
 			Date string `json:"date_start"`
 		}
-		if check(json.Unmarshal([]byte(line), &row)); days.Since <= row.Date && row.Date <= days.Until {
+		check(json.Unmarshal([]byte(line), &row))
+		if days.Since <= row.Date && row.Date <= days.Until {
 			found = append(found, line)
 		}
 	}

@@ -47,13 +47,17 @@ func main() {
 	check(err)
 	// A shell stays as session leader, or the terminal would hang up with the command.
 	cmd := exec.Command("sh", append([]string{"-c", `"$@"; exit $?`, "sh"}, os.Args[2:]...)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.Stdin = slave
+	cmd.Stdout = slave
+	cmd.Stderr = slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	check(cmd.Start())
 	ended := make(chan struct{})
 	go func() { cmd.Wait(); close(ended) }()
 
-	model, typed, buffer := screen.New(cols, rows), 0, make([]byte, 64<<10)
+	model := screen.New(cols, rows)
+	typed := 0
+	buffer := make([]byte, 64<<10)
 	untouched := bytes.Clone(model.Undo())
 	for done := false; ; {
 		master.SetReadDeadline(time.Now().Add(10 * time.Millisecond))
@@ -69,7 +73,8 @@ func main() {
 			typed = len(keys)
 		}
 		oldCols, oldRows := cols, rows
-		if readSize(); cols != oldCols || rows != oldRows {
+		readSize()
+		if cols != oldCols || rows != oldRows {
 			model.Resize(cols, rows)
 			check(pty.Resize(master, cols, rows))
 		}

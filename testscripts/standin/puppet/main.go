@@ -53,7 +53,8 @@ func main() {
 	report("idle")
 	deaf, _ := strconv.Atoi(os.Getenv("PUPPET_DEAF"))
 	for pending := ""; ; {
-		switch pending += p.key(); {
+		pending += p.key()
+		switch {
 		case pending == "\x1b[200~":
 			p.draft += p.paste()
 		case (pending == p.submit || pending == "\r") && deaf > 0:
@@ -95,7 +96,8 @@ func (p *puppet) draw() {
 
 func (p *puppet) turn() {
 	prompt := p.draft
-	if p.draft = ""; prompt == "" {
+	p.draft = ""
+	if prompt == "" {
 		return
 	}
 	record("", prompt)

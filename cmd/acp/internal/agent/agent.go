@@ -174,12 +174,16 @@ func (a *Agent) Aside(ctx context.Context, question string) (string, error) {
 func (a *Agent) turn() (turn loop.Turn, err error) {
 	flags := a.runtime.flags
 	turn = loop.Turn{Budget: &loop.Budget{Steps: flags.MaxSteps, Tokens: flags.MaxTokens}, StopLoops: a.runtime.guarded(loopGuard)}
-	turn.Tasks, turn.Watermark = a.Tasks(), min(max(cmp.Or(flags.CompactWatermark, 0.8), 0.5), 0.9)
+	turn.Tasks = a.Tasks()
+	turn.Watermark = min(max(cmp.Or(flags.CompactWatermark, 0.8), 0.5), 0.9)
 	m, client, err := a.connect()
 	if err != nil {
 		return turn, err
 	}
-	turn.Client, turn.Window, turn.System, turn.Tools = client, m.ContextWindow, a.systemPrompt(), a.tools()
+	turn.Client = client
+	turn.Window = m.ContextWindow
+	turn.System = a.systemPrompt()
+	turn.Tools = a.tools()
 	turn.Effort, err = m.CheckEffort(cmp.Or(a.History().Settings.Effort, m.Effort))
 	return turn, err
 }

@@ -30,7 +30,9 @@ func (a *Agent) delegate(ctx context.Context, id, request string, progress io.Wr
 	defer child.Log.Close()
 	defer child.Tasks().Close()
 	turn := a.current
-	turn.System, turn.Tools, turn.Tasks = turn.System+childInstructions, child.tools(), child.Tasks()
+	turn.System = turn.System + childInstructions
+	turn.Tools = child.tools()
+	turn.Tasks = child.Tasks()
 	outcome, err := child.Run(ctx, loop.Request{Message: conversation.UserText(request)}, turn)
 	switch history := child.History(); {
 	case err != nil:
@@ -58,7 +60,8 @@ func (a *Agent) openChild(id string, progress io.Writer) (*Agent, error) {
 		return nil, err
 	}
 	child := &Agent{Log: log, Gate: a.Gate, runtime: a.runtime, setup: a.setup, workspace: a.newWorkspace()}
-	child.servers, child.offered = servers{lsp: a.servers.lsp}, a.mcpTools()
+	child.servers = servers{lsp: a.servers.lsp}
+	child.offered = a.mcpTools()
 	if child.Session, err = a.load(log, child.workspace, id+"-", narrator{a.setup.Child(id), progress}); err != nil {
 		log.Close()
 		return nil, err

@@ -157,7 +157,8 @@ func (r *Runtime) settings(stored sessionlog.Settings) sessionlog.Settings {
 	if m, err := modelconfig.Resolve(chosen.Model, os.Environ()); err == nil {
 		chosen.Model = m.Alias
 	}
-	if chosen.Effort = r.flags.Effort; chosen.Effort == "" && chosen.Model == stored.Model {
+	chosen.Effort = r.flags.Effort
+	if chosen.Effort == "" && chosen.Model == stored.Model {
 		chosen.Effort = stored.Effort
 	}
 	return chosen

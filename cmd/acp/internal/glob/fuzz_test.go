@@ -43,7 +43,9 @@ func FuzzIgnore(f *testing.F) {
 	top := f.TempDir()
 	git := func(input string, args ...string) ([]byte, error) {
 		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Stdin, cmd.Env = top, strings.NewReader(input), []string{"HOME=" + top, "GIT_CONFIG_NOSYSTEM=1"}
+		cmd.Dir = top
+		cmd.Stdin = strings.NewReader(input)
+		cmd.Env = []string{"HOME=" + top, "GIT_CONFIG_NOSYSTEM=1"}
 		return cmd.Output()
 	}
 	if _, err := git("", "init", "-q"); err != nil {

@@ -98,7 +98,9 @@ func (p Pattern) Match(relative string) bool {
 
 // match goes back only to the latest **, so no pattern takes exponential time.
 func match(parts, names []string) bool {
-	star, resume, i := -1, 0, 0
+	star := -1
+	resume := 0
+	i := 0
 	for n := 0; n < len(names); {
 		switch {
 		case i < len(parts) && parts[i] == "**":

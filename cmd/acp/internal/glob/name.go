@@ -8,7 +8,9 @@ import (
 // matchName matches one name as git does. Package path refuses []a], [a-] and
 // [[:digit:]]. It goes back only to the latest star.
 func matchName(part, name string) bool {
-	star, resume, i := -1, 0, 0
+	star := -1
+	resume := 0
+	i := 0
 	for n := 0; n < len(name); {
 		if i < len(part) && part[i] == '*' {
 			i++
@@ -69,7 +71,9 @@ func matchSet(pattern string, r rune) (size int, ok bool) {
 			return i + 1, ok != negated
 		case rest[0] == '-' && low >= 0 && len(rest) > 1 && rest[1] != ']':
 			high, width := literal(rest[1:])
-			ok, low, size = ok || low <= r && r <= high, -1, width+1
+			ok = ok || low <= r && r <= high
+			low = -1
+			size = width + 1
 		case isClass:
 			ranges := classRanges(class)
 			if ranges == "" {
@@ -78,7 +82,8 @@ func matchSet(pattern string, r rune) (size int, ok bool) {
 			for ; ranges != ""; ranges = ranges[2:] {
 				ok = ok || rune(ranges[0]) <= r && r <= rune(ranges[1])
 			}
-			low, size = -1, len(class)+len("[::]")
+			low = -1
+			size = len(class) + len("[::]")
 		default:
 			if low, size = literal(rest); size == 0 {
 				return 0, false

@@ -51,7 +51,8 @@ func (p *parser) take(prefixes ...string) bool {
 
 func (p *parser) finish() {
 	if len(p.current.words)+len(p.current.redirects) > 0 {
-		p.commands, p.current = append(p.commands, p.current), new(command)
+		p.commands = append(p.commands, p.current)
+		p.current = new(command)
 	}
 }
 
@@ -90,7 +91,8 @@ func (p *parser) readDocuments() {
 		start, size := p.rest, 0
 		for p.rest != "" {
 			var line string
-			if line, p.rest, _ = strings.Cut(p.rest, "\n"); strings.TrimSpace(line) == d.end {
+			line, p.rest, _ = strings.Cut(p.rest, "\n")
+			if strings.TrimSpace(line) == d.end {
 				break
 			}
 			size = len(start) - len(p.rest)
@@ -145,7 +147,8 @@ func (p *parser) enclosed() string {
 		case '(':
 			open++
 		case ')':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				script := p.rest[:len(p.rest)-len(inner.rest)]
 				p.rest = inner.rest[1:]
 				return script

@@ -22,7 +22,8 @@ func (s *Session) Aside(ctx context.Context, question string, turn Turn) (string
 		record = abridge(record, room)
 		request := model.Request{System: turn.System, Effort: turn.Effort, Messages: []conversation.Message{conversation.UserText(record + "\n" + preface + question)}}
 		reply, err := turn.Client.Stream(ctx, request, func(model.Delta) {})
-		if room = len(record) / 2; errors.Is(err, model.ErrContextOverflow) && room >= smallestPiece {
+		room = len(record) / 2
+		if errors.Is(err, model.ErrContextOverflow) && room >= smallestPiece {
 			continue
 		} else if err == nil && strings.TrimSpace(reply.Message.Text()) == "" {
 			err = errors.New("the model gave no answer")

@@ -37,9 +37,11 @@ func (b *Budget) charge(request model.Request, reply model.Reply, steps int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	used := reply.Usage
-	b.answered, b.usage = b.answered+steps, sum(b.usage, used)
+	b.answered = b.answered + steps
+	b.usage = sum(b.usage, used)
 	if used.Input == 0 { // a budget holds for a server that reports nothing, too
-		used.Input, used.Output = conversation.Tokens(conversation.UserText(request.System))+conversation.Tokens(request.Messages...), conversation.Tokens(reply.Message)
+		used.Input = conversation.Tokens(conversation.UserText(request.System)) + conversation.Tokens(request.Messages...)
+		used.Output = conversation.Tokens(reply.Message)
 	}
 	b.spent += used.Input + used.Output
 }

@@ -73,14 +73,16 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 	}
 	var cancelled error
 	if errors.Is(err, context.Canceled) {
-		cancelled, err = context.Canceled, errors.New("the user cancelled the turn before this call was done")
+		cancelled = context.Canceled
+		err = errors.New("the user cancelled the turn before this call was done")
 	}
 	if err != nil {
 		result = tools.Result{Text: err.Error(), Failed: true}
 	}
 	answer := conversation.ToolResult{CallID: call.ID, Name: call.Name, Text: strings.ToValidUTF8(result.Text, "\ufffd"), Images: result.Images, IsError: result.Failed}
 	events := []sessionlog.Event{resultEvent(answer)}
-	if events[0].View, events[0].Seen = &call.View, result.Seen; result.Failed {
+	events[0].View, events[0].Seen = &call.View, result.Seen
+	if result.Failed {
 		call.View.Diff = nil
 	}
 	if result.Waited {

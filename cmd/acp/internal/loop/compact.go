@@ -38,7 +38,8 @@ func (r *run) askWithinWindow(ctx context.Context) (model.Reply, error) {
 	mark := int(float64(r.Window) * r.Watermark)
 	if room := max(mark-r.overhead(), r.Window/8); mark > 0 && !r.stuck && r.size() > mark {
 		_, err := r.compact(ctx, compaction{trigger: "auto", window: r.Window, recent: room / 3, least: room / 3})
-		if r.stuck = err != nil; r.stuck && ctx.Err() == nil {
+		r.stuck = err != nil
+		if r.stuck && ctx.Err() == nil {
 			r.user.Show(Notice{Text: err.Error(), Warning: true})
 		}
 	}
@@ -110,7 +111,8 @@ func (r *run) compact(ctx context.Context, c compaction) (*sessionlog.Compaction
 func recentStart(messages []conversation.Message, tokens int) int {
 	start := len(messages)
 	for i, message := range slices.Backward(messages) {
-		if tokens -= conversation.Tokens(message); tokens < 0 {
+		tokens -= conversation.Tokens(message)
+		if tokens < 0 {
 			break
 		} else if message.Role != conversation.RoleTool {
 			start = i
@@ -133,7 +135,8 @@ func keep(history History, cut, tokens int) (kept []conversation.Message, reques
 			dropped += conversation.Tokens(message)
 			continue
 		}
-		if kept = append(kept, unbound(message)); asked[i] {
+		kept = append(kept, unbound(message))
+		if asked[i] {
 			requests = append(requests, len(kept))
 		}
 	}
@@ -145,7 +148,8 @@ func keep(history History, cut, tokens int) (kept []conversation.Message, reques
 func unbound(message conversation.Message) conversation.Message {
 	plain := conversation.Message{Role: message.Role}
 	for _, part := range message.Parts {
-		if part.Opaque = nil; part.Call != nil {
+		part.Opaque = nil
+		if part.Call != nil {
 			call := *part.Call
 			call.Signature, part.Call = nil, &call
 		}

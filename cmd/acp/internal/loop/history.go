@@ -36,18 +36,22 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindSession:
 		h.Started = event.At()
 		if event.Settings != nil {
-			h.Settings, h.FirstMode, h.toldMode = *event.Settings, event.Settings.Mode, event.Settings.Mode
+			h.Settings = *event.Settings
+			h.FirstMode = event.Settings.Mode
+			h.toldMode = event.Settings.Mode
 		}
 	case sessionlog.KindSettings:
 		if event.Settings != nil {
 			h.Settings = *event.Settings
 		}
 	case sessionlog.KindMessage, sessionlog.KindNote:
-		if h.dequeue(event.Queued); event.Message != nil {
+		h.dequeue(event.Queued)
+		if event.Message != nil {
 			h.add(event)
 		}
 	case sessionlog.KindQueued:
-		if h.dequeue(event.Queued); event.Message != nil {
+		h.dequeue(event.Queued)
+		if event.Message != nil {
 			h.queued = append(h.queued, Request{*event.Message, event.Queued})
 		}
 	case sessionlog.KindTask:
@@ -61,9 +65,12 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindPlan:
 		h.Plan = event.Plan
 	case sessionlog.KindState:
-		if h.State = event.State; h.State == sessionlog.Refused {
+		h.State = event.State
+		if h.State == sessionlog.Refused {
 			kept := h.before.messages
-			h.Messages, h.Tokens, h.toldMode = h.Messages[:kept:kept], h.before.tokens, h.before.toldMode
+			h.Messages = h.Messages[:kept:kept]
+			h.Tokens = h.before.tokens
+			h.toldMode = h.before.toldMode
 			h.requests = nil
 		}
 	}
@@ -87,9 +94,12 @@ func (h *History) setTask(task sessionlog.Task) {
 }
 
 func (h *History) replace(c sessionlog.Compaction) {
-	h.Messages, h.Tokens, h.toldMode = slices.Clip(c.Context), c.After, h.FirstMode
+	h.Messages = slices.Clip(c.Context)
+	h.Tokens = c.After
+	h.toldMode = h.FirstMode
 	h.requests = slices.DeleteFunc(slices.Clone(c.Requests), func(i int) bool { return i < 0 || i >= len(c.Context) })
-	h.before.messages, h.before.toldMode = len(h.Messages), h.toldMode
+	h.before.messages = len(h.Messages)
+	h.before.toldMode = h.toldMode
 	if len(h.requests) > 0 {
 		h.before.messages = h.requests[0]
 	}
@@ -103,7 +113,9 @@ func (h *History) add(event sessionlog.Event) {
 	}
 	if event.Kind == sessionlog.KindMessage && message.Role == conversation.RoleUser {
 		if !h.inTurn() {
-			h.before.messages, h.before.tokens, h.before.toldMode = len(h.Messages), h.Tokens, h.toldMode
+			h.before.messages = len(h.Messages)
+			h.before.tokens = h.Tokens
+			h.before.toldMode = h.toldMode
 			h.requests = nil
 		}
 		h.requests = append(h.requests, len(h.Messages))
@@ -114,7 +126,8 @@ func (h *History) add(event sessionlog.Event) {
 	for _, call := range message.Calls() {
 		h.callIDs[call.ID] = true
 	}
-	h.Messages, h.Tokens = append(h.Messages, message), h.Tokens+conversation.Tokens(message)
+	h.Messages = append(h.Messages, message)
+	h.Tokens = h.Tokens + conversation.Tokens(message)
 	if event.Usage != nil && event.Usage.Input > 0 {
 		h.Tokens = event.Usage.Input + event.Usage.Output
 	}

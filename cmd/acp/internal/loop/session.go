@@ -76,7 +76,8 @@ func Open(log *sessionlog.Writer, gate *policy.Gate, ledger *tools.Ledger, user 
 		if err != nil {
 			return nil, err
 		}
-		if s.history.apply(event); event.Seen != nil {
+		s.history.apply(event)
+		if event.Seen != nil {
 			ledger.Restore(*event.Seen)
 		}
 	}

@@ -38,10 +38,12 @@ func (r *run) summarise(ctx context.Context, rest string, c compaction) (summary
 			return "", usage, err
 		}
 		r.Budget.charge(request, reply, 0)
-		if summary = abridge(strings.TrimSpace(reply.Message.Text()), 2*limit); summary == "" || reply.Stop == model.StopRefusal {
+		summary = abridge(strings.TrimSpace(reply.Message.Text()), 2*limit)
+		if summary == "" || reply.Stop == model.StopRefusal {
 			return "", usage, errors.New("the model gave no summary")
 		}
-		usage, rest = sum(usage, reply.Usage), rest[len(piece):]
+		usage = sum(usage, reply.Usage)
+		rest = rest[len(piece):]
 	}
 	return summary, usage, nil
 }

@@ -64,7 +64,8 @@ type run struct {
 }
 
 func (s *Session) newRun(turn Turn) *run {
-	turn.Tasks, turn.Budget = cmp.Or(turn.Tasks, new(tools.Tasks)), cmp.Or(turn.Budget, new(Budget))
+	turn.Tasks = cmp.Or(turn.Tasks, new(tools.Tasks))
+	turn.Budget = cmp.Or(turn.Budget, new(Budget))
 	if turn.Inbox == nil {
 		turn.Inbox = noInbox{}
 	}
@@ -93,7 +94,8 @@ func (s *Session) Run(ctx context.Context, request Request, turn Turn) (Outcome,
 		Finished: sessionlog.Completed, Cancelled: sessionlog.Cancelled, OutOfSteps: sessionlog.Limited, OutOfTokens: sessionlog.Limited, Refused: sessionlog.Refused,
 	}[r.Stop])
 	if err != nil {
-		ending.State, ending.Error = sessionlog.Failed, err.Error()
+		ending.State = sessionlog.Failed
+		ending.Error = err.Error()
 	}
 	if logErr := s.Record(append(r.last, ending)...); err == nil {
 		err = logErr
@@ -116,7 +118,8 @@ func (r *run) step(ctx context.Context) (more bool, err error) {
 	if ctx.Err() != nil {
 		return false, ctx.Err()
 	}
-	if r.Stop = r.Budget.takeStep(); r.Stop != Finished {
+	r.Stop = r.Budget.takeStep()
+	if r.Stop != Finished {
 		return false, nil
 	}
 	news := r.notes()

@@ -28,7 +28,8 @@ func (f frames) Read() ([]byte, error) {
 		if err != nil && err != bufio.ErrBufferFull {
 			return nil, err
 		}
-		if passed += len(line); passed > maxHeaders {
+		passed += len(line)
+		if passed > maxHeaders {
 			return nil, fmt.Errorf("what it printed before a message is longer than the limit of %d MiB", maxHeaders>>20)
 		}
 		header := strings.ToLower(strings.TrimSpace(string(line)))

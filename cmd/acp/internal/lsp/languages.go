@@ -37,7 +37,8 @@ func languages() []Language {
 func LanguageOf(path string) (Language, error) {
 	var names []string
 	for _, language := range languages() {
-		if names = append(names, language.Name); language.idOf(path) != "" {
+		names = append(names, language.Name)
+		if language.idOf(path) != "" {
 			return language, nil
 		}
 	}

@@ -131,7 +131,8 @@ func (p Project) Lines(path string) ([]string, error) {
 func walk(root string, visit func(path string, entry fs.DirEntry)) {
 	left := 100_000
 	filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch left--; {
+		left--
+		switch {
 		case left < 0:
 			return fs.SkipAll
 		case err != nil || path == root:

@@ -41,7 +41,8 @@ func (e encoding) width(r rune) int {
 // units returns the offset in line of a column.
 func (e encoding) units(line string, column int) (units int) {
 	for _, r := range line {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			break
 		}
 		units += e.width(r)
@@ -53,7 +54,8 @@ func (e encoding) units(line string, column int) (units int) {
 func (e encoding) column(line string, units int) int {
 	column := 1
 	for _, r := range line {
-		if units -= e.width(r); units < 0 {
+		units -= e.width(r)
+		if units < 0 {
 			return column
 		}
 		column++

@@ -59,7 +59,8 @@ func (s *Server) locate(ctx context.Context, method string, at Place, more json.
 		return nil, fmt.Errorf("%s has no line %d", at.Path, at.Line)
 	}
 	params := about(at.Path)
-	params.Position, params.Context = &position{at.Line - 1, s.encoding.units(open.lines[at.Line-1], at.Column)}, more
+	params.Position = &position{at.Line - 1, s.encoding.units(open.lines[at.Line-1], at.Column)}
+	params.Context = more
 	var answer json.RawMessage
 	if err := s.call(ctx, method, params, &answer); err != nil {
 		return nil, err
@@ -134,7 +135,8 @@ func flatten(tree []symbol, path, container string, place func(string, position)
 			node.Kind = 0
 		}
 		if node.Location != nil {
-			path, node.Selection = pathOf(node.Location.URI), node.Location.Range
+			path = pathOf(node.Location.URI)
+			node.Selection = node.Location.Range
 		}
 		symbols = append(symbols, Symbol{place(path, node.Selection.Start), node.Name, kinds[node.Kind], cmp.Or(node.Container, container)})
 		symbols = append(symbols, flatten(node.Children, path, node.Name, place)...)

@@ -134,7 +134,8 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 }
 
 func (s *Server) failure() error {
-	if <-s.ended; s.broken != nil {
+	<-s.ended
+	if s.broken != nil {
 		return fmt.Errorf("%s: %w", s.name, s.broken)
 	}
 	return fmt.Errorf("%s: %s", s.name, text.Cut(text.Line(s.service.Failure().Error()), 1000))
@@ -146,7 +147,8 @@ func (s *Server) handle(_ context.Context, r *jsonrpc.Request) (any, error) {
 		Items         []json.RawMessage
 		Registrations []struct{ Method string }
 	}
-	switch r.Decode(&params); r.Method {
+	r.Decode(&params)
+	switch r.Method {
 	case "textDocument/publishDiagnostics":
 		s.takeReport(r)
 	case "workspace/configuration":

@@ -68,9 +68,11 @@ func (s *Server) sync() {
 	var touched []string
 	for path, now := range s.stamps {
 		if before, existed := old[path]; !existed {
-			events, touched = append(events, fileEvent{uriOf(path), created}), append(touched, path)
+			events = append(events, fileEvent{uriOf(path), created})
+			touched = append(touched, path)
 		} else if before != now {
-			events, touched = append(events, fileEvent{uriOf(path), changed}), append(touched, path)
+			events = append(events, fileEvent{uriOf(path), changed})
+			touched = append(touched, path)
 		}
 		delete(old, path)
 	}
@@ -125,8 +127,10 @@ func (s *Server) send(path string, lines []string) {
 		s.reports[path] = outdated
 	})
 	content, params := strings.Join(lines, "\n"), about(path)
-	if params.Document.Version = s.version; s.documents[path] == nil {
-		params.Document.Language, params.Document.Text = s.language.idOf(path), &content
+	params.Document.Version = s.version
+	if s.documents[path] == nil {
+		params.Document.Language = s.language.idOf(path)
+		params.Document.Text = &content
 		s.conn.Notify("textDocument/didOpen", params)
 	} else {
 		params.Changes = []wholeText{{content}}

@@ -44,7 +44,8 @@ func (q *query) definition(ctx context.Context, in nameInput) error {
 			return err
 		})
 	}
-	if q.show(places); len(places) == 0 {
+	q.show(places)
+	if len(places) == 0 {
 		q.say("no definition was found")
 	}
 	return err
@@ -122,7 +123,8 @@ func (q *query) search(ctx context.Context, name string) ([]lsp.Symbol, error) {
 			})
 		})
 	}
-	if asking.Wait(); !slices.Contains(failures, nil) {
+	asking.Wait()
+	if !slices.Contains(failures, nil) {
 		return nil, errors.Join(failures...)
 	}
 	for _, failure := range failures {

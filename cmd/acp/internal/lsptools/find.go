@@ -15,7 +15,8 @@ import (
 // find returns the one place that the model points at, or for a bare name its
 // definitions. Without an error there is at least one.
 func (q *query) find(ctx context.Context, in nameInput) ([]lsp.Place, error) {
-	if in.Symbol = strings.TrimSuffix(strings.TrimSpace(in.Symbol), "()"); in.Symbol == "" && (in.Path == "" || in.Line < 1 || in.Column < 1) {
+	in.Symbol = strings.TrimSuffix(strings.TrimSpace(in.Symbol), "()")
+	if in.Symbol == "" && (in.Path == "" || in.Line < 1 || in.Column < 1) {
 		return nil, errors.New("give a symbol, or a path, line and column")
 	} else if in.Path == "" {
 		return q.definitionsOf(ctx, in.Symbol)
@@ -77,7 +78,8 @@ func named(symbols []lsp.Symbol, name string) []lsp.Place {
 		if column := columnOf(s.Source, last, s.Column); column > 0 { // some servers point at the keyword before it
 			s.Column = column
 		}
-		if all = append(all, s.Place); owner != "" && columnOf(s.Container+" "+s.Name, owner, 0) > 0 {
+		all = append(all, s.Place)
+		if owner != "" && columnOf(s.Container+" "+s.Name, owner, 0) > 0 {
 			owned = append(owned, s.Place)
 		}
 	}

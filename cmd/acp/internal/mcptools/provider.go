@@ -131,7 +131,8 @@ func (p *Provider) Close() {
 	var closing sync.WaitGroup
 	for _, peer := range p.peers {
 		closing.Go(func() {
-			if <-peer.started; peer.client != nil {
+			<-peer.started
+			if peer.client != nil {
 				peer.client.Close()
 			}
 		})

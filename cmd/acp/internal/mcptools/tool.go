@@ -41,7 +41,8 @@ func nameOf(server mcp.Server, tool string, taken map[string]bool) string {
 func schemaOf(tool mcp.Tool) json.RawMessage {
 	var schema jsonx.Object
 	jsonx.Unmarshal(tool.Schema, &schema)
-	if schema.Set("type", json.RawMessage(`"object"`)); schema.Get("properties") == nil {
+	schema.Set("type", json.RawMessage(`"object"`))
+	if schema.Get("properties") == nil {
 		schema.Set("properties", json.RawMessage(`{}`))
 	}
 	encoded, _ := jsonx.Marshal(schema) // it has just been decoded

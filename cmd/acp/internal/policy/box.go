@@ -34,7 +34,8 @@ func (b *Box) options() (options sandbox.Options, err error) {
 		b.temp, b.removeTemp, err = sandbox.MakeTemp()
 	}
 	options = b.Options
-	options.Temp, options.Type = b.temp, cmp.Or(b.chosen, options.Type)
+	options.Temp = b.temp
+	options.Type = cmp.Or(b.chosen, options.Type)
 	return options, err
 }
 

@@ -83,7 +83,8 @@ func (s Session) agentsFiles() (sections []string) {
 		path := filepath.Join(dir, "AGENTS.md")
 		data, err := disk.Settings.Read(path)
 		if err == nil && !s.Readable(path) {
-			data, err = nil, fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
+			data = nil
+			err = fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			diag.Warnf("skipped instructions: %v", err)

@@ -92,7 +92,8 @@ func (w *anthropic) describe(ctx context.Context, c *client) *anthropicModel {
 		return known
 	}
 	var described anthropicModel
-	if c.peek(ctx, c.anthropicRequest("/models/"+url.PathEscape(c.Name), anthropicVersion), &described); ctx.Err() == nil {
+	c.peek(ctx, c.anthropicRequest("/models/"+url.PathEscape(c.Name), anthropicVersion), &described)
+	if ctx.Err() == nil {
 		w.described.Store(&described)
 	}
 	return &described
@@ -212,7 +213,8 @@ func anthropicBlocks(parts []model.Part) (blocks []anthropicBlock) {
 		case p.Image != nil:
 			b = image(*p.Image)
 		case p.Reasoning != nil:
-			if b = decode[anthropicBlock](p.Reasoning.Opaque); b.Type == "thinking" {
+			b = decode[anthropicBlock](p.Reasoning.Opaque)
+			if b.Type == "thinking" {
 				b.Thinking = &p.Reasoning.Text
 			}
 		case p.Call != nil:

@@ -66,7 +66,8 @@ func (s *anthropicStream) start(first anthropicBlock) (b *block) {
 		b = s.add(textBlock)
 		s.write(b, first.Text)
 	case "thinking":
-		if b = s.add(reasoningBlock); first.Thinking != nil {
+		b = s.add(reasoningBlock)
+		if first.Thinking != nil {
 			s.write(b, *first.Thinking)
 		}
 		signThinking(b, first.Signature)
@@ -75,7 +76,8 @@ func (s *anthropicStream) start(first anthropicBlock) (b *block) {
 		b.opaque = encode(first)
 	case "tool_use":
 		b = s.add(callBlock)
-		if b.id, b.name = first.ID, first.Name; len(first.Input) > len("null") { // some gateways send it whole
+		b.id, b.name = first.ID, first.Name
+		if len(first.Input) > len("null") { // some gateways send it whole
 			s.write(b, string(first.Input))
 		}
 	}

@@ -111,7 +111,8 @@ func (a *attempt) switchesThinking() bool {
 func (body *chatRequest) setEffort(a *attempt) {
 	effort := a.req.Effort
 	if effort != "" && a.switchesThinking() && a.may("the thinking switch", "thinking.type", "`thinking`", "'thinking'") {
-		if body.Thinking = (&thinking{Type: "enabled"}); effort == "none" {
+		body.Thinking = (&thinking{Type: "enabled"})
+		if effort == "none" {
 			body.Thinking.Type = "disabled"
 			return
 		}
@@ -158,7 +159,8 @@ func chatUser(parts []model.Part) chatMessage {
 	for _, p := range parts {
 		part := chatPart{Type: "text", Text: p.Text}
 		if p.Image != nil {
-			part.Type, part.Image.URL = "image_url", dataURL(p.Image)
+			part.Type = "image_url"
+			part.Image.URL = dataURL(p.Image)
 		} else {
 			texts = append(texts, p.Text)
 		}
@@ -178,8 +180,10 @@ func chatAssistant(a *attempt, m model.Message, reasoningRequired bool) chatMess
 	for _, p := range m.Parts {
 		if p.Call != nil {
 			call := chatCall{ID: p.Call.ID, Type: "function", Extra: decode[json.RawMessage](p.Call.Signature)}
-			call.Function.Name, call.Function.Arguments = p.Call.Name, encode(p.Call.Arguments)
-			if out.Calls = append(out.Calls, call); out.Content == "" && !reasoningRequired {
+			call.Function.Name = p.Call.Name
+			call.Function.Arguments = encode(p.Call.Arguments)
+			out.Calls = append(out.Calls, call)
+			if out.Content == "" && !reasoningRequired {
 				out.Content = nil
 			}
 		}

@@ -79,7 +79,8 @@ func (s *chatStream) handle(chunk *chatChunk, data []byte) error {
 	s.content(delta.Content + delta.Refusal)
 	s.refused = s.refused || delta.Refusal != ""
 	for _, detail := range delta.Details {
-		if s.mergeDetail(detail); len(s.details) > maxBlocks {
+		s.mergeDetail(detail)
+		if len(s.details) > maxBlocks {
 			return errTooManyParts()
 		}
 	}
@@ -116,7 +117,8 @@ func (s *chatStream) content(text string) {
 	text, s.held = s.held+text, ""
 	if trimmed := strings.TrimLeft(text, " \r\n"); s.tags == beforeText {
 		if strings.HasPrefix(trimmed, opening) {
-			s.tags, text = inThink, trimmed[len(opening):]
+			s.tags = inThink
+			text = trimmed[len(opening):]
 		} else if strings.HasPrefix(opening, trimmed) && len(text) < 100 {
 			s.held = text
 			return
@@ -129,13 +131,15 @@ func (s *chatStream) content(text string) {
 		if i := strings.LastIndexByte(thought, '<'); !closed && i >= 0 && strings.HasPrefix(closing, thought[i:]) {
 			thought, s.held = thought[:i], thought[i:]
 		}
-		if s.extend(&s.reasoning, reasoningBlock, thought); !closed {
+		s.extend(&s.reasoning, reasoningBlock, thought)
+		if !closed {
 			return
 		}
 		s.tags, text = afterThink, rest
 	}
 	if s.tags == afterThink {
-		if text = strings.TrimLeft(text, "\r\n"); text != "" {
+		text = strings.TrimLeft(text, "\r\n")
+		if text != "" {
 			s.tags = inText
 		}
 	}
@@ -159,11 +163,14 @@ func (s *chatStream) mergeCall(call chatCall) {
 	if another {
 		b = s.add(callBlock)
 	}
-	if s.last = b; call.Index != nil {
+	s.last = b
+	if call.Index != nil {
 		s.calls[*call.Index] = b
 	}
-	b.id, b.name = cmp.Or(b.id, call.ID), cmp.Or(b.name, name)
-	if s.write(b, fragment); isSet(call.Extra) {
+	b.id = cmp.Or(b.id, call.ID)
+	b.name = cmp.Or(b.name, name)
+	s.write(b, fragment)
+	if isSet(call.Extra) {
 		b.opaque = call.Extra
 	}
 }

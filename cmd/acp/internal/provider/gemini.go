@@ -98,7 +98,9 @@ func (gemini) exchange(ctx context.Context, a *attempt) error {
 	return a.post(ctx, req, body, func(response *http.Response) error {
 		stream := geminiStream{reply: a.reply}
 		read := func(response *http.Response) error {
-			stream.token, stream.stop, stream.before = "", "", stream.usage
+			stream.token = ""
+			stream.stop = ""
+			stream.before = stream.usage
 			return readEvents(response, a.reply, stream.handle)
 		}
 		err := read(response)
@@ -164,8 +166,10 @@ func geminiParts(parts []model.Part, calls map[string]*geminiCall) (out []gemini
 		case p.Call != nil:
 			mark := decode[geminiMark](p.Call.Signature)
 			part = geminiPart{Signature: mark.Signature, Call: &geminiCall{ID: mark.ID, Name: p.Call.Name, Args: json.RawMessage(p.Call.Arguments)}}
-			if calls[p.Call.ID] = part.Call; first {
-				part.Signature, first = cmp.Or(mark.Signature, unsigned), false
+			calls[p.Call.ID] = part.Call
+			if first {
+				part.Signature = cmp.Or(mark.Signature, unsigned)
+				first = false
 			}
 		case p.Result != nil:
 			call, key := cmp.Or(calls[p.Result.CallID], &geminiCall{Name: p.Result.Name}), "output"
@@ -240,7 +244,8 @@ func (s *geminiStream) part(p geminiPart) {
 	var b *block
 	switch last := len(s.blocks) - 1; {
 	case p.Call != nil:
-		b, mark.ID = s.add(callBlock), p.Call.ID
+		b = s.add(callBlock)
+		mark.ID = p.Call.ID
 		b.id, b.name = p.Call.ID, p.Call.Name
 		s.write(b, cmp.Or(string(p.Call.Args), "{}"))
 	case last >= 0 && s.blocks[last].kind == k && s.blocks[last].opaque == nil && p.Signature == "":

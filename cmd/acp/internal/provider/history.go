@@ -27,7 +27,8 @@ func (a *attempt) prepare(req model.Request) model.Request {
 		says := false
 		for _, p := range m.Parts {
 			if p, keep := a.preparePart(p, &ids); keep {
-				parts, says = append(parts, p), says || p.Reasoning == nil && (p.Opaque == nil || p.Text != "")
+				parts = append(parts, p)
+				says = says || p.Reasoning == nil && (p.Opaque == nil || p.Text != "")
 			}
 		}
 		last := len(req.Messages) - 1
@@ -46,11 +47,14 @@ func (a *attempt) preparePart(p model.Part, ids *callIDs) (_ model.Part, keep bo
 		return p, a.own(p.Reasoning.Opaque) != nil
 	case p.Call != nil:
 		call := *p.Call
-		call.ID, call.Arguments, call.Signature = ids.call(call.ID), objectArguments(call.Arguments), a.own(call.Signature)
+		call.ID = ids.call(call.ID)
+		call.Arguments = objectArguments(call.Arguments)
+		call.Signature = a.own(call.Signature)
 		return model.Part{Call: &call}, true
 	case p.Result != nil:
 		result := *p.Result
-		result.CallID, result.Images = ids.result(result.CallID), nil
+		result.CallID = ids.result(result.CallID)
+		result.Images = nil
 		for _, image := range p.Result.Images {
 			if a.mayShow(image) {
 				result.Images = append(result.Images, image)
@@ -116,7 +120,8 @@ func (c *callIDs) call(id string) string {
 	if id == "" || c.taken[id] || len(id) > 64 || !c.strict && len(id) > 40 || c.strict && strings.Trim(id, plain) != "" {
 		name = "call_" + hash(fmt.Append(nil, id, len(c.taken)))
 	}
-	c.taken[name], c.open[id] = true, append(c.open[id], name)
+	c.taken[name] = true
+	c.open[id] = append(c.open[id], name)
 	return name
 }
 

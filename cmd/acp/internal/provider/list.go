@@ -101,7 +101,8 @@ func checkOllamaWindow(ctx context.Context, a *attempt) error {
 	size := len(a.req.System) + len(encode(a.req.Tools))
 	for _, m := range a.req.Messages {
 		for _, p := range m.Parts {
-			if size += len(p.Text); p.Result != nil {
+			size += len(p.Text)
+			if p.Result != nil {
 				size += len(p.Result.Text)
 			} else if p.Call != nil {
 				size += len(p.Call.Arguments)
@@ -162,7 +163,8 @@ func (*anthropic) list(ctx context.Context, c *client) (listed []Listed, err err
 		for _, m := range page.Data {
 			listed = append(listed, Listed{m.ID, m.Window, m.MaxOutput, m.efforts()})
 		}
-		if after = "&after_id=" + url.QueryEscape(page.Last); !page.More {
+		after = "&after_id=" + url.QueryEscape(page.Last)
+		if !page.More {
 			break
 		}
 	}
@@ -189,7 +191,8 @@ func (gemini) list(ctx context.Context, c *client) (listed []Listed, err error) 
 				listed = append(listed, Listed{Name: strings.TrimPrefix(m.Name, "models/"), ContextWindow: m.InputTokenLimit, MaxOutput: m.OutputTokenLimit})
 			}
 		}
-		if after = "&pageToken=" + url.QueryEscape(page.NextPageToken); page.NextPageToken == "" {
+		after = "&pageToken=" + url.QueryEscape(page.NextPageToken)
+		if page.NextPageToken == "" {
 			break
 		}
 	}

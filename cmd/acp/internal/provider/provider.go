@@ -181,7 +181,8 @@ func (c *client) withBody(req httpretry.Request, body any) (_ httpretry.Request,
 		return req, err
 	}
 	for _, member := range c.Body {
-		if members.Set(member.Key, member.Value); string(member.Value) == "null" {
+		members.Set(member.Key, member.Value)
+		if string(member.Value) == "null" {
 			members.Delete(member.Key)
 		}
 	}
@@ -199,7 +200,8 @@ func (c *client) request(path string, headers ...string) httpretry.Request {
 		path += "?" + query
 	}
 	if up, ok := strings.CutPrefix(path, "/../"); ok { // beside the version, wherever the base has one
-		base, path = strings.TrimSuffix(strings.TrimSuffix(base, "/v1"), "/v1beta"), "/"+up
+		base = strings.TrimSuffix(strings.TrimSuffix(base, "/v1"), "/v1beta")
+		path = "/" + up
 	}
 	req := httpretry.Request{URL: base + path, Header: http.Header{}}
 	for i := 0; i < len(headers); i += 2 {

@@ -76,7 +76,8 @@ func (k *talk) try(lines ...string) (model.Reply, error) {
 	reply, err := k.client.Stream(k.Context(), k.req, func(d model.Delta) {
 		k.shown.Text, k.shown.Reasoning = k.shown.Text+d.Text, k.shown.Reasoning+d.Reasoning
 		if d.Retry != "" {
-			k.shown, k.retries = model.Delta{}, append(k.retries, d.Retry)
+			k.shown = model.Delta{}
+			k.retries = append(k.retries, d.Retry)
 		}
 	})
 	k.same(string(encode(k.req)), string(before))

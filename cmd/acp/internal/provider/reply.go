@@ -59,7 +59,8 @@ func (r *reply) add(k kind) *block {
 }
 
 func (r *reply) write(b *block, text string) {
-	if r.size += len(text); r.size > maxText {
+	r.size += len(text)
+	if r.size > maxText {
 		return
 	}
 	b.text.WriteString(text)

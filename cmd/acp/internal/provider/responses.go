@@ -114,7 +114,8 @@ func inputItems(m model.Message) (items []any) {
 		default:
 			item = inputItem{Type: "message", Role: "assistant", Content: p.Text}
 		}
-		items, thoughts = append(append(items, thoughts...), item), nil
+		items = append(append(items, thoughts...), item)
+		thoughts = nil
 	}
 	return items
 }
@@ -217,12 +218,16 @@ func (s *responsesStream) done(index int, raw json.RawMessage) {
 		b = s.item(index, textBlock)
 		b.opaque = encode(rest)
 	case item.Type == "reasoning":
-		if b = s.item(index, reasoningBlock); item.Encrypted != "" {
+		b = s.item(index, reasoningBlock)
+		if item.Encrypted != "" {
 			b.opaque = raw
 		}
 	case item.Type == "function_call" && item.Status != "incomplete":
-		b, whole = s.item(index, callBlock), item.Arguments
-		b.id, b.name, b.opaque = item.CallID, item.Name, encode(rest)
+		b = s.item(index, callBlock)
+		whole = item.Arguments
+		b.id = item.CallID
+		b.name = item.Name
+		b.opaque = encode(rest)
 	default:
 		return
 	}

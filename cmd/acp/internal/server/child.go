@@ -37,7 +37,8 @@ func (c child) callID(id string) string {
 }
 
 func (c child) call(call loop.Call) loop.Call {
-	if call.ID = c.callID(call.ID); !c.apart() {
+	call.ID = c.callID(call.ID)
+	if !c.apart() {
 		call.View.Title = c.task + ": " + call.View.Title
 	}
 	return call

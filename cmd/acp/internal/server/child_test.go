@@ -82,7 +82,8 @@ func TestChildrenRunAtOnceAndTakeFollowUps(t *testing.T) {
 	r.has(strings.Join(requests[len(requests)-2].History, "\n"), "assistant: from ")
 	r.has(r.prompt(id, delegate(`,"id":"../t9"`, "SAY x")), "there is no child")
 	var listed acp.ListResponse
-	if r.call(acp.MethodList, nil, &listed); len(listed.Sessions) != 1 {
+	r.call(acp.MethodList, nil, &listed)
+	if len(listed.Sessions) != 1 {
 		t.Errorf("listed %+v", listed)
 	}
 }
@@ -109,7 +110,8 @@ func TestChildrenSpendTheParentsBudget(t *testing.T) {
 	r := rigWith(t, Options{}, acp.Flags{MaxSteps: 4}, 0)
 	r.initialize(acp.ClientCapabilities{})
 	endless := delegate("", `CALL list {}`, "NEXT", `CALL glob {"pattern":"a"}`, "NEXT", `CALL glob {"pattern":"b"}`)
-	if r.ends(r.send(r.newSession(), endless, endless, endless), acp.StopMaxRequests); len(r.model.Requests()) != 4 {
+	r.ends(r.send(r.newSession(), endless, endless, endless), acp.StopMaxRequests)
+	if len(r.model.Requests()) != 4 {
 		t.Errorf("%d requests were made", len(r.model.Requests()))
 	}
 }
@@ -141,7 +143,9 @@ func TestTheSameDelegationOverAndOverIsALoop(t *testing.T) {
 func TestATaskInTheEditorsTerminal(t *testing.T) {
 	r := rigWith(t, Options{}, acp.Flags{PermissionMode: "full_control"}, 0)
 	r.initialize(acp.ClientCapabilities{Terminal: true})
-	id, printed, ended := r.newSession(), "", ""
+	id := r.newSession()
+	printed := ""
+	ended := ""
 	r.onRequest(func(ctx context.Context, request *jsonrpc.Request) (any, error) {
 		switch request.Method {
 		case acp.MethodTerminalWait:
@@ -159,7 +163,8 @@ func TestATaskInTheEditorsTerminal(t *testing.T) {
 	for !strings.Contains(r.history(), "length 9") {
 		r.prompt(id, `CALL task {"action":"wait","id":"t1","wait_seconds":0}`)
 	}
-	if r.call(acp.MethodClose, acp.SessionRef{SessionID: id}, nil); ended != acp.MethodTerminalKill+acp.MethodTerminalRelease || strings.Count(r.history(), "tool: length 0") != 1 {
+	r.call(acp.MethodClose, acp.SessionRef{SessionID: id}, nil)
+	if ended != acp.MethodTerminalKill+acp.MethodTerminalRelease || strings.Count(r.history(), "tool: length 0") != 1 {
 		t.Errorf("the terminal got %q, and the model %q", ended, r.history())
 	}
 }

@@ -26,7 +26,8 @@ func save(choose func(*modelconfig.Config)) string {
 
 func chooseSandbox(_ context.Context, s *session, backend string) (reply, error) {
 	outcome := "The types are auto, " + strings.Join(sandbox.Backends(), ", ") + "."
-	if backend = strings.ToLower(backend); backend != "" {
+	backend = strings.ToLower(backend)
+	if backend != "" {
 		if err := s.agent.SetSandbox(backend); err != nil {
 			return reply{}, err
 		}
@@ -41,7 +42,8 @@ func chooseSandbox(_ context.Context, s *session, backend string) (reply, error)
 func chooseModel(_ context.Context, s *session, argument string) (reply, error) {
 	words, verb := strings.Fields(argument), "use"
 	if len(words) > 0 && (strings.EqualFold(words[0], "use") || strings.EqualFold(words[0], "del")) {
-		verb, words = strings.ToLower(words[0]), words[1:]
+		verb = strings.ToLower(words[0])
+		words = words[1:]
 	}
 	switch {
 	case len(words) == 0:

@@ -16,7 +16,8 @@ import (
 func listEndpoint(ctx context.Context, r *jsonrpc.Request, params acp.ModelsRequest) (any, error) {
 	entry, env := modelconfig.Entry{Provider: params.Provider, BaseURL: params.BaseURL}, environ.Env(os.Environ())
 	if params.Key != "" { // by a variable, so that nothing in the key is expanded
-		entry.APIKey, env = "${the key}", env.With("the key", params.Key)
+		entry.APIKey = "${the key}"
+		env = env.With("the key", params.Key)
 	}
 	m, err := entry.Resolve(env)
 	if err != nil {

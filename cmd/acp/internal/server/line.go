@@ -100,7 +100,8 @@ func (in inbox) Take() (requests []loop.Request) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, p := range in.joiners() {
-		p.joined, requests = in.running, append(requests, p.request)
+		p.joined = in.running
+		requests = append(requests, p.request)
 	}
 	return requests
 }

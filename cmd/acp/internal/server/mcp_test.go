@@ -34,7 +34,8 @@ func TestClientsMCPServers(t *testing.T) {
 	asks := func(count int, lines ...string) {
 		t.Helper()
 		before := len(questions)
-		if r.prompt(id, lines...); len(questions)-before != count {
+		r.prompt(id, lines...)
+		if len(questions)-before != count {
 			t.Errorf("%q took %d questions", lines, len(questions)-before)
 		}
 	}
@@ -50,7 +51,8 @@ func TestClientsMCPServers(t *testing.T) {
 		t.Errorf("the tools went from %q to %q", first, r.asked().Tools)
 	}
 	r.call(acp.MethodSetMode, map[string]string{"sessionId": id, "modeId": "plan"}, nil)
-	if asks(1, hi); !slices.Contains(r.asked().Tools, "web__grown") {
+	asks(1, hi)
+	if !slices.Contains(r.asked().Tools, "web__grown") {
 		t.Error("the next turn lacks the new tool")
 	}
 }

@@ -49,10 +49,12 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 	case isCommand:
 		response, err = command.answer(ctx, open, argument)
 	case place.joined != nil: // the usage is in the first prompt's answer
-		response, err = responseTo(loop.Outcome{Stop: place.joined.outcome.Stop}), place.joined.err
+		response = responseTo(loop.Outcome{Stop: place.joined.outcome.Stop})
+		err = place.joined.err
 	default:
 		place.outcome, place.err = open.agent.Prompt(ctx, place.request, inbox{&open.line, place})
-		response, err = responseTo(place.outcome), place.err
+		response = responseTo(place.outcome)
+		err = place.err
 	}
 	if errors.Is(err, modelconfig.ErrNoModel) {
 		return nil, jsonrpc.WithCode(acp.CodeNoModel, err)

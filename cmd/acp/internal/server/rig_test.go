@@ -177,7 +177,8 @@ func taken[T acp.Update](r *rig, id string) (found []T) {
 	defer r.mu.Unlock()
 	for i, update := range r.updates[id] {
 		if u, ok := update.(T); ok {
-			found, r.updates[id][i] = append(found, u), nil
+			found = append(found, u)
+			r.updates[id][i] = nil
 		}
 	}
 	return found

@@ -129,7 +129,8 @@ func (s *server) initialize(_ context.Context, _ *jsonrpc.Request, params acp.In
 		},
 	}
 	if s.Auth.required() {
-		response.AuthMethods, response.Capabilities.Auth.Logout = []acp.AuthMethod{s.Auth.method()}, yes
+		response.AuthMethods = []acp.AuthMethod{s.Auth.method()}
+		response.Capabilities.Auth.Logout = yes
 	}
 	return response, nil
 }

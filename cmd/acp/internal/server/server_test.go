@@ -110,7 +110,8 @@ func TestWaysToEndATurn(t *testing.T) {
 		r.ends(r.send(id, "SAY long", "STOP max_output"), acp.StopMaxTokens)
 		history := strings.Join(r.asked().History, "\n")
 		r.has(history, "assistant: x")
-		if r.has(history, "SAY queued"); strings.Contains(history, "unkind") {
+		r.has(history, "SAY queued")
+		if strings.Contains(history, "unkind") {
 			t.Errorf("a refused turn stayed in %q", history)
 		}
 	}
@@ -158,7 +159,8 @@ func TestApprovals(t *testing.T) {
 	answer(acp.AllowOnce, "")
 	r.put(r.dir+"/.mcp.json", "")
 	r.has(r.prompt(id, `CALL write {"path":".mcp.json","content":"{}"}`), "Replaced")
-	if r.prompt(id, `CALL write {"path":"plain","content":""}`, `CALL write {"path":".mcp.json","content":"[]"}`); len(asked) != 5 {
+	r.prompt(id, `CALL write {"path":"plain","content":""}`, `CALL write {"path":".mcp.json","content":"[]"}`)
+	if len(asked) != 5 {
 		t.Errorf("the questions were %q", asked)
 	}
 }
@@ -172,7 +174,8 @@ func TestEditorFiles(t *testing.T) {
 	r.put(r.dir+"/f", "saved")
 	r.onRequest(func(_ context.Context, request *jsonrpc.Request) (any, error) {
 		var file acp.FileRequest
-		if request.Decode(&file); file.Content != nil && file.Path == r.dir+"/f" {
+		request.Decode(&file)
+		if file.Content != nil && file.Path == r.dir+"/f" {
 			buffer = *file.Content
 		}
 		return acp.FileResponse{Content: &buffer}, nil
@@ -205,7 +208,9 @@ func TestContentSettingsAndReplay(t *testing.T) {
 	}
 	r.call(acp.MethodClose, acp.SessionRef{SessionID: id}, nil)
 	for _, how := range []string{"live", "replayed"} {
-		said, calls, plans := r.said(id), taken[acp.ToolCall](r, id), taken[acp.PlanUpdate](r, id)
+		said := r.said(id)
+		calls := taken[acp.ToolCall](r, id)
+		plans := taken[acp.PlanUpdate](r, id)
 		if said != "seen!" || len(calls) != 3 || calls[1].Title != "Read pic" || len(plans) != 1 || plans[0].Entries[0].Content != "look" {
 			t.Errorf("%s: %q, %+v and %+v", how, said, calls, plans)
 		}

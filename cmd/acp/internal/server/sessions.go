@@ -96,7 +96,9 @@ func (s *server) open(id string, stored sessionlog.Session, setup agent.Setup) (
 		return nil, badParams("a session named %q is already open, in %s", id, open.agent.Dir())
 	}
 	open = &session{id: id, conn: s.conn, client: s.client}
-	setup.User, setup.Child, setup.Client = open, open.child, open.editor()
+	setup.User = open
+	setup.Child = open.child
+	setup.Client = open.editor()
 	if stored == "" {
 		open.agent, err = s.runtime.Create(id, setup)
 	} else {
@@ -131,7 +133,8 @@ func (s *server) setup(params acp.SessionRequest) (setup agent.Setup, err error)
 		}
 		setup.MoreDirs = append(setup.MoreDirs, dir)
 	}
-	if setup.MCPServers = params.MCPServers; params.SystemPrompt == nil {
+	setup.MCPServers = params.MCPServers
+	if params.SystemPrompt == nil {
 		return setup, nil
 	} else if params.SystemPrompt.Mode != "append" {
 		return setup, badParams("a systemPrompt can only have the mode append, not %q", params.SystemPrompt.Mode)

@@ -97,7 +97,8 @@ func (s *session) showLogged(event sessionlog.Event) {
 func (s *session) replay() error {
 	calls, count := map[string]conversation.ToolCall{}, 0
 	for event, err := range s.agent.Log.Events() {
-		if count++; err != nil {
+		count++
+		if err != nil {
 			return err
 		}
 		id := fmt.Sprint("event-", count)
@@ -152,7 +153,9 @@ func announce(call loop.Call) acp.ToolCall {
 }
 
 func conclude(call acp.ToolCall, result conversation.ToolResult, view sessionlog.View) acp.ToolCall {
-	call.ID, call.Status, call.Content = result.CallID, acp.StatusCompleted, diffContent(view)
+	call.ID = result.CallID
+	call.Status = acp.StatusCompleted
+	call.Content = diffContent(view)
 	if result.IsError {
 		call.Status = acp.StatusFailed
 	}

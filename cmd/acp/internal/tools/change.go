@@ -115,7 +115,9 @@ func (c change) view() sessionlog.View {
 	}
 	const small = 16 << 10
 	line, oldPart, newPart := changedPart(old, new)
-	view.Title, view.Line, view.Diff.Old = "Edit "+c.at.short, line, &old
+	view.Title = "Edit " + c.at.short
+	view.Line = line
+	view.Diff.Old = &old
 	if len(old) > small {
 		view.Diff = &sessionlog.Diff{Old: &oldPart, New: newPart}
 	}
@@ -126,7 +128,9 @@ func (c change) view() sessionlog.View {
 // they share beyond three lines around the differences.
 func changedPart(old, new string) (line int, oldPart, newPart string) {
 	const around = 3
-	shortest, head, tail := min(len(old), len(new)), 0, 0
+	shortest := min(len(old), len(new))
+	head := 0
+	tail := 0
 	for head < shortest && old[head] == new[head] {
 		head++
 	}

@@ -56,7 +56,8 @@ func schemaOf(t reflect.Type) *schema {
 		field := t.Field(i)
 		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
 		property := schemaOf(field.Type)
-		property.Description, property.Enum = field.Tag.Get("doc"), strings.Fields(field.Tag.Get("enum"))
+		property.Description = field.Tag.Get("doc")
+		property.Enum = strings.Fields(field.Tag.Get("enum"))
 		object.Properties.Set(key, property.encode())
 		if !optional {
 			object.Required = append(object.Required, key)

@@ -104,7 +104,8 @@ type findings struct {
 }
 
 func (f *findings) add(lines string) bool {
-	if f.more = f.count == f.most || f.count > 0 && f.text.Len()+len(lines) > f.limit; !f.more {
+	f.more = f.count == f.most || f.count > 0 && f.text.Len()+len(lines) > f.limit
+	if !f.more {
 		f.text.WriteString(lines)
 		f.count++
 	}

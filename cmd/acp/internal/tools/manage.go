@@ -114,7 +114,8 @@ type delegateInput struct {
 func (w *Workspace) delegateTool() Tool {
 	const description = `Have a child agent do a self-contained job, such as a wide search, and get its answer. It has your tools, rights and budget, and none of this conversation. Calls in one reply run in parallel: give children different files to change.`
 	return Define("delegate", Delegates, description, func(_ context.Context, in delegateInput, _ *sandbox.Policy) (*Action, error) {
-		if in.ID = strings.TrimSpace(in.ID); strings.TrimSpace(in.Task) == "" {
+		in.ID = strings.TrimSpace(in.ID)
+		if strings.TrimSpace(in.Task) == "" {
 			return nil, errors.New("task is empty")
 		} else if t, err := w.Tasks.find(in.ID); in.ID != "" && (err != nil || !t.Child) {
 			return nil, fmt.Errorf("there is no child %q; leave id out to start one", in.ID)

@@ -60,9 +60,11 @@ func (o *Output) Write(p []byte) (int, error) {
 		o.spill(p)
 	}
 	o.sum.Write(p)
-	o.size, o.lines = o.size+len(p), o.lines+bytes.Count(p, []byte("\n"))
+	o.size = o.size + len(p)
+	o.lines = o.lines + bytes.Count(p, []byte("\n"))
 	room := min(o.limit/3-len(o.head), len(p))
-	o.head, o.tail = append(o.head, p[:room]...), append(o.tail, p[room:]...)
+	o.head = append(o.head, p[:room]...)
+	o.tail = append(o.tail, p[room:]...)
 	if extra := len(o.head) + len(o.tail) - o.limit; extra > 0 {
 		o.tail = o.tail[extra:]
 	}

@@ -59,7 +59,8 @@ func (w *Workspace) startHere(t *task, argv []string, box *sandbox.Options, in s
 	spec.Stdin.Close()
 	spec.Stdout.Close()
 	release := func() {
-		if reader.Close(); t.input != nil {
+		reader.Close()
+		if t.input != nil {
 			t.input.file.Close()
 		}
 	}
@@ -78,11 +79,14 @@ func (w *Workspace) startHere(t *task, argv []string, box *sandbox.Options, in s
 func (t *task) connect(spec *proc.Spec, in shellInput) (reader *os.File, err error) {
 	if in.TTY {
 		reader, spec.Stdin, err = pty.Open(terminalCols, terminalRows)
-		spec.Stdout, spec.Stderr, t.input = spec.Stdin, spec.Stdin, &input{reader, true}
+		spec.Stdout = spec.Stdin
+		spec.Stderr = spec.Stdin
+		t.input = &input{reader, true}
 		return reader, err
 	}
 	reader, spec.Stdout, err = os.Pipe()
-	if spec.Stderr = spec.Stdout; err == nil && in.Stdin {
+	spec.Stderr = spec.Stdout
+	if err == nil && in.Stdin {
 		t.input = new(input)
 		spec.Stdin, t.input.file, err = os.Pipe()
 	}

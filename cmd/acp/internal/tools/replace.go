@@ -63,14 +63,16 @@ func splice(content, plain, old, new string) string {
 		out.WriteString(content[at:start])
 		if start > lineEnd { // once a line, however many matches it has
 			line, _, ended := strings.Cut(content[start:], "\n")
-			lineEnd, inCRLF = start+len(line), ended && strings.HasSuffix(line, "\r") || !ended && crlf
+			lineEnd = start + len(line)
+			inCRLF = ended && strings.HasSuffix(line, "\r") || !ended && crlf
 		}
 		if inCRLF {
 			out.WriteString(newCRLF)
 		} else {
 			out.WriteString(new)
 		}
-		at, plain = start+advance(content[start:], len(old)), after
+		at = start + advance(content[start:], len(old))
+		plain = after
 	}
 }
 
@@ -91,7 +93,8 @@ func notFound(content, old string) error {
 	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
 	first, line := squeeze(first), 0
 	for candidate := range strings.Lines(content) {
-		if line++; first != "" && squeeze(candidate) == first {
+		line++
+		if first != "" && squeeze(candidate) == first {
 			const limit = 2000
 			shown, _ := numbered(content, line, countLines(old), limit)
 			return fmt.Errorf("old does not occur; it must match exactly, white space included. The file has this where it seems to start:\n%s", shown)

@@ -66,7 +66,8 @@ func (s *search) compile() (err error) {
 	s.start = []byte(literal[:strings.IndexFunc(literal+"\n", func(r rune) bool { return r < ' ' || r > '~' })])
 	s.names, err = glob.Compile(cmp.Or(s.Glob, "*"))
 	const usual, mostContext = 100, 20
-	s.found.most, s.Context = cmp.Or(max(s.Limit, 0), usual), min(max(s.Context, 0), mostContext)
+	s.found.most = cmp.Or(max(s.Limit, 0), usual)
+	s.Context = min(max(s.Context, 0), mostContext)
 	return err
 }
 
@@ -83,7 +84,8 @@ func (w *Workspace) search(ctx context.Context, walk walker, at place, s *search
 	}
 	for path, entry := range entries {
 		if short := w.placeOf(walk.files, path).short; entry.Type().IsRegular() && (s.names.Match(relativeTo(at.physical, path)) || s.names.Match(short)) {
-			if s.scan(short, s.load(walk.files, path)); s.found.more {
+			s.scan(short, s.load(walk.files, path))
+			if s.found.more {
 				break
 			}
 		}
@@ -140,7 +142,8 @@ func (s *search) scan(name string, data []byte) {
 		for shown = max(shown, i-s.Context); shown <= min(i+s.Context, len(lines)-1); shown++ {
 			mark := '-'
 			if s.expression.MatchString(lines[shown]) {
-				if mark = ':'; shown > i {
+				mark = ':'
+				if shown > i {
 					break // it starts a group of its own
 				}
 			}

@@ -109,7 +109,8 @@ func storedOutput(path string) *taskOutput { return &taskOutput{spool: spool{pat
 func (o *taskOutput) add(p []byte) (answers []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.spool.Write(p); o.terminal != nil {
+	o.spool.Write(p)
+	if o.terminal != nil {
 		answers = o.terminal.feed(p, o.unread)
 	} else {
 		o.unread.Write(p)
@@ -130,7 +131,8 @@ func (o *taskOutput) catchUp(printed string) {
 	} else {
 		o.fetched = printed
 	}
-	if o.mu.Unlock(); news != "" {
+	o.mu.Unlock()
+	if news != "" {
 		o.add([]byte(news))
 	}
 }
@@ -158,7 +160,8 @@ func (o *taskOutput) peek() string {
 func (o *taskOutput) take() string {
 	o.mu.Lock()
 	fetch := o.fetch
-	if o.mu.Unlock(); fetch != nil {
+	o.mu.Unlock()
+	if fetch != nil {
 		o.catchUp(fetch())
 	}
 	o.mu.Lock()

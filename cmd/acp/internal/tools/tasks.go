@@ -72,7 +72,8 @@ func (ts *Tasks) Restore(stem string, stored []sessionlog.Task, repair, record f
 	var repairs []sessionlog.Event
 	for _, t := range ts.all {
 		t.output, t.stop, t.done = storedOutput(ts.file(t.ID)), func(error) {}, make(chan struct{})
-		if close(t.done); t.running() {
+		close(t.done)
+		if t.running() {
 			t.State, t.Detail = sessionlog.Interrupted, "it does not run in this session any more, and was not started again"
 			repairs = append(repairs, t.event())
 		}
@@ -118,25 +119,29 @@ func (ts *Tasks) launch(t *task, work func(context.Context) (sessionlog.State, s
 
 func (t *task) arm() (ctx context.Context) {
 	ctx, t.stop = context.WithCancelCause(context.Background())
-	t.State, t.done = sessionlog.Running, make(chan struct{})
+	t.State = sessionlog.Running
+	t.done = make(chan struct{})
 	return ctx
 }
 
 func (ts *Tasks) run(ctx context.Context, t *task, work func(context.Context) (sessionlog.State, string)) {
 	state, detail := work(ctx)
 	if cause := context.Cause(ctx); cause != nil {
-		state, detail = sessionlog.Cancelled, cause.Error()
+		state = sessionlog.Cancelled
+		detail = cause.Error()
 	}
 	t.stop(nil)
 	t.output.spool.close()
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if t.State, t.Detail = state, detail; t.ID != "" {
+	t.State, t.Detail = state, detail
+	if t.ID != "" {
 		if err := ts.record(t.event()); err != nil {
 			diag.Warnf("the end of task %s was not logged: %v", t.ID, err)
 		}
 	}
-	if close(t.done); ts.ended != nil {
+	close(t.done)
+	if ts.ended != nil {
 		close(ts.ended)
 		ts.ended = nil
 	}
@@ -165,7 +170,8 @@ func (ts *Tasks) admit(t *task, id string) error {
 		t.ID = ""
 		return err
 	}
-	if t.output.spool.move(ts.file(id)); i >= 0 {
+	t.output.spool.move(ts.file(id))
+	if i >= 0 {
 		ts.all[i] = t
 	} else {
 		ts.all = append(ts.all, t)
@@ -199,7 +205,8 @@ func (t *task) await(ctx context.Context, grant Grant, patience time.Duration, u
 		case <-due:
 			const most = 4 << 10
 			unread := t.output.peek()
-			if due = nil; unread != "" {
+			due = nil
+			if unread != "" {
 				grant.Report(Progress{Output: readable(unread[max(len(unread)-most, 0):])})
 			}
 			if until == "" || !strings.Contains(unread, until) {
@@ -253,12 +260,14 @@ func (ts *Tasks) News() (events []sessionlog.Event) {
 		const glimpse = 1 << 10
 		printed, heading := t.output.peek(), "The end of its output"
 		if t.Child && t.State == sessionlog.Completed {
-			printed, heading = t.output.take(), "Its answer"
+			printed = t.output.take()
+			heading = "Its answer"
 		} else {
 			printed = readable(printed[max(len(printed)-glimpse, 0):])
 		}
 		fmt.Fprintf(&news, "<runtime>News of %s (%q).</runtime>\n", t.describe(), t.Title)
-		if printed = strings.TrimSpace(printed); printed != "" {
+		printed = strings.TrimSpace(printed)
+		if printed != "" {
 			fmt.Fprintf(&news, "%s, which is not from the user:\n> %s\n", heading, strings.ReplaceAll(printed, "\n", "\n> "))
 		}
 		t.Told = true
@@ -305,7 +314,8 @@ func (ts *Tasks) AwaitChild(ctx context.Context, nudged <-chan struct{}) {
 			ts.ended = make(chan struct{})
 		}
 		ended, ready := ts.ended, ts.where(func(t *task) bool { return t.Child && !t.Told && !t.running() })
-		if ts.mu.Unlock(); ready != nil {
+		ts.mu.Unlock()
+		if ready != nil {
 			return
 		}
 		select {

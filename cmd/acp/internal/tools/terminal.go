@@ -63,7 +63,8 @@ func (t *terminal) changed() string {
 
 // flush writes what is new, which then counts as seen.
 func (t *terminal) flush(to io.Writer) {
-	if io.WriteString(to, t.changed()); !t.fullScreen() {
+	io.WriteString(to, t.changed())
+	if !t.fullScreen() {
 		t.seen = t.rows()
 	}
 }

@@ -150,7 +150,10 @@ func TestReplaceTouchesOnlyTheMatch(t *testing.T) {
 		return s
 	}
 	for range 5000 {
-		before, old, after, new := some(), "<"+some()+">", some(), "["+some()+"]"
+		before := some()
+		old := "<" + some() + ">"
+		after := some()
+		new := "[" + some() + "]"
 		got, err := replace(before+old+after, editInput{Old: toLF(old), New: new})
 		if err != nil || !strings.HasPrefix(got, before) || !strings.HasSuffix(got, after) || toLF(got) != toLF(before+new+after) {
 			t.Fatalf("%q for %q between %q and %q gave %q, %v", new, old, before, after, got, err)

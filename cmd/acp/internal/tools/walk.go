@@ -88,7 +88,8 @@ func (w walker) inherited(dir string) (ignore glob.Ignore) {
 	above := repo.Top
 	for name := range strings.FieldsFuncSeq(strings.TrimPrefix(dir, repo.Top), func(r rune) bool { return r == '/' }) {
 		ignore = w.add(ignore, above, filepath.Join(above, ".gitignore"))
-		if above = filepath.Join(above, name); ignore.Has(above, true) {
+		above = filepath.Join(above, name)
+		if ignore.Has(above, true) {
 			return nil // whoever names an ignored folder wants what is in it
 		}
 	}

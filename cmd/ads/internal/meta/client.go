@@ -86,7 +86,8 @@ func list[T any](ctx context.Context, c *Client, edge string, query url.Values) 
 			return nil, fmt.Errorf("reading %s: the answer is not a list", edge)
 		}
 		all = append(all, p.Data...)
-		if c.Progress(edge, len(all)); p.Paging.Next == "" {
+		c.Progress(edge, len(all))
+		if p.Paging.Next == "" {
 			return all, nil
 		}
 		after := p.Paging.Cursors.After

@@ -52,7 +52,8 @@ func classify(e *httpretry.Error) {
 				e.Wait = max(e.Wait, time.Duration(min(limit.Minutes, 1e6)*float64(time.Minute)))
 			}
 		}
-		if e.Retry = true; e.Wait == 0 {
+		e.Retry = true
+		if e.Wait == 0 {
 			e.Wait = time.Minute // quick retries would count against the limit
 		}
 	case f.tooMuchData():

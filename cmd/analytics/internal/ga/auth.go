@@ -106,6 +106,7 @@ func (c *Client) signIn(ctx context.Context) error {
 	case answer.Token == "":
 		return errors.New("signing in: the answer holds no token")
 	}
-	c.token, c.expires = answer.Token, now.Add(time.Duration(cmp.Or(answer.Seconds, 3600))*time.Second)
+	c.token = answer.Token
+	c.expires = now.Add(time.Duration(cmp.Or(answer.Seconds, 3600)) * time.Second)
 	return nil
 }

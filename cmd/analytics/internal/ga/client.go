@@ -82,7 +82,8 @@ func (q Query) request() request {
 	for _, name := range q.Dimensions {
 		var by order // not by a metric, whose growth would move rows between pages
 		by.Dimension.Name = name
-		r.Dimensions, r.OrderBys = append(r.Dimensions, named{name}), append(r.OrderBys, by)
+		r.Dimensions = append(r.Dimensions, named{name})
+		r.OrderBys = append(r.OrderBys, by)
 	}
 	for _, name := range q.Metrics {
 		r.Metrics = append(r.Metrics, named{name})
@@ -124,7 +125,8 @@ func (c *Client) Run(ctx context.Context, q Query) (rows []Row, doubts []string,
 		if err != nil {
 			return nil, nil, err
 		}
-		c.TimeZone, doubts = p.Metadata.TimeZone, append(doubts, p.doubts()...)
+		c.TimeZone = p.Metadata.TimeZone
+		doubts = append(doubts, p.doubts()...)
 		before := len(rows)
 		for _, raw := range p.Rows {
 			row, err := q.parse(raw)
@@ -133,10 +135,12 @@ func (c *Client) Run(ctx context.Context, q Query) (rows []Row, doubts []string,
 			}
 			// A row that is new since the last page pushes another onto this one.
 			if key := strings.Join(row.Dimensions, "\x00"); !seen[key] {
-				seen[key], rows = true, append(rows, row)
+				seen[key] = true
+				rows = append(rows, row)
 			}
 		}
-		switch r.Offset += len(p.Rows); {
+		r.Offset += len(p.Rows)
+		switch {
 		case r.Offset >= p.RowCount:
 			return rows, doubts, nil
 		case p.RowCount > mostRows:

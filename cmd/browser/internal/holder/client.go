@@ -64,7 +64,8 @@ func Ask(ws workspace.Dir, r Request) (reply Reply, err error) {
 func dial(ws workspace.Dir, r *Request) (conn *frame.Conn, err error) {
 	var running bool
 	proc.Await(r.Timeout, func() bool {
-		if running = browser.Running(ws); running {
+		running = browser.Running(ws)
+		if running {
 			conn, err = frame.Dial(socketPath(ws))
 		}
 		return !running || err == nil
@@ -80,7 +81,8 @@ func dial(ws workspace.Dir, r *Request) (conn *frame.Conn, err error) {
 }
 
 func exchange(conn *frame.Conn, r Request) (data []byte, err error) {
-	for err = conn.SendJSON(frameRequest, r); err == nil; {
+	err = conn.SendJSON(frameRequest, r)
+	for err == nil {
 		kind, piece, err := conn.Receive()
 		if err != nil || kind == frameEnd {
 			return data, err
@@ -108,7 +110,8 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 		return false, nil
 	}
 	// One whose browser has just died is on its way out.
-	if proc.Await(grace, func() bool { return !browser.Running(ws) }); browser.Running(ws) {
+	proc.Await(grace, func() bool { return !browser.Running(ws) })
+	if browser.Running(ws) {
 		return false, diag.Hint(errors.New("the browser runs, but does not answer"), restartHint)
 	}
 	tool, err := libexec.Path("browser")
@@ -121,7 +124,8 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 	}
 	defer log.Close()
 	cmd := exec.Command(tool, "hold", "--json", fmt.Sprint("--headed=", headed), fmt.Sprint("--headless=", !headed))
-	cmd.Dir, cmd.Stderr = ws.Project(), log
+	cmd.Dir = ws.Project()
+	cmd.Stderr = log
 	cmd.Env = roster.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == gate.SocketVariable || environ.Matches(apps.Claims(), key) })
 	return true, launch(cmd, logPath)
 }
@@ -134,7 +138,8 @@ func launch(cmd *exec.Cmd, logPath string) error {
 	defer reports.Close()
 	cmd.Stdout = theirs
 	err = proc.Detach(cmd)
-	if theirs.Close(); err != nil {
+	theirs.Close()
+	if err != nil {
 		return err
 	}
 	var report Report

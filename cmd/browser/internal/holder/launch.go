@@ -82,7 +82,8 @@ func checkHidden(ws workspace.Dir, profile string) error {
 	if err != nil {
 		return err
 	}
-	options.Dir, options.Workspace = ws.Project(), string(ws)
+	options.Dir = ws.Project()
+	options.Workspace = string(ws)
 	policy, err := confine.NewPolicy(options)
 	if err != nil {
 		return err

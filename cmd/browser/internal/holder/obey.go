@@ -31,7 +31,8 @@ func (h *holder) obey(ctx context.Context, r Request) (reply Reply, err error) {
 	} else {
 		reply, err = h.drive(ctx, r, t)
 	}
-	reply.TabID, reply.Owner = t.ID, t.Owner()
+	reply.TabID = t.ID
+	reply.Owner = t.Owner()
 	if r.Op != Locate {
 		h.seen(r.Actor, r.Op, reply.Info)
 	}
@@ -59,7 +60,8 @@ func (h *holder) manage(ctx context.Context, r Request, t *page.Tab) (at Place, 
 	case r.Op == Close && info.Local && r.Actor.IsAgent():
 		err = page.ErrLocal
 	case r.Op == Close:
-		at.Closed, err = true, t.Close(ctx)
+		at.Closed = true
+		err = t.Close(ctx)
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.saveOwners()
@@ -109,7 +111,9 @@ func (h *holder) drive(ctx context.Context, r Request, t *page.Tab) (reply Reply
 	case errors.Is(err, page.ErrDownload):
 		opened.Close(ctx)
 	default: // a dialog or a slow page there is for the next command to deal with
-		reply.Opened, reply.Followed, err = &info, h.follow(ctx, r.Actor, t, opened), nil
+		reply.Opened = &info
+		reply.Followed = h.follow(ctx, r.Actor, t, opened)
+		err = nil
 	}
 	return reply, err
 }

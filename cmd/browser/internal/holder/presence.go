@@ -26,7 +26,12 @@ func (h *holder) seen(actor store.Actor, op Op, at page.Info) {
 		m.presence = store.Presence{Actor: actor, StartedAt: now}
 	}
 	p := &m.presence
-	if p.TabID, p.LastAction, p.LastActionAt, p.LastSeenAt, p.IdleAt = at.TabID, string(op), now, now, 0; at.URL != "" {
+	p.TabID = at.TabID
+	p.LastAction = string(op)
+	p.LastActionAt = now
+	p.LastSeenAt = now
+	p.IdleAt = 0
+	if at.URL != "" {
 		p.URL = page.Bare(at.URL)
 	}
 	h.mark(m, "active", "")
@@ -51,15 +56,22 @@ func (h *holder) mark(m *member, status, reason string) {
 		return
 	}
 	changed, entry := p.Status != status, activity.Entry{App: "browser", Level: "detail"}
-	switch p.Status = status; status {
+	p.Status = status
+	switch status {
 	case "active":
 		entry.Kind, entry.Text = "presence-opened", "is using the browser"
 	case "idle":
-		p.IdleAt, entry.Kind, entry.Text = now, "presence-idle", "has stopped using the browser"
+		p.IdleAt = now
+		entry.Kind = "presence-idle"
+		entry.Text = "has stopped using the browser"
 	default:
-		p.EndedAt, p.EndReason, entry.Kind, entry.Text = now, reason, "presence-closed", "has left the browser"
+		p.EndedAt = now
+		p.EndReason = reason
+		entry.Kind = "presence-closed"
+		entry.Text = "has left the browser"
 	}
-	if warnIf(store.WritePresence(h.ws, *p)); changed {
+	warnIf(store.WritePresence(h.ws, *p))
+	if changed {
 		entry.Meta = Meta{TabID: p.TabID}
 		activity.Log(h.ws, roster.Caller{Member: roster.Member{Kind: roster.Agent, Slug: p.AgentSlug, Name: p.AgentName, DNA: p.AgentDNA}, Session: p.SessionID}, entry)
 	}

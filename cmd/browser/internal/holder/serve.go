@@ -120,7 +120,8 @@ func (h *holder) end() {
 	browser.Vacate(h.ws)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.ended = true; !h.housed() {
+	h.ended = true
+	if !h.housed() {
 		return
 	}
 	for _, m := range h.members {

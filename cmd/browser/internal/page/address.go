@@ -67,6 +67,9 @@ func Bare(address string) string {
 	if scheme, _, _ := strings.Cut(address, ":"); err != nil || !OnWeb(address) {
 		return Shorten(scheme, 20) + ":"
 	}
-	parsed.User, parsed.RawQuery, parsed.ForceQuery, parsed.Fragment = nil, "", false, ""
+	parsed.User = nil
+	parsed.RawQuery = ""
+	parsed.ForceQuery = false
+	parsed.Fragment = ""
 	return Shorten(parsed.String(), 300)
 }

@@ -67,16 +67,20 @@ func (s domSnapshot) nodes(d domDocument, top bool) []*domNode {
 		parent int
 		tag    string
 	}
-	nodes, siblings, ids := make([]*domNode, len(d.Nodes.BackendNodeID)), map[kin]int{}, map[string]int{}
+	nodes := make([]*domNode, len(d.Nodes.BackendNodeID))
+	siblings := map[kin]int{}
+	ids := map[string]int{}
 	for i := range nodes {
 		n := &domNode{plain: top}
 		if parent := d.Nodes.ParentIndex[i]; parent >= 0 {
 			n.parent = nodes[parent]
 		}
-		if nodes[i] = n; d.Nodes.NodeType[i] != elementType {
+		nodes[i] = n
+		if d.Nodes.NodeType[i] != elementType {
 			continue
 		}
-		n.tag, n.attributes = strings.ToLower(s.text(d.Nodes.NodeName[i])), map[string]string{}
+		n.tag = strings.ToLower(s.text(d.Nodes.NodeName[i]))
+		n.attributes = map[string]string{}
 		for pair := range slices.Chunk(d.Nodes.Attributes[i], 2) {
 			n.attributes[s.text(pair[0])] = s.text(pair[1])
 		}
@@ -95,7 +99,8 @@ func (s domSnapshot) nodes(d domDocument, top bool) []*domNode {
 	}
 	for box, i := range d.Layout.NodeIndex {
 		if styles := d.Layout.Styles[box]; len(styles) == 3 {
-			nodes[i].display, nodes[i].cursor = s.text(styles[0]), s.text(styles[1])
+			nodes[i].display = s.text(styles[0])
+			nodes[i].cursor = s.text(styles[1])
 			if s.text(styles[2]) == "fixed" && box < len(d.Layout.PaintOrders) {
 				nodes[i].layer = 1 + d.Layout.PaintOrders[box]
 			}

@@ -59,7 +59,10 @@ func (f *frame) run(ctx context.Context, params cdp.Params, result any, helper s
 	}
 	found, wantsHandle := result.(*element)
 	params["functionDeclaration"] = "function (...args) { return (\n" + helpers + "\n)." + helper + ".apply(this, args) }"
-	params["arguments"], params["awaitPromise"], params["returnByValue"], params["objectGroup"] = arguments, true, !wantsHandle, objects
+	params["arguments"] = arguments
+	params["awaitPromise"] = true
+	params["returnByValue"] = !wantsHandle
+	params["objectGroup"] = objects
 	var outcome struct {
 		Result struct {
 			Value    json.RawMessage
@@ -163,7 +166,8 @@ func (t *Tab) find(ctx context.Context, target string) (e element, err error) {
 func (t *Tab) findRef(ctx context.Context, number int) (element, error) {
 	var n node
 	var known, connected bool
-	if t.locked(func() { n, known = t.refs[number] }); !known {
+	t.locked(func() { n, known = t.refs[number] })
+	if !known {
 		return element{}, errStale
 	}
 	e, err := n.element(ctx)

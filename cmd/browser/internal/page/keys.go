@@ -90,7 +90,8 @@ func (t *Tab) field(ctx context.Context, target string) (e element, is traits, e
 	} else {
 		e, err = t.find(ctx, target)
 	}
-	if is.Kind = "none"; err == nil && e.object != "" {
+	is.Kind = "none"
+	if err == nil && e.object != "" {
 		err = e.call(ctx, &is, "traits")
 	}
 	if err == nil && is.Disabled {

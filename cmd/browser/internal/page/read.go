@@ -40,7 +40,8 @@ func (f *frame) read(ctx context.Context, into *Content, left *int) error {
 	if err := f.call(ctx, &own, "read", maxContent); err != nil {
 		return err
 	}
-	into.Text, into.Password = strings.TrimSpace(into.Text+"\n\n"+own.Text), into.Password || own.Password
+	into.Text = strings.TrimSpace(into.Text + "\n\n" + own.Text)
+	into.Password = into.Password || own.Password
 	for index := 0; *left > 0 && len(into.Text) < maxContent; index++ {
 		var host element
 		if err := f.call(ctx, &host, "frame", index); err != nil || host.object == "" {
@@ -120,7 +121,8 @@ func pixels(dna string) (rows [][]string) {
 	for _, cells := range avatar.Decode(dna).Cells(avatar.Large, avatar.Pose{}, true) {
 		upper, lower := make([]string, len(cells)), make([]string, len(cells))
 		for i, cell := range cells {
-			if upper[i], lower[i] = css(cell.Fg), css(cell.Bg); cell.Text == "▄" {
+			upper[i], lower[i] = css(cell.Fg), css(cell.Bg)
+			if cell.Text == "▄" {
 				upper[i], lower[i] = lower[i], upper[i]
 			}
 		}

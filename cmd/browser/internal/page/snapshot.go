@@ -57,7 +57,8 @@ func (t *Tab) survey(ctx context.Context) ([]*item, error) {
 	t.locked(func() { before = t.progress })
 	items, err := (&reader{ctx: ctx, dom: map[string]map[int]*domNode{}}).read(ctx, t.top())
 	t.locked(func() {
-		if after = t.progress; err == nil && after.committed == before.committed {
+		after = t.progress
+		if err == nil && after.committed == before.committed {
 			t.refs = t.name(items)
 		}
 	})
@@ -86,7 +87,8 @@ func (t *Tab) name(items []*item) map[int]node {
 					t.browser.lastRef++
 					number = t.browser.lastRef
 				}
-				it.Ref, refs[number] = fmt.Sprint("r", number), it.node
+				it.Ref = fmt.Sprint("r", number)
+				refs[number] = it.node
 			}
 			visit(it.children)
 		}
@@ -104,7 +106,8 @@ func (s Shape) flatten(nodes []Node, items []*item, depth int) (_ []Node, count 
 		nests := depth+1 < s.Depth && !s.Interactive
 		listed := it.Interactive || !s.Interactive && (nests || it.Text != "" || len(it.children) == 0)
 		if listed {
-			nodes, count = append(nodes, it.line(depth)), count+1
+			nodes = append(nodes, it.line(depth))
+			count = count + 1
 		}
 		var below int
 		if at := len(nodes) - 1; nests {
@@ -121,9 +124,12 @@ func (s Shape) flatten(nodes []Node, items []*item, depth int) (_ []Node, count 
 func (it *item) line(depth int) Node {
 	short := func(s string) string { return Shorten(squeeze(s), maxText) }
 	n := it.Node
-	n.Depth, n.Selector, n.Options = depth, it.dom.selector(), nil
+	n.Depth = depth
+	n.Selector = it.dom.selector()
+	n.Options = nil
 	n.Role, n.Tag, n.Text, n.Value = short(n.Role), short(n.Tag), short(n.Text), short(n.Value)
-	if n.Href = Shorten(n.Href, maxHref); n.Role == "row" { // each of its cells has been cut
+	n.Href = Shorten(n.Href, maxHref)
+	if n.Role == "row" { // each of its cells has been cut
 		n.Text = Shorten(squeeze(it.Text), maxRow)
 	} else if n.Interactive && n.Text == "" && n.Href == "" && len(it.children) == 0 { // an icon, or a field without a label
 		n.Text = short(cmp.Or(it.dom.attributes["name"], it.dom.attributes["id"]))
@@ -142,7 +148,8 @@ func (it *item) line(depth int) Node {
 func Shorten(s string, most int) string {
 	count, last := 0, 0
 	for i := range s {
-		if count++; count > most {
+		count++
+		if count > most {
 			return s[:last] + "…"
 		}
 		last = i

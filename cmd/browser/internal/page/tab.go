@@ -87,7 +87,9 @@ func (t *Tab) Info(ctx context.Context) (Info, error) {
 	}
 	info := Info{TabID: t.ID, URL: cmp.Or(got.TargetInfo.URL, blank), Title: Shorten(got.TargetInfo.Title, maxText)}
 	t.locked(func() {
-		info.Status, info.Loading, info.Local = t.status, t.phase == parsing, t.local || !OnWeb(info.URL)
+		info.Status = t.status
+		info.Loading = t.phase == parsing
+		info.Local = t.local || !OnWeb(info.URL)
 	})
 	return info, err
 }
@@ -248,7 +250,8 @@ func (t *Tab) hearDocument(d details) {
 	if t.command != nil {
 		t.command.leaving = false // the new page's dialogs are for the caller
 	}
-	t.pointer, t.local = point{}, !OnWeb(cmp.Or(d.Frame.UnreachableURL, d.Frame.URL))
+	t.pointer = point{}
+	t.local = !OnWeb(cmp.Or(d.Frame.UnreachableURL, d.Frame.URL))
 	if t.local && t.command != nil && t.command.WebOnly {
 		t.command.cancel(ErrLocal)
 	}

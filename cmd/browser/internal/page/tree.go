@@ -128,19 +128,24 @@ func (d document) items(n *axNode, nesting int) []*item {
 	case dom.tag == "input" || dom.tag == "textarea" || dom.tag == "select" || editable && role != "link":
 		d.fillField(it, n)
 	case isOneOf(controlRoles, role):
-		it.Interactive, it.Value, it.States = true, n.Value.String(), statesOf(n)
-		if it.adopt(d.below(n, nesting)); strings.HasPrefix(role, "Disclosure") {
+		it.Interactive = true
+		it.Value = n.Value.String()
+		it.States = statesOf(n)
+		it.adopt(d.below(n, nesting))
+		if strings.HasPrefix(role, "Disclosure") {
 			it.Role = "button"
 		} else if role == "link" {
 			it.Href = n.property("url")
 		}
 	case role == "row":
-		if d.fillRow(it, n, nesting); it.Text == "" && len(it.children) == 0 {
+		d.fillRow(it, n, nesting)
+		if it.Text == "" && len(it.children) == 0 {
 			return nil
 		}
 	case isOneOf(groupRoles, role), role == "image" && it.Text != "":
 		it.adopt(d.below(n, nesting))
-		if it.Interactive = dom.invitesClicks() && !hasControl(it.children); it.Text == "" && len(it.children) == 0 {
+		it.Interactive = dom.invitesClicks() && !hasControl(it.children)
+		if it.Text == "" && len(it.children) == 0 {
 			return nil
 		}
 	default:
@@ -182,22 +187,27 @@ func (d document) fillRow(it *item, n *axNode, nesting int) {
 		}
 		var texts []string
 		for _, part := range parts {
-			if texts = append(texts, cmp.Or(part.Value, part.Text)); part.Interactive {
+			texts = append(texts, cmp.Or(part.Value, part.Text))
+			if part.Interactive {
 				controls = append(controls, part)
 			}
 			plain = plain && len(part.children) == 0 && len(parts) <= mostParts
 		}
-		cells, content = append(cells, Shorten(squeeze(strings.Join(texts, " ")), maxText)), append(content, parts...)
+		cells = append(cells, Shorten(squeeze(strings.Join(texts, " ")), maxText))
+		content = append(content, parts...)
 	}
-	if it.children = content; plain && len(content) > 0 {
-		it.Text, it.children = strings.Join(cells, " | "), controls
+	it.children = content
+	if plain && len(content) > 0 {
+		it.Text = strings.Join(cells, " | ")
+		it.children = controls
 	}
 	it.Interactive = it.dom.invitesClicks()
 }
 
 func (d document) enter(it *item) {
 	it.Role = "iframe"
-	if d.frames++; d.frames <= maxFrames {
+	d.frames++
+	if d.frames <= maxFrames {
 		if read, _ := briefly(d.ctx, func(ctx context.Context) error {
 			inner, err := d.frame.inner(ctx, cdp.Params{"backendNodeId": it.node.backend})
 			if inner != nil {
@@ -213,7 +223,9 @@ func (d document) enter(it *item) {
 
 // fillField never looks inside a field for text, where a password would be.
 func (d document) fillField(it *item, n *axNode) {
-	it.Interactive, it.Value, it.States = true, n.Value.String(), statesOf(n)
+	it.Interactive = true
+	it.Value = n.Value.String()
+	it.States = statesOf(n)
 	if kind := strings.ToLower(it.dom.attributes["type"]); it.Tag == "input" && (kind == "file" || !isOneOf(controlRoles, it.Role)) {
 		it.Role = kind
 	} else if !isOneOf(controlRoles+"listbox ", it.Role) {
@@ -223,7 +235,8 @@ func (d document) fillField(it *item, n *axNode) {
 		it.Role = "password"
 	}
 	if it.dom.holdsSecret() && it.Value != "" {
-		it.Value, it.States = "", append(it.States, "filled")
+		it.Value = ""
+		it.States = append(it.States, "filled")
 	}
 	if it.Tag == "select" {
 		d.listOptions(it, n)

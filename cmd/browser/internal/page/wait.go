@@ -61,7 +61,9 @@ func (p *progress) follow(method string, d details, top bool) {
 		p.phase = requesting
 		p.stirs++
 	case "Page.frameNavigated":
-		p.phase, p.committed, p.overdue = parsing, time.Now(), false
+		p.phase = parsing
+		p.committed = time.Now()
+		p.overdue = false
 		clear(p.requests)
 		if d.Frame.URL == blank {
 			p.status = 0
@@ -183,7 +185,8 @@ func (t *Tab) Revive(ctx context.Context) error {
 // Answer closes the open dialog, with reply as the text of a prompt.
 func (t *Tab) Answer(ctx context.Context, accept bool, reply string) error {
 	var open bool
-	if t.locked(func() { open, t.dialog = t.dialog != nil, nil }); !open {
+	t.locked(func() { open, t.dialog = t.dialog != nil, nil })
+	if !open {
 		return Fault{What: "no dialog is open"}
 	}
 	return without(reply, t.conclude(ctx, func() error {

@@ -54,7 +54,8 @@ func ReadConfig(ws workspace.Dir) (Config, error) {
 			return c, fmt.Errorf("%s: %s must be from 500 to %d milliseconds, not %d", ConfigPath(ws), key, LongestWait.Milliseconds(), ms)
 		}
 	}
-	c.BinaryPath, c.ProfilePath = strings.TrimSpace(c.BinaryPath), fromProject(ws, c.ProfilePath)
+	c.BinaryPath = strings.TrimSpace(c.BinaryPath)
+	c.ProfilePath = fromProject(ws, c.ProfilePath)
 	if strings.Contains(c.BinaryPath, "/") {
 		c.BinaryPath = fromProject(ws, c.BinaryPath)
 	}
@@ -62,7 +63,8 @@ func ReadConfig(ws workspace.Dir) (Config, error) {
 }
 
 func fromProject(ws workspace.Dir, path string) string {
-	switch path = strings.TrimSpace(path); {
+	path = strings.TrimSpace(path)
+	switch {
 	case path == "":
 		return ""
 	case strings.HasPrefix(path, "~/") || filepath.IsAbs(path):
@@ -104,7 +106,8 @@ func (p *Profile) locate(ws workspace.Dir, c Config) {
 		}
 	}
 	p.Location = cmp.Or(c.ProfilePath, p.Location)
-	p.Name, p.ProjectName = cmp.Or(p.Name, name), cmp.Or(p.ProjectName, filepath.Base(ws.Project()))
+	p.Name = cmp.Or(p.Name, name)
+	p.ProjectName = cmp.Or(p.ProjectName, filepath.Base(ws.Project()))
 }
 
 // Init writes config.json, unless it exists, and profile.json.
@@ -115,7 +118,8 @@ func Init(ws workspace.Dir, c Config, used bool) (profile Profile, err error) {
 	}
 	err = disk.UpdateJSON(Path(ws, "profile.json"), disk.Durable, func(p *Profile, _ bool) error {
 		now := time.Now().UnixMilli()
-		if p.CreatedAt = cmp.Or(p.CreatedAt, now); used {
+		p.CreatedAt = cmp.Or(p.CreatedAt, now)
+		if used {
 			p.LastUsed = now
 		}
 		p.locate(ws, c)

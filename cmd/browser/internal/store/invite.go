@@ -72,8 +72,14 @@ func Joined(ws workspace.Dir, guest Actor) ([]Invite, error) {
 
 // AddInvite stores a new invite from owner, and completes it.
 func AddInvite(ws workspace.Dir, owner Actor, i *Invite) error {
-	i.ID, i.Version, i.Status, i.Target = "brinv_"+ids.Hex(12), 1, Pending, "agent:"+i.TargetSlug
-	i.OwnerSession, i.OwnerSlug, i.OwnerName, i.OwnerDNA = owner.SessionID, owner.AgentSlug, owner.AgentName, owner.AgentDNA
+	i.ID = "brinv_" + ids.Hex(12)
+	i.Version = 1
+	i.Status = Pending
+	i.Target = "agent:" + i.TargetSlug
+	i.OwnerSession = owner.SessionID
+	i.OwnerSlug = owner.AgentSlug
+	i.OwnerName = owner.AgentName
+	i.OwnerDNA = owner.AgentDNA
 	i.CreatedAt = time.Now().UnixMilli()
 	i.UpdatedAt = i.CreatedAt
 	path, err := invitePath(ws, i.ID)
@@ -87,7 +93,10 @@ func AddInvite(ws workspace.Dir, owner Actor, i *Invite) error {
 func Accept(ws workspace.Dir, id string, guest Actor) (Invite, error) {
 	return changeInvite(ws, id, func(i *Invite) {
 		i.Status, i.AcceptedAt = Accepted, i.UpdatedAt
-		i.GuestSession, i.GuestSlug, i.GuestName, i.GuestDNA = guest.SessionID, guest.AgentSlug, guest.AgentName, guest.AgentDNA
+		i.GuestSession = guest.SessionID
+		i.GuestSlug = guest.AgentSlug
+		i.GuestName = guest.AgentName
+		i.GuestDNA = guest.AgentDNA
 	})
 }
 

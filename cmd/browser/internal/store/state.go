@@ -138,7 +138,9 @@ func Sweep(ws workspace.Dir) {
 		if path, err := presencePath(ws, p); err == nil && p.LastSeenAt < old {
 			disk.Remove(path)
 		} else if p.Status != "closed" {
-			p.Status, p.EndedAt, p.EndReason = "closed", now, "browser-ended"
+			p.Status = "closed"
+			p.EndedAt = now
+			p.EndReason = "browser-ended"
 			WritePresence(ws, p)
 		}
 	}

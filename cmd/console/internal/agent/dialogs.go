@@ -45,8 +45,10 @@ func (p *pager) key(name string) bool {
 }
 
 func (p *pager) draw(width, height int, render func(width int) []ui.Line) []ui.Line {
-	if width = max(width, 1); p.rows == nil || p.width != width {
-		p.rows, p.width = render(width), width
+	width = max(width, 1)
+	if p.rows == nil || p.width != width {
+		p.rows = render(width)
+		p.width = width
 	}
 	p.height = max(min(height, len(p.rows)), 0)
 	p.top = max(min(p.top, len(p.rows)-p.height), 0)
@@ -72,7 +74,8 @@ type question struct {
 }
 
 func newQuestion(asked *talk.Question) (q question) {
-	if q.Question = asked; asked == nil {
+	q.Question = asked
+	if asked == nil {
 		return q
 	}
 	if len(q.Choices) > 0 {

@@ -91,7 +91,8 @@ func (v *View) drawProgress(width, height int) (rows []ui.Line) {
 	t := v.talk
 	steps := 1
 	if job := t.Job; job != nil {
-		rows, steps = append(rows, v.drawJob(job, width)), 6
+		rows = append(rows, v.drawJob(job, width))
+		steps = 6
 	}
 	var queued []ui.Line
 	for i, request := range t.Queue {

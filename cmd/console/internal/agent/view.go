@@ -36,7 +36,8 @@ func New(a *app.App, options talk.Options) *View {
 		v.report()
 	}
 	if !options.Teammate { // a launcher must see a blank composer, and the history is outside the sandbox
-		v.editor.Placeholder, v.editor.History = "Ask anything. / for commands, @ for files", widget.NewHistory("agent")
+		v.editor.Placeholder = "Ask anything. / for commands, @ for files"
+		v.editor.History = widget.NewHistory("agent")
 	}
 	return v
 }
@@ -80,7 +81,8 @@ func (v *View) follow() {
 
 // Key gives a key to the dialog that is open, or else to the composer.
 func (v *View) Key(key tty.Key) bool {
-	switch v.follow(); {
+	v.follow()
+	switch {
 	case v.talk.Teammate && key.Name == "paste" && mail.IsEnvelope(key.Text):
 		v.talk.Deliver(key.Text) // whatever is open, and whatever the draft holds
 	case key.Name == "ctrl+o":

@@ -35,7 +35,8 @@ func TestEveryStateFitsEverySize(t *testing.T) {
 		"empty": func(*View) {},
 		"busy": func(v *View) {
 			v.talk.Session.Log.Add(transcript.Answer, long)
-			v.talk.Session.Plan, v.talk.Queue = make([]acp.PlanEntry, 9), make([]talk.Request, 9)
+			v.talk.Session.Plan = make([]acp.PlanEntry, 9)
+			v.talk.Queue = make([]talk.Request, 9)
 			v.editor.SetValue(long)
 		},
 		"menu":     func(v *View) { v.Key(tty.Key{Name: "/", Text: "/"}) },

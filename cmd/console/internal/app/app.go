@@ -129,7 +129,10 @@ func (a *App) Phase(n int, step time.Duration) int {
 }
 
 // Notify shows a line at the bottom for a few seconds, or until the next key.
-func (a *App) Notify(line ui.Line) { a.notice, a.noticeUntil = line, time.Now().Add(noticeTime) }
+func (a *App) Notify(line ui.Line) {
+	a.notice = line
+	a.noticeUntil = time.Now().Add(noticeTime)
+}
 
 // Fail shows err and its hint as a notice. It reports whether there was one.
 func (a *App) Fail(err error) bool {
@@ -195,7 +198,8 @@ func (a *App) await() {
 			a.signalled(received.(syscall.Signal))
 		case <-redraw:
 		case <-a.wake:
-			if a.runPosted(); !a.quitting && time.Now().Before(earliest) {
+			a.runPosted()
+			if !a.quitting && time.Now().Before(earliest) {
 				a.RedrawIn(time.Until(earliest))
 				continue
 			}

@@ -80,7 +80,8 @@ func TestPanicRestoresTerminal(t *testing.T) {
 // panicOnTerminal runs this test again, as the console, on a terminal of its own.
 func panicOnTerminal(t *testing.T, place string) (written string, sameModes bool) {
 	check := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -92,7 +93,9 @@ func panicOnTerminal(t *testing.T, place string) (written string, sameModes bool
 	check(err)
 	cmd := exec.Command(os.Args[0], "-test.run=^TestPanicRestoresTerminal$", "-test.timeout=1m")
 	cmd.Env = append(os.Environ(), panicPlace+"="+place, "GORACE=report_bugs=0") // closing a channel under its sender is a race
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.Stdin = slave
+	cmd.Stdout = slave
+	cmd.Stderr = slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	check(cmd.Start())
 	master.SetReadDeadline(time.Now().Add(time.Minute))

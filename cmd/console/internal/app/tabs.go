@@ -38,7 +38,8 @@ func (a *App) press(key tty.Key) {
 		a.Quit(nil)
 	case name == "ctrl+c":
 		a.quitArmed = time.Now()
-		a.notice, a.noticeUntil = ui.Text("Press Ctrl-C again to quit.", ui.Fg(ui.Muted)), time.Now().Add(quitTime)
+		a.notice = ui.Text("Press Ctrl-C again to quit.", ui.Fg(ui.Muted))
+		a.noticeUntil = time.Now().Add(quitTime)
 	}
 }
 

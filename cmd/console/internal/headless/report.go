@@ -70,7 +70,9 @@ func (r *report) stream(e event) {
 func (r *report) begin(session acp.SessionResponse, named bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.begun, r.result.SessionID, r.result.Resumed = true, session.SessionID, session.Meta.Resumed
+	r.begun = true
+	r.result.SessionID = session.SessionID
+	r.result.Resumed = session.Meta.Resumed
 	if named && session.Meta.Resumed {
 		diag.Notef("continuing session %s", session.SessionID)
 	} else if named {
@@ -94,7 +96,8 @@ func (r *report) update(n acp.Notification) {
 		r.messageID = update.MessageID
 		r.message.WriteString(update.Content.Text)
 	case acp.ToolCall:
-		if r.endMessage(); r.verbose {
+		r.endMessage()
+		if r.verbose {
 			diag.Notef("%s", brief(update.Title))
 		}
 	case acp.Notice:
@@ -130,7 +133,8 @@ func (r *report) refuse(_ context.Context, request acp.PermissionRequest) acp.Pe
 func (r *report) finish(failure error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.endMessage(); r.format == "text" {
+	r.endMessage()
+	if r.format == "text" {
 		if r.result.Output != "" {
 			r.call.Printf("%s\n", r.result.Output)
 		}
@@ -143,7 +147,8 @@ func (r *report) finish(failure error) error {
 		r.result.PromptTokens = r.result.Usage.LastInput
 	}
 	if failure != nil {
-		r.result.Error, r.result.Hint = failure.Error(), diag.HintOf(failure)
+		r.result.Error = failure.Error()
+		r.result.Hint = diag.HintOf(failure)
 	}
 	if err := r.printLine(r.result); failure == nil {
 		return err

@@ -81,7 +81,8 @@ func (p *prompt) await(lines <-chan input) (got input, came bool) {
 	case got = <-lines:
 		return got, true
 	case received := <-p.signals:
-		if p.out.say(""); received == syscall.SIGINT && p.talk.Aside != nil {
+		p.out.say("")
+		if received == syscall.SIGINT && p.talk.Aside != nil {
 			p.talk.CloseAside()
 		} else if received != syscall.SIGINT || p.talk.Job != nil && p.talk.Job.Stopping || !p.talk.Interrupt() {
 			p.Quit(cli.Exit(128 + int(received.(syscall.Signal))))
@@ -93,7 +94,8 @@ func (p *prompt) await(lines <-chan input) (got input, came bool) {
 // read asks for a line for as long as it is wanted. At the end of the input, it
 // interrupts what waits for the line, or else quits.
 func (p *prompt) read(label string, wanted func() bool) (line string, ok bool) {
-	for p.out.prompt(label); !p.ended && wanted(); {
+	p.out.prompt(label)
+	for !p.ended && wanted() {
 		got, came := p.await(p.in.next())
 		if !came {
 			continue
@@ -125,7 +127,8 @@ func (p *prompt) readContinued() (string, bool) {
 	for label := "> "; typed.Len() <= longestRequest; label = ". " {
 		line, ok := p.read(label, func() bool { return true })
 		line, continued := strings.CutSuffix(line, `\`)
-		if typed.WriteString(line); !ok || !continued {
+		typed.WriteString(line)
+		if !ok || !continued {
 			return typed.String(), ok
 		}
 		typed.WriteByte('\n')

@@ -50,7 +50,8 @@ func errTooLong() error {
 func readLine(from *bufio.Reader) input {
 	for line := []byte(nil); len(line) <= longestRequest; {
 		piece, err := from.ReadSlice('\n')
-		if line = append(line, piece...); err != bufio.ErrBufferFull {
+		line = append(line, piece...)
+		if err != bufio.ErrBufferFull {
 			return input{line: strings.TrimSuffix(text.Decode(line), "\n"), ended: err != nil && len(line) == 0}
 		}
 	}

@@ -36,7 +36,8 @@ func span(s string, i int, style ui.Style) (styled ui.Line, size int) {
 	case '`':
 		mark := run(rest)
 		code, _, closed := strings.Cut(rest[len(mark):], mark)
-		if style.Fg = ui.Code; closed {
+		style.Fg = ui.Code
+		if closed {
 			return ui.Text(code, style), len(code) + 2*len(mark)
 		}
 		return nil, len(mark)
@@ -44,7 +45,8 @@ func span(s string, i int, style ui.Style) (styled ui.Line, size int) {
 		// The address is always shown: a label can claim anything.
 		label, after, isLink := strings.Cut(rest[1:], "](")
 		if address, _, closed := strings.Cut(after, ")"); isLink && closed && !strings.ContainsAny(label, "[]") {
-			if style.Underline = true; label == address {
+			style.Underline = true
+			if label == address {
 				return ui.Text(address, style), len(label+address) + 4
 			}
 			return ui.Join(inline(label, style), ui.Text(" ("+address+")", ui.Fg(ui.Muted))), len(label+address) + 4
@@ -83,7 +85,8 @@ func emphasis(s string, before rune, style ui.Style) (ui.Line, int) {
 		if mark[0] == '~' {
 			style.Strike = true
 		} else {
-			style.Bold, style.Italic = style.Bold || len(mark) >= 2, style.Italic || len(mark) != 2
+			style.Bold = style.Bold || len(mark) >= 2
+			style.Italic = style.Italic || len(mark) != 2
 		}
 		return inline(body[:end], style), end + 2*len(mark)
 	}

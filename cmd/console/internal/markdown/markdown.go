@@ -41,7 +41,8 @@ func blocks(lines []string, base ui.Style, width, depth int) (rows []ui.Line) {
 			bar := ui.Text("▎ ", ui.Fg(ui.Muted))
 			rows = append(rows, ui.Indent(blocks(quoted, base, width-2, depth+1), bar, bar)...)
 		case len(lines) > 1 && strings.Contains(line, "|") && isDivider(lines[1]):
-			for used = 2; used < len(lines) && strings.Contains(lines[used], "|"); {
+			used = 2
+			for used < len(lines) && strings.Contains(lines[used], "|") {
 				used++
 			}
 			rows = append(rows, table(lines[:used], base, width)...)
@@ -89,7 +90,8 @@ func single(line string, base ui.Style, width int) []ui.Line {
 	case len(packed) >= 3 && strings.Contains("-*_", packed[:1]) && strings.Trim(packed, packed[:1]) == "":
 		return []ui.Line{ui.Repeat("─", width, ui.Fg(ui.Rule))}
 	case len(marker) <= 6 && strings.Trim(marker, "#") == "":
-		if base.Bold = true; len(marker) <= 2 {
+		base.Bold = true
+		if len(marker) <= 2 {
 			base.Fg = ui.Accent
 		}
 		return inline(rest, base).Wrap(width)

@@ -29,7 +29,8 @@ func table(lines []string, base ui.Style, width int) (rows []ui.Line) {
 		style, row := base, []ui.Line(nil)
 		style.Bold = i == 0
 		for column, cell := range cellsOf(line) {
-			if row = append(row, inline(cell, style)); column == len(widths) {
+			row = append(row, inline(cell, style))
+			if column == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[column] = max(widths[column], min(row[column].Width(), width))
@@ -61,7 +62,8 @@ func table(lines []string, base ui.Style, width int) (rows []ui.Line) {
 				block[y] = ui.Join(block[y].Pad(at), part)
 			}
 		}
-		if rows = append(rows, block...); i == 0 {
+		rows = append(rows, block...)
+		if i == 0 {
 			rows = append(rows, ui.Repeat("─", total, ui.Fg(ui.Rule)))
 		}
 	}

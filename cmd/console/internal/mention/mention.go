@@ -53,7 +53,8 @@ func (c *Completer) Complete(before string) (start int, choices []widget.Choice)
 		c.files = nil
 		return start, c.entries("")
 	case strings.HasPrefix(word, "@"):
-		if choices = c.entries(word[1:]); len(choices) > 0 && strings.Contains(word, "/") {
+		choices = c.entries(word[1:])
+		if len(choices) > 0 && strings.Contains(word, "/") {
 			return start, choices
 		} else if c.files == nil {
 			c.files = listFiles(c.Dir)
@@ -148,7 +149,8 @@ func Prompt(request, dir string, takesImages bool) ([]acp.Content, error) {
 	for _, word := range mentions(request) {
 		name, path := word[1:], ""
 		if word[0] == '@' {
-			if path = resolve(dir, name); !disk.Exists(path) {
+			path = resolve(dir, name)
+			if !disk.Exists(path) {
 				name = strings.TrimRightFunc(name, unicode.IsPunct)
 				path = resolve(dir, name)
 			}
@@ -165,7 +167,8 @@ func Prompt(request, dir string, takesImages bool) ([]acp.Content, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", word, err)
 		}
-		prompt, seen[path] = append(prompt, content), true
+		prompt = append(prompt, content)
+		seen[path] = true
 	}
 	return prompt, nil
 }
@@ -183,7 +186,8 @@ func mentions(request string) (words []string) {
 				word, rest = "@"+path, after
 			}
 		}
-		if request = rest; len(word) > 1 && (word[0] == '@' || word[0] == '$') {
+		request = rest
+		if len(word) > 1 && (word[0] == '@' || word[0] == '$') {
 			words = append(words, word)
 		}
 	}

@@ -93,7 +93,9 @@ func (t *Talk) TakesReason(option acp.PermissionOption) bool {
 // Decide answers an approval that is still open with one of its options.
 func (t *Talk) Decide(a *Approval, option acp.PermissionOption, reason string) {
 	var response acp.PermissionResponse
-	response.Outcome.Outcome, response.Outcome.OptionID, response.Meta.Reason = "selected", option.ID, reason
+	response.Outcome.Outcome = "selected"
+	response.Outcome.OptionID = option.ID
+	response.Meta.Reason = reason
 	if slices.Contains(t.Approvals, a) {
 		a.answer <- response
 		t.withdraw(a)
@@ -125,6 +127,11 @@ func (t *Talk) askAside(question string) {
 	t.Aside = aside
 	t.loop.Go(func() {
 		err := l.Call(ctx, acp.MethodPrompt, acp.PromptRequest{SessionID: l.id, Prompt: []acp.Content{acp.Text("/btw " + question)}}, nil)
-		t.on(func() { aside.Answer, aside.Err, aside.Done, t.aside = t.aside, err, true, "" })
+		t.on(func() {
+			aside.Answer = t.aside
+			aside.Err = err
+			aside.Done = true
+			t.aside = ""
+		})
 	})
 }

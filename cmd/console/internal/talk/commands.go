@@ -23,7 +23,9 @@ import (
 func commandIn(typed string) (name, argument string, ok bool) {
 	line, slashed := strings.CutPrefix(typed, "/")
 	end := strings.IndexFunc(line+" ", unicode.IsSpace)
-	if name, argument = line[:end], strings.TrimSpace(line[end:]); !slashed || name == "" || strings.ContainsAny(name, "/.*") {
+	name = line[:end]
+	argument = strings.TrimSpace(line[end:])
+	if !slashed || name == "" || strings.ContainsAny(name, "/.*") {
 		return "", "", false
 	}
 	return name, argument, true
@@ -126,7 +128,9 @@ func (t *Talk) command(ctx context.Context, name, argument string) error {
 	var all []acp.Command
 	var theirs, told bool
 	t.on(func() {
-		all, theirs, told = t.Commands(), slices.ContainsFunc(t.Session.Commands, named(name)), t.Session.Commands != nil
+		all = t.Commands()
+		theirs = slices.ContainsFunc(t.Session.Commands, named(name))
+		told = t.Session.Commands != nil
 	})
 	typed := strings.TrimSpace("/" + name + " " + argument)
 	switch known, word := slices.ContainsFunc(all, named(name)), strings.ToLower(name); {
@@ -184,7 +188,8 @@ func help(all []acp.Command) string {
 // forward has our own agent run a command, and follows it into a fork.
 func (t *Talk) forward(ctx context.Context, l link, typed string) error {
 	response, err := l.Prompt(ctx, l.id, acp.Text(typed))
-	if t.on(func() { t.Session.Log.EndTurn(false) }); err != nil {
+	t.on(func() { t.Session.Log.EndTurn(false) })
+	if err != nil {
 		return l.explain(err)
 	} else if response.Meta.Fork == "" {
 		t.lookAtSandbox(ctx, l)

@@ -81,7 +81,8 @@ func (t *Talk) chooseEndpoint(ctx context.Context) error {
 func providers() (choices []widget.Choice) {
 	for _, p := range modelconfig.Presets() {
 		_, detail, _ := strings.Cut(p.BaseURL, "://")
-		if detail, _, _ = strings.Cut(detail, "/"); p.BaseURL == "" {
+		detail, _, _ = strings.Cut(detail, "/")
+		if p.BaseURL == "" {
 			detail = "llama.cpp, vLLM, LM Studio, a gateway"
 		} else if i := slices.IndexFunc(p.KeyVariables, func(name string) bool { return os.Getenv(name) != "" }); i >= 0 {
 			detail = p.KeyVariables[i] + " is set"
@@ -125,9 +126,11 @@ func (t *Talk) askAddress(ctx context.Context, e *endpoint) error {
 	for problem := ""; ; {
 		usual, _ := e.known()
 		question := Question{Title: "Address of the " + strings.TrimSuffix(e.preset.Title, " server") + " server", Help: "Such as http://localhost:8080/v1"}
-		question.Default, question.Problem = cmp.Or(usual.BaseURL, e.BaseURL), problem
+		question.Default = cmp.Or(usual.BaseURL, e.BaseURL)
+		question.Problem = problem
 		address, err := t.ask(ctx, question)
-		if e.BaseURL = strings.TrimSpace(address); err != nil {
+		e.BaseURL = strings.TrimSpace(address)
+		if err != nil {
 			return err
 		} else if _, err = e.known(); err == nil && e.BaseURL != "" {
 			return nil
@@ -146,7 +149,8 @@ func (t *Talk) askKey(ctx context.Context, e *endpoint) error {
 	}
 	for {
 		key, err := t.ask(ctx, question)
-		if e.Key = strings.TrimSpace(key); err != nil || e.Key != "" || missing == nil {
+		e.Key = strings.TrimSpace(key)
+		if err != nil || e.Key != "" || missing == nil {
 			return err
 		}
 		question.Problem = missing.Error()
@@ -169,7 +173,9 @@ func (t *Talk) askModel(ctx context.Context, e endpoint, offered []acp.ListedMod
 		entry.Name, err = t.ask(ctx, question)
 	}
 	if i := slices.IndexFunc(offered, func(m acp.ListedModel) bool { return m.Name == entry.Name }); i >= 0 {
-		entry.ContextWindow, entry.MaxOutput, entry.Efforts = offered[i].ContextWindow, offered[i].MaxOutput, offered[i].Efforts
+		entry.ContextWindow = offered[i].ContextWindow
+		entry.MaxOutput = offered[i].MaxOutput
+		entry.Efforts = offered[i].Efforts
 	}
 	return entry, err
 }
@@ -187,7 +193,8 @@ func save(entry modelconfig.Entry, key string) (alias string, err error) {
 		return e.Provider == entry.Provider && e.Name == entry.Name && e.BaseURL == entry.BaseURL
 	}
 	if i := slices.IndexFunc(config.Models, same); i >= 0 {
-		if alias = config.Aliases()[i]; key != "" && config.Models[i].APIKey != "" {
+		alias = config.Aliases()[i]
+		if key != "" && config.Models[i].APIKey != "" {
 			return "", diag.Hint(fmt.Errorf("%s has an apiKey of its own, which outranks the new key", alias), "remove it in %s", modelconfig.ConfigPath())
 		}
 	} else if alias, err = modelconfig.Save(entry); err != nil {

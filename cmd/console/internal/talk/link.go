@@ -131,7 +131,8 @@ func (t *Talk) openFirst(ctx context.Context, client *acp.Client) (link, error) 
 	} else if err != nil {
 		return link{}, err
 	}
-	to.id, to.name = strings.TrimSpace(text.Decode(stored)), ""
+	to.id = strings.TrimSpace(text.Decode(stored))
+	to.name = ""
 	l, err := t.enter(ctx, client, to)
 	if err != nil {
 		err = diag.Hint(fmt.Errorf("cannot continue the session %s: %w", to.id, err), "for a new one, remove %s", t.SessionFile)
@@ -164,12 +165,14 @@ func (t *Talk) enter(ctx context.Context, client *acp.Client, to destination) (l
 	var old link
 	var oldUnused bool
 	if !t.on(func() {
-		if oldUnused = t.Session.unused; t.open && t.Session.ID != l.id {
+		oldUnused = t.Session.unused
+		if t.open && t.Session.ID != l.id {
 			old = link{client, t.Session.ID}
 		}
 		t.adopt(l.id, to, response)
 		t.Session.instructed = t.Instructions == "" || request.SystemPrompt != nil
-		if t.Session.unused = isNew || oldUnused && old.Client == nil; !t.Session.unused {
+		t.Session.unused = isNew || oldUnused && old.Client == nil
+		if !t.Session.unused {
 			t.remember(l.id)
 		} else {
 			t.remember("")
@@ -228,7 +231,9 @@ func (t *Talk) adopt(id string, to destination, response acp.SessionResponse) {
 		t.Session.Commands = commands
 	}
 	s, early := t.Session, t.early[id]
-	s.ID, s.settings, s.modes = id, response.Options, response.Modes
+	s.ID = id
+	s.settings = response.Options
+	s.modes = response.Modes
 	t.open = true
 	delete(t.early, id)
 	t.replay(id, early, to.replay || to.id == "")

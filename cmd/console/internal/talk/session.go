@@ -48,7 +48,8 @@ func (s *Session) Setting(category string) (setting acp.ConfigOption) {
 	if i := slices.IndexFunc(s.settings, func(o acp.ConfigOption) bool { return cmp.Or(o.Category, o.ID) == category }); i >= 0 {
 		setting, setting.Choices = s.settings[i], nil
 		for _, choice := range s.settings[i].Choices {
-			if setting.Choices = append(setting.Choices, choice.Group...); choice.Group == nil {
+			setting.Choices = append(setting.Choices, choice.Group...)
+			if choice.Group == nil {
 				setting.Choices = append(setting.Choices, choice)
 			}
 		}
@@ -153,7 +154,8 @@ func (s *Session) show(log *transcript.Log, update acp.Update) {
 	}
 	c, known := s.children[news.SessionID]
 	if !known {
-		c.parent, news.Title = log, cmp.Or(news.Title, "A child session")
+		c.parent = log
+		news.Title = cmp.Or(news.Title, "A child session")
 		c.item, c.log = log.AddChild()
 		s.children[news.SessionID] = c
 	}

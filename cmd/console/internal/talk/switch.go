@@ -43,7 +43,8 @@ func (t *Talk) resume(ctx context.Context, id string) error {
 	var current string
 	t.on(func() { current = t.Session.ID })
 	if id == "" {
-		if stored = slices.DeleteFunc(stored, func(c widget.Choice) bool { return c.Value == current }); err == nil && len(stored) == 0 {
+		stored = slices.DeleteFunc(stored, func(c widget.Choice) bool { return c.Value == current })
+		if err == nil && len(stored) == 0 {
 			err = errors.New("this folder has no other session")
 		}
 		if err == nil {
@@ -84,7 +85,8 @@ func (t *Talk) storedSessions(ctx context.Context, client *acp.Client) (choices 
 				choices = append(choices, choice)
 			}
 		}
-		if request.Cursor = page.Next; page.Next == "" {
+		request.Cursor = page.Next
+		if page.Next == "" {
 			break
 		}
 	}

@@ -16,13 +16,21 @@ import (
 type pending = func(context.Context) (acp.PromptResponse, error)
 
 func (t *Talk) turn(ctx context.Context, r Request) error {
-	t.on(func() { t.Job.Doing, t.Job.Turn, t.Job.Since = "Working", true, time.Now(); t.Turned() })
+	t.on(func() {
+		t.Job.Doing = "Working"
+		t.Job.Turn = true
+		t.Job.Since = time.Now()
+		t.Turned()
+	})
 	stop, err := t.prompt(ctx, r)
 	t.on(func() {
-		t.Job.Turn, t.Outcome, t.Failure = false, "done", ""
+		t.Job.Turn = false
+		t.Outcome = "done"
+		t.Failure = ""
 		t.Session.Log.EndTurn(err != nil || stop != acp.StopEndTurn)
 		if err != nil {
-			t.Outcome, t.Failure = "error", err.Error()
+			t.Outcome = "error"
+			t.Failure = err.Error()
 		} else if stop != acp.StopEndTurn {
 			t.Session.Log.Add(transcript.Warning, whyStopped(stop))
 		}
@@ -44,7 +52,8 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 	var wasUnused bool
 	t.on(func() {
 		s := t.Session
-		if wasUnused = s.unused; !s.instructed {
+		wasUnused = s.unused
+		if !s.instructed {
 			prompt = slices.Insert(prompt, 0, acp.Text(t.Instructions+"\n\n"))
 		}
 		s.unused = false
@@ -52,7 +61,8 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 	})
 	response, err := t.await(ctx, l.Send(l.id, prompt...))
 	t.on(func() {
-		if t.Session.unused = wasUnused && jsonrpc.CodeOf(err) == acp.CodeNoModel; t.Session.unused {
+		t.Session.unused = wasUnused && jsonrpc.CodeOf(err) == acp.CodeNoModel
+		if t.Session.unused {
 			t.remember("")
 		}
 		t.Session.instructed = t.Session.instructed || err == nil
@@ -66,7 +76,8 @@ func (t *Talk) await(ctx context.Context, next pending) (response acp.PromptResp
 	for next != nil {
 		var failure error
 		response, failure = next(ctx)
-		next, err = nil, cmp.Or(err, failure)
+		next = nil
+		err = cmp.Or(err, failure)
 		t.on(func() {
 			if job := t.Job; len(job.joined) > 0 {
 				next, job.joined = job.joined[0], job.joined[1:]
@@ -90,7 +101,8 @@ func (t *Talk) steer() {
 		if err != nil {
 			return // its own turn reports it
 		}
-		t.Queue, job.joined = t.Queue[1:], append(job.joined, t.client.Send(t.Session.ID, prompt...))
+		t.Queue = t.Queue[1:]
+		job.joined = append(job.joined, t.client.Send(t.Session.ID, prompt...))
 		t.Session.Log.Add(transcript.Request, r.Text)
 	}
 }

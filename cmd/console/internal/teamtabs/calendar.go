@@ -79,7 +79,9 @@ func (v *calendarView) createForm() *form {
 	for _, m := range v.agents {
 		slugs = append(slugs, m.Slug)
 	}
-	title, about, at := textField("Title", "", ""), textField("Details", "", "what the agent should do"), textField("When", "", "tomorrow 9:00, fri 5pm Europe/Oslo, +2h")
+	title := textField("Title", "", "")
+	about := textField("Details", "", "what the agent should do")
+	at := textField("When", "", "tomorrow 9:00, fri 5pm Europe/Oslo, +2h")
 	agent, repeat := choiceField("For", slugs, ""), choiceField("Repeat", calendar.Recurrences(), "")
 	return newForm("New event", []*field{title, about, agent, at, repeat}, func() error {
 		now, zoneErr := when.Now("")
@@ -103,7 +105,8 @@ func (v *calendarView) assignees(e calendar.Event) string {
 func (v *calendarView) eventRow(e calendar.Event, width int) ui.Line {
 	style, mark := ui.Style{}, ui.Text("● ", ui.Fg(ui.Good))
 	if !e.Enabled {
-		style, mark = ui.Fg(ui.Muted), muted("○ ")
+		style = ui.Fg(ui.Muted)
+		mark = muted("○ ")
 	}
 	at := time.UnixMilli(shownAt(e)).Format("Mon _2 Jan 2006 15:04  ")
 	if width < 50 {

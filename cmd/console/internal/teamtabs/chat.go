@@ -43,7 +43,8 @@ func newChat(t *Team) *chatView {
 		posts, more, err := t.readPosts(w)
 		channels, channelsErr := mail.Channels(t.ws)
 		return func() {
-			if v.channels = channels; w == v.wanted.get() {
+			v.channels = channels
+			if w == v.wanted.get() {
 				v.show(w, posts, more)
 			}
 		}, nil, cmp.Or(err, channelsErr)
@@ -60,24 +61,31 @@ func (v *chatView) show(w window, posts []post, more bool) {
 			v.scroll.Prepended(i + 1 - len(v.posts))
 		}
 	}
-	v.loaded, v.posts, v.more = w, posts, more
+	v.loaded = w
+	v.posts = posts
+	v.more = more
 }
 
 func (v *chatView) Tab() app.Tab { return v.tab("chat", len(v.where(member.blocked))) }
 
 func (v *chatView) rooms() (rooms []room, labels []ui.Line) {
-	rooms, labels = []room{{}}, []ui.Line{ui.Plain("All")}
+	rooms = []room{{}}
+	labels = []ui.Line{ui.Plain("All")}
 	for _, channel := range v.channels {
-		rooms, labels = append(rooms, room{channel: channel}), append(labels, ui.Plain("#"+channel).Cut(20))
+		rooms = append(rooms, room{channel: channel})
+		labels = append(labels, ui.Plain("#"+channel).Cut(20))
 	}
 	for _, m := range v.agents {
-		rooms, labels = append(rooms, room{slug: m.Slug}), append(labels, ui.Plain(m.Name).Cut(20))
+		rooms = append(rooms, room{slug: m.Slug})
+		labels = append(labels, ui.Plain(m.Name).Cut(20))
 	}
 	return rooms, labels
 }
 
 func (v *chatView) enter(r room) {
-	v.room, v.posts, v.scroll = r, nil, widget.Scroll{}
+	v.room = r
+	v.posts = nil
+	v.scroll = widget.Scroll{}
 	v.wanted.set(window{r, pageSize})
 	v.reload()
 }

@@ -111,7 +111,8 @@ func (v *chatView) recipients(draft string) (targets []string, body string, err 
 	case len(word) > 1 && word[0] == '#':
 		return []string{word}, rest, nil
 	}
-	for body = draft; strings.HasPrefix(body, "@"); {
+	body = draft
+	for strings.HasPrefix(body, "@") {
 		var word string
 		word, body = cutWord(body)
 		name := strings.TrimRight(word[1:], ",:")
@@ -122,7 +123,8 @@ func (v *chatView) recipients(draft string) (targets []string, body string, err 
 		}
 		if name != reminders.Everyone {
 			agent, err := roster.FindAgent(v.ws, name)
-			if targets = append(targets, agent.Address()); err != nil {
+			targets = append(targets, agent.Address())
+			if err != nil {
 				return nil, "", err
 			}
 		}
@@ -149,7 +151,8 @@ func (v *chatView) command(word, rest string) error {
 	slug := v.room.slug
 	if rest != "" {
 		agent, err := roster.FindAgent(v.ws, strings.TrimPrefix(rest, "@"))
-		if slug = agent.Slug; err != nil {
+		slug = agent.Slug
+		if err != nil {
 			return err
 		}
 	}
@@ -199,7 +202,9 @@ func (t *Team) connect() {
 	}
 	var said bytes.Buffer
 	cmd := exec.Command(path, "--connect")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &said
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = &said
 	next := "Connected. /start starts the team."
 	if running, _ := launcher.AllRunning(t.ws); len(running) > 0 {
 		next = "Connected. Running agents change to it with 'termlings spawn --all --respawn'."
@@ -238,7 +243,8 @@ func (v *chatView) scheduleForm(typed string) *form {
 	}
 	target := v.room.slug
 	if word, rest := cutWord(typed); slices.Contains(targets, strings.TrimPrefix(strings.TrimPrefix(word, "@"), "agent:")) {
-		target, typed = strings.TrimPrefix(strings.TrimPrefix(word, "@"), "agent:"), rest
+		target = strings.TrimPrefix(strings.TrimPrefix(word, "@"), "agent:")
+		typed = rest
 	}
 	to, message := choiceField("To", targets, target), textField("Message", typed, "")
 	at, repeat := textField("When", "", "tomorrow 9:00, fri 5pm Europe/Oslo, +2h"), choiceField("Repeat", []string{when.Once, when.Hourly, when.Daily, when.Weekly}, "")

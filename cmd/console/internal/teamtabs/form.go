@@ -104,7 +104,8 @@ func (f *form) draw(width, height int) ui.Frame {
 	for i, field := range f.fields[from : from+shown] {
 		frame.AddFrame(field.draw(from+i == f.focus, min(column, inner/3), inner))
 	}
-	if frame.Add(problem...); !boxed {
+	frame.Add(problem...)
+	if !boxed {
 		return frame
 	}
 	hints := []string{"enter", "confirm", "esc", "cancel"}

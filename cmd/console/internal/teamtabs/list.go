@@ -51,7 +51,8 @@ func (l *list[T]) set(all []T) {
 	if i := slices.IndexFunc(l.shown, func(item T) bool { return selected && l.id(item) == l.id(was) }); i >= 0 {
 		l.selection.Index = i
 	} else {
-		l.selection.Index, l.opened = max(min(l.selection.Index, len(l.shown)-1), 0), false
+		l.selection.Index = max(min(l.selection.Index, len(l.shown)-1), 0)
+		l.opened = false
 	}
 }
 
@@ -68,7 +69,8 @@ func (l *list[T]) made(item T, err error) error {
 }
 
 func (l *list[T]) selected() (item T, found bool) {
-	if found = l.selection.Index < len(l.shown); found {
+	found = l.selection.Index < len(l.shown)
+	if found {
 		item = l.shown[l.selection.Index]
 	}
 	return item, found
@@ -94,7 +96,9 @@ func (l *list[T]) key(key tty.Key) bool {
 		l.search.Key(key)
 		l.set(l.all)
 	case name == "/":
-		l.searching, l.opened, l.search.OneLine = true, false, true
+		l.searching = true
+		l.opened = false
+		l.search.OneLine = true
 	case l.filters != nil && !l.opened:
 		var turned bool
 		if l.filter, turned = turn(name, l.filter, len(l.filters)); turned {

@@ -93,7 +93,9 @@ func (v *requestsView) answerForm(r requests.Request) *form {
 		answer.editor.Placeholder = "one of the above"
 		about += "\n" + strings.Join(r.Menu(), "\n")
 	case requests.Env:
-		answer.label, answer.editor.Secret, answer.editor.Placeholder = "Value", true, "hidden as you type"
+		answer.label = "Value"
+		answer.editor.Secret = true
+		answer.editor.Placeholder = "hidden as you type"
 		about = r.VarName + " goes to " + r.File(v.ws) + "; " + r.Readers()
 	}
 	fields := []*field{answer, note}

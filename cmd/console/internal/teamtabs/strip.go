@@ -155,7 +155,11 @@ func choiceBar(labels []ui.Line, current, width int) ui.Line {
 		for i := from; i < len(labels); i++ {
 			label := ui.Join(ui.Plain(" "), labels[i], ui.Plain(" "))
 			if i == current {
-				label = label.Restyle(func(s *ui.Style) { s.Bold, s.Inverse, s.Fg = true, true, ui.Default })
+				label = label.Restyle(func(s *ui.Style) {
+					s.Bold = true
+					s.Inverse = true
+					s.Fg = ui.Default
+				})
 				end = bar.Width() + label.Width()
 			}
 			bar = ui.Join(bar, label, rule(1))

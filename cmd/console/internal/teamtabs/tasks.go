@@ -115,7 +115,9 @@ func (v *tasksView) assignees(current string) []string {
 }
 
 func (v *tasksView) createForm() *form {
-	title, about, due := textField("Title", "", ""), textField("Details", "", "what done means"), textField("Due", "", "optional: fri, +2d, 2027-03-05")
+	title := textField("Title", "", "")
+	about := textField("Details", "", "what done means")
+	due := textField("Due", "", "optional: fri, +2d, 2027-03-05")
 	priority, to := choiceField("Priority", tasks.Priorities(), "medium"), choiceField("Assign", v.assignees(""), "")
 	return newForm("New task", []*field{title, about, to, priority, due}, func() error {
 		values := [...]string{title.value(), about.value(), priority.value()}
@@ -125,7 +127,8 @@ func (v *tasksView) createForm() *form {
 		}
 		if due.value() != "" {
 			at, err := when.Deadline(due.value(), time.Now())
-			if d.Due = &at; err != nil {
+			d.Due = &at
+			if err != nil {
 				return err
 			}
 		}

@@ -108,7 +108,8 @@ func (t *Team) follow(paths []string, load func() (apply func(), expired <-chan 
 			isNew := err != nil && err.Error() != reported
 			reported = fmt.Sprint(err)
 			t.app.Post(func() {
-				if apply(); isNew {
+				apply()
+				if isNew {
 					t.app.Fail(err)
 				}
 			})

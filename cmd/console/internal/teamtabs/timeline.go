@@ -57,7 +57,8 @@ func (t *Team) readPosts(w window) (posts []post, more bool, err error) {
 		return nil, false, err
 	}
 	for m, err := range conversation.Newest() {
-		if more = len(posts) == w.limit; err != nil || more {
+		more = len(posts) == w.limit
+		if err != nil || more {
 			break
 		}
 		posts = append(posts, post{ts: m.TS, message: &m})
@@ -113,7 +114,8 @@ func withoutIDs(s string) string {
 	words := strings.Fields(s)
 	for i, word := range words {
 		if strings.HasPrefix(word, "task_") || strings.HasPrefix(word, "req-") || strings.HasPrefix(word, "event_") {
-			if words[i] = ""; i > 0 && strings.HasSuffix(word, ":") {
+			words[i] = ""
+			if i > 0 && strings.HasSuffix(word, ":") {
 				words[i-1] += ":"
 			}
 		}

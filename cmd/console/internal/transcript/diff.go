@@ -41,23 +41,31 @@ func (d diff) with(sign byte, lines ...string) diff {
 
 func compare(old, new []string) (d diff) {
 	for len(old) > 0 && len(new) > 0 && old[0] == new[0] {
-		d, old, new = d.with(' ', old[0]), old[1:], new[1:]
+		d = d.with(' ', old[0])
+		old = old[1:]
+		new = new[1:]
 	}
 	shared := 0
 	for shared < min(len(old), len(new)) && old[len(old)-1-shared] == new[len(new)-1-shared] {
 		shared++
 	}
-	end, old, new := old[len(old)-shared:], old[:len(old)-shared], new[:len(new)-shared]
+	end := old[len(old)-shared:]
+	old = old[:len(old)-shared]
+	new = new[:len(new)-shared]
 	i, j := 0, 0
 	if len(old)*len(new) <= largestTable {
 		for common := commonLines(old, new); i < len(old) && j < len(new); {
 			switch {
 			case old[i] == new[j]:
-				d, i, j = d.with(' ', old[i]), i+1, j+1
+				d = d.with(' ', old[i])
+				i = i + 1
+				j = j + 1
 			case common[i+1][j] >= common[i][j+1]:
-				d, i = d.with('-', old[i]), i+1
+				d = d.with('-', old[i])
+				i = i + 1
 			default:
-				d, j = d.with('+', new[j]), j+1
+				d = d.with('+', new[j])
+				j = j + 1
 			}
 		}
 	}
@@ -70,7 +78,8 @@ func commonLines(old, new []string) [][]uint16 {
 	for i := len(old); i >= 0; i-- {
 		table[i] = make([]uint16, len(new)+1)
 		for j := len(new) - 1; j >= 0 && i < len(old); j-- {
-			if table[i][j] = max(table[i+1][j], table[i][j+1]); old[i] == new[j] {
+			table[i][j] = max(table[i+1][j], table[i][j+1])
+			if old[i] == new[j] {
 				table[i][j] = table[i+1][j+1] + 1
 			}
 		}
@@ -96,7 +105,8 @@ func (d diff) draw(width int) (rows []ui.Line) {
 			skipped = len(rows) > 0
 			continue
 		} else if skipped {
-			rows, skipped = append(rows, ui.Text("⋮", muted)), false
+			rows = append(rows, ui.Text("⋮", muted))
+			skipped = false
 		}
 		style, background := muted, map[byte]ui.Color{'+': ui.Added, '-': ui.Removed}[c.sign]
 		if c.sign != ' ' {

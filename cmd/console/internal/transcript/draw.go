@@ -32,7 +32,8 @@ func (l *Log) Rows(index int, layout Layout) []ui.Line {
 	if item.rows != nil && item.layout == layout {
 		return item.rows
 	}
-	item.rows, item.layout = item.draw(layout), layout
+	item.rows = item.draw(layout)
+	item.layout = layout
 	if index > 0 && len(item.rows) > 0 && !(item.isStep() && l.Items[index-1].isStep()) {
 		item.rows = slices.Insert(item.rows, 0, nil)
 	}
@@ -138,7 +139,8 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 			rows = append(rows, layout.output(textOf(*content.Content))...)
 		} else if content.Type == "diff" {
 			changes := diffOf(content)
-			added, removed = added+changes.count('+'), removed+changes.count('-')
+			added = added + changes.count('+')
+			removed = removed + changes.count('-')
 			rows = append(rows, layout.head(changes.draw(layout.Width), diffRows)...)
 		}
 	}
@@ -153,14 +155,16 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 
 // output shows the end of what a tool printed.
 func (layout Layout) output(printed string) (rows []ui.Line) {
-	if printed = strings.TrimRight(printed, "\r\n"); printed == "" {
+	printed = strings.TrimRight(printed, "\r\n")
+	if printed == "" {
 		return nil
 	} else if layout.Details {
 		return folded(printed, muted, layout.Width)
 	}
 	lines := strings.Split(printed, "\n")
 	if earlier := len(lines) - outputRows; earlier > 1 {
-		rows, lines = append(rows, leftOut(earlier)), lines[earlier:]
+		rows = append(rows, leftOut(earlier))
+		lines = lines[earlier:]
 	}
 	for _, line := range lines {
 		wrapped := ui.Text(strings.TrimSuffix(line, "\r"), muted).Cut(3 * layout.Width).Wrap(layout.Width)
@@ -204,14 +208,16 @@ func Whole(call acp.ToolCall, width int) []ui.Line {
 			if !strings.HasSuffix(call.Title, " "+content.Path) || hasDiff {
 				rows = append(rows, folded(content.Path, muted, width)...)
 			}
-			rows, hasDiff = append(rows, diffOf(content).draw(width)...), true
+			rows = append(rows, diffOf(content).draw(width)...)
+			hasDiff = true
 		}
 	}
 	var input struct {
 		Command string `json:"command"`
 	}
 	var indented bytes.Buffer
-	switch jsonx.Unmarshal(call.RawInput, &input); {
+	jsonx.Unmarshal(call.RawInput, &input)
+	switch {
 	case hasDiff, call.Kind == "execute" && input.Command != "" && strings.HasSuffix(call.Title, input.Command):
 	case json.Indent(&indented, call.RawInput, "", "  ") == nil && indented.Len() > len("null"):
 		rows = append(rows, folded(indented.String(), ui.Fg(ui.Code), width)...)

@@ -60,7 +60,8 @@ type Log struct {
 }
 
 func (l *Log) touch(item *Item) {
-	if item.rows = nil; l.Changed != nil {
+	item.rows = nil
+	if l.Changed != nil {
 		l.Changed(item)
 	}
 }
@@ -142,7 +143,8 @@ func textOf(content acp.Content) string {
 func (l *Log) merge(news acp.ToolCall) {
 	item := l.calls[news.ID]
 	if item == nil {
-		if item = l.push(&Item{Kind: Call}); l.calls == nil {
+		item = l.push(&Item{Kind: Call})
+		if l.calls == nil {
 			l.calls = map[string]*Item{}
 		}
 		l.calls[news.ID] = item
@@ -161,8 +163,10 @@ func (l *Log) Known(id string) (call acp.ToolCall) {
 
 // Merged returns call with the fields that news sets.
 func Merged(call, news acp.ToolCall) acp.ToolCall {
-	news.Title, news.Name = cmp.Or(news.Title, call.Title), cmp.Or(news.Name, call.Name)
-	news.Kind, news.Status = cmp.Or(news.Kind, call.Kind), cmp.Or(news.Status, call.Status)
+	news.Title = cmp.Or(news.Title, call.Title)
+	news.Name = cmp.Or(news.Name, call.Name)
+	news.Kind = cmp.Or(news.Kind, call.Kind)
+	news.Status = cmp.Or(news.Status, call.Status)
 	if news.Content == nil {
 		news.Content = call.Content
 	}

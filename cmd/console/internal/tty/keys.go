@@ -48,7 +48,8 @@ func (d *decoder) waiting() bool { return len(d.pending) > 0 && !d.pasting }
 // feed returns the keys that input completes. With paused, nothing more has
 // come for a while, so an unfinished sequence is the Esc key.
 func (d *decoder) feed(input []byte, paused bool) (keys []Key) {
-	for d.pending = append(d.pending, input...); len(d.pending) > 0; {
+	d.pending = append(d.pending, input...)
+	for len(d.pending) > 0 {
 		if d.pasting {
 			if !d.takePaste() {
 				break
@@ -59,7 +60,8 @@ func (d *decoder) feed(input []byte, paused bool) (keys []Key) {
 				continue
 			}
 			pasted := text.Decode([]byte(strings.ToValidUTF8(string(d.paste), "\ufffd")))
-			keys, d.paste = append(keys, Key{Name: "paste", Text: pasted}), nil
+			keys = append(keys, Key{Name: "paste", Text: pasted})
+			d.paste = nil
 			continue
 		}
 		key, size := decode(d.pending)
@@ -70,7 +72,8 @@ func (d *decoder) feed(input []byte, paused bool) (keys []Key) {
 			key, size = unfinished(d.pending)
 		}
 		d.pending = d.pending[size:]
-		if d.pasting = key.Name == "paste"; key.Name != "" && !d.pasting {
+		d.pasting = key.Name == "paste"
+		if key.Name != "" && !d.pasting {
 			keys = append(keys, key)
 		}
 	}

@@ -66,7 +66,8 @@ func (t *Terminal) Resume() (err error) {
 		term.Restore(0, saved)
 	})
 	os.Stdout.WriteString(enter)
-	t.stop, t.done = make(chan struct{}), make(chan struct{})
+	t.stop = make(chan struct{})
+	t.done = make(chan struct{})
 	t.Forget()
 	go t.read()
 	return nil
@@ -129,7 +130,8 @@ func (t *Terminal) Absorb(key Key) bool {
 
 // Size returns the terminal's size in cells.
 func (t *Terminal) Size() (cols, rows int) {
-	if cols, rows, _ = term.GetSize(1); cols <= 0 || rows <= 0 {
+	cols, rows, _ = term.GetSize(1)
+	if cols <= 0 || rows <= 0 {
 		return 80, 24
 	}
 	return cols, rows
@@ -150,7 +152,9 @@ func (t *Terminal) Draw(frame ui.Frame, cols, rows int) error {
 
 func (t *Terminal) update(frame ui.Frame, cols, rows int) (out []byte) {
 	if len(t.rows) != rows || t.cols != cols {
-		t.rows, t.cols, out = make([][]byte, rows), cols, []byte("\x1b[2J")
+		t.rows = make([][]byte, rows)
+		t.cols = cols
+		out = []byte("\x1b[2J")
 	}
 	for y := range rows {
 		var row []byte
@@ -158,7 +162,8 @@ func (t *Terminal) update(frame ui.Frame, cols, rows int) (out []byte) {
 			row = frame.Lines[y].Cut(cols).Encode(nil, t.Theme)
 		}
 		if !bytes.Equal(row, t.rows[y]) {
-			t.rows[y], out = row, append(fmt.Appendf(out, "\x1b[%dH\x1b[K", y+1), row...)
+			t.rows[y] = row
+			out = append(fmt.Appendf(out, "\x1b[%dH\x1b[K", y+1), row...)
 		}
 	}
 	cursor := frame.Cursor
@@ -168,7 +173,8 @@ func (t *Terminal) update(frame ui.Frame, cols, rows int) (out []byte) {
 	if len(out) == 0 && (cursor == nil) == (t.cursor == nil) && (cursor == nil || *cursor == *t.cursor) {
 		return nil
 	}
-	if t.cursor = cursor; cursor != nil {
+	t.cursor = cursor
+	if cursor != nil {
 		out = fmt.Appendf(out, "\x1b[%d;%dH\x1b[?25h", cursor.Row+1, cursor.Col+1)
 	}
 	// Synchronized output, where the terminal has it, keeps a frame from tearing.

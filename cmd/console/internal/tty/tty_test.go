@@ -11,7 +11,8 @@ import (
 
 func names(keys []Key) (out string) {
 	for _, key := range keys {
-		if out += key.Name; key.Name == "paste" {
+		out += key.Name
+		if key.Name == "paste" {
 			out += "(" + key.Text + ")"
 		}
 		out += ","
@@ -46,7 +47,8 @@ func FuzzKeys(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte) {
 		var d decoder
 		for _, key := range append(d.feed(input, false), d.feed(nil, true)...) {
-			if isLight(key.Text); key.Name != "paste" && key.Name != background && strings.ContainsRune(key.Text, 0x1b) {
+			isLight(key.Text)
+			if key.Name != "paste" && key.Name != background && strings.ContainsRune(key.Text, 0x1b) {
 				t.Errorf("%q types an escape", input)
 			}
 		}
@@ -76,7 +78,8 @@ func TestUpdatesAddUpAndRepeatNothing(t *testing.T) {
 			t.Fatalf("too much was drawn: %q", update)
 		}
 	}
-	if model.Feed([]byte(leave)); string(model.Undo()) != string(screen.New(10, 4).Undo()) {
+	model.Feed([]byte(leave))
+	if string(model.Undo()) != string(screen.New(10, 4).Undo()) {
 		t.Errorf("modes are left on: %q", model.Undo())
 	}
 }

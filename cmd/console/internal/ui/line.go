@@ -18,7 +18,8 @@ type Line []Span
 
 // Text returns s as a line. A line break in s shows as a symbol.
 func Text(s string, style Style) Line {
-	if s = text.Safe(s); strings.ContainsAny(s, "\t\n") {
+	s = text.Safe(s)
+	if strings.ContainsAny(s, "\t\n") {
 		s = strings.ReplaceAll(expandTabs(s), "\n", "␊")
 	}
 	return Line{{s, style}}
@@ -40,7 +41,8 @@ func expandTabs(s string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(s, "\t")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		out.WriteString("    "[text.Width(before)%stop:])
@@ -70,7 +72,8 @@ func Spread(left, right Line, width int) Line {
 func Indent(lines []Line, first, rest Line) []Line {
 	out := make([]Line, len(lines))
 	for i, line := range lines {
-		out[i], first = Join(first, line), rest
+		out[i] = Join(first, line)
+		first = rest
 	}
 	return out
 }
@@ -126,7 +129,8 @@ func (l Line) split(width int) (head, rest Line) {
 	for i, span := range l {
 		for at := 0; at < len(span.text); {
 			character, cells := text.Next(span.text[at:])
-			if width -= cells; width < 0 {
+			width -= cells
+			if width < 0 {
 				return l.splitAt(i, at)
 			}
 			at += len(character)
@@ -163,24 +167,33 @@ func (l Line) wrap(width int, atWords bool) (rows []Line) {
 		return row
 	}
 	var start, gap place // where the row starts, and where it could end
-	used, usedAtGap, mayBreak := 0, 0, false
+	used := 0
+	usedAtGap := 0
+	mayBreak := false
 	for i, span := range l {
 		for at := 0; at < len(span.text); {
 			character, cells := text.Next(span.text[at:])
 			here, isSpace := place{i, at}, atWords && character == " "
-			if at += len(character); atWords && !isSpace && (mayBreak || cells == 2) {
+			at += len(character)
+			if atWords && !isSpace && (mayBreak || cells == 2) {
 				gap, usedAtGap = here, used
 			}
 			mayBreak = isSpace || cells == 2
 			if used+cells > width && used > 0 && isSpace {
-				rows, start, used, usedAtGap = append(rows, between(start, here)), place{i, at}, 0, 0
+				rows = append(rows, between(start, here))
+				start = place{i, at}
+				used = 0
+				usedAtGap = 0
 				continue
 			}
 			for used+cells > width && used > 0 {
 				if usedAtGap == 0 {
 					gap, usedAtGap = here, used
 				}
-				rows, start, used, usedAtGap = append(rows, between(start, gap)), gap, used-usedAtGap, 0
+				rows = append(rows, between(start, gap))
+				start = gap
+				used = used - usedAtGap
+				usedAtGap = 0
 			}
 			used += cells
 		}
@@ -196,7 +209,8 @@ func (l Line) Encode(out []byte, theme Theme) []byte {
 	var current Style
 	for _, span := range l {
 		if span.Style != current && span.text != "" {
-			out, current = theme.AppendSGR(out, span.Style), span.Style
+			out = theme.AppendSGR(out, span.Style)
+			current = span.Style
 		}
 		out = append(out, span.text...)
 	}

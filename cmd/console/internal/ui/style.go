@@ -84,7 +84,9 @@ func (t Theme) AppendSGR(out []byte, s Style) []byte {
 }
 
 func (t Theme) appendColor(out []byte, layer string, c Color) []byte {
-	r, g, b := int(c>>16&0xff), int(c>>8&0xff), int(c&0xff)
+	r := int(c >> 16 & 0xff)
+	g := int(c >> 8 & 0xff)
+	b := int(c & 0xff)
 	level := func(v int) int { return max(v-35, 0) / 40 } // the steps of the colour cube
 	var numbers []int
 	switch {

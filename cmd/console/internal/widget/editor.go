@@ -56,7 +56,8 @@ func (e *Editor) Empty() bool { return e.text == "" }
 
 // SetValue replaces the text, and puts the cursor at its end.
 func (e *Editor) SetValue(s string) {
-	e.draft, e.menu = draft{s, len(s)}, menu{}
+	e.draft = draft{s, len(s)}
+	e.menu = menu{}
 }
 
 // Take returns the text, adds it to history and empties the editor.
@@ -66,7 +67,9 @@ func (e *Editor) Take() string {
 		e.History.add(value)
 	}
 	e.SetValue("")
-	e.undo, e.pastes, e.recall = nil, nil, recall{}
+	e.undo = nil
+	e.pastes = nil
+	e.recall = recall{}
 	return value
 }
 
@@ -99,7 +102,8 @@ func (e *Editor) edit(key tty.Key) bool {
 	case name == "ctrl+y":
 		e.replace(e.cursor, e.cursor, e.killed)
 	case name == "ctrl+_" && len(e.undo) > 0:
-		e.draft, e.undo = e.undo[len(e.undo)-1], e.undo[:len(e.undo)-1]
+		e.draft = e.undo[len(e.undo)-1]
+		e.undo = e.undo[:len(e.undo)-1]
 	case (name == "ctrl+j" || name == "alt+enter" || name == "shift+enter") && !e.OneLine && !e.Secret:
 		e.replace(e.cursor, e.cursor, "\n")
 	case e.text == "":
@@ -172,7 +176,8 @@ func (e *Editor) paste(pasted string) {
 		pasted = strings.Join(strings.Fields(pasted), " ")
 	case len(pasted) >= foldedBytes || lines >= foldedLines:
 		label := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, text.Count(lines, "line"))
-		e.pastes, pasted = append(e.pastes, label, pasted), label
+		e.pastes = append(e.pastes, label, pasted)
+		pasted = label
 	}
 	e.replace(e.cursor, e.cursor, pasted)
 }
@@ -204,7 +209,8 @@ func (e *Editor) previous() int {
 	last := max(e.cursor-1, 0)
 	for at := e.lineStart(); at < e.cursor; {
 		character, _ := text.Next(e.text[at:])
-		last, at = at, at+len(character)
+		last = at
+		at = at + len(character)
 	}
 	return last
 }
@@ -231,7 +237,10 @@ type row struct{ from, to int }
 
 // layout wraps at spaces, and keeps a cell free for the cursor.
 func (e *Editor) layout() (rows []row, cursorRow int) {
-	width, from, used, gap := max(e.width-1, 2), 0, 0, 0
+	width := max(e.width-1, 2)
+	from := 0
+	used := 0
+	gap := 0
 	for at := 0; at < len(e.text); {
 		character, _ := text.Next(e.text[at:])
 		cells := 1
@@ -240,17 +249,22 @@ func (e *Editor) layout() (rows []row, cursorRow int) {
 		}
 		switch {
 		case character == "\n" && !e.Secret:
-			rows, from, used = append(rows, row{from, at}), at+1, 0
+			rows = append(rows, row{from, at})
+			from = at + 1
+			used = 0
 		case used+cells > width && at > from:
 			if gap > from {
 				at = gap
 			}
-			rows, from, used = append(rows, row{from, at}), at, 0
+			rows = append(rows, row{from, at})
+			from = at
+			used = 0
 			continue
 		default:
 			used += cells
 		}
-		if at += len(character); character == " " && !e.Secret {
+		at += len(character)
+		if character == " " && !e.Secret {
 			gap = at
 		}
 	}
@@ -268,9 +282,11 @@ func (e *Editor) moveRow(step int) bool {
 	}
 	column, target := e.shown(e.text[rows[at].from:e.cursor]).Width(), rows[at+step]
 	wrapped := at+step+1 < len(rows) && rows[at+step+1].from == target.to // its end is the next row's start
-	for e.cursor = target.from; e.cursor < target.to; {
+	e.cursor = target.from
+	for e.cursor < target.to {
 		character, _ := text.Next(e.text[e.cursor:])
-		if column -= e.shown(character).Width(); column < 0 || wrapped && e.cursor+len(character) == target.to {
+		column -= e.shown(character).Width()
+		if column < 0 || wrapped && e.cursor+len(character) == target.to {
 			break
 		}
 		e.cursor += len(character)
@@ -281,7 +297,8 @@ func (e *Editor) moveRow(step int) bool {
 // Draw returns between one and height rows, the first after prompt.
 func (e *Editor) Draw(prompt ui.Line, width, height int) ui.Frame {
 	margin := prompt.Width()
-	e.width, height = width-margin, max(height, 1)
+	e.width = width - margin
+	height = max(height, 1)
 	rows, at := e.layout()
 	e.top = max(min(e.top, at, len(rows)-height), at-height+1, 0)
 	var lines []ui.Line

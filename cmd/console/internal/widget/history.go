@@ -71,7 +71,9 @@ type recall struct {
 // historyKey walks with Up and Down. Ctrl-R goes to the next older entry that
 // holds what was typed.
 func (e *Editor) historyKey(name string) bool {
-	step, entries, r := 0, []string(nil), &e.recall
+	step := 0
+	entries := []string(nil)
+	r := &e.recall
 	switch name {
 	case "up", "ctrl+p", "ctrl+r":
 		step = 1
@@ -81,7 +83,8 @@ func (e *Editor) historyKey(name string) bool {
 	if step == 0 || e.History == nil {
 		return false
 	}
-	if entries = e.History.all(); r.depth == 0 || e.text != entries[r.depth-1] {
+	entries = e.History.all()
+	if r.depth == 0 || e.text != entries[r.depth-1] {
 		*r = recall{own: e.text}
 	}
 	if name == "ctrl+r" {
@@ -116,7 +119,9 @@ func (e *Editor) EditOutside() error {
 	// The variable is a command line, as it is for git.
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, "sh", file.Name())
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return diag.Hint(fmt.Errorf("%s: %w", editor, err), "the draft is as it was; EDITOR chooses the program")
 	}

@@ -75,7 +75,8 @@ func (s *Selection) Key(name string, count int) bool {
 
 // Window returns the rows to show so that the selected one is among them.
 func (s *Selection) Window(count, height int) (from, to int) {
-	s.Index, s.page = max(min(s.Index, count-1), 0), height
+	s.Index = max(min(s.Index, count-1), 0)
+	s.page = height
 	s.top = max(min(s.top, s.Index, count-height), s.Index-height+1, 0)
 	return min(s.top, count), min(s.top+max(height, 0), count)
 }
@@ -112,7 +113,8 @@ func (m *menu) draw(width, height int) (lines []ui.Line) {
 
 // offer opens the menu on typing, and closes it when the cursor only moves.
 func (e *Editor) offer(typed bool) {
-	if e.menu = (menu{}); typed && e.Complete != nil {
+	e.menu = (menu{})
+	if typed && e.Complete != nil {
 		e.menu.start, e.menu.choices = e.Complete(e.text[:e.cursor])
 	}
 }
@@ -196,7 +198,8 @@ func (p *Picker) Draw(width, height int) (frame ui.Frame) {
 	if height > 1 {
 		frame = p.filter.Draw(ui.Text("/ ", ui.Fg(ui.Muted)), width, 1)
 	}
-	if frame.Add(p.menu.draw(width, height-len(frame.Lines))...); len(p.menu.choices) == 0 {
+	frame.Add(p.menu.draw(width, height-len(frame.Lines))...)
+	if len(p.menu.choices) == 0 {
 		frame.Add(ui.Text("  nothing matches", ui.Fg(ui.Muted)))
 	}
 	return frame

@@ -55,7 +55,8 @@ func (s *Scroll) Prepended(n int) { s.item += n }
 
 // Draw returns at most height rows of count items. It may ask for an item twice.
 func (s *Scroll) Draw(count, height int, rows func(item int) []ui.Line) (lines []ui.Line) {
-	if s.page = height; count == 0 || height <= 0 {
+	s.page = height
+	if count == 0 || height <= 0 {
 		return nil
 	}
 	toLastPage := func() {
@@ -76,7 +77,8 @@ func (s *Scroll) Draw(count, height int, rows func(item int) []ui.Line) (lines [
 		return lines
 	}
 	lines = from()
-	if s.back = len(lines) > height; len(lines) < height && s.item+s.row > 0 {
+	s.back = len(lines) > height
+	if len(lines) < height && s.item+s.row > 0 {
 		toLastPage()
 		lines = from()
 	}

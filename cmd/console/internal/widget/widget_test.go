@@ -37,7 +37,8 @@ func TestEditing(t *testing.T) {
 		"wr!aps around": {"'wraps around", "ctrl+a", "down", "right", "right", "up", "'!"},
 	} {
 		var e Editor
-		if press(&e, keys...); e.Value() != want {
+		press(&e, keys...)
+		if e.Value() != want {
 			t.Errorf("%q gave %q, not %q", keys, e.Value(), want)
 		}
 	}
@@ -50,7 +51,8 @@ func TestLongPasteIsFoldedAndWhole(t *testing.T) {
 	if shown := e.Draw(nil, 40, 5).Lines; len(shown) != 1 || e.Value() != long {
 		t.Errorf("shown as %q", shown)
 	}
-	if press(&e, "backspace"); !e.Empty() {
+	press(&e, "backspace")
+	if !e.Empty() {
 		t.Errorf("left %q", e.Value())
 	}
 }
@@ -59,13 +61,15 @@ func TestHistoryOutlastsTheRunAndKeepsNoSecret(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	for _, sent := range []string{"first", "second", "key"} {
 		e := Editor{History: NewHistory("x"), Secret: sent == "key"}
-		if press(&e, "'"+sent); e.Secret && e.Draw(nil, 20, 1).Lines[0].String() != "•••" || e.Take() != sent {
+		press(&e, "'"+sent)
+		if e.Secret && e.Draw(nil, 20, 1).Lines[0].String() != "•••" || e.Take() != sent {
 			t.Errorf("%s was shown or lost", sent)
 		}
 	}
 	for want, keys := range map[string][]string{"second": {"up"}, "draft": {"'draft", "up", "up", "up", "down", "down"}, "first": {"'IRS", "ctrl+r"}} {
 		e := Editor{History: NewHistory("x")}
-		if press(&e, keys...); e.Value() != want {
+		press(&e, keys...)
+		if e.Value() != want {
 			t.Errorf("%q gave %q", keys, e.Value())
 		}
 	}
@@ -75,10 +79,12 @@ func TestCompletion(t *testing.T) {
 	e := Editor{Complete: func(before string) (int, []Choice) {
 		return 0, Filter([]Choice{{Value: "/status "}, {Value: "/sandbox "}, {Value: "/help"}}, before)
 	}}
-	if press(&e, "'/s", "down", "enter"); e.Value() != "/sandbox " {
+	press(&e, "'/s", "down", "enter")
+	if e.Value() != "/sandbox " {
 		t.Errorf("got %q", e.Value())
 	}
-	if press(&e, "ctrl+c", "'/help"); e.Key(tty.Key{Name: "enter"}) {
+	press(&e, "ctrl+c", "'/help")
+	if e.Key(tty.Key{Name: "enter"}) {
 		t.Error("Enter on a whole command does not reach the owner")
 	}
 }

@@ -143,7 +143,8 @@ func (b *builder) text(e *source.Element) string {
 	var content strings.Builder
 	for _, part := range e.Text {
 		value := b.value(e, part)
-		if b.shown += len(value); b.shown > maxText {
+		b.shown += len(value)
+		if b.shown > maxText {
 			b.design.Issues.Errorf(b.design.Root.Line, "the design shows more than 32 KiB of text; shorten it")
 			break
 		}

@@ -11,7 +11,8 @@ const tagAdvice = `write an element as <Text id="title">...</Text>, and a < in t
 // element reads from an element's < to its end.
 func (p *parser) element(depth int) *Element {
 	e := &Element{Line: p.line}
-	if p.elements++; p.elements > maxElements {
+	p.elements++
+	if p.elements > maxElements {
 		p.stop("a design has at most %d elements", maxElements)
 	}
 	if depth >= maxDepth {
@@ -25,7 +26,8 @@ func (p *parser) element(depth int) *Element {
 	known := p.checkKind(e, depth)
 	var given []string
 	for !p.at(">") && !p.at("/") {
-		if given = append(given, p.attribute(e, given)); len(given) > maxAttributes {
+		given = append(given, p.attribute(e, given))
+		if len(given) > maxAttributes {
 			p.stop("an element has at most %d attributes", maxAttributes)
 		}
 	}
@@ -33,7 +35,8 @@ func (p *parser) element(depth int) *Element {
 		p.checkRequired(e, given)
 	}
 	empty := p.accept("/")
-	if p.expect(">", tagAdvice); !empty {
+	p.expect(">", tagAdvice)
+	if !empty {
 		p.content(e, depth)
 	}
 	return e
@@ -97,14 +100,16 @@ func (p *parser) attribute(e *Element, given []string) string {
 		e.Fit = p.fitAttribute()
 	case field != nil:
 		part := p.attributeValue(name)
-		if *field = strings.TrimSpace(part.Literal); part.Prop != "" {
+		*field = strings.TrimSpace(part.Literal)
+		if part.Prop != "" {
 			p.Errorf(line, "%s cannot come from a prop; write it in quotes", name)
 		}
 	default:
 		p.unknownAttribute(e, name, line)
 	}
 	if name == "className" {
-		e.Class, e.ClassLine = strings.Join(strings.Fields(e.Class), " "), line
+		e.Class = strings.Join(strings.Fields(e.Class), " ")
+		e.ClassLine = line
 	}
 	return name
 }
@@ -129,7 +134,8 @@ func (p *parser) unknownAttribute(e *Element, name string, line int) {
 }
 
 func (p *parser) attributeValue(name string) Part {
-	if p.expect("=", "write "+name+`="..."`); p.accept("{") {
+	p.expect("=", "write "+name+`="..."`)
+	if p.accept("{") {
 		return p.braces()
 	}
 	return Part{Literal: p.attributeString(name)}
@@ -167,7 +173,8 @@ func (p *parser) content(e *Element, depth int) {
 		literal := p.takeWhile(func(r rune) bool { return r != '<' && r != '{' })
 		indent := literal[:len(literal)-len(strings.TrimLeft(literal, " \t\n"))]
 		p.addText(e, line+strings.Count(indent, "\n"), Part{Literal: decodeEntities(joinLines(literal))})
-		switch line = p.line; {
+		line = p.line
+		switch {
 		case p.rest == "":
 			stopAt(e.Line, "this <%s> is never closed; add </%[1]s>", e.Kind)
 		case p.accept("{"):

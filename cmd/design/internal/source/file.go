@@ -99,7 +99,8 @@ func (p *parser) export() string {
 	name := p.name()
 	p.expect("=", "types are not supported, so write export const "+name+" = { ... }")
 	v := p.value(0)
-	if v.key = name; name == "meta" {
+	v.key = name
+	if name == "meta" {
 		p.meta(v)
 	} else {
 		p.props(v)
@@ -147,7 +148,8 @@ func (p *parser) param() {
 	if name == "" {
 		p.stop("expected the name of a prop, not %s; %s", p.next(), paramAdvice)
 	}
-	if p.design.Params = append(p.design.Params, name); len(p.design.Params) > maxProps {
+	p.design.Params = append(p.design.Params, name)
+	if len(p.design.Params) > maxProps {
 		p.stop("a design has at most %d props", maxProps)
 	}
 	if p.accept("=") {
@@ -206,7 +208,8 @@ func (p *parser) untilClosingBrace() string {
 		case '{':
 			open++
 		case '}':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return p.take(i + 1)
 			}
 		}

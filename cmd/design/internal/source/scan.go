@@ -97,7 +97,8 @@ func (s *scanner) expect(token, advice string) {
 
 // next quotes what comes next, for an error.
 func (s *scanner) next() string {
-	if s.skip(); s.rest == "" {
+	s.skip()
+	if s.rest == "" {
 		return "the end of the file"
 	}
 	line, _, _ := strings.Cut(s.rest[:min(len(s.rest), 200)], "\n")
@@ -117,7 +118,8 @@ func (s *scanner) name() string {
 // list reads items with commas between them, up to and including end.
 func (s *scanner) list(end, advice string, item func()) {
 	for !s.accept(end) {
-		if item(); !s.at(end) && !s.accept(",") {
+		item()
+		if !s.at(end) && !s.accept(",") {
 			s.stop("expected a comma or %s, not %s; %s", end, s.next(), advice)
 		}
 	}

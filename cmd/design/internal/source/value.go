@@ -71,11 +71,13 @@ func (p *parser) object(depth int) (o object) {
 		line := p.line
 		p.expect(":", "write each member as key: value")
 		member := p.value(depth + 1)
-		if member.key, member.line = key, line; seen[key] {
+		member.key, member.line = key, line
+		if seen[key] {
 			p.Errorf(line, "the key %q is given twice; remove one", key)
 			return
 		}
-		seen[key], o = true, append(o, member)
+		seen[key] = true
+		o = append(o, member)
 	})
 	return o
 }

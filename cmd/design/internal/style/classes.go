@@ -71,7 +71,8 @@ func (b *builder) color(into *Color, value string) bool {
 	}
 	if faded {
 		n, isNumber := number(percent)
-		c.A, ok = uint8(math.Round(float64(c.A)*min(n, 100)/100)), ok && isNumber && n <= 100
+		c.A = uint8(math.Round(float64(c.A) * min(n, 100) / 100))
+		ok = ok && isNumber && n <= 100
 	}
 	if ok {
 		*into = c
@@ -86,7 +87,8 @@ func (b *builder) size(property, value string) bool {
 	} else if top, bottom, isFraction := strings.Cut(value, "/"); isFraction {
 		part, _ := number(top)
 		whole, _ := number(bottom)
-		css, ok = fmt.Sprintf("%.4f%%", 100*part/whole), part > 0 && part <= whole
+		css = fmt.Sprintf("%.4f%%", 100*part/whole)
+		ok = part > 0 && part <= whole
 	}
 	if ok {
 		b.layout[property] = css
@@ -192,7 +194,9 @@ var fixedClasses = sync.OnceValue(func() map[string]func(*Style) {
 		"flex":        func(*Style) {},
 		"inline-flex": func(*Style) {},
 		"flex-1": func(s *Style) {
-			s.layout["flex-grow"], s.layout["flex-shrink"], s.layout["flex-basis"] = "1", "1", "0%"
+			s.layout["flex-grow"] = "1"
+			s.layout["flex-shrink"] = "1"
+			s.layout["flex-basis"] = "0%"
 		},
 		"overflow-hidden": func(s *Style) { s.Clip = true },
 		"uppercase":       func(s *Style) { s.Uppercase = true },

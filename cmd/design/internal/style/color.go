@@ -96,7 +96,8 @@ func parseFunction(name string, words []string) (Color, bool) {
 		if err != nil || !(math.Abs(n) < 1e6) {
 			return Color{}, false
 		}
-		if v[i] = n; isShare {
+		v[i] = n
+		if isShare {
 			v[i] = n * full[i] / 100
 		}
 	}

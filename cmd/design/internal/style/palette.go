@@ -16,7 +16,8 @@ func NewPalette(colors, stock brand.Colors) (p Palette, unread []error) {
 	read := func(token, value, fallback string) Color {
 		c, err := ParseColor(value)
 		if err != nil {
-			if c, _ = ParseColor(fallback); value != "" {
+			c, _ = ParseColor(fallback)
+			if value != "" {
 				unread = append(unread, fmt.Errorf("the brand's colors.%s is drawn as %s, since %w", token, fallback, err))
 			}
 		}

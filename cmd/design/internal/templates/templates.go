@@ -39,7 +39,8 @@ func All() []Template {
 func Find(id string) (Template, error) {
 	var ids []string
 	for _, t := range All() {
-		if ids = append(ids, t.ID); t.ID == id {
+		ids = append(ids, t.ID)
+		if t.ID == id {
 			return t, nil
 		}
 	}

@@ -42,7 +42,9 @@ func TestEachShowsItsPropsLegiblyInCommonClasses(t *testing.T) {
 	} {
 		palette, _ := style.NewPalette(colors, colors)
 		for _, template := range All() {
-			d, given, shown := template.Design(), map[string]string{}, ""
+			d := template.Design()
+			given := map[string]string{}
+			shown := ""
 			for _, name := range d.PropNames() {
 				given[name] = "<" + name + ">"
 			}

@@ -54,7 +54,8 @@ func List[T interface{ Key() string }](ctx context.Context, c *Client, path stri
 			return nil, fmt.Errorf("reading %s: the answer is not a list", path)
 		}
 		all = append(all, page.Data...)
-		if c.Progress(path, len(all)); !page.HasMore {
+		c.Progress(path, len(all))
+		if !page.HasMore {
 			return all, nil
 		}
 		if len(page.Data) == 0 || seen[all[len(all)-1].Key()] {

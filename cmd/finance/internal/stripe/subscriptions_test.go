@@ -23,7 +23,8 @@ func TestTiersInASecondCurrency(t *testing.T) {
 			}
 		}))
 		all, err := (&Client{BaseURL: server.URL, Progress: func(string, int) {}}).Subscriptions(context.Background())
-		if server.Close(); err != nil {
+		server.Close()
+		if err != nil {
 			t.Fatalf("with status %d: %v", c.status, err)
 		}
 		if got, doubts := MRR(all[0]); got["p"] != c.want || len(doubts) != c.doubts {

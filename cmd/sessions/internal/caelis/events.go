@@ -53,7 +53,8 @@ func (e event) convert() (converted sessionlog.Event, ok bool) {
 	}
 	switch was := e.Meta.Compaction; cmp.Or(e.Meta.Type, e.Meta.Kind, "conversation") {
 	case "compaction":
-		converted.Kind, converted.Compaction = sessionlog.KindCompaction, &sessionlog.Compaction{
+		converted.Kind = sessionlog.KindCompaction
+		converted.Compaction = &sessionlog.Compaction{
 			Trigger: strings.TrimSuffix(was.Trigger, "_recovery"), Note: was.Note, Summary: said.Text(), Before: was.Before, After: was.After, Context: []conversation.Message{said},
 		}
 	case "conversation", "recovery":

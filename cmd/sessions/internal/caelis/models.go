@@ -87,7 +87,8 @@ func (p provider) convert(stored string) (entry modelconfig.Entry, key string, l
 	if slices.Contains(p.Efforts, p.Effort) {
 		entry.Effort = p.Effort
 	}
-	if key = cmp.Or(stored, p.Auth.Token); strings.Contains(key, "${") {
+	key = cmp.Or(stored, p.Auth.Token)
+	if strings.Contains(key, "${") {
 		entry.APIKey, key = key, ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {

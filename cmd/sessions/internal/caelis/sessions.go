@@ -40,7 +40,8 @@ func (s shelf) read(id string) session {
 	folder := filepath.Join(string(s), id)
 	read := session{id: id}
 	for stored, err := range disk.ReadLog[event](filepath.Join(folder, "events.jsonl")) {
-		if read.err = err; err != nil {
+		read.err = err
+		if err != nil {
 			return read
 		}
 		read.parent = cmp.Or(read.parent, stored.Meta.Parent)

@@ -25,7 +25,9 @@ func TestBrake(t *testing.T) {
 		{"notices of tasks", mail.Workspace(), time.Second, 101},
 		{"the operator of Termlings 0.3.19", mail.Sender{From: "tl-1", FromDNA: roster.OperatorDNA}, time.Second, 0},
 	} {
-		b, pausedAt, start := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}, 0, time.Now()
+		b := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}
+		pausedAt := 0
+		start := time.Now()
 		for turn := 1; turn <= 500 && pausedAt == 0; turn++ {
 			b.count([]mail.Item{{Sender: c.from}, {Sender: c.from}}, start.Add(time.Duration(turn)*c.every))
 			if mail.Paused(b.ws, b.slug) {

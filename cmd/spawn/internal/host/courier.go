@@ -124,14 +124,16 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 	ws, slug := c.plan.Workspace, c.plan.Caller.Slug
 	defer mail.Reserve(ws, slug, 3*time.Second)()
 	items, err := mail.Pending(ws, slug)
-	if items = mail.Deliverable(ws, slug, items); err != nil || len(items) == 0 {
+	items = mail.Deliverable(ws, slug, items)
+	if err != nil || len(items) == 0 {
 		return err
 	}
 	var envelopes []string
 	size := 0
 	for _, item := range items {
 		envelope := c.envelope(item)
-		if size += len(envelope); size > batchLimit && len(envelopes) > 0 {
+		size += len(envelope)
+		if size > batchLimit && len(envelopes) > 0 {
 			break
 		}
 		envelopes = append(envelopes, envelope)
@@ -142,7 +144,8 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 	c.status.hold("") // publishes the turn before the queue shows that it has begun
 	c.brake.count(items[:len(envelopes)], time.Now())
 	// Typing the batch again would cost a turn each time, so only this is retried.
-	for err = mail.Remove(ws, slug, items[:len(envelopes)]); err != nil && sleep(ctx, presence.Heartbeat); {
+	err = mail.Remove(ws, slug, items[:len(envelopes)])
+	for err != nil && sleep(ctx, presence.Heartbeat) {
 		diag.Warnf("%v", err)
 		c.status.hold("mail that it has taken cannot be removed from the queue: " + err.Error())
 		err = mail.Remove(ws, slug, items[:len(envelopes)])

@@ -76,7 +76,8 @@ func (c *courier) awaitRuntimeTurn(ctx context.Context, before observation) bool
 			return false // a dialog or menu swallowed it
 		case waited > retryTime*time.Duration(pressed+1):
 			c.status.hold("its mail was typed, but no turn has begun")
-			if pressed++; pressed <= retries {
+			pressed++
+			if pressed <= retries {
 				c.typeIf(func(seen observation) string {
 					if seen.composerEmpty || seen.keyAt.After(before.keyAt) || seen.report != before.report {
 						return ""
@@ -115,14 +116,16 @@ func (c *courier) pressEnter(ctx context.Context, at *observation) bool {
 		var reason string
 		if c.typeIf(func(seen observation) string {
 			*at, seen.outputAt = seen, time.Time{} // the paste's own echo is no obstacle
-			if reason, _ = c.obstacle(seen); reason != "" {
+			reason, _ = c.obstacle(seen)
+			if reason != "" {
 				return ""
 			}
 			return "\r"
 		}) {
 			return true
 		}
-		if c.status.hold(reason); !c.changes.wait(ctx, echoTime) {
+		c.status.hold(reason)
+		if !c.changes.wait(ctx, echoTime) {
 			return false
 		}
 	}
@@ -141,7 +144,8 @@ func (c *courier) awaitTurn(ctx context.Context, before observation) bool {
 				}
 				return "\r"
 			})
-			pressed, pressedAt = pressed+1, time.Now()
+			pressed = pressed + 1
+			pressedAt = time.Now()
 		}
 		limit := retryTime - time.Since(pressedAt)
 		if pressed == retries {

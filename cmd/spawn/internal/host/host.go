@@ -101,7 +101,8 @@ func (h *host) start() (err error) {
 		return err
 	}
 	h.record.Socket = controlSocket(p)
-	h.record.RuntimePID, h.record.StartedAt = h.program.Pid(), time.Now().UnixMilli()
+	h.record.RuntimePID = h.program.Pid()
+	h.record.StartedAt = time.Now().UnixMilli()
 	h.status = newStatus(p, h.terminal, h.program.Pid())
 	if err = launcher.Write(p.Workspace, h.record); err != nil {
 		h.program.Stop()

@@ -50,7 +50,8 @@ func nextKey(keys []byte) (key rune, size int) {
 	// The kitty protocol writes CODE;MODIFIERS u, where 5 is Ctrl.
 	code, modifiers, _ := strings.Cut(string(keys[2:end]), ";")
 	if n, err := strconv.Atoi(code); err == nil && keys[end] == 'u' {
-		if key = rune(n); modifiers == "5" {
+		key = rune(n)
+		if modifiers == "5" {
 			key &= 0x1f
 		} else if key == '\r' && modifiers != "" {
 			key = ' ' // a line break within the draft

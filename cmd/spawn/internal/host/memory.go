@@ -25,7 +25,8 @@ func (s *sweeper) sweep(seen observation) {
 		return
 	}
 	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.TotalAlloc-s.allocated >= worthSweeping {
+	runtime.ReadMemStats(&stats)
+	if stats.TotalAlloc-s.allocated >= worthSweeping {
 		s.allocated = stats.TotalAlloc
 		// With a second processor, Go's background scavenger would take a share of
 		// the work, and then set a timer to look for more.

@@ -46,7 +46,8 @@ func openQuarters(p plan.Plan, control func(*frame.Conn)) (*quarters, error) {
 		filepath.Join(p.CallsDir(), gate.SocketName): {handle: confine.Server(p.Workspace, p.Caller, q.policy).Serve},
 	}
 	// systemd's cleaner passes over a folder that is locked.
-	if q.folder, _ = os.Open(p.RuntimeDir()); q.folder != nil {
+	q.folder, _ = os.Open(p.RuntimeDir())
+	if q.folder != nil {
 		syscall.Flock(int(q.folder.Fd()), syscall.LOCK_SH)
 	}
 	return q, q.furnish()
@@ -72,7 +73,8 @@ func (q *quarters) furnish() error {
 			continue
 		}
 		fresh, err := frame.Listen(path)
-		if errs = append(errs, err); err != nil {
+		errs = append(errs, err)
+		if err != nil {
 			continue
 		}
 		if s.listener != nil {

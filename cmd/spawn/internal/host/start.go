@@ -52,8 +52,10 @@ func Start(p plan.Plan) (*frame.Conn, Started, error) {
 	}
 	cmd := exec.Command(self, p.Caller.Slug)
 	// It starts as the operator, even if a manager asked for it.
-	cmd.Args[0], cmd.Env = Name, roster.Caller{}.Environ(p.Workspace, os.Environ())
-	cmd.Dir, cmd.ExtraFiles = p.Workspace.Project(), []*os.File{theirs}
+	cmd.Args[0] = Name
+	cmd.Env = roster.Caller{}.Environ(p.Workspace, os.Environ())
+	cmd.Dir = p.Workspace.Project()
+	cmd.ExtraFiles = []*os.File{theirs}
 	err = proc.Detach(cmd)
 	theirs.Close()
 	var started Started
@@ -77,7 +79,8 @@ func handOver(conn *frame.Conn, p plan.Plan) (started Started, err error) {
 	if err := jsonx.Unmarshal(payload, &started); err != nil || started.Error == "" {
 		return started, err
 	}
-	if err = errors.New(started.Error); started.Hint != "" {
+	err = errors.New(started.Error)
+	if started.Hint != "" {
 		err = diag.Hint(err, "%s", started.Hint)
 	}
 	return started, err

@@ -47,7 +47,8 @@ func (s *status) keep(ctx context.Context, heartbeat func()) {
 	var memory sweeper
 	for beatAt := time.Now(); ; {
 		if !time.Now().Before(beatAt) {
-			if heartbeat(); !disk.Exists(string(s.ws)) {
+			heartbeat()
+			if !disk.Exists(string(s.ws)) {
 				return
 			}
 			s.beat()
@@ -187,13 +188,17 @@ func (f *typingFlag) advance(seen observation, now time.Time, stored func() bool
 	f.inputAt, f.drewAt = seen.inputAt, seen.drewAt
 	due := now.Sub(f.storedAt) >= typingRewrite
 	if f.on && (input || output && due) && !stored() {
-		f.on, f.storedAt, due = false, now, false
+		f.on = false
+		f.storedAt = now
+		due = false
 	}
 	// A turn that input began keeps the flag armed across its pauses and messages.
 	inTurn := seen.report.State == "working" && !seen.inputAt.IsZero()
 	switch {
 	case input, output && (f.on || inTurn && due):
-		write, f.on, f.activeAt = !f.on || due, true, now
+		write = !f.on || due
+		f.on = true
+		f.activeAt = now
 	case f.on && now.Sub(f.activeAt) >= typingIdle:
 		write, f.on = true, false
 	}

@@ -132,7 +132,8 @@ func (t *terminal) feed(output []byte) (forward, undo []byte) {
 				t.seen.dialogs++
 			}
 		}
-		forward, undo = effects.Forward, t.screen.Undo()
+		forward = effects.Forward
+		undo = t.screen.Undo()
 	})
 	return forward, undo
 }
@@ -153,7 +154,8 @@ func (t *terminal) observe() observation {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	seen := t.seen
-	seen.composerEmpty, seen.takesPastes = seen.showsComposer && t.runtime.ComposerEmpty(t.screen), t.screen.Mode(2004)
+	seen.composerEmpty = seen.showsComposer && t.runtime.ComposerEmpty(t.screen)
+	seen.takesPastes = t.screen.Mode(2004)
 	return seen
 }
 
@@ -183,7 +185,8 @@ func (t *terminal) press(keys []byte) {
 		if t.seen.report.State == "blocked" {
 			draft = t.seen.draft // the keys answer a dialog
 		}
-		if t.seen.draft = draft; pressed {
+		t.seen.draft = draft
+		if pressed {
 			t.seen.keyAt = time.Now()
 			t.seen.inputAt = t.seen.keyAt
 		}

@@ -54,7 +54,8 @@ func (vs *viewers) add(conn *frame.Conn, size launcher.Size) *viewer {
 	v := &viewer{conn: conn, piped: size.Rows == 0, frames: make(chan outgoing, 32), gone: make(chan struct{})}
 	vs.showing.Lock()
 	defer vs.showing.Unlock()
-	if vs.terminal.resize(size); !v.piped {
+	vs.terminal.resize(size)
+	if !v.piped {
 		// Scroll what the user had on screen into their history, not over it.
 		vs.repaint(v, []byte(strings.Repeat("\r\n", min(size.Rows, 500))))
 	}

@@ -88,7 +88,8 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	if p.Record.Worktree = r.Worktree || last.Worktree; p.Record.Worktree {
+	p.Record.Worktree = r.Worktree || last.Worktree
+	if p.Record.Worktree {
 		if p.Dir, err = worktreeDir(ws, r.Agent.Slug); err != nil {
 			return p, err
 		}
@@ -114,7 +115,9 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	if err := p.moveIn(last); err != nil {
 		return err
 	}
-	if launch.Env, launch.Home = p.Env, filepath.Join(p.Record.Home, p.Runtime().Name); resume {
+	launch.Env = p.Env
+	launch.Home = filepath.Join(p.Record.Home, p.Runtime().Name)
+	if resume {
 		if launch.Resume, err = p.conversation(command, launch, last); err != nil {
 			return err
 		}
@@ -126,7 +129,9 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 		p.Start.Files = withFile(p.Start.Files, launch.ContextFile, launch.Context)
 	}
 	p.Env = p.Env.Without(func(key string) bool { return slices.Contains(p.Start.Unset, key) })
-	p.Env, p.Resumed, p.Bypass = append(p.Env, p.Start.Env...), launch.Resume != "", runtimes.BypassFlag(command)
+	p.Env = append(p.Env, p.Start.Env...)
+	p.Resumed = launch.Resume != ""
+	p.Bypass = runtimes.BypassFlag(command)
 	p.Record.Conversation, p.Record.HadTurn = p.Start.Conversation, p.Resumed
 	return nil
 }
@@ -146,7 +151,8 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 		r.Command, r.Route = last.Command, spawnfile.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
 	}
 	p.Record = launcher.Record{Agent: r.Agent.Slug, Command: r.Command, ChosenRuntime: r.Route.Runtime}
-	if command = r.Command; len(command) == 0 {
+	command = r.Command
+	if len(command) == 0 {
 		config, err := spawnfile.Load(p.Workspace)
 		if err != nil {
 			return nil, err
@@ -159,7 +165,8 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 		}
 		p.Record.Preset = r.Route.Preset
 	}
-	if p.Record.Runtime = filepath.Base(command[0]); p.Runtime().Known() {
+	p.Record.Runtime = filepath.Base(command[0])
+	if p.Runtime().Known() {
 		var name, dna string
 		command, name = runtimes.CutFlag(command, "--name")
 		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {

@@ -35,7 +35,8 @@ func (p Plan) Confined() bool { return p.Wall.Backend != NoSandbox }
 // chooseWall finds the backend that really starts here. It never falls back to
 // the host unasked.
 func (p *Plan) chooseWall(wanted string) error {
-	if p.Record.ChosenSandbox = wanted; wanted == NoSandbox {
+	p.Record.ChosenSandbox = wanted
+	if wanted == NoSandbox {
 		p.Wall = Wall{Backend: NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
 		return nil
 	}
@@ -47,7 +48,8 @@ func (p *Plan) chooseWall(wanted string) error {
 	if err != nil {
 		return err
 	}
-	options.Type, options.Calls = cmp.Or(wanted, options.Type), p.CallsDir()
+	options.Type = cmp.Or(wanted, options.Type)
+	options.Calls = p.CallsDir()
 	report, err := confine.Probe(options)
 	if err != nil {
 		return diag.Hint(err, "%s; or run on the host with --no-sandbox", diag.HintOf(err))
