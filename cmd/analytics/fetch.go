@@ -108,7 +108,8 @@ func (f *fetcher) visits(b breakdown, days service.Days, daily bool) (rows []vis
 		if daily {
 			at.Day = row.Dimensions[0]
 		}
-		if value := cmp.Or(row.Dimensions[len(q.Dimensions)-1], b.blank); b == channels {
+		value := cmp.Or(row.Dimensions[len(q.Dimensions)-1], b.blank)
+		if b == channels {
 			at.Channel = value
 		} else {
 			at.Path = value

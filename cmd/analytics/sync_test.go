@@ -22,8 +22,11 @@ func TestOnlySettledDaysArePassedOver(t *testing.T) {
 		for _, day := range w.Each() {
 			if wanted.Has(day) {
 				final[day] = day < before
-			} else if passed++; !final[day] {
-				t.Fatalf("%s of %v was passed over, with %v held", day, w, held)
+			} else {
+				passed++
+				if !final[day] {
+					t.Fatalf("%s of %v was passed over, with %v held", day, w, held)
+				}
 			}
 		}
 		held = held.after(w, before, nil)

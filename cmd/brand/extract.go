@@ -150,8 +150,11 @@ func colorsIn(styles string) (c brand.Colors) {
 	brightness := func(hex string) int { level, _ := brand.Brightness(hex); return level }
 	byBrightness := func(a, b string) int { return cmp.Compare(brightness(a), brightness(b)) }
 	first := append(slices.Clone(c.Palette), "", "")
-	c.Primary, c.Secondary, c.Accent = role(first[0], "primary"), role(first[1], "secondary"), role(first[2], "accent")
-	background, foreground := role(slices.MaxFunc(c.Palette, byBrightness), "background", "bg"), role(slices.MinFunc(c.Palette, byBrightness), "foreground", "fg")
+	c.Primary = role(first[0], "primary")
+	c.Secondary = role(first[1], "secondary")
+	c.Accent = role(first[2], "accent")
+	background := role(slices.MaxFunc(c.Palette, byBrightness), "background", "bg")
+	foreground := role(slices.MinFunc(c.Palette, byBrightness), "foreground", "fg")
 	if gap := brightness(background) - brightness(foreground); max(gap, -gap) >= leastContrast {
 		c.Background, c.Foreground = background, foreground
 	}

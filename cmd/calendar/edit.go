@@ -45,7 +45,8 @@ func (d details) fields(agents []string, old time.Time) (f calendar.Fields, err 
 	case d.Timezone != "" && !old.IsZero():
 		f.Start, err = when.Parse(old.Format(time.DateTime), now)
 	}
-	if start := cmp.Or(f.Start, old); err == nil && d.End != "" {
+	start := cmp.Or(f.Start, old)
+	if err == nil && d.End != "" {
 		f.End, err = when.End(d.End, now, start)
 	} else if d.For != nil {
 		f.End = start.Add(*d.For)

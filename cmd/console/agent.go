@@ -29,7 +29,8 @@ func (in input) talkOptions() (options talk.Options, err error) {
 		}
 		options.Instructions = strings.TrimSpace(text.Decode(data))
 	}
-	if own := in.Flags; options.Foreign {
+	if options.Foreign {
+		own := in.Flags
 		options.Instructions = strings.TrimSpace(options.Instructions + "\n\n" + own.SystemPrompt)
 		own.SystemPrompt = ""
 		if args := own.Args(); len(args) > 0 {

@@ -169,13 +169,19 @@ func (t *trial) finish(ctx context.Context, failure error) error {
 	r.Result, r.Status = (verdict{Type: t.task.Verification.Type}), "failed"
 	if failure != nil {
 		r.Result.Summary = failure.Error()
-	} else if r.Result = t.verify(ctx); r.Result.Verified {
-		r.Status = "completed"
-	} else if r.Result.Type == "manual" {
-		r.Status = "manual-review"
+	} else {
+		r.Result = t.verify(ctx)
+		if r.Result.Verified {
+			r.Status = "completed"
+		} else if r.Result.Type == "manual" {
+			r.Status = "manual-review"
+		}
 	}
 	r.EndedAt = records.Now()
-	kind := map[bool]string{true: "run.failed", false: "run.completed"}[r.Status == "failed"]
+	kind := "run.completed"
+	if r.Status == "failed" {
+		kind = "run.failed"
+	}
 	err := errors.Join(disk.WriteJSON(t.path(r.Artifacts.Verification), r.Result.Details, disk.Durable), runFolder(t.WS, r.ID).Put("run", *r),
 		t.log(kind, eventData{Status: r.Status, Verified: &r.Result.Verified, TotalTokens: r.Metrics.TotalTokens, DurationMs: r.Metrics.DurationMs}),
 		t.Done(r, "%s %s: %s in %s", r.ID, r.Status, text.Count(r.Metrics.TotalTokens, "token"), time.Duration(r.Metrics.DurationMs)*time.Millisecond))

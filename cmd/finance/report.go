@@ -144,7 +144,8 @@ func (f *figures) addInvoices(b books, days service.Days) {
 		names[c.ID] = cmp.Or(c.Name, c.Email)
 	}
 	for _, i := range b.invoices {
-		if date := service.Date(cmp.Or(i.PaidAt, i.CreatedAt)); i.Currency == f.Current.Currency && i.Status == "paid" {
+		if i.Currency == f.Current.Currency && i.Status == "paid" {
+			date := service.Date(cmp.Or(i.PaidAt, i.CreatedAt))
 			f.on(days, date).Revenue += i.AmountPaid
 			if n, inWindow := slices.BinarySearch(dates, date); inWindow && i.AmountPaid != 0 {
 				f.DailyRevenue[n] += i.AmountPaid

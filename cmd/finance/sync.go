@@ -122,7 +122,8 @@ func (h *harvest) fetch(run *service.Run, c *stripe.Client, since time.Time) err
 		return err
 	}
 	invoices, err := stripe.List[stripe.Invoice](run, c, "invoices", created(overlap))
-	if from := since.Add(-overlap).Unix(); err == nil && !since.IsZero() {
+	if err == nil && !since.IsZero() {
+		from := since.Add(-overlap).Unix()
 		if customers, err = stripe.Changed(run, c, "customer", from, customers, func(b stripe.Base) stripe.Customer { return stripe.Customer{Base: b} }); err == nil {
 			invoices, err = stripe.Changed(run, c, "invoice", from, invoices, func(b stripe.Base) stripe.Invoice { return stripe.Invoice{Base: b} })
 		}

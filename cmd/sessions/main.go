@@ -120,12 +120,13 @@ func remove(c *cli.Call, in deleteInput) error {
 		}
 		result.Deleted = append(result.Deleted, session.ID())
 	}
-	if err := c.Print(result, func() {
+	printErr := c.Print(result, func() {
 		for _, id := range result.Deleted {
 			c.Printf("deleted %s\n", id)
 		}
-	}); failure == nil {
-		return err
+	})
+	if failure == nil {
+		return printErr
 	}
 	return failure
 }

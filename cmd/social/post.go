@@ -167,9 +167,11 @@ func (p *post) syncCalendar(c *gate.Call) {
 	event, err := calendar.Find(c.WS, cmp.Or(p.CalendarEventID, "none"))
 	if err == nil {
 		_, err = calendar.Edit(c.WS, c.Caller, event.ID, fields)
-	} else if err = nil; enabled {
+	} else if enabled {
 		event, err = calendar.Create(c.WS, c.Caller, fields)
 		p.CalendarEventID = event.ID
+	} else {
+		err = nil // there is no event, and none is wanted
 	}
 	if err != nil {
 		diag.Warnf("the calendar was not updated: %v", err)

@@ -148,7 +148,8 @@ func (c *chat) stream(out *events, r *Request, reply reply) {
 	}
 	finish := reply.stopAs(map[string]string{"end": "stop", "max_output": "length", "refusal": "content_filter"})
 	out.send("", chunk(object{"index": 0, "delta": object{}, "finish_reason": finish}))
-	if last := chunk(); c.usage {
+	if c.usage {
+		last := chunk()
 		usage := object{"prompt_tokens": r.Tokens, "completion_tokens": outputTokens, "total_tokens": r.Tokens + outputTokens,
 			"completion_tokens_details": object{"reasoning_tokens": reasoningTokens}}
 		last["usage"] = usage

@@ -128,7 +128,8 @@ func (s *gemini) stream(out *events, r *Request, reply reply) {
 		switch st.verb {
 		case "SAY", "THINK":
 			fragments := pieces(st.text)
-			if half := len(fragments) / 2; s.quirk("continuation") && s.continued {
+			half := len(fragments) / 2
+			if s.quirk("continuation") && s.continued {
 				fragments = fragments[half:]
 			} else if s.quirk("continuation") {
 				send(object{"finishReason": "CONTINUATION", "continuationToken": sign("more")}, object{"text": strings.Join(fragments[:half], "")})

@@ -281,8 +281,11 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	for _, part := range parts {
 		if !strings.Contains(part.Type, "image") {
 			texts = append(texts, part.Text)
-		} else if c.images++; !strings.Contains(string(part.Image), "data:image/") {
-			return invalid("Invalid image URL")
+		} else {
+			c.images++
+			if !strings.Contains(string(part.Image), "data:image/") {
+				return invalid("Invalid image URL")
+			}
 		}
 	}
 	c.text = strings.Join(texts, "\n")

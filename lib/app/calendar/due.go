@@ -37,6 +37,8 @@ func (e *Event) Advance(_ workspace.Dir, now time.Time) (due.Message, error) {
 	for _, slug := range e.AssignedAgents {
 		due.To = append(due.To, "agent:"+slug)
 	}
-	e.LastNotification, e.UpdatedAt, e.NextNotification = now.UnixMilli(), now.UnixMilli(), when.Stored(e.series().After(now))
+	e.LastNotification = now.UnixMilli()
+	e.UpdatedAt = now.UnixMilli()
+	e.NextNotification = when.Stored(e.series().After(now))
 	return due, nil
 }

@@ -21,8 +21,8 @@ func Slug(s string, limit int) string {
 		}
 	}
 	slug := text.Slug(string(letters), "")
-	if label := Label(s); slug == "" && strings.TrimSpace(s) != "" {
-		slug = "n" + roster.DNAFor(cmp.Or(label, strings.TrimSpace(s)))
+	if slug == "" && strings.TrimSpace(s) != "" {
+		slug = "n" + roster.DNAFor(cmp.Or(Label(s), strings.TrimSpace(s)))
 	}
 	return strings.TrimRight(slug[:min(len(slug), limit)], "-")
 }

@@ -99,7 +99,8 @@ func Runs(ws workspace.Dir, agent string) (runs []Run, err error) {
 			var run Run
 			if found, err := disk.ReadJSON(filepath.Join(dir, name+".json"), &run); err != nil {
 				diag.Warnf("skipped a run: %v", err)
-			} else if run.Agent = slug; found {
+			} else if found {
+				run.Agent = slug
 				runs = append(runs, run)
 			}
 		}

@@ -58,7 +58,8 @@ func SaveKey(entry Entry, env environ.Env, key string) error {
 		return err
 	}
 	return updateKeys(func(keys map[string]string) {
-		if name := keyName(preset.Name, address); key == "" {
+		name := keyName(preset.Name, address)
+		if key == "" {
 			delete(keys, name)
 		} else {
 			keys[name] = key

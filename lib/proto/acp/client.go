@@ -187,7 +187,8 @@ func (c *Client) ask(ctx context.Context, request PermissionRequest) PermissionR
 	if t != nil {
 		defer context.AfterFunc(t.ctx, cancel)()
 	}
-	if response := c.handlers.Permission(ctx, request); ctx.Err() == nil {
+	response := c.handlers.Permission(ctx, request)
+	if ctx.Err() == nil {
 		return response
 	}
 	return request.Answer("")

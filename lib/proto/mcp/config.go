@@ -158,7 +158,9 @@ func (e entry) fill(s *Server) error {
 	s.Prefix = e.Prefix
 	s.Include = e.Include
 	s.Allow = e.Allow
-	s.Command, s.Workdir, s.URL = atHome(expand(e.Command)), atHome(expand(cmp.Or(e.Workdir, e.Cwd))), strings.TrimSpace(expand(e.URL))
+	s.Command = atHome(expand(e.Command))
+	s.Workdir = atHome(expand(cmp.Or(e.Workdir, e.Cwd)))
+	s.URL = strings.TrimSpace(expand(e.URL))
 	for _, arg := range e.Args {
 		s.Args = append(s.Args, expand(arg))
 	}

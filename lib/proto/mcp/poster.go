@@ -153,7 +153,9 @@ func (p *poster) read(ctx context.Context, x *exchange, response *http.Response)
 		body, err := io.ReadAll(io.LimitReader(response.Body, jsonrpc.MaxMessage+1))
 		if err == nil && len(body) > jsonrpc.MaxMessage {
 			return jsonrpc.ErrTooLong
-		} else if p.take(ctx, x, body); err == nil && x.answer == nil {
+		}
+		p.take(ctx, x, body)
+		if err == nil && x.answer == nil {
 			return fmt.Errorf("its answer is not MCP: %s", cmp.Or(httpretry.Parse(body).Message, "it is empty"))
 		}
 		return err

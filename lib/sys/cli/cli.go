@@ -139,7 +139,8 @@ func Main(t Tool) {
 	relay = t.Relay
 	c := &Call{out: bufio.NewWriterSize(os.Stdout, 32<<10)}
 	err := t.run(c, os.Args[1:])
-	if flushErr := c.Flush(); err == nil {
+	flushErr := c.Flush()
+	if err == nil {
 		err = flushErr
 	}
 	os.Exit(t.status(err))

@@ -42,7 +42,8 @@ func fieldsOf(t reflect.Type, parent []int) (inputs []*input) {
 		if f.Type.Kind() == reflect.Pointer {
 			f.Type = f.Type.Elem()
 		}
-		if words := strings.Split(tag, ","); tagged {
+		if tagged {
+			words := strings.Split(tag, ",")
 			inputs = append(inputs, &input{words[0], words[1:], index, f.Type, f.Tag})
 		} else if f.Anonymous {
 			inputs = append(inputs, fieldsOf(f.Type, index)...)

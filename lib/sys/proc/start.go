@@ -104,7 +104,9 @@ func Serve() (status int, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("read the request: %w", err)
 	}
-	spec.Stdin, spec.Stdout, spec.Stderr = inherited(stdinFD), inherited(stdoutFD), inherited(stderrFD)
+	spec.Stdin = inherited(stdinFD)
+	spec.Stdout = inherited(stdoutFD)
+	spec.Stderr = inherited(stderrFD)
 	p, err := superviseHere(spec)
 	if err != nil {
 		errno := syscall.EINVAL

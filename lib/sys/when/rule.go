@@ -93,7 +93,8 @@ func (r Rule) series() (s Series, err error) {
 
 // Describe words the rule for people.
 func (r Rule) Describe() string {
-	if _, minutes, _ := strings.Cut(r.Time, ":"); r.Recurrence == Hourly {
+	if r.Recurrence == Hourly {
+		_, minutes, _ := strings.Cut(r.Time, ":")
 		return "hourly at :" + minutes + " " + r.Timezone
 	}
 	return strings.Join(strings.Fields(r.Recurrence+" "+cmp.Or(r.Date, r.Weekday)+" "+r.Time+" "+r.Timezone), " ")

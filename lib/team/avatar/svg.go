@@ -50,7 +50,8 @@ func (t Traits) rects(pose Pose, gray bool) string {
 			if c == nil {
 				continue
 			}
-			if level := uint8((299*int(c.R) + 587*int(c.G) + 114*int(c.B)) / 1000); gray {
+			if gray {
+				level := uint8((299*int(c.R) + 587*int(c.G) + 114*int(c.B)) / 1000)
 				c = &Color{level, level, level}
 			}
 			fmt.Fprintf(&out, `<rect x="%d" y="%d" width="%d" height="1" fill="#%02x%02x%02x"/>`, x, y, length, c.R, c.G, c.B)

@@ -76,7 +76,8 @@ func main() {
 		body, _ := io.ReadAll(io.LimitReader(in, length))
 		var m message
 		json.Unmarshal(body, &m)
-		if result := answer(m, documents); m.ID != nil && m.Method != "" {
+		result := answer(m, documents)
+		if m.ID != nil && m.Method != "" {
 			send(object{"id": m.ID, "result": result})
 		}
 	}

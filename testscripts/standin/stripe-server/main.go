@@ -74,7 +74,8 @@ func matching(list string, r *http.Request, id string) (found []string) {
 			Created  int64
 		}
 		check(json.Unmarshal([]byte(line), &object))
-		if fits, _ := path.Match(r.FormValue("type"), object.Type); object.ID == r.FormValue("starting_after") {
+		fits, _ := path.Match(r.FormValue("type"), object.Type)
+		if object.ID == r.FormValue("starting_after") {
 			found = nil
 		} else if fits && object.Created >= since && slices.Contains([]string{"", object.ID}, id) {
 			found = append(found, line)

@@ -36,7 +36,8 @@ func (s *Session) Compact(ctx context.Context, note string, turn Turn) (*session
 // turns out to be.
 func (r *run) askWithinWindow(ctx context.Context) (model.Reply, error) {
 	mark := int(float64(r.Window) * r.Watermark)
-	if room := max(mark-r.overhead(), r.Window/8); mark > 0 && !r.stuck && r.size() > mark {
+	if mark > 0 && !r.stuck && r.size() > mark {
+		room := max(mark-r.overhead(), r.Window/8)
 		_, err := r.compact(ctx, compaction{trigger: "auto", window: r.Window, recent: room / 3, least: room / 3})
 		r.stuck = err != nil
 		if r.stuck && ctx.Err() == nil {

@@ -97,7 +97,8 @@ func (s *Session) Run(ctx context.Context, request Request, turn Turn) (Outcome,
 		ending.State = sessionlog.Failed
 		ending.Error = err.Error()
 	}
-	if logErr := s.Record(append(r.last, ending)...); err == nil {
+	logErr := s.Record(append(r.last, ending)...)
+	if err == nil {
 		err = logErr
 	}
 	return r.Outcome, err

@@ -115,7 +115,8 @@ func (s *chatStream) extend(b **block, k kind, text string) {
 func (s *chatStream) content(text string) {
 	const opening, closing = "<think>", "</think>"
 	text, s.held = s.held+text, ""
-	if trimmed := strings.TrimLeft(text, " \r\n"); s.tags == beforeText {
+	if s.tags == beforeText {
+		trimmed := strings.TrimLeft(text, " \r\n")
 		if strings.HasPrefix(trimmed, opening) {
 			s.tags = inThink
 			text = trimmed[len(opening):]

@@ -170,7 +170,8 @@ func TestToolTurn(t *testing.T) {
 			k.same(k.ask("SAY bye").Message.Text(), "bye")
 			k.same(k.last().System, "Be brief.")
 			k.same(k.rejected(), []string(nil))
-			if body := string(k.last().Body); quirks == "budget" {
+			body := string(k.last().Body)
+			if quirks == "budget" {
 				k.same(strings.Contains(body, `"budget_tokens":8000`), true)
 			} else {
 				k.same(k.last().Effort, "high")

@@ -33,7 +33,8 @@ func TestFiveHundredTurnsInASmallWindow(t *testing.T) {
 	r.put(r.dir+"/big", strings.Repeat("a line of the file\n", 150))
 	r.prompt(id, `CALL plan {"entries":[{"content":"the lasting step","status":"pending"}]}`)
 	for turn := range 500 {
-		if wires := []string{"anthropic", "gemini", "openai", "openai-compatible"}; turn%25 == 0 {
+		if turn%25 == 0 {
+			wires := []string{"anthropic", "gemini", "openai", "openai-compatible"}
 			r.call(acp.MethodClose, acp.SessionRef{SessionID: id}, nil)
 			r.call(acp.MethodResume, acp.SessionRequest{SessionID: id, Dir: r.dir}, nil)
 			r.call(acp.MethodSetOption, acp.SetOptionRequest{SessionID: id, ConfigID: "model", Value: wires[turn/25%4] + "/large"}, nil)

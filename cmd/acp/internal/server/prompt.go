@@ -67,7 +67,8 @@ func responseTo(outcome loop.Outcome) acp.PromptResponse {
 		loop.Finished: acp.StopEndTurn, loop.Cancelled: acp.StopCancelled, loop.OutOfSteps: acp.StopMaxRequests,
 		loop.OutOfTokens: acp.StopMaxTokens, loop.Refused: acp.StopRefusal,
 	}[outcome.Stop]}
-	if used := outcome.Usage; outcome.Steps > 0 {
+	if outcome.Steps > 0 {
+		used := outcome.Usage
 		response.Meta.Usage = &acp.TurnUsage{
 			Requests: outcome.Steps, Input: used.Input, Output: used.Output, Cached: used.Cached, Reasoning: used.Reasoning, LastInput: outcome.LastInput,
 		}

@@ -71,7 +71,9 @@ func (ts *Tasks) Restore(stem string, stored []sessionlog.Task, repair, record f
 	}
 	var repairs []sessionlog.Event
 	for _, t := range ts.all {
-		t.output, t.stop, t.done = storedOutput(ts.file(t.ID)), func(error) {}, make(chan struct{})
+		t.output = storedOutput(ts.file(t.ID))
+		t.stop = func(error) {}
+		t.done = make(chan struct{})
 		close(t.done)
 		if t.running() {
 			t.State, t.Detail = sessionlog.Interrupted, "it does not run in this session any more, and was not started again"

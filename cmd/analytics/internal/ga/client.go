@@ -203,7 +203,8 @@ func (c *Client) classify(e *httpretry.Error) {
 	if e.Status >= 500 {
 		c.serverErrors++
 		e.Retry = c.serverErrors <= serverRetries
-	} else if said := strings.ToLower(e.Message); e.Status == http.StatusTooManyRequests {
+	} else if e.Status == http.StatusTooManyRequests {
+		said := strings.ToLower(e.Message)
 		// Only the limits on requests at once and by the minute pass while we wait.
 		e.Retry = !slices.ContainsFunc([]string{"token", "hour", "day", "daily"}, func(word string) bool { return strings.Contains(said, word) })
 	}

@@ -64,7 +64,8 @@ func leadingHost(address string) (host string, found bool) {
 // fragment, where a form puts what was typed, and a local one as its scheme alone.
 func Bare(address string) string {
 	parsed, err := url.Parse(address)
-	if scheme, _, _ := strings.Cut(address, ":"); err != nil || !OnWeb(address) {
+	if err != nil || !OnWeb(address) {
+		scheme, _, _ := strings.Cut(address, ":")
 		return Shorten(scheme, 20) + ":"
 	}
 	parsed.User = nil

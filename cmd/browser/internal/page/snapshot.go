@@ -110,9 +110,10 @@ func (s Shape) flatten(nodes []Node, items []*item, depth int) (_ []Node, count 
 			count = count + 1
 		}
 		var below int
-		if at := len(nodes) - 1; nests {
+		if nests {
+			parent := len(nodes) - 1
 			nodes, below = s.flatten(nodes, it.children, depth+1)
-			nodes[at].Children = below
+			nodes[parent].Children = below
 		} else {
 			nodes, below = s.flatten(nodes, it.children, depth)
 			count += below
@@ -127,7 +128,10 @@ func (it *item) line(depth int) Node {
 	n.Depth = depth
 	n.Selector = it.dom.selector()
 	n.Options = nil
-	n.Role, n.Tag, n.Text, n.Value = short(n.Role), short(n.Tag), short(n.Text), short(n.Value)
+	n.Role = short(n.Role)
+	n.Tag = short(n.Tag)
+	n.Text = short(n.Text)
+	n.Value = short(n.Value)
 	n.Href = Shorten(n.Href, maxHref)
 	if n.Role == "row" { // each of its cells has been cut
 		n.Text = Shorten(squeeze(it.Text), maxRow)

@@ -116,7 +116,8 @@ func (q *question) draw(width, height int) (frame ui.Frame) {
 	}
 	frame.Add(heading(q.Title, "", ui.Accent, width))
 	frame.Add(transcript.Marked(" ", ui.Style{}, remarks[:min(len(remarks), height/3)])...)
-	if room := height - len(frame.Lines) - len(hints); q.picker == nil {
+	room := height - len(frame.Lines) - len(hints)
+	if q.picker == nil {
 		frame.AddFrame(q.field.Draw(ui.Text("› ", ui.Bold(ui.Accent)), width, min(room, 3)))
 	} else {
 		// It keeps its height while the list narrows, so that nothing jumps.

@@ -28,7 +28,8 @@ func (v *View) Draw(width, height int) ui.Frame {
 		bottom = v.question.draw(width, height)
 	default:
 		composer := v.drawComposer(width, height)
-		if room := height - len(composer.Lines); v.aside.Aside != nil {
+		room := height - len(composer.Lines)
+		if v.aside.Aside != nil {
 			bottom.Add(v.drawAside(width, room)...)
 		} else {
 			bottom.Add(v.drawProgress(width, room/2)...)

@@ -150,8 +150,9 @@ func (r *report) finish(failure error) error {
 		r.result.Error = failure.Error()
 		r.result.Hint = diag.HintOf(failure)
 	}
-	if err := r.printLine(r.result); failure == nil {
-		return err
+	printErr := r.printLine(r.result)
+	if failure == nil {
+		return printErr
 	}
 	return failure
 }

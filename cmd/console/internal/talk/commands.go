@@ -85,7 +85,8 @@ func (t *Talk) Complete(before string) (start int, choices []widget.Choice) {
 		offered = t.Session.Setting(Effort).Choices
 	}
 	for _, c := range offered {
-		if choice := (widget.Choice{Value: c.Value + " ", Detail: c.Description}); c.Value == before[start:] {
+		choice := widget.Choice{Value: c.Value + " ", Detail: c.Description}
+		if c.Value == before[start:] {
 			choices = slices.Insert(choices, 0, choice)
 		} else if strings.HasPrefix(c.Value, before[start:]) {
 			choices = append(choices, choice)

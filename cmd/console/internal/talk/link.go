@@ -248,7 +248,8 @@ func (t *Talk) replay(id string, updates []acp.Update, messages bool) {
 		case acp.CommandsUpdate, acp.UsageUpdate, acp.PlanUpdate, acp.Notice:
 			t.receive(id, update)
 		case acp.SubagentUpdate:
-			if own := t.early[update.SessionID]; messages {
+			if messages {
+				own := t.early[update.SessionID]
 				t.receive(id, update)
 				delete(t.early, update.SessionID)
 				t.replay(update.SessionID, own, true)

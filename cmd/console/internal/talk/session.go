@@ -73,7 +73,8 @@ func (t *Talk) CycleMode() {
 	setting := t.Session.Setting(Mode)
 	at := slices.IndexFunc(setting.Choices, func(c acp.Choice) bool { return c.Value == setting.Current })
 	for _, choice := range slices.Concat(setting.Choices[at+1:], setting.Choices[:max(at, 0)]) {
-		if l := (link{t.client, t.Session.ID}); t.open && !Unguarded(choice.Value) {
+		if t.open && !Unguarded(choice.Value) {
+			l := link{t.client, t.Session.ID}
 			t.loop.Go(func() {
 				if err := t.set(t.life, l, setting, choice.Value); err != nil {
 					t.on(func() { t.Session.Log.Fail(err) })

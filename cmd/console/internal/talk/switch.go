@@ -53,8 +53,11 @@ func (t *Talk) resume(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-	} else if stored = slices.DeleteFunc(stored, func(c widget.Choice) bool { return !strings.HasPrefix(c.Value, id) }); len(stored) == 1 {
-		id = stored[0].Value
+	} else {
+		stored = slices.DeleteFunc(stored, func(c widget.Choice) bool { return !strings.HasPrefix(c.Value, id) })
+		if len(stored) == 1 {
+			id = stored[0].Value
+		}
 	}
 	if id == current {
 		return errors.New("that is this session")

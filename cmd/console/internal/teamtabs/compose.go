@@ -55,8 +55,8 @@ func (v *chatView) complete(before string) (start int, choices []widget.Choice) 
 		if v.room.slug == "" && !strings.HasPrefix(before, "/") || strings.HasPrefix(before, "/schedule ") {
 			choices = append(choices, widget.Choice{Value: "@everyone ", Detail: "a message to each agent"})
 		}
-		if byName := widget.Filter(choices, word[1:]); len(widget.Filter(choices, word)) == 0 {
-			return start, byName
+		if len(widget.Filter(choices, word)) == 0 {
+			return start, widget.Filter(choices, word[1:])
 		}
 	}
 	return start, widget.Filter(choices, before[start:])

@@ -152,7 +152,8 @@ func (l *list[T]) indented(item T, width int) []ui.Line {
 
 // drawRows shows the selected record below the rows, where there is room.
 func (l *list[T]) drawRows(width, height int) (frame ui.Frame) {
-	if labels := make([]ui.Line, len(l.filters)); height > 3 && l.filters != nil {
+	if height > 3 && l.filters != nil {
+		labels := make([]ui.Line, len(l.filters))
 		for i, f := range l.filters {
 			labels[i] = ui.Plain(f.label)
 		}

@@ -98,8 +98,8 @@ func (layout Layout) head(rows []ui.Line, most int) []ui.Line {
 
 // Title returns a call's heading, with a prompt sign before a command.
 func Title(call acp.ToolCall) string {
-	if title := cmp.Or(call.Title, call.Name, "A tool call"); call.Kind != "execute" {
-		return title
+	if call.Kind != "execute" {
+		return cmp.Or(call.Title, call.Name, "A tool call")
 	}
 	return "$ " + cmp.Or(call.Title, call.Name)
 }

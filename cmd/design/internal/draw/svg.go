@@ -88,7 +88,8 @@ func (w *svgWriter) shadow(under shape, s style.Shadow) {
 // preserveAspectRatio does to an image that is itself an SVG.
 func (w *svgWriter) image(n *scene.Node, ratio float64, in shape) {
 	at := in.box
-	if width, height := in.Right-in.Left, in.Bottom-in.Top; n.Style.Cover && ratio > 0 {
+	if n.Style.Cover && ratio > 0 {
+		width, height := in.Right-in.Left, in.Bottom-in.Top
 		dx, dy := max(0, height*ratio-width)/2, max(0, width/ratio-height)/2
 		at = box{in.Left - dx, in.Top - dy, in.Right + dx, in.Bottom + dy}
 	}

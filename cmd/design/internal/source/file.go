@@ -93,7 +93,8 @@ func (p *parser) export() string {
 		p.function()
 		return "default"
 	}
-	if start := p.scanner; !p.accept("const") || !p.at("meta") && !p.at("props") {
+	start := p.scanner
+	if !p.accept("const") || !p.at("meta") && !p.at("props") {
 		start.stop("the export of %s is not supported; %s", start.next(), fileAdvice)
 	}
 	name := p.name()

@@ -65,8 +65,11 @@ func (p *parser) object(depth int) (o object) {
 		var key string
 		if p.atString() {
 			key = p.quoted()
-		} else if key = p.name(); key == "" {
-			p.stop("expected a key, not %s; write each member as key: value", p.next())
+		} else {
+			key = p.name()
+			if key == "" {
+				p.stop("expected a key, not %s; write each member as key: value", p.next())
+			}
 		}
 		line := p.line
 		p.expect(":", "write each member as key: value")

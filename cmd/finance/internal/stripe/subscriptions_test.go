@@ -18,8 +18,11 @@ func TestTiersInASecondCurrency(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/v1/subscriptions" {
 				fmt.Fprintf(w, `{"object": "list", "data": [{"currency": "kwd", "items": {"data": [{"quantity": 7, "price": {%s}}]}}]}`, price)
-			} else if w.WriteHeader(c.status); slices.Contains(r.URL.Query()["expand[]"], "currency_options.kwd.tiers") {
-				fmt.Fprintf(w, `{%s, "currency_options": {"kwd": {"tiers": [{"up_to": 5, "unit_amount": 3000}, {"unit_amount": 2500}]}}}`, price)
+			} else {
+				w.WriteHeader(c.status)
+				if slices.Contains(r.URL.Query()["expand[]"], "currency_options.kwd.tiers") {
+					fmt.Fprintf(w, `{%s, "currency_options": {"kwd": {"tiers": [{"up_to": 5, "unit_amount": 3000}, {"unit_amount": 2500}]}}}`, price)
+				}
 			}
 		}))
 		all, err := (&Client{BaseURL: server.URL, Progress: func(string, int) {}}).Subscriptions(context.Background())
