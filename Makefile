@@ -37,14 +37,10 @@ TOOLS = $(notdir $(wildcard cmd/*))
 # Go builds in parallel by itself, and "make -j build install" must not build twice at once.
 .NOTPARALLEL:
 
-# build/ has the layout of an installation. The LARGE tools stay under 4 MiB by
-# doing without inlining and padding. The console also sorts with package sort,
-# since slices.SortFunc adds 13 kB for each type.
-LARGE = browser console
+# build/ has the layout of an installation.
 build:
 	@mkdir -p build/bin build/libexec/termlings build/share/man
-	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(filter-out $(LARGE),$(TOOLS)))
-	@$(BUILD) -gcflags=all=-l -ldflags '$(LINK) -funcalign=4' -o build/libexec/termlings/ $(addprefix ./cmd/,$(LARGE))
+	@$(BUILD) -o build/libexec/termlings/ $(addprefix ./cmd/,$(TOOLS))
 	@ln -sf ../libexec/termlings/termlings build/bin/termlings
 	@for section in 1 5 7; do ln -sfn ../../../man build/share/man/man$$section; done
 	@printf '%s\n' 'version=$(VERSION)' 'source=$(call described)' >build/built

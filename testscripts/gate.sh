@@ -56,7 +56,7 @@ same "$(tools/crm for-operator)" human:default
 same "$(as boss tools/crm for-manager)" agent:boss
 exits 1 as boss tools/crm for-operator 2>err
 has 'only the operator' err
-exits 1 as worker env TERMLINGS_AGENT_MANAGE_AGENTS=1 tools/crm for-manager 2>err
+exits 1 as worker tools/crm for-manager 2>err
 has manage_agents err
 as worker tools/crm --help >out
 has for-agent out

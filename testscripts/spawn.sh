@@ -59,13 +59,7 @@ eventually test -s env
 for line in TERMLINGS_AGENT_SLUG=bob TERMLINGS_AGENT_NAME=Bob FROM_FILE=yes CLAUDE_CODE_USE_X=kept; do grep -qx "$line" env; done
 lacks CHILD_SESSION env
 
-begin 'what is not supported is refused with a pointer'
-exits 1 termlings spawn --all --docker 2>err
-has sandbox-exec err
-exits 1 termlings --server 2>err
-has hint err
-exits 1 termlings machine list 2>err
-has ssh err
+begin 'with no agent named, it says how to name them'
 exits 1 termlings spawn 2>err
 has '--all' err
 

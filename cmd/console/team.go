@@ -11,7 +11,6 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/due"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
@@ -24,7 +23,6 @@ type teamFlags struct {
 	Template      string `cli:"template" value:"NAME" names:"template" help:"the team for a new workspace, as for init"`
 	NoSandbox     bool   `cli:"noSandbox" help:"with --spawn, as for spawn"`
 	AllowHostYolo bool   `cli:"allowHostYolo" help:"with --spawn, as for spawn"`
-	Docker        bool   `cli:"docker" help:"refused, with what to use instead"`
 }
 
 // callerIsAgent keeps the team tabs, which act as the operator, from agents.
@@ -37,8 +35,6 @@ func callerIsAgent() bool {
 func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 	onTerminal := cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stdout)
 	switch {
-	case f.Docker:
-		return false, apps.Replaced("--docker")
 	case callerIsAgent():
 		return false, diag.Hint(errors.New("the team's console is for the operator"), "'termlings --help' lists your commands")
 	case !onTerminal && !f.Spawn:

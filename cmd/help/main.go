@@ -130,9 +130,6 @@ func printList(c *cli.Call, entries []entry) {
 }
 
 func unknown(word string, entries []entry) error {
-	if word == "machine" || strings.HasPrefix(word, "--server") || word == "--docker" {
-		return apps.Replaced(word)
-	}
 	var names []string
 	for _, e := range entries {
 		names = append(names, e.Name)

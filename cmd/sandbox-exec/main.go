@@ -63,7 +63,7 @@ func run(c *cli.Call, in input) error {
 	if err != nil {
 		return err
 	}
-	status, err := runAttached(policy, command, in.OwnTerminal, signals())
+	status, err := runAttached(policy, command, in.OwnTerminal, signals)
 	if err != nil {
 		return cli.WithStatus(err, status)
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -19,21 +18,16 @@ import (
 	"termlings/lib/sys/sandbox"
 )
 
-// catchSignals does its work on another core: each signal costs a round trip
-// between threads. The function that it returns waits for that.
-func catchSignals() func() <-chan os.Signal {
-	received := make(chan os.Signal, 8)
-	var catching sync.WaitGroup
-	catching.Go(func() {
-		signal.Notify(received, slices.DeleteFunc([]os.Signal{
-			syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
-			syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
-		}, signal.Ignored)...)
-	})
-	return func() <-chan os.Signal {
-		catching.Wait()
-		return received
+// catchSignals returns the signals to pass on to the command. One that our
+// caller ignores stays ignored.
+func catchSignals() <-chan os.Signal {
+	wanted := []os.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+		syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
 	}
+	received := make(chan os.Signal, 8)
+	signal.Notify(received, slices.DeleteFunc(wanted, signal.Ignored)...)
+	return received
 }
 
 // runAttached gives the command our streams and signals. It is always in a

@@ -22,8 +22,6 @@ type input struct {
 	NoSandbox     bool     `cli:"noSandbox" help:"run on the host, unconfined"`
 	SandboxType   string   `cli:"sandboxType" choices:"auto,bwrap,landlock,seatbelt" value:"TYPE" help:"the sandbox's backend"`
 	AllowHostYolo bool     `cli:"allowHostYolo" help:"do not ask before lifting permission prompts where the wall is partial or off"`
-	Docker        bool     `cli:"docker" help:"refused, with what to use instead"`
-	Server        bool     `cli:"server" help:"refused, with what to use instead"`
 	Command       []string `cli:"command,tail" help:"a program to run in place of the agent's preset"`
 }
 

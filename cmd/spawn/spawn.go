@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -45,12 +45,7 @@ type dryRun struct {
 }
 
 func spawn(c *gate.Call, in input) error {
-	switch {
-	case in.Docker:
-		return apps.Replaced("--docker")
-	case in.Server:
-		return apps.Replaced("--server")
-	case c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || len(in.Command) > 0):
+	if c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || len(in.Command) > 0) {
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
 	}
 	requests, err := requests(c, in)
@@ -223,7 +218,7 @@ func runInline(p plan.Plan, restart bool) error {
 }
 
 func report(c *gate.Call, results []result, in input) error {
-	sort.SliceStable(results, func(i, j int) bool { return results[i].Agent < results[j].Agent })
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.Agent, b.Agent) })
 	startedScheduler, schedulerErr := startScheduler(c, results, in)
 	err := c.Print(results, func() {
 		for _, r := range results {

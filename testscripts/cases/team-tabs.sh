@@ -11,7 +11,6 @@ configure '"settings": {"avatarSize": "small"}'
 begin 'without a terminal, or as an agent, plain termlings says what to use'
 refuses 'needs a terminal' termlings
 refuses 'for the operator' as ada termlings
-refuses 'sandbox' termlings --spawn --docker
 
 begin 'it opens on the chat and starts the scheduler'
 terminal termlings

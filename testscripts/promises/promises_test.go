@@ -2,7 +2,10 @@
 // still opens, and what programs could use is still there.
 //
 // testdata has a folder for each release, which record.sh makes. Such a folder
-// changes only to correct a result that was wrong.
+// changes only to correct a result that was wrong, or for a deliberate break.
+// For a break, delete just the lines that the tests name from commands.txt,
+// shapes.txt or answers.txt, and in the same commit give the upgrade step in
+// man/termlings-changes.7. Never delete from stored.txt: old files must open.
 package promises
 
 import (

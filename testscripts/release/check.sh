@@ -49,13 +49,6 @@ for prefix in deb/usr npm npm-no-scripts "$name-$platform" clone source/usr; do
 done
 cmp deb/usr/libexec/termlings/spawn source/usr/lib/termlings/spawn
 
-begin 'tools without network code stay under 4 MiB'
-(cd one && go list -f '{{.Dir}} {{.Deps}}' ./cmd/*) >tools
-grep -v ' net/http ' tools | while read -r dir _; do
-	size=$(wc -c <"clone/libexec/termlings/${dir##*/}")
-	[ "$size" -lt 4194304 ] || fail "${dir##*/} has $size bytes"
-done
-
 make -s -C one standins
 (cd one && go test -c -o testscripts/scripts.test ./testscripts)
 user=

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -83,7 +82,7 @@ func List(ws workspace.Dir) (list []Request, err error) {
 			list = append(list, r)
 		}
 	}
-	sort.SliceStable(list, func(i, j int) bool { return list[j].TS < list[i].TS })
+	slices.SortStableFunc(list, func(a, b Request) int { return cmp.Compare(b.TS, a.TS) })
 	return list, err
 }
 

@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
-	"sort"
+	"slices"
 	"strings"
 
 	"termlings/lib/sys/jsonx"
@@ -80,7 +81,7 @@ func (t *Tool) schema(action *Action) any {
 	for i := range t.Actions {
 		s.Actions = append(s.Actions, t.actionSchema(&t.Actions[i]))
 	}
-	sort.SliceStable(s.Actions, func(i, j int) bool { return s.Actions[i].Name < s.Actions[j].Name })
+	slices.SortStableFunc(s.Actions, func(a, b ActionSchema) int { return cmp.Compare(a.Name, b.Name) })
 	return s
 }
 

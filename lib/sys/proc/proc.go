@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"sort"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -165,8 +165,8 @@ func StartBare(argv, env []string, files []*os.File, attributes syscall.SysProcA
 // Children returns the ids of a process's children, the oldest first.
 func Children(pid int) (pids []int) {
 	table := processTable()
-	sort.SliceStable(table, func(i, j int) bool {
-		return cmp.Or(cmp.Compare(table[i].started, table[j].started), cmp.Compare(table[i].pid, table[j].pid)) < 0
+	slices.SortFunc(table, func(a, b member) int {
+		return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.pid, b.pid))
 	})
 	for _, m := range table {
 		if m.parent == pid {

@@ -85,7 +85,7 @@ func startSupervisor(spec Spec) (cmd *exec.Cmd, lifeline, answer *os.File, err e
 	if err == nil {
 		defer theirAnswer.Close()
 		cmd = exec.Command(tool, "--serve")
-		cmd.Env = []string{"GOMAXPROCS=1"}
+		cmd.Env = []string{} // nil would pass on ours
 		cmd.ExtraFiles = append([]*os.File{theirLifeline, theirAnswer}, streams...)
 		err = startAlone(cmd)
 	}

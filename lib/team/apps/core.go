@@ -1,12 +1,6 @@
 package apps
 
-import (
-	"fmt"
-	"strings"
-
-	"termlings/lib/sys/cli"
-	"termlings/lib/sys/diag"
-)
+import "termlings/lib/sys/cli"
 
 // A CoreCommand is a tool that belongs to no app, and so cannot be switched off.
 type CoreCommand struct {
@@ -50,17 +44,4 @@ func CoreNamed(name string) (CoreCommand, bool) {
 		}
 	}
 	return CoreCommand{}, false
-}
-
-// Replaced returns the refusal of machine, --server or --docker, which
-// Termlings 0.3.19 has and termlings does not.
-func Replaced(word string) error {
-	instead := "run termlings on that machine over ssh: ssh -t HOST 'cd DIR && termlings'"
-	switch {
-	case word == "--docker":
-		instead = "agents are confined by sandbox-exec instead; see termlings-security(7)"
-	case strings.HasPrefix(word, "--server"):
-		instead = "every command has --json, and 'termlings presence --watch --json' streams changes; for remote use, run them over ssh"
-	}
-	return diag.Hint(fmt.Errorf("%s is not supported", word), "%s", instead)
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
@@ -70,7 +69,7 @@ func Sessions(ws workspace.Dir) (live []Session, err error) {
 			live = append(live, s)
 		}
 	}
-	sort.SliceStable(live, func(i, j int) bool { return live[j].LastSeenAt < live[i].LastSeenAt })
+	slices.SortStableFunc(live, func(a, b Session) int { return cmp.Compare(b.LastSeenAt, a.LastSeenAt) })
 	return live, err
 }
 

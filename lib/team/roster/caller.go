@@ -65,16 +65,11 @@ func Identify(ws workspace.Dir) (Caller, error) {
 // Environ returns env with the identity of c, and none of any other agent.
 func (c Caller) Environ(ws workspace.Dir, env environ.Env) environ.Env {
 	env = env.Without(func(key string) bool {
-		return strings.HasPrefix(key, "TERMLINGS_AGENT_") || strings.HasPrefix(key, "TERMLINGS_CONTEXT") || key == "TERMLINGS_SESSION_ID"
+		return strings.HasPrefix(key, "TERMLINGS_AGENT_") || key == "TERMLINGS_CONTEXT_FILE" || key == "TERMLINGS_SESSION_ID"
 	}).With("TERMLINGS_IPC_DIR", string(ws))
 	if !c.IsAgent() {
 		return env
 	}
-	manages := "0"
-	if c.Manages {
-		manages = "1"
-	}
-	return append(env, "TERMLINGS_SESSION_ID="+c.Session, "TERMLINGS_AGENT_SLUG="+c.Slug, "TERMLINGS_AGENT_NAME="+c.Name,
-		"TERMLINGS_AGENT_DNA="+c.DNA, "TERMLINGS_AGENT_TITLE="+c.Title, "TERMLINGS_AGENT_TITLE_SHORT="+c.TitleShort,
-		"TERMLINGS_AGENT_ROLE="+c.Role, "TERMLINGS_AGENT_MANAGE_AGENTS="+manages)
+	return append(env, "TERMLINGS_SESSION_ID="+c.Session, "TERMLINGS_AGENT_SLUG="+c.Slug,
+		"TERMLINGS_AGENT_NAME="+c.Name, "TERMLINGS_AGENT_DNA="+c.DNA)
 }

@@ -1,12 +1,12 @@
 package roster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"sort"
 	"strings"
 	"syscall"
 
@@ -92,7 +92,7 @@ func List(ws workspace.Dir, kind Kind) ([]Member, error) {
 			diag.Warnf("leaving out %s: %v", slug, err)
 		}
 	}
-	sort.SliceStable(members, func(i, j int) bool { return members[i].SortOrder < members[j].SortOrder })
+	slices.SortStableFunc(members, func(a, b Member) int { return cmp.Compare(a.SortOrder, b.SortOrder) })
 	return members, err
 }
 

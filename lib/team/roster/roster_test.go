@@ -174,7 +174,6 @@ func TestIdentify(t *testing.T) {
 		t.Setenv("TERMLINGS_AGENT_SLUG", c.slug)
 		t.Setenv("TERMLINGS_SESSION_ID", c.session)
 		t.Setenv("TERMLINGS_AGENT_DNA", c.dna)
-		t.Setenv("TERMLINGS_AGENT_MANAGE_AGENTS", "1")
 		got, err := Identify(ws)
 		if got.Address() != c.want || (err != nil) != c.fails || got.Manages != (c.want == "agent:Lead") || c.fails && got.Apps == nil {
 			t.Errorf("%+v: got %+v, %v", c, got, err)
@@ -183,12 +182,12 @@ func TestIdentify(t *testing.T) {
 }
 
 func TestEnvironHoldsOneIdentity(t *testing.T) {
-	parent := environ.Env{"TERMLINGS_AGENT_SLUG=parent", "TERMLINGS_CONTEXT=x", "TERMLINGS_SESSION_ID=tl-1", "EDITOR=vi"}
+	parent := environ.Env{"TERMLINGS_AGENT_SLUG=parent", "TERMLINGS_CONTEXT_FILE=x", "TERMLINGS_SESSION_ID=tl-1", "EDITOR=vi"}
 	if got := (Caller{}).Environ("/w", parent); !slices.Equal(got, environ.Env{"EDITOR=vi", "TERMLINGS_IPC_DIR=/w"}) {
 		t.Errorf("the operator has %q", got)
 	}
 	got := Caller{Member{Kind: Agent, Slug: "child"}, "tl-2"}.Environ("/w", parent)
-	if got.Get("TERMLINGS_AGENT_SLUG") != "child" || got.Get("TERMLINGS_SESSION_ID") != "tl-2" || got.Get("TERMLINGS_CONTEXT") != "" {
+	if got.Get("TERMLINGS_AGENT_SLUG") != "child" || got.Get("TERMLINGS_SESSION_ID") != "tl-2" || got.Get("TERMLINGS_CONTEXT_FILE") != "" {
 		t.Errorf("the child has %q", got)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 
@@ -55,7 +54,7 @@ func (t *Talk) Commands() []acp.Command {
 	add(lacks("version"), "version", "", "Show the version")
 	add(true, "exit", "", "Leave")
 	add(true, "quit", "", "Leave")
-	sort.SliceStable(all, func(i, j int) bool { return all[i].Name < all[j].Name })
+	slices.SortStableFunc(all, func(a, b acp.Command) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 

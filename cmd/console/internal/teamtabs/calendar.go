@@ -2,7 +2,7 @@ package teamtabs
 
 import (
 	"cmp"
-	"sort"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +35,7 @@ func newCalendar(t *Team) *calendarView {
 	}
 	t.follow(calendar.Paths(t.ws), func() (func(), <-chan time.Time, error) {
 		all, err := calendar.List(t.ws)
-		sort.SliceStable(all, func(i, j int) bool { return shownAt(all[i]) < shownAt(all[j]) })
+		slices.SortStableFunc(all, func(a, b calendar.Event) int { return cmp.Compare(shownAt(a), shownAt(b)) })
 		return func() {
 			v.unread = err
 			v.set(all)

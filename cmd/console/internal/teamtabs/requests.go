@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -45,7 +44,7 @@ func newRequests(t *Team) *requestsView {
 func (v *requestsView) show(all []requests.Request) {
 	pending := slices.DeleteFunc(slices.Clone(all), func(r requests.Request) bool { return r.Status != requests.Pending })
 	closed := slices.DeleteFunc(all, func(r requests.Request) bool { return r.Status == requests.Pending })
-	sort.SliceStable(closed, func(i, j int) bool { return closed[j].ResolvedAt < closed[i].ResolvedAt })
+	slices.SortStableFunc(closed, func(a, b requests.Request) int { return cmp.Compare(b.ResolvedAt, a.ResolvedAt) })
 	was, _ := v.selected()
 	moveOn := was.Status == requests.Pending || v.waiting == 0
 	v.waiting = len(pending)

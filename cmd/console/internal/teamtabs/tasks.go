@@ -3,7 +3,6 @@ package teamtabs
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ func newTasks(t *Team) *tasksView {
 			return func() { v.unread = err }, nil, err
 		}
 		all := slices.Clone(board.Tasks)
-		sort.SliceStable(all, func(i, j int) bool { return all[j].UpdatedAt < all[i].UpdatedAt })
+		slices.SortStableFunc(all, func(a, b *tasks.Task) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 		return func() {
 			v.board, v.unread = board, nil
 			v.set(all)

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
@@ -56,7 +55,7 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 	t.chat = newChat(t)
 	views := map[string]app.View{"chat": t.chat, "requests": newRequests(t), "tasks": newTasks(t), "calendar": newCalendar(t)}
 	withTabs := slices.DeleteFunc(slices.Clone(apps.All()), func(m apps.Manifest) bool { return m.Tab == nil })
-	sort.SliceStable(withTabs, func(i, j int) bool { return withTabs[i].Tab.Order < withTabs[j].Tab.Order })
+	slices.SortStableFunc(withTabs, func(a, b apps.Manifest) int { return cmp.Compare(a.Tab.Order, b.Tab.Order) })
 	for _, m := range withTabs {
 		a.Add(views[m.Tab.View])
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -72,7 +71,7 @@ func (t *Team) readPosts(w window) (posts []post, more bool, err error) {
 		}
 		more, err = more || moreEntries, feedErr
 	}
-	sort.SliceStable(posts, func(i, j int) bool { return posts[i].ts < posts[j].ts })
+	slices.SortStableFunc(posts, func(a, b post) int { return cmp.Compare(a.ts, b.ts) })
 	return posts[max(len(posts)-w.limit, 0):], more || len(posts) > w.limit, err
 }
 

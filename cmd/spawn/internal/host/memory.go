@@ -28,9 +28,6 @@ func (s *sweeper) sweep(seen observation) {
 	runtime.ReadMemStats(&stats)
 	if stats.TotalAlloc-s.allocated >= worthSweeping {
 		s.allocated = stats.TotalAlloc
-		// With a second processor, Go's background scavenger would take a share of
-		// the work, and then set a timer to look for more.
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 		debug.FreeOSMemory()
 	}
 }

@@ -186,7 +186,6 @@ func context(ws workspace.Dir, agent roster.Member) (string, error) {
 }
 
 func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
-	const longestVariable = 100 << 10
 	env, err := p.Workspace.Environ()
 	// The keys of apps stay with the tools, which the launcher runs. A sandbox removes them itself.
 	claims := apps.Claims()
@@ -202,10 +201,7 @@ func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
 		}
 	}
 	env = env.With("PATH", path).With("PWD", p.Dir).With("TERM", "xterm-256color").
-		With("TERMLINGS_CONTEXT_FILE", l.ContextFile).With("TERMLINGS_CONTEXT_PROFILE", "default")
-	if len(l.Context) < longestVariable {
-		env = env.With("TERMLINGS_CONTEXT", l.Context)
-	}
+		With("TERMLINGS_CONTEXT_FILE", l.ContextFile)
 	return env, err
 }
 
