@@ -30,7 +30,7 @@ for recipient in plain reporting; do
 	same "$(grep 'number 3-' "$recipient.log" | cut -d- -f2)" "$(seq 25)"
 done
 grep -qx abcde plain.log
-same "$(jget 'dms.*.count' .termlings/store/messages/index.json | tr '\n' ' ')" '203 201 '
+same "$(termlings brief --json | jget 'messaging.hottestThreads.*.count' | sort | tr '\n' ' ')" '201 203 '
 
 begin 'mail that a program never reads stays queued'
 agent asleep

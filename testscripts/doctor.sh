@@ -32,10 +32,11 @@ begin 'each fault is named with its place'
 agent odd 'apps: tsak'
 printf -- '---\nname: Cut\n' >.termlings/agents/pm/SOUL.md
 echo '{"cut' >>.termlings/store/messages/dms/agent:pm.jsonl
-echo '{' >.termlings/store/messages/index.json
+mkdir -p .termlings/store/tasks
+echo '{' >.termlings/store/tasks/tasks.json
 echo 'exit 3' >>"$SCRATCH/bin/codex"
 exits 1 termlings doctor >out
-for place in 'unknown app "tsak"' pm/SOUL.md:1 agent:pm.jsonl:2 index.json:1 "'codex --version' fails"; do has "$place" out; done
+for place in 'unknown app "tsak"' pm/SOUL.md:1 agent:pm.jsonl:2 tasks.json:1 "'codex --version' fails"; do has "$place" out; done
 
 begin 'with no usable sandbox it says so, and spawn refuses'
 printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2\nexit 1\n' >"$SCRATCH/bin/bwrap"

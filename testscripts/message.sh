@@ -44,12 +44,17 @@ same "$(jget recipients out)" '["bob"]'
 same "$(as ada termlings message '#General' @everyone --json | jget recipients)" '["bob","twin"]'
 same "$(termlings conversation channel:general --limit 1 --json | jget total)" 2
 
-begin 'the index counts every thread, and comes back if lost'
-counts() { jget 'dms.*.count' "$store/messages/index.json" | sort | tr '\n' ' '; }
+begin 'the brief counts every thread, whatever happens to its cache or to history'
+counts() { termlings brief --json | jget 'messaging.hottestThreads.*.count' | sort | tr '\n' ' '; }
 same "$(counts)" '2 2 '
-rm "$store/messages/index.json"
 termlings message bob again >/dev/null
 same "$(counts)" '2 3 '
+echo '{' >"$store/messages/counts.json"
+same "$(counts)" '2 3 '
+cp "$store/messages/dms/agent:bob.jsonl" longer
+head -n 1 longer >"$store/messages/dms/agent:bob.jsonl"
+same "$(termlings brief --json | jget messaging.dmMessages)" 3
+cp longer "$store/messages/dms/agent:bob.jsonl"
 
 begin 'an agent takes its own mail, framed, and nobody else can'
 exits 1 termlings inbox bob --take 2>err

@@ -127,7 +127,7 @@ type messagingBrief struct {
 }
 
 func messagingSection(s scene) (section, error) {
-	index, err := mail.ReadIndex(s.WS)
+	channels, dms, err := mail.Tallies(s.WS)
 	var latest int64
 	sum := func(tallies []mail.Tally) (count int, hottest []mail.Tally) {
 		for _, tally := range tallies {
@@ -137,9 +137,9 @@ func messagingSection(s scene) (section, error) {
 		slices.SortStableFunc(tallies, func(a, b mail.Tally) int { return cmp.Compare(b.LastTS, a.LastTS) })
 		return count, firstFew(tallies, 3)
 	}
-	b := messagingBrief{Channels: len(index.Channels), DMThreads: len(index.DMs)}
-	b.ChannelMessages, b.HottestChannels = sum(index.Channels)
-	b.DMMessages, b.HottestThreads = sum(index.DMs)
+	b := messagingBrief{Channels: len(channels), DMThreads: len(dms)}
+	b.ChannelMessages, b.HottestChannels = sum(channels)
+	b.DMMessages, b.HottestThreads = sum(dms)
 	b.LatestActivityAt = orNull(latest)
 	return b, err
 }

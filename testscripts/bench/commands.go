@@ -30,7 +30,7 @@ func (b *bench) commands() {
 	b.Hire("offline")
 	send := []string{"message", "offline", remark}
 	m := medians(301, b.termlings(send...), b.floor(), b.sync())
-	b.judgeSynced("message", ratio{took: m[0], baseline: m[1], most: 5}, syncs{most: 4, each: m[2]}, send...)
+	b.judgeSynced("message", ratio{took: m[0], baseline: m[1], most: 5}, syncs{most: 2, each: m[2]}, send...)
 }
 
 func writeHistory(p *scratch.Project, messages int) {

@@ -69,7 +69,7 @@ func (b *bench) arrival() {
 		b.awaitIdle("pm")
 		return took
 	}, b.floor(), b.sync())
-	b.judgeSynced("send to arrival", ratio{took: m[0], baseline: m[1], most: 15}, syncs{most: 5, each: m[2]}, send[1:]...)
+	b.judgeSynced("send to arrival", ratio{took: m[0], baseline: m[1], most: 15}, syncs{most: 3, each: m[2]}, send[1:]...)
 }
 
 func (b *bench) burst() {

@@ -39,8 +39,9 @@ func TestASendWithAnIDHappensOnce(t *testing.T) {
 	}
 	Send(ws, draft)
 	items, _ = Pending(ws, "ada")
-	if index, _ := ReadIndex(ws); len(items) != 0 || index.DMs[0].Count != 1 {
-		t.Errorf("pending %v, index %+v", items, index)
+	_, tallies, _ := Tallies(ws)
+	if len(items) != 0 || tallies[0].Count != 1 {
+		t.Errorf("pending %v, tallies %+v", items, tallies)
 	}
 }
 

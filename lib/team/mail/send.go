@@ -126,7 +126,7 @@ func Send(ws workspace.Dir, d Draft) (Receipt, error) {
 			return Receipt{}, err
 		}
 	}
-	if err := record(ws, path, r.Message); err != nil && len(r.Recipients) > 0 {
+	if err := disk.Append(path, r.Message); err != nil && len(r.Recipients) > 0 {
 		return r, fmt.Errorf("the message is queued, but missing from history: %w", err)
 	} else if err != nil {
 		return Receipt{}, err
