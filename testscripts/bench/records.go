@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 )
 
 // records times lists and searches over 10,000 records of each app.
@@ -20,8 +19,17 @@ func (b *bench) records() {
 		store("cms/entries/blog/entry_%d.json", `{"title": "Post %d", "slug": "post-%[1]d", "status": "draft", "body": %q, "fields": {}, %s}`, i, strings.Repeat(prose, 4), common)
 		store("social/posts/post_x_%d.json", `{"platform": "x", "text": %q, "mediaPaths": [], "status": "draft", %s}`, prose, common)
 	}
-	for _, command := range []string{"memory list", "memory search csv export", "crm list", "crm list --query 99@", "crm search weekly", "cms list", "social list"} {
-		took := medians(9, b.termlings(strings.Fields(command)...))[0]
-		b.report("10,000 records: "+command, millis(took), "", "250 ms", took <= 250*time.Millisecond)
+	for _, c := range []struct{ command, folder string }{
+		{"memory list", "memory/records"},
+		{"memory search csv export", "memory/records"},
+		{"crm list", "crm/records"},
+		{"crm list --query 99@", "crm/records"},
+		{"crm search weekly", "crm/activity"},
+		{"cms list", "cms/entries"},
+		{"social list", "social/posts"},
+	} {
+		plainRead := running(b.Project, "find", ".termlings/store/"+c.folder, "-type", "f", "-exec", "cat", "{}", "+")
+		m := medians(9, b.termlings(strings.Fields(c.command)...), plainRead)
+		b.judge("10,000 records: "+c.command, ratio{took: m[0], baseline: m[1], of: "a plain read", most: 1.5})
 	}
 }

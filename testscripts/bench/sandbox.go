@@ -40,14 +40,8 @@ func (b *bench) sandbox() {
 		defer cmd.ExtraFiles[1].Close()
 		return timed(func() { scratch.Check(cmd.Run()) })
 	}
-	m := medians(201, confined, alike, running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"),
-		b.termlings("sandbox-exec", "--help"))
-	// Starting two Go programs uses up nearly all that this target allows. So its
-	// miss is shown, and what fails the run is a miss of the rest.
-	alikeRatio, missed := ratio{took: m[0], baseline: m[1], of: "bwrap with the same arguments", most: 1.5}, b.missed
-	b.judge("sandbox-exec true", alikeRatio)
-	b.missed, alikeRatio.less = missed, allowance{m[3], "its own start"}
-	b.judge("", alikeRatio)
+	m := medians(201, confined, alike, running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
+	b.judge("sandbox-exec true", ratio{took: m[0], baseline: m[1], of: "bwrap with the same arguments", most: 2})
 	b.judge("", ratio{took: m[0], baseline: m[2], of: "bare bwrap", most: 5})
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -197,9 +196,6 @@ func Each[T any](names []string, read func(name string) (T, error)) ([]T, []erro
 	const fewEnoughForOne = 64
 	results, errs := make([]T, len(names)), make([]error, len(names))
 	share := max(len(names)/runtime.GOMAXPROCS(0)+1, fewEnoughForOne)
-	if len(names) > 1000 { // nearly all that is read is kept, so collecting finds little
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
 	var readers sync.WaitGroup
 	for from := 0; from < len(names); from += share {
 		readers.Go(func() {
