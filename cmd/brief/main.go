@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/jsonx"

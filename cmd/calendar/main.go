@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/app/calendar"
 	"termlings/lib/sys/cli"

@@ -3,8 +3,6 @@
 package main
 
 import (
-	_ "time/tzdata" // for machines without zones
-
 	"termlings/lib/sys/cli"
 	"termlings/lib/team/gate"
 )

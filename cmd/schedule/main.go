@@ -3,7 +3,6 @@ package main
 
 import (
 	"slices"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/app/reminders"
 	"termlings/lib/sys/cli"

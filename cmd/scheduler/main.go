@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"

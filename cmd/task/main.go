@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strings"
 	"time"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/app/tasks"
 	"termlings/lib/sys/cli"

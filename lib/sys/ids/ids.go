@@ -20,8 +20,7 @@ func UUID() string {
 	return fmt.Sprintf("%s-%s-4%s-%x%s-%s", Hex(8), Hex(4), Hex(3), 8+rand.IntN(4), Hex(3), Hex(12))
 }
 
-// The runtime seeds math/rand/v2 from the operating system, and crypto/rand
-// would add to every tool's size and start-up time.
+// The runtime seeds math/rand/v2 from the operating system.
 func random(n, base int) string {
 	digits := make([]byte, n)
 	for i := range digits {

@@ -1,6 +1,5 @@
 // Package when reads dates as people type them, and works out when things
-// repeat. Every tool that takes a time takes it through this package, and
-// imports time/tzdata for machines without zones if it has room for 450 kB.
+// repeat. Every tool that takes a time takes it through this package.
 package when
 
 import (
@@ -8,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
@@ -32,9 +32,6 @@ func Zone(name string) (*time.Location, error) {
 		if zone, err := time.LoadLocation(spelling); err == nil {
 			return zone, nil
 		}
-	}
-	if _, err := time.LoadLocation("Etc/UTC"); err != nil {
-		return nil, diag.Hint(fmt.Errorf("cannot look up the time zone %q", text.Cut(name, 60)), "install the package tzdata")
 	}
 	return nil, diag.Hint(fmt.Errorf("unknown time zone %q", text.Cut(name, 60)), "give a place such as Europe/Oslo, or UTC")
 }
