@@ -83,7 +83,7 @@ has damaged.json err
 begin 'history and the feed have each attempt, but no typed text or query'
 refuses 'not running' ada type r1 classified
 refuses 'not running' ada navigate 'http://ada:classified@127.0.0.1:0/find?q=classified#classified'
-same "$(tail -n 2 "$folder/history/agent/ada.jsonl" | jget args.0)" "$(lines r1 http://127.0.0.1:0/find)"
+same "$(tail -n 2 "$folder/history/all.jsonl" | jget args.0)" "$(lines r1 http://127.0.0.1:0/find)"
 exits 1 grep -r classified .termlings
 
 begin 'a call for help needs no browser either'

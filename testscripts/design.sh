@@ -26,14 +26,13 @@ same "$(jget path out) $(jget template out)" "$designs/spring-sale.design.tsx og
 same "$(termlings design props spring-sale | jget site.default)" fernhill.example
 same "$(termlings design brief spring-sale | jget title)" 'Spring Sale'
 same "$(termlings design inspect spring-sale site | jget text)" fernhill.example
-same "$(jget designId .termlings/store/design/history.jsonl)" spring-sale
 same "$(termlings activity --app design --json | jget 0.meta)" "{\"id\":\"spring-sale\",\"path\":\"$designs/spring-sale.design.tsx\",\"template\":\"og-standard\"}"
 refuses exists termlings design init spring-sale
 refuses 'cannot name a design' termlings design init ../sale
 refuses 'did you mean "title"' termlings design inspect spring-sale titel
 race() { termlings design init race 2>/dev/null || true; }
 at_once 6 race
-same "$(count '"race"' .termlings/store/design/history.jsonl)" 1
+same "$(count '"race"' .termlings/store/activity/all.jsonl)" 1
 
 begin 'a design is found by name, meta.id or path, from any folder'
 mkdir -p sub "$designs/shop"
@@ -83,7 +82,7 @@ if [ "$(uname)" = Linux ]; then
 	refuses 'apt install chromium' env PATH="$SCRATCH/none" "$(command -v termlings)" design render spring-sale
 fi
 test ! -e .termlings/store/design/renders
-lacks render .termlings/store/design/history.jsonl
+lacks render.completed .termlings/store/activity/all.jsonl
 
 begin 'a terminal gets text, and none of it is an escape'
 write loud '<Text id="a">{"\u001b]0;title\u0007 hello"}</Text>' '<Frame id="b" className="&#27;[31m" />'

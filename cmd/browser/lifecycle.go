@@ -15,7 +15,6 @@ import (
 	"termlings/lib/proto/cdp"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
-	"termlings/lib/sys/disk"
 )
 
 func initialize(c *call, _ cli.None) error {
@@ -101,7 +100,6 @@ func stop(c *call, _ cli.None) error {
 	result := struct {
 		WasRunning bool `json:"wasRunning"`
 	}{wasRunning}
-	c.state() // only for its file: a damaged setting must not keep a stop from succeeding
 	if !wasRunning {
 		return c.Done(result, "the browser was not running")
 	}
@@ -122,7 +120,7 @@ func hold(c *call, in startInput) error {
 	return err
 }
 
-// A state is what status prints, and workspace-state.json.
+// A state is what status prints.
 type state struct {
 	Version     int              `json:"version"`
 	GeneratedAt int64            `json:"generatedAt"`
@@ -134,7 +132,6 @@ type state struct {
 	Tabs        []holder.Tab     `json:"tabs"`
 }
 
-// state also keeps the file up to date, once the browser has been set up.
 func (c *call) state() (s state, err error) {
 	config, err := store.ReadConfig(c.WS)
 	if err != nil {
@@ -156,15 +153,7 @@ func (c *call) state() (s state, err error) {
 		s.Agents = slices.DeleteFunc(s.Agents, func(p store.Presence) bool { return p.Status == "closed" })
 		s.Invites, errs[2] = c.openInvites()
 	}
-	if err := cmp.Or(errs[:]...); err != nil || !disk.Exists(store.ConfigPath(c.WS)) {
-		return s, err
-	}
-	stored := s
-	stored.Tabs = slices.Clone(s.Tabs)
-	for i, t := range stored.Tabs {
-		stored.Tabs[i] = t.Discreet()
-	}
-	return s, disk.WriteJSON(store.Path(c.WS, "workspace-state.json"), stored, disk.Disposable)
+	return s, cmp.Or(errs[:]...)
 }
 
 func status(c *call, _ cli.None) error {

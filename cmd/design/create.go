@@ -81,7 +81,7 @@ func create(c *gate.Call, in initInput) error {
 		Path     string `json:"path"`
 	}
 	meta := made{in.ID, t.ID, at.Path}
-	record(c, event{Kind: "init", DesignID: in.ID, Path: at.Path}, activity.Entry{Kind: "init", Text: "started the design " + in.ID + " from " + t.ID, Meta: meta})
+	record(c, activity.Entry{Kind: "init", Text: "started the design " + in.ID + " from " + t.ID, Meta: meta})
 	return answer(c, struct {
 		made
 		File string `json:"file"`
@@ -111,23 +111,8 @@ func addDesign(c *gate.Call, id string, content []byte) (place, error) {
 	return f.place(file), err
 }
 
-// An event is one line of history.jsonl.
-type event struct {
-	TS       int64  `json:"ts"`
-	Kind     string `json:"kind"`
-	DesignID string `json:"designId"`
-	Path     string `json:"path,omitempty"`
-	Format   string `json:"format,omitempty"`
-	Output   string `json:"output,omitempty"`
-}
-
-// record logs a deed whose file is already written, so a failure is only a warning.
-func record(c *gate.Call, e event, entry activity.Entry) {
-	e.TS = records.Now()
-	if err := disk.Append(c.WS.Path("store", "design", "history.jsonl"), e); err != nil {
-		diag.Warnf("%v", err)
-	}
-	entry.TS = e.TS
+// record adds a finished deed to the activity feed.
+func record(c *gate.Call, entry activity.Entry) {
 	entry.App = "design"
 	entry.Result = "success"
 	activity.Log(c.WS, c.Caller, entry)

@@ -117,7 +117,7 @@ func (d draft) save(out, format string, picture []byte) (place, error) {
 }
 
 func (d draft) announce(c *gate.Call, format string, at place, pixels size) error {
-	record(c, event{Kind: "render", DesignID: d.ID, Format: format, Output: at.Path}, activity.Entry{
+	record(c, activity.Entry{
 		Kind: "render.completed", Text: "rendered " + d.ID + " to " + format,
 		Meta: struct {
 			ID     string `json:"id"`

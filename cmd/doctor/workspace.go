@@ -52,7 +52,7 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 		}
 		apps.Resolve(ws, agent) // for its warnings
 		if twin := owners[agent.DNA]; twin != "" {
-			c.add(warning, slug, "it has the same DNA as "+twin+", so Termlings 0.3.19 would mix them up", "change the dna line of one SOUL.md")
+			c.add(warning, slug, "it has the same DNA as "+twin+", so records that name an agent only by its DNA fit both", "change the dna line of one SOUL.md")
 		}
 		owners[agent.DNA] = slug
 		if routingErr != nil {

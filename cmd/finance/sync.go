@@ -207,7 +207,7 @@ func (h harvest) stage(run *service.Run, s *service.Store, source string) (servi
 	r := all.report(*a, run.Header(service.Subject{AccountID: a.ID, AccountName: a.Name}, time.UTC))
 	r.Warnings = h.warnings()
 	r.TestMode = !h.balance.Livemode
-	service.StageLines(s, "metrics/mrr.jsonl", convert(service.StageSnapshot(s, r.Current), func(s snapshot) recurring { return s.recurring }))
+	service.StageSnapshot(s, r.Current)
 	return service.Result{Account: a, Report: &r, Resume: next, Print: r.print, Counts: map[string]int{
 		"customers": len(all.customers), "subscriptions": len(all.subscriptions), "invoices": len(all.invoices), "refunds": len(all.refunds)}}, err
 }

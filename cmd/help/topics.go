@@ -33,7 +33,7 @@ var topics = []topic{
 	{"mail", "termlings-mail.5", "message history, queues and delivery"},
 	{"presence.5", "termlings-presence.5", "session and typing files"},
 	{"session", "termlings-session.5", "the log of a session of the built-in runtime"},
-	{"activity.5", "termlings-activity.5", "the files of the activity feed"},
+	{"activity.5", "termlings-activity.5", "the file of the activity feed"},
 	{"browser.5", "termlings-browser.5", "the files of the shared browser"},
 	{"calendar.5", "termlings-calendar.5", "the file of events"},
 	{"requests", "termlings-requests.5", "the files of requests to the operator"},

@@ -32,7 +32,7 @@ inside ada 0 'sh order.sh Adelaide Large'
 wait $!
 same "$(sort "$FORMS")" "$(lines 'gift=on&name=Adelaide&size=l' 'name=Robert&size=s')"
 exits 1 cmp -s ada.png bob.png
-ada_tab=$(jget owners.agent:ada.tabId .termlings/browser/tab-owners.json)
+ada_tab=$(termlings browser status --json | jq -r '.owners[] | select(.agentSlug == "ada") | .tabId')
 
 begin "the profile and the holder's folder are hidden, even from agents that started first"
 profile=$(termlings browser status --json | jget profile.location)

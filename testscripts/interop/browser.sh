@@ -113,7 +113,7 @@ begin 'typed text is in no file, though it is in the address'
 has classified arrived
 termlings browser status >out
 exits 1 grep -r classified .termlings
-same "$(jget command .termlings/browser/history/agent/ada.jsonl | tail -n 2)" "$(lines type click)"
+same "$(grep '"agentSlug":"ada"' .termlings/browser/history/all.jsonl | jget command | tail -n 2)" "$(lines type click)"
 same "$(jget url .termlings/browser/agents/ada.json) $(jget status .termlings/browser/agents/ada.json)" "$SITE/sent active"
 
 begin "a page's text stays text, and a long snapshot comes in parts"

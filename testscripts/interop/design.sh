@@ -24,8 +24,8 @@ termlings sandbox-exec --agent ada -- sh -ec 'cd sub
 	cp "$(jget file ../out)" ../seen.png'
 same "$(jget path out) $(picture size seen.png)" '.termlings/store/design/renders/card.png 2400x1260'
 pixels seen.png 1200,1250=#123456FF 10,10=#FFFFFFFF
-same "$(tail -n 1 .termlings/store/design/history.jsonl | jget output)" "$(jget path out)"
-same "$(tail -n 1 .termlings/store/activity/thread/agent:ada.jsonl | jget kind)" render.completed
+same "$(tail -n 1 .termlings/store/activity/all.jsonl | jget meta.output)" "$(jget path out)"
+same "$(tail -n 1 .termlings/store/activity/all.jsonl | jget kind)" render.completed
 ln -s "$SCRATCH/outside.svg" link.svg
 refuses denied termlings sandbox-exec --agent ada -- termlings design render card --out link.svg
 test ! -e "$SCRATCH/outside.svg"

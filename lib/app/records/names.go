@@ -9,9 +9,9 @@ import (
 	"termlings/lib/team/roster"
 )
 
-// Slug returns a name of at most limit bytes for a file or an address. Termlings
-// 0.3.19 reads only a-z and 0-9 there, so text with none of them is named by a
-// hash. The same text always gives the same slug, and blank text none.
+// Slug returns a name of at most limit bytes for a file or an address. It has
+// only a-z, 0-9 and hyphens, so text with none of them is named by a hash. The
+// same text always gives the same slug, and blank text none.
 func Slug(s string, limit int) string {
 	// A letter with a separate accent, as macOS writes it, counts as the accented one.
 	letters := []rune(s)

@@ -146,8 +146,8 @@ func (h Header) Snapshot(currency string) Snapshot {
 }
 
 // StageSnapshot adds totals to metrics/daily.jsonl, in place of any of the same
-// window and day, and returns the whole log.
-func StageSnapshot[T interface{ snapshot() Snapshot }](s *Store, totals T) []T {
+// window and day.
+func StageSnapshot[T interface{ snapshot() Snapshot }](s *Store, totals T) {
 	const name = "metrics/daily.jsonl"
 	history, err := Lines[T](s, name)
 	s.fail(err)
@@ -156,5 +156,4 @@ func StageSnapshot[T interface{ snapshot() Snapshot }](s *Store, totals T) []T {
 		return was.Window == now.Window && Date(was.TS) == Date(now.TS)
 	}), totals)
 	StageLines(s, name, history)
-	return history
 }

@@ -8,7 +8,6 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
-	"termlings/lib/sys/text"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -48,14 +47,7 @@ func Log(ws workspace.Dir, actor roster.Caller, e Entry) {
 		e.ActorDNA = actor.DNA
 		e.ThreadID = actor.Address()
 	}
-	err := disk.Append(feedPath(ws), e)
-	if err == nil && e.ThreadID != "" && e.Surface != "feed" {
-		var thread string
-		if thread, err = disk.Child(ws.Path("store", "activity", "thread"), text.Slug(e.ThreadID, "._:-"), ".jsonl"); err == nil {
-			err = disk.Append(thread, e)
-		}
-	}
-	if err != nil {
+	if err := disk.Append(feedPath(ws), e); err != nil {
 		diag.Warnf("not added to the activity feed: %v", err)
 	}
 }

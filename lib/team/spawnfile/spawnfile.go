@@ -40,7 +40,7 @@ type Route struct {
 
 // A Preset is one way to start a runtime.
 type Preset struct {
-	Description string       `json:"description"`
+	Description string       `json:"description,omitempty"`
 	Command     string       `json:"command"`
 	Unknown     jsonx.Object `json:",unknown"`
 }
@@ -73,7 +73,7 @@ func Load(ws workspace.Dir) (Config, error) {
 	return c, nil
 }
 
-// complete leaves no string empty, which Termlings 0.3.19 insists on.
+// complete checks the presets, and fills in the routes.
 func (c *Config) complete(path string) error {
 	c.path = path
 	if len(c.Runtimes) == 0 {
@@ -86,12 +86,9 @@ func (c *Config) complete(path string) error {
 			return c.faulty("runtimes."+runtime, errors.New("it has no preset"))
 		}
 		for _, name := range slices.Sorted(maps.Keys(presets)) {
-			preset := presets[name]
-			if _, err := argv(runtime, preset.Command); err != nil {
+			if _, err := argv(runtime, presets[name].Command); err != nil {
 				return c.faulty("runtimes."+runtime+"."+name+".command", err)
 			}
-			preset.Description = cmp.Or(preset.Description, preset.Command)
-			presets[name] = preset
 		}
 	}
 	if c.Default.Runtime == "" {

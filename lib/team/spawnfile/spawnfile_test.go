@@ -105,7 +105,7 @@ func TestAddAgentKeepsUnknownFieldsAndLeavesNothingEmpty(t *testing.T) {
 	must(t, AddAgent(ws, "qa"))
 	data, _ := os.ReadFile(Path(ws))
 	want := `{"default":{"runtime":"x","preset":"default","b":2},"agents":{"qa":{"runtime":"x","preset":"default"}},` +
-		`"runtimes":{"x":{"default":{"description":"x","command":"x","c":3}}},"a":1}`
+		`"runtimes":{"x":{"default":{"command":"x","c":3}}},"a":1}`
 	if got := strings.Join(strings.Fields(string(data)), ""); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -62,9 +62,6 @@ func (h *holder) manage(ctx context.Context, r Request, t *page.Tab) (at Place, 
 	case r.Op == Close:
 		at.Closed = true
 		err = t.Close(ctx)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.saveOwners()
 	}
 	return at, err
 }

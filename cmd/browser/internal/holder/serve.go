@@ -132,7 +132,6 @@ func (h *holder) end() {
 
 func recordEnd(ws workspace.Dir, p store.Process) {
 	store.Sweep(ws)
-	warnIf(store.WriteOwners(ws, nil))
 	p.PID, p.Status = 0, "stopped"
 	warnIf(store.WriteProcess(ws, p))
 }

@@ -48,8 +48,8 @@ func (h *holder) own(m *member) *page.Tab {
 }
 
 func (h *holder) move(m *member, to *page.Tab) {
-	m.tabs, m.movedAt = append(slices.DeleteFunc(m.tabs, func(t *page.Tab) bool { return t == to }), to), time.Now().UnixMilli()
-	h.saveOwners()
+	m.tabs = append(slices.DeleteFunc(m.tabs, func(t *page.Tab) bool { return t == to }), to)
+	m.movedAt = time.Now().UnixMilli()
 }
 
 func (h *holder) owners() (list []store.Owner) {
@@ -60,16 +60,6 @@ func (h *holder) owners() (list []store.Owner) {
 	}
 	slices.SortFunc(list, func(a, b store.Owner) int { return strings.Compare(a.Address(), b.Address()) })
 	return list
-}
-
-func (h *holder) saveOwners() {
-	byAddress := map[string]store.Owner{}
-	for _, owner := range h.owners() {
-		byAddress[owner.Address()] = owner
-	}
-	if !h.ended && h.housed() {
-		warnIf(store.WriteOwners(h.ws, byAddress))
-	}
 }
 
 func (h *holder) openFor(ctx context.Context, m *member) (*page.Tab, error) {

@@ -71,15 +71,6 @@ type Owner struct {
 	Actor
 }
 
-// WriteOwners replaces tab-owners.json. No tab outlives its browser, so nothing
-// that the file held is of use any more.
-func WriteOwners(ws workspace.Dir, owners map[string]Owner) error {
-	return disk.WriteJSON(Path(ws, "tab-owners.json"), struct {
-		Version int              `json:"version"`
-		Owners  map[string]Owner `json:"owners"`
-	}{1, owners}, disk.Disposable)
-}
-
 // Presence is what one session of an agent last did in the browser.
 type Presence struct {
 	Version int `json:"version"`
@@ -165,15 +156,8 @@ type Event struct {
 	TabID   string   `json:"tabId,omitempty"`
 }
 
-// Record adds an event to the history of all, and to that of its agent.
+// Record adds an event to the history.
 func Record(ws workspace.Dir, e Event) error {
 	e.TS = time.Now().UnixMilli()
-	if err := disk.Append(Path(ws, "history", "all.jsonl"), e); err != nil || !e.IsAgent() {
-		return err
-	}
-	own, err := disk.Child(Path(ws, "history", "agent"), e.AgentSlug, ".jsonl")
-	if err != nil {
-		return err
-	}
-	return disk.Append(own, e)
+	return disk.Append(Path(ws, "history", "all.jsonl"), e)
 }

@@ -1,6 +1,5 @@
-// Package templates holds the designs that new ones start from. They keep to the
-// classes that Termlings 0.3.19 knows, and put text only on the colour that it is
-// made for, so that they read well in any brand.
+// Package templates holds the designs that new ones start from. They put text
+// only on the colour that it is made for, so that they read well in any brand.
 package templates
 
 import (

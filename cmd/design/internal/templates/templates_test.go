@@ -2,7 +2,6 @@ package templates
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -32,10 +31,7 @@ metrics-board 1200x630 headline statOneValue statOneLabel statTwoValue statTwoLa
 	}
 }
 
-func TestEachShowsItsPropsLegiblyInCommonClasses(t *testing.T) {
-	common := regexp.MustCompile(`^(flex-(row|1)|shrink-0|[wh]-full|(items|self|justify)-(start|center|end|between)|(gap|p[xytblr]?|m[tblr]?|w|h)-([0-3]\.5|[0-68]|1[026])|` +
-		`text-([2-6]?xl|center|right)|font-(semi)?bold|uppercase|tracking-widest|leading-(tight|snug)|border(-\d)?|rounded(-lg|-[23]?xl|-full)?|shadow(-sm)?|` +
-		`(bg|text|border)-((primary|accent|muted)(-foreground)?|background|foreground|border))$`)
+func TestEachShowsItsPropsLegibly(t *testing.T) {
 	for _, colors := range []brand.Colors{
 		{Primary: "#FAFAFA", Secondary: "#FFFFFF", Accent: "#FFFFFF", Background: "#FFFFFF", Foreground: "#000000"},
 		{Primary: "#101010", Secondary: "#000000", Accent: "#000000", Background: "#000000", Foreground: "#FFFFFF"},
@@ -57,11 +53,6 @@ func TestEachShowsItsPropsLegiblyInCommonClasses(t *testing.T) {
 					shown += *n.Text
 					if apart := int(n.Style.Color.G) - int(behind.G); max(apart, -apart) < 125 {
 						t.Errorf("%s: %s is %s on %s", d.ID, n.ID, n.Style.Color.Hex(), behind.Hex())
-					}
-				}
-				for class := range strings.FieldsSeq(n.Class) {
-					if !common.MatchString(class) {
-						t.Errorf("%s: Termlings 0.3.19 has no class %s", d.ID, class)
 					}
 				}
 				for _, child := range n.Children {
