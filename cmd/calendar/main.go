@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 )
 
@@ -29,6 +30,8 @@ func main() {
 		{Name: "delete", Summary: "remove an event", Who: cli.Agent, Run: gate.Do(remove)},
 		{Name: "export", Summary: "print the events of list as iCalendar", Who: cli.Agent, Run: gate.Do(export),
 			Examples: []string{"termlings calendar export >team.ics"}},
+		due.NextAction("say when the next event is announced", calendar.NextDue),
+		due.SendAction("announce the events whose time has come", calendar.RunDue),
 	}})
 }
 

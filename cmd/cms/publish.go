@@ -17,6 +17,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/when"
+	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/workspace"
 )
@@ -180,7 +181,7 @@ func nextDue(c *gate.Call, _ cli.None) error {
 	if err != nil {
 		return err
 	}
-	var next records.NextDue
+	var next due.Next
 	for _, e := range all {
 		next.Consider(e.ScheduledAt)
 	}

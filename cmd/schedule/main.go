@@ -20,6 +20,8 @@ func main() {
 			"termlings schedule create everyone 'Three lines on progress, please.' --at 'mon 9:00 Europe/Oslo' --repeat weekly"}},
 		{Name: "list", Summary: "list the messages that are still to be sent", Who: cli.Agent, Run: gate.Do(list)},
 		{Name: "cancel", Aliases: []string{"delete", "remove"}, Summary: "remove a schedule", Who: cli.Agent, Run: gate.Do(cancel)},
+		due.NextAction("say when the next message is due", reminders.NextDue),
+		due.SendAction("send the messages whose time has come", reminders.RunDue),
 	}})
 }
 

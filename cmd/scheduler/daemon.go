@@ -35,14 +35,14 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 	announce(ws, "Scheduler started")
 	log := logOf(ws, os.Stdout, os.Stderr)
 	errs := make([]error, len(sources))
-	var tending sync.WaitGroup
+	var working sync.WaitGroup
 	for i, s := range sources {
-		tending.Go(func() {
+		working.Go(func() {
 			defer cancel()
-			errs[i] = (&tender{source: s, ws: ws, report: report, log: log}).tend(ctx)
+			errs[i] = (&worker{source: s, report: report, log: log}).loop(ctx)
 		})
 	}
-	tending.Wait()
+	working.Wait()
 	if inPlace(ws) {
 		announce(ws, "Scheduler stopped")
 	}
@@ -58,10 +58,9 @@ func announce(ws workspace.Dir, text string) {
 	}
 }
 
-// A tender runs one source whenever it is due.
-type tender struct {
+// A worker runs one source whenever it is due.
+type worker struct {
 	source
-	ws     workspace.Dir
 	report func(firing)
 	log    *boundedLog
 
@@ -70,29 +69,29 @@ type tender struct {
 	lastError string
 }
 
-func (t *tender) tend(ctx context.Context) error {
-	watcher, err := watch.New(append(t.paths, t.ws.ConfigPath())...)
+func (w *worker) loop(ctx context.Context) error {
+	watcher, err := watch.New(w.paths()...)
 	if err != nil {
 		return err
 	}
 	defer watcher.Close()
-	for ctx.Err() == nil && inPlace(t.ws) {
-		t.log.makeRoom()
-		next, err := t.outlook(ctx)
+	for ctx.Err() == nil && inPlace(w.ws) {
+		w.log.makeRoom()
+		next, err := w.nextIfOn(ctx)
 		if err != nil {
-			t.backOff(ctx, err, watcher.Changed())
+			w.backOff(ctx, err, watcher.Changed())
 			continue
 		}
 		if isDue(next) {
-			if err = t.work(ctx); err == nil {
-				next, err = t.outlook(ctx)
+			if err = w.work(ctx); err == nil {
+				next, err = w.nextIfOn(ctx)
 			}
 		}
 		if err != nil || isDue(next) {
-			t.backOff(ctx, err, nil) // the changes may be the failed run's own
+			w.backOff(ctx, err, nil) // the changes may be the failed run's own
 			continue
 		}
-		t.pause, t.lastError = 0, ""
+		w.pause, w.lastError = 0, ""
 		rung, silence := alarm(next)
 		select {
 		case <-rung:
@@ -104,30 +103,30 @@ func (t *tender) tend(ctx context.Context) error {
 	return nil
 }
 
-// outlook returns when the source is next due, which is never while its app is off.
-func (t *tender) outlook(ctx context.Context) (time.Time, error) {
-	if set, err := apps.Resolve(t.ws, roster.Member{Kind: roster.Human}); !set.Has(t.app) {
+// nextIfOn returns when the source is next due, which is never while its app is off.
+func (w *worker) nextIfOn(ctx context.Context) (time.Time, error) {
+	if set, err := apps.Resolve(w.ws, roster.Member{Kind: roster.Human}); !set.Has(w.app) {
 		return time.Time{}, err
 	}
-	return t.next(ctx)
+	return w.next(ctx)
 }
 
-func (t *tender) work(ctx context.Context) error {
-	fired, err := t.run(ctx)
+func (w *worker) work(ctx context.Context) error {
+	fired, err := w.run(ctx)
 	for _, f := range fired {
-		t.report(f)
+		w.report(f)
 	}
 	return err
 }
 
-func (t *tender) backOff(ctx context.Context, err error, mended <-chan struct{}) {
-	if err != nil && ctx.Err() == nil && err.Error() != t.lastError {
-		t.lastError = err.Error()
+func (w *worker) backOff(ctx context.Context, err error, mended <-chan struct{}) {
+	if err != nil && ctx.Err() == nil && err.Error() != w.lastError {
+		w.lastError = err.Error()
 		diag.Report(err)
 	}
-	t.pause = min(max(2*t.pause, 250*time.Millisecond), time.Minute)
+	w.pause = min(max(2*w.pause, 250*time.Millisecond), time.Minute)
 	select {
-	case <-time.After(t.pause):
+	case <-time.After(w.pause):
 	case <-mended:
 	case <-ctx.Done():
 	}

@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestARunningDaemonBoundsItsLog(t *testing.T) {
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", os.Getenv("TERMLINGS_EXEC_PATH"), ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", os.Getenv("TERMLINGS_EXEC_PATH"), ".", "../schedule").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	t.Setenv("HOME", t.TempDir())

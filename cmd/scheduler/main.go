@@ -100,9 +100,9 @@ func stop(c *gate.Call, _ cli.None) error {
 	return c.Done(state{}, "stopped the scheduler")
 }
 
-type outlook struct {
+type appStatus struct {
 	App string `json:"app"`
-	nextDue
+	due.Next
 	Error string `json:"error,omitempty"`
 }
 
@@ -110,14 +110,14 @@ func status(c *gate.Call, _ cli.None) error {
 	sources := enabledSources(c)
 	r := struct {
 		state
-		Apps []outlook `json:"apps"`
-	}{stateOf(c), make([]outlook, len(sources))}
+		Apps []appStatus `json:"apps"`
+	}{stateOf(c), make([]appStatus, len(sources))}
 	rows := make([][]any, len(sources))
 	var asking sync.WaitGroup
 	for i, s := range sources {
 		asking.Go(func() {
 			next, err := s.next(context.Background())
-			r.Apps[i] = outlook{App: s.app, nextDue: nextDue{when.Stored(next)}}
+			r.Apps[i] = appStatus{App: s.app, Next: due.Next{At: when.Stored(next)}}
 			rows[i] = []any{s.app, describe(next)}
 			if err != nil {
 				r.Apps[i].Error = err.Error()

@@ -1,33 +1,37 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"termlings/lib/app/calendar"
-	"termlings/lib/app/reminders"
-	"termlings/lib/app/tasks"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/when"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/due"
 	"termlings/lib/team/workspace"
 )
 
-// A source is the timed work of one app.
+const (
+	askLimit = 30 * time.Second
+	runLimit = 30 * time.Minute
+)
+
+// A source is the timed work of one app, as its manifest declares it.
 type source struct {
+	ws  workspace.Dir
 	app string
-	// paths are those whose changes can move the time that next gives.
-	paths []string
-	next  func(context.Context) (time.Time, error)
-	run   func(context.Context) ([]firing, error)
-	// external work is done by another program, and may take long.
-	external bool
+	apps.DueWork
 }
 
-// A firing is one notice that was sent, or one run of an app's command.
+// A firing is one message that an app sent, or one run of other work.
 type firing struct {
 	App     string          `json:"app"`
 	FiredAt int64           `json:"firedAt"`
@@ -38,59 +42,94 @@ type firing struct {
 	Result  json.RawMessage `json:"result,omitempty"`
 }
 
-// sources returns the timed work of the apps in manifests, in the order of a pass.
-func sources(ws workspace.Dir, manifests []apps.Manifest) []source {
-	list := slices.DeleteFunc([]source{
-		builtIn(ws, "calendar", calendar.Paths(ws), calendar.NextDue, calendar.RunDue),
-		builtIn(ws, "messaging", reminders.Paths(ws), reminders.NextDue, reminders.RunDue),
-		builtIn(ws, "task", tasks.Paths(ws), tasks.NextDue, tasks.RunDue),
-	}, func(s source) bool {
-		return !slices.ContainsFunc(manifests, func(m apps.Manifest) bool { return m.ID == s.app })
-	})
+func sources(ws workspace.Dir, manifests []apps.Manifest) (list []source) {
 	for _, m := range manifests {
 		if m.Due != nil {
-			list = append(list, external(ws, m))
+			list = append(list, source{ws, m.ID, *m.Due})
 		}
 	}
 	return list
 }
 
-func builtIn(ws workspace.Dir, app string, paths []string,
-	next func(workspace.Dir) (time.Time, error), run func(workspace.Dir, time.Time) ([]due.Message, error),
-) source {
-	return source{
-		app: app, paths: paths,
-		next: func(context.Context) (time.Time, error) { return next(ws) },
-		run: func(context.Context) (fired []firing, err error) {
-			now := time.Now()
-			sent, err := run(ws, now)
-			for _, due := range sent {
-				fired = append(fired, firing{App: app, FiredAt: now.UnixMilli(), ID: due.ID, Title: due.Title, DueAt: due.At, To: due.To})
-			}
-			return fired, err
-		},
+// paths returns the files whose changes can move the time that s is next due.
+func (s source) paths() []string {
+	paths := []string{s.ws.ConfigPath()} // it switches apps on and off
+	for _, path := range s.Watch {
+		paths = append(paths, s.ws.Path(path))
 	}
+	return paths
+}
+
+// next returns when s is next due, or the zero time.
+func (s source) next(ctx context.Context) (time.Time, error) {
+	out, err := s.call(ctx, "next-due", askLimit)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var answer due.Next
+	if err := jsonx.Unmarshal(out, &answer); err != nil {
+		return time.Time{}, fmt.Errorf("the answer of %s next-due: %w", strings.Join(s.Command, " "), err)
+	}
+	return when.Loaded(answer.At), nil
 }
 
 func isDue(next time.Time) bool { return !next.IsZero() && !next.After(time.Now()) }
 
+// run leaves the work to another pass that is already at it, or has just done it.
+func (s source) run(ctx context.Context) ([]firing, error) {
+	turn, err := disk.TryLock(s.ws.Path("store", "scheduler", s.app))
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	if next, err := s.next(ctx); err != nil || !isDue(next) {
+		return nil, err
+	}
+	out, err := s.call(ctx, "run-due", runLimit)
+	if sent, isMail := s.sentMail(out); isMail {
+		return sent, err // some mail can go out while other mail fails
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := firing{App: s.app, FiredAt: time.Now().UnixMilli()}
+	if json.Valid(out) {
+		f.Result = bytes.TrimSpace(out)
+	}
+	return []firing{f}, nil
+}
+
+// sentMail returns a firing for each message, if out is a [due.Report].
+func (s source) sentMail(out []byte) (fired []firing, isMail bool) {
+	var report struct {
+		Sent *[]due.Message `json:"sent"`
+	}
+	if err := jsonx.Unmarshal(out, &report); err != nil || report.Sent == nil {
+		return nil, false
+	}
+	now := time.Now().UnixMilli()
+	for _, m := range *report.Sent {
+		fired = append(fired, firing{App: s.app, FiredAt: now, ID: m.ID, Title: m.Title, DueAt: m.At, To: m.To})
+	}
+	return fired, true
+}
+
 // pass runs each source that has something due. A slow or failing one holds up
 // no other.
 func pass(ctx context.Context, sources []source) ([]firing, error) {
-	fired, errs := make([][]firing, len(sources)), make([]error, len(sources))
+	fired := make([][]firing, len(sources))
+	errs := make([]error, len(sources))
 	var running sync.WaitGroup
 	for i, s := range sources {
-		work := func() {
-			var next time.Time
-			if next, errs[i] = s.next(ctx); errs[i] == nil && isDue(next) {
-				fired[i], errs[i] = s.run(ctx)
+		running.Go(func() {
+			next, err := s.next(ctx)
+			if err == nil && isDue(next) {
+				fired[i], err = s.run(ctx)
 			}
-		}
-		if s.external {
-			running.Go(work)
-		} else {
-			work()
-		}
+			errs[i] = err
+		})
 	}
 	running.Wait()
 	return slices.Concat(fired...), errors.Join(errs...)

@@ -19,6 +19,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/team/confine"
+	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/workspace"
@@ -211,7 +212,7 @@ func nextDue(c *gate.Call, _ cli.None) error {
 	if err != nil {
 		return err
 	}
-	var next records.NextDue
+	var next due.Next
 	for _, p := range all {
 		if p.Status == "publishing" {
 			next.Consider(p.UpdatedAt)

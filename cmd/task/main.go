@@ -36,6 +36,8 @@ func main() {
 			{Name: "depends", Summary: "make a task wait for others, or no longer", Who: cli.Agent, Run: gate.Do(depends),
 				Examples: []string{"termlings task depends ID OTHER", "termlings task depends ID --remove OTHER"}},
 			{Name: "delete", Summary: "remove a task, and every dependency on it", Who: cli.Agent, Run: gate.Do(remove)},
+			due.NextAction("say when the next reminder is due", tasks.NextDue),
+			due.SendAction("send the reminders whose time has come", tasks.RunDue),
 		}})
 }
 

@@ -137,7 +137,8 @@ func launchers(t *trial) func() {
 }
 
 // scheduler kills a pass, after which the next must leave each item sent once.
-// An aimed kill comes as an item is queued, enters history, or is saved as sent.
+// An aimed kill hits the app's own run-due, which does the writing, as an item is
+// queued, enters history, or is saved as sent.
 func scheduler(t *trial) func() {
 	overdue := func() (tokens []string) {
 		scratch.Check(os.RemoveAll(filepath.Join(t.Dir, store)))
@@ -160,15 +161,14 @@ func scheduler(t *trial) func() {
 		const history = store + "messages/dms/agent:pm.jsonl"
 		t.Write(queue, "")
 		t.Write(history, "")
-		wires := []tripwire{{filepath.Join(t.Dir, queue), written}, {filepath.Join(t.Dir, history), written},
-			t.inFolder("calendar", replaced), t.inFolder("message-schedules", replaced), t.inFolder("tasks", replaced)}
-		wire := wires[step%len(wires)]
-		daemon, disarm := t.startArmed(wire, "", serve...)
+		senders := []struct{ tool, folder string }{{"calendar", "calendar"}, {"schedule", "message-schedules"}, {"task", "tasks"}}
+		sender := senders[step%len(senders)]
+		wires := []tripwire{{filepath.Join(t.Dir, queue), written}, {filepath.Join(t.Dir, history), written}, t.inFolder(sender.folder, replaced)}
+		wire := wires[step/len(senders)%len(wires)]
+		victim, disarm := t.startArmed(wire, "", "termlings", sender.tool, "run-due")
 		defer disarm()
-		patience := time.AfterFunc(time.Minute, func() { daemon.Process.Kill() })
-		t.succeeded(daemon)
-		if !patience.Stop() {
-			t.Fatalf("the daemon did not change %s in the way expected", wire.path)
+		if t.succeeded(victim) {
+			t.Fatalf("%s run-due did not change %s in the way expected", sender.tool, wire.path)
 		}
 	}
 	return func() {

@@ -7,6 +7,7 @@ import (
 	"termlings/lib/app/records"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 )
 
@@ -101,7 +102,7 @@ func nextDue(c *gate.Call, _ cli.None) error {
 	if err != nil {
 		return err
 	}
-	var next records.NextDue
+	var next due.Next
 	for _, j := range all {
 		if j.nextPoll() != 0 {
 			next.Consider(j.nextPoll())

@@ -92,23 +92,3 @@ func ISO(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T1
 
 // Now returns the present as records hold it.
 func Now() int64 { return time.Now().UnixMilli() }
-
-// A NextDue is an app's answer to the scheduler's "next-due".
-type NextDue struct {
-	At *int64 `json:"nextDueAt"`
-}
-
-// Consider moves the answer to ms if that is sooner.
-func (n *NextDue) Consider(ms int64) {
-	if n.At == nil || ms < *n.At {
-		n.At = &ms
-	}
-}
-
-// Print prints the answer.
-func (n NextDue) Print(c *cli.Call) error {
-	if n.At == nil {
-		return c.Done(n, "nothing is scheduled")
-	}
-	return c.Done(n, "%s", cli.Clock(*n.At))
-}

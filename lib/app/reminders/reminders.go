@@ -42,9 +42,6 @@ type Schedule struct {
 	Unknown   jsonx.Object `json:",unknown"`
 }
 
-// Paths returns what to watch for changes to schedules.
-func Paths(ws workspace.Dir) []string { return []string{path(ws)} }
-
 func path(ws workspace.Dir) string { return ws.Path("store", "message-schedules", "schedules.json") }
 
 // List returns the schedules, spent ones included, in order of creation.

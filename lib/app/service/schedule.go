@@ -157,7 +157,7 @@ func (a App) nextDue(c *gate.Call, _ cli.None) error {
 	if err != nil {
 		return err
 	}
-	var next records.NextDue
+	var next due.Next
 	for _, j := range jobs {
 		if j.next() != 0 {
 			next.Consider(j.next())

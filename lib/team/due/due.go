@@ -1,5 +1,5 @@
-// Package due sends the messages whose time has come, and starts and stops the
-// scheduler daemon that waits for those times.
+// Package due is the timed work of apps: the answers that they give the
+// scheduler, the mail whose time has come, and starting and stopping the daemon.
 package due
 
 import (
@@ -20,14 +20,14 @@ import (
 type Message struct {
 	// ID is the record that is due, and At the time it was due by what is
 	// stored. The two must stay the same until the firing is saved.
-	ID    string
-	At    int64
-	Title string
+	ID    string `json:"id"`
+	At    int64  `json:"dueAt"`
+	Title string `json:"title"`
 	// To is addresses. After Fire, it holds those that have the message.
-	To   []string
-	Text string
+	To   []string `json:"to"`
+	Text string   `json:"-"`
 	// Author is the address of the agent who wrote Text, if one did.
-	Author string
+	Author string `json:"-"`
 }
 
 // Fire sends d as the scheduler. Whoever has it from an earlier try is not sent

@@ -28,6 +28,7 @@ case $1:$2 in
 *:next-due) echo "{\"nextDueAt\": $(cat "$file" 2>/dev/null || echo null)}" ;;
 slow:run-due) echo $$ >"$file.pid"; exec sleep 600 ;;
 failing:run-due) echo run >>"$file.runs"; echo 'no webhook' >&2; exit 1 ;;
+partly:run-due) echo '{"sent": [{"id": "a", "dueAt": 1}, {"id": "b"}]}'; echo 'a queue is full' >&2; exit 1 ;;
 *:run-due) rm "$file"; echo "run$TERMLINGS_AGENT_SLUG" >>"$file.runs"; echo '["posted"]' ;;
 esac
 `
@@ -50,7 +51,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// standIns gives apps that have no due work built in one behaviour each.
+// standIns gives apps one behaviour each.
 func standIns(ws workspace.Dir, behaviours ...string) []source {
 	var manifests []apps.Manifest
 	for i, behaviour := range behaviours {
@@ -107,8 +108,17 @@ func TestAPassReportsAFailureAndGoesOn(t *testing.T) {
 	}
 }
 
+func TestMailThatWentOutIsReportedBesideAFailure(t *testing.T) {
+	ws := workspace.Dir(t.TempDir())
+	setDue(t, ws, "partly", time.Now())
+	fired, err := pass(context.Background(), standIns(ws, "partly"))
+	if len(fired) != 2 || fired[0].DueAt != 1 || fired[1].ID != "b" || !strings.Contains(fmt.Sprint(err), "a queue is full") {
+		t.Errorf("got %+v and %v", fired, err)
+	}
+}
+
 func TestACommandIsStoppedAtItsLimit(t *testing.T) {
-	command := appCommand{workspace.Dir(t.TempDir()), "social", []string{"standin", "slow"}}
+	command := standIns(workspace.Dir(t.TempDir()), "slow")[0]
 	if _, err := command.call(context.Background(), "run-due", 50*time.Millisecond); !strings.Contains(fmt.Sprint(err), "stopped after 50ms") {
 		t.Errorf("got %v", err)
 	}
