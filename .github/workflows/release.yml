@@ -13,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # the notes need the previous tag
+          fetch-depth: 0 # the version comes from the tags
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:

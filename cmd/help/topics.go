@@ -17,6 +17,7 @@ type topic struct {
 
 var topics = []topic{
 	{"tour", "termlings.7", "the idea, the parts and recipes"},
+	{"changes", "termlings-changes.7", "what is new in each release, and how to upgrade"},
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
 	{"limits", "termlings-limits.7", "the largest size of each input"},

@@ -145,6 +145,9 @@ func subjects(page string) (tools []string) {
 
 func TestPagesNameOnlyFlagsThatExist(t *testing.T) {
 	for page, lines := range pages() {
+		if page == "termlings-changes.7" {
+			continue // it names the flags that are gone
+		}
 		for _, line := range lines {
 			tools := subjects(page)
 			if words := slices.Concat(marked(line, "Nm"), marked(line, "Ic")); len(words) > 1 && schemas()[words[1]].Command != "" {

@@ -14,7 +14,6 @@ chmod 755 "$SCRATCH"
 begin 'two builds, one of them from a cold cache, give the same checksums'
 for clone in one other; do
 	git clone -q --no-tags "file://$SOURCE" $clone
-	git -C $clone tag v9.8.6 HEAD~2
 	git -C $clone tag -a -m release v9.8.7-rc.1
 	git -C $clone tag v9.8.7-rc.0
 done
@@ -24,8 +23,9 @@ diff one/dist/SHA256SUMS other/dist/SHA256SUMS
 rm -r other "$SCRATCH/cache"
 (cd one/dist && sha256sum --quiet -c SHA256SUMS)
 same "$(git -C one status --porcelain)" ''
-has 'since v9.8.6' one/dist/NOTES.md
-same "$(grep -c '^- ' one/dist/NOTES.md)" "$(git -C one rev-list --count --no-merges v9.8.6..)"
+has '# termlings v9.8.7-rc.1' one/dist/NOTES.md
+same "$(grep -c '^## What you will notice' one/dist/NOTES.md)" 1
+lacks 'SEE ALSO' one/dist/NOTES.md
 
 begin 'lintian finds only what static Go programs always draw'
 lintian --display-level '>=error' --fail-on none one/dist/*.deb >out 2>err
