@@ -56,7 +56,7 @@ type link struct {
 }
 
 type followUp struct {
-	At      int64        `json:"at,omitempty"`
+	At      jsonx.Millis `json:"at,omitempty"` // Termlings 0.3.19 stores any number that it is given
 	Text    string       `json:"text,omitempty"`
 	Owner   string       `json:"owner,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`

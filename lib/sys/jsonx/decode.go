@@ -3,7 +3,6 @@ package jsonx
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,14 +29,18 @@ func Unmarshal(data []byte, v any) error {
 	d := decoder{data: data}
 	if !json.Valid(data) {
 		var syntax *json.SyntaxError
-		errors.As(json.Indent(new(bytes.Buffer), data, "", ""), &syntax) // json.Unmarshal would add 200 kB to each tool
+		errors.As(json.Unmarshal(data, new(any)), &syntax)
 		d.at = max(int(syntax.Offset)-1, 0)
 		if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
 			return d.errorf("%v", errTooDeep)
 		}
 		return d.errorf("not valid JSON: %v", syntax)
 	}
-	err := d.value(reflect.ValueOf(v).Elem())
+	target := reflect.ValueOf(v)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return d.errorf("cannot read JSON into %T, which points to nothing", v)
+	}
+	err := d.value(target.Elem())
 	if d.tooDeepAt > 0 {
 		d.at = d.tooDeepAt
 		return d.errorf("%v", errTooDeep)
@@ -140,18 +143,20 @@ func (d *decoder) value(v reflect.Value) error {
 		d.raw()
 		return nil
 	case t == objectType:
-		return d.object(v)
-	case t == bytesType && c == '"':
-		return d.convert(func(raw []byte) error {
-			decoded, err := base64.StdEncoding.AppendDecode([]byte{}, unquote(raw))
-			v.SetBytes(decoded)
-			return err
-		})
-	case t.PkgPath() != "" && v.Addr().Type().Implements(unmarshalerType):
-		return d.convert(v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON)
+		return d.object(v, nil)
+	}
+	l := layoutOf(t)
+	if l.ownRead {
+		return d.delegate(v)
+	}
+	if l.err != nil {
+		return d.errorf("%v", l.err)
 	}
 	switch t.Kind() {
 	case reflect.Interface:
+		if t.NumMethod() > 0 || v.Elem().Kind() == reflect.Pointer {
+			return d.errorf("jsonx does not read through the interface %s", t)
+		}
 		held := reflect.New(typeStarting(c)).Elem()
 		defer v.Set(held)
 		return cmp.Or(d.reserve(3*t.Size()), d.value(held))
@@ -163,7 +168,7 @@ func (d *decoder) value(v reflect.Value) error {
 		}
 		return d.value(v.Elem())
 	case reflect.Struct, reflect.Map:
-		return d.object(v)
+		return d.object(v, l)
 	case reflect.Slice:
 		return d.array(v)
 	case reflect.String:
@@ -182,10 +187,10 @@ func (d *decoder) value(v reflect.Value) error {
 	return nil
 }
 
-// convert gives the next value to a function that decodes it.
-func (d *decoder) convert(decode func(raw []byte) error) error {
+// delegate has encoding/json read the next value into v.
+func (d *decoder) delegate(v reflect.Value) error {
 	start := d.at
-	if err := decode(d.raw()); err != nil {
+	if err := json.Unmarshal(d.raw(), v.Addr().Interface()); err != nil {
 		d.at = start
 		return d.errorf("%q: %v", d.key, err)
 	}
@@ -210,26 +215,42 @@ func typeStarting(c byte) reflect.Type {
 func (d *decoder) number(v reflect.Value) error {
 	start := d.at
 	literal := string(d.raw())
-	if v.CanInt() {
-		if n, err := strconv.ParseInt(literal, 10, v.Type().Bits()); err == nil {
+	switch {
+	case v.CanFloat():
+		if f, err := strconv.ParseFloat(literal, v.Type().Bits()); err == nil {
+			v.SetFloat(f)
+			return nil
+		}
+		d.at = start
+		return d.mismatch("a number within range")
+	case v.CanInt():
+		if n, err := strconv.ParseInt(asInteger(literal), 10, v.Type().Bits()); err == nil {
 			v.SetInt(n)
 			return nil
 		}
+	case v.CanUint():
+		if n, err := strconv.ParseUint(asInteger(literal), 10, v.Type().Bits()); err == nil {
+			v.SetUint(n)
+			return nil
+		}
+	default:
+		return d.errorf("jsonx does not support the type %s", v.Type())
+	}
+	d.at = start
+	return d.mismatch("a whole number within range")
+}
+
+// asInteger rewrites 1.0 and 1e3 as 1 and 1000. It leaves a fraction as it is,
+// and a number so large that a float64 may have rounded it.
+func asInteger(literal string) string {
+	if !strings.ContainsAny(literal, ".eE") {
+		return literal
 	}
 	f, err := strconv.ParseFloat(literal, 64)
-	whole := err == nil && math.Abs(f) < math.MaxInt64
-	switch {
-	case err == nil && v.CanFloat():
-		v.SetFloat(f)
-	case whole && v.CanInt() && !v.OverflowInt(int64(f)):
-		v.SetInt(int64(f))
-	case whole && v.CanUint() && f >= 0 && !v.OverflowUint(uint64(f)):
-		v.SetUint(uint64(f))
-	default:
-		d.at = start
-		return d.mismatch("a number within range")
+	if err != nil || f != math.Trunc(f) || math.Abs(f) >= 1<<53 {
+		return literal
 	}
-	return nil
+	return strconv.FormatInt(int64(f), 10)
 }
 
 func (d *decoder) array(v reflect.Value) error {
@@ -255,17 +276,14 @@ func (d *decoder) array(v reflect.Value) error {
 }
 
 // object fills a struct, a map or an Object.
-func (d *decoder) object(v reflect.Value) error {
+func (d *decoder) object(v reflect.Value, fields *layout) error {
 	if d.peek() != '{' {
 		return d.mismatch("an object in { }")
 	}
-	var fields *layout
 	switch {
-	case v.Kind() == reflect.Struct:
-		fields = layoutOf(v.Type())
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.ValueOf(Object{}))
-	case v.IsNil():
+	case v.Kind() == reflect.Map && v.IsNil():
 		v.Set(reflect.MakeMap(v.Type()))
 	}
 	d.enter()
@@ -306,6 +324,9 @@ func (d *decoder) member(v reflect.Value, fields *layout) error {
 // that UTF-8 would give it, which appendString turns back into the escape.
 func unquote(literal []byte) []byte {
 	s := literal[1 : len(literal)-1]
+	if !utf8.Valid(s) {
+		s = []byte(string(bytes.Runes(s))) // U+FFFD for each invalid byte
+	}
 	if bytes.IndexByte(s, '\\') < 0 {
 		return s
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"sort"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -82,11 +82,16 @@ func (e *encoder) key(key string) {
 }
 
 func (e *encoder) value(v reflect.Value) {
+	if e.err != nil {
+		return // or a value that holds itself would never end
+	}
 	if !v.IsValid() {
 		e.out = append(e.out, "null"...)
 		return
 	}
-	switch t := v.Type(); {
+	t := v.Type()
+	l := layoutOf(t)
+	switch {
 	case t == rawType:
 		e.raw(v.Bytes(), nil)
 	case t == bytesType:
@@ -97,8 +102,12 @@ func (e *encoder) value(v reflect.Value) {
 		e.close('}')
 	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Interface:
 		e.value(v.Elem())
-	case t.PkgPath() != "" && t.Implements(marshalerType):
-		e.raw(v.Interface().(json.Marshaler).MarshalJSON())
+	case l.ownWriteByPointer && v.CanAddr():
+		e.raw(json.Marshal(v.Addr().Interface()))
+	case l.ownWrite:
+		e.raw(json.Marshal(v.Interface()))
+	case l.err != nil:
+		e.err = l.err
 	case v.CanFloat():
 		e.float(v.Float(), t.Bits())
 	case t.Kind() == reflect.String:
@@ -119,7 +128,7 @@ func (e *encoder) value(v reflect.Value) {
 	case t.Kind() == reflect.Map:
 		e.sortedMap(v)
 	case t.Kind() == reflect.Struct:
-		e.record(v)
+		e.record(v, l)
 	default:
 		e.err = fmt.Errorf("cannot write %s as JSON", t)
 	}
@@ -139,7 +148,7 @@ func (e *encoder) float(f float64, bits int) {
 
 func (e *encoder) sortedMap(v reflect.Value) {
 	keys := v.MapKeys()
-	sort.SliceStable(keys, func(i, j int) bool { return keys[i].String() < keys[j].String() })
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 	e.open('{')
 	for _, key := range keys {
 		e.key(key.String())
@@ -148,12 +157,11 @@ func (e *encoder) sortedMap(v reflect.Value) {
 	e.close('}')
 }
 
-func (e *encoder) record(v reflect.Value) {
-	l := layoutOf(v.Type())
+func (e *encoder) record(v reflect.Value, l *layout) {
 	e.open('{')
 	for _, f := range l.fields {
 		value := v.FieldByIndex(f.index)
-		if f.omitZero && value.IsZero() || f.omitEmpty && isEmpty(value) {
+		if f.omitZero && isZero(value) || f.omitEmpty && isEmpty(value) {
 			continue
 		}
 		e.key(f.key)
@@ -165,8 +173,25 @@ func (e *encoder) record(v reflect.Value) {
 	e.close('}')
 }
 
+// isZero asks a type that has an IsZero method, as time.Time does.
+func isZero(v reflect.Value) bool {
+	type zeroer interface{ IsZero() bool }
+	if v.Kind() == reflect.Interface && v.Type().Implements(reflect.TypeFor[zeroer]()) && !v.IsNil() {
+		v = v.Elem()
+	}
+	switch {
+	case v.Kind() == reflect.Pointer && !v.IsNil() && v.Type().Implements(reflect.TypeFor[zeroer]()):
+		return v.Interface().(zeroer).IsZero()
+	case reflect.PointerTo(v.Type()).Implements(reflect.TypeFor[zeroer]()):
+		pointer := reflect.New(v.Type())
+		pointer.Elem().Set(v)
+		return pointer.Interface().(zeroer).IsZero()
+	}
+	return v.IsZero()
+}
+
 func isEmpty(v reflect.Value) bool {
-	if v.Kind() == reflect.Slice || v.Kind() == reflect.Map {
+	if v.Kind() == reflect.Slice || v.Kind() == reflect.Map || v.Kind() == reflect.Array {
 		return v.Len() == 0
 	}
 	return v.Kind() != reflect.Struct && v.IsZero()
@@ -222,7 +247,7 @@ func appendString(out []byte, s string) []byte {
 	for i := 0; i < len(s); {
 		if c := s[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
 			out = append(out, c)
-			i = i + 1
+			i++
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])

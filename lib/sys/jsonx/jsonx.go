@@ -1,12 +1,15 @@
 // Package jsonx reads and writes the JSON of stored records.
 //
-// It takes the struct tags of encoding/json and differs where that package
-// would lose or damage a user's data:
+// It takes the struct tags of encoding/json, and either agrees with that package
+// or returns an error. It refuses maps whose keys are not strings, arrays,
+// embedded pointers, the option "string" and two fields with one key. The only
+// other differences are these, which keep a user's data whole:
 //
 //   - A field of type [Object] tagged `json:",unknown"` keeps, in order, the
 //     members that no other field takes.
-//   - A nil slice is written as [] and a nil map as {}, never as null.
-//   - An integer field takes 1.5 or 1e3, as JavaScript programs write them.
+//   - A nil slice or map is written as an empty one, never as null.
+//   - Reading a null leaves a field as it is, and reading a list replaces all of it.
+//   - An integer field takes a whole number that is written as 1.0 or 1e3.
 //   - A lone surrogate escape survives a read and a write.
 //   - <, > and & are written as they are, and C1 controls are escaped.
 //   - An error gives its line.
@@ -14,11 +17,10 @@ package jsonx
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"reflect"
+	"math"
 	"slices"
-	"strings"
-	"sync"
 )
 
 // An Error says where JSON is malformed or does not fit its Go type.
@@ -60,8 +62,14 @@ func (o *Object) Delete(key string) {
 	*o = slices.DeleteFunc(*o, func(m Member) bool { return m.Key == key })
 }
 
+// index finds the last member with key, since that one wins in a struct or map.
 func (o Object) index(key string) int {
-	return slices.IndexFunc(o, func(m Member) bool { return m.Key == key })
+	for i, m := range slices.Backward(o) {
+		if m.Key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // MarshalJSON lets encoding/json write an Object too.
@@ -70,80 +78,16 @@ func (o Object) MarshalJSON() ([]byte, error) { return Marshal(o) }
 // UnmarshalJSON lets encoding/json read an Object too.
 func (o *Object) UnmarshalJSON(data []byte) error { return Unmarshal(data, o) }
 
-var (
-	objectType      = reflect.TypeFor[Object]()
-	bytesType       = reflect.TypeFor[[]byte]()
-	rawType         = reflect.TypeFor[json.RawMessage]()
-	marshalerType   = reflect.TypeFor[json.Marshaler]()
-	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
-)
+// Millis is a time in milliseconds since the Unix epoch, for a field in which
+// another program may have written a fraction. Reading drops the fraction.
+type Millis int64
 
-type field struct {
-	key                 string
-	index               []int
-	omitEmpty, omitZero bool
-}
-
-// A layout is what the tags of one struct type say.
-type layout struct {
-	fields  []field
-	unknown []int
-}
-
-var layouts sync.Map
-
-func layoutOf(t reflect.Type) *layout {
-	if known, ok := layouts.Load(t); ok {
-		return known.(*layout)
+// UnmarshalJSON takes any number within the range of an int64.
+func (m *Millis) UnmarshalJSON(data []byte) error {
+	var ms float64
+	if json.Unmarshal(data, &ms) != nil || math.Abs(ms) >= math.MaxInt64 {
+		return errors.New("expected a time in milliseconds")
 	}
-	l := new(layout)
-	l.add(t, nil)
-	layouts.Store(t, l)
-	return l
-}
-
-func (l *layout) add(t reflect.Type, parent []int) {
-	for i := range t.NumField() {
-		f := t.Field(i)
-		index := append(slices.Clip(parent), i)
-		key, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		switch {
-		case key == "-":
-		case f.Anonymous && key == "" && f.Type.Kind() == reflect.Struct:
-			l.add(f.Type, index)
-		case !f.IsExported():
-		case options == "unknown":
-			l.unknown = index
-		default:
-			if key == "" {
-				key = f.Name
-			}
-			l.put(field{key, index, strings.Contains(options, "omitempty"), strings.Contains(options, "omitzero")})
-		}
-	}
-}
-
-// put lets an outer field hide an embedded one, as Go does.
-func (l *layout) put(f field) {
-	i := slices.IndexFunc(l.fields, func(other field) bool { return other.key == f.key })
-	if i < 0 {
-		l.fields = append(l.fields, f)
-	} else if len(f.index) < len(l.fields[i].index) {
-		l.fields[i] = f
-	}
-}
-
-// find prefers the exact key, and accepts it in another letter case.
-func (l *layout) find(key []byte) *field {
-	for i := range l.fields {
-		if l.fields[i].key == string(key) {
-			return &l.fields[i]
-		}
-	}
-	for i := range l.fields {
-		if strings.EqualFold(l.fields[i].key, string(key)) {
-			return &l.fields[i]
-		}
-	}
+	*m = Millis(ms)
 	return nil
 }

@@ -45,7 +45,7 @@ func TestEmptyCollectionsAreNotNull(t *testing.T) {
 
 func TestLenientNumbersAndKeys(t *testing.T) {
 	var r record
-	if err := Unmarshal([]byte(`{"AT": 1798177546761.25, "due": 1e3}`), &r); err != nil || r.At != 1798177546761 || *r.Due != 1000 {
+	if err := Unmarshal([]byte(`{"AT": 1798177546761.0, "due": 1e3}`), &r); err != nil || r.At != 1798177546761 || *r.Due != 1000 {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
@@ -55,7 +55,8 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		"":                                    {1, "not valid JSON"},
 		"{\n\"id\": \"a\",\n}":                {3, "not valid JSON"},
 		"{\n\"apps\": {\n\"crm\": \"no\"}\n}": {3, `expected true or false in "crm"`},
-		"{\n\"at\": 1e30}":                    {2, `expected a number within range in "at"`},
+		"{\n\"at\": 1e30}":                    {2, `expected a whole number within range in "at"`},
+		"{\n\"at\": 0.9}":                     {2, `expected a whole number within range in "at"`},
 		"\n[]":                                {2, "expected an object"},
 	} {
 		var got *Error
