@@ -49,7 +49,7 @@ cmp all.csv again.csv
 
 begin 'CSV as spreadsheets save it'
 for form in 'Name,E-mail\nZoë,z@x.example\n' '\357\273\277Contacts 2027;\r\n;\r\nNAME ; E-Mail\r\n\r\n"Zoë";z@x.example\r\n;\r\n' \
-	'sep=|\nname|e mail\nZo\353|z@x.example' ',name,e-mail\n0,Zoë,z@x.example' \
+	'sep=|\nname|e mail\nZoë|z@x.example' ',name,e-mail\n0,Zoë,z@x.example' \
 	'\377\376n\0a\0m\0e\0\t\0e\0-\0m\0a\0i\0l\0\n\0Z\0o\0\353\0\t\0z\0@\0x\0.\0e\0x\0a\0m\0p\0l\0e\0'; do
 	rm -rf .termlings/store/crm
 	# shellcheck disable=SC2059 # the form is the format
@@ -81,3 +81,8 @@ same "$(field org/m-ller-2 stage) $(field org/Müller ref) $(field 'org/Газп
 refuses 'not found' termlings crm note org/Mäller hello
 termlings crm set org/Müller name 'Müller AG' >out
 same "$(field org/Müller ref) $(field org/Möller ref)" 'org/m-ller org/m-ller-2'
+
+begin 'a follow-up stored with a fraction of a millisecond opens'
+termlings crm create org Fraction >out
+echo '{"name": "Fraction", "next": {"at": 1893456000000.5}}' >.termlings/store/crm/records/org/fraction.json
+same "$(field org/fraction next.at)" 1893456000000

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"termlings/lib/app/brand"
+	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/confine"
@@ -34,7 +35,14 @@ func (p project) abs(path string) string {
 
 func (p project) read(path string) (string, bool) {
 	data, err := p.files.Read(p.abs(path))
-	return text.Decode(data), err == nil
+	if err != nil {
+		return "", false
+	}
+	content, err := text.Decode(path, data)
+	if err != nil {
+		diag.Warnf("skipped %v", err)
+	}
+	return content, err == nil
 }
 
 func (p project) has(path string) bool {

@@ -23,11 +23,11 @@ func (in input) talkOptions() (options talk.Options, err error) {
 		return options, err
 	}
 	if in.SystemPromptFile != "" {
-		data, err := disk.Settings.Read(in.SystemPromptFile)
+		content, err := disk.Settings.ReadText(in.SystemPromptFile)
 		if err != nil {
 			return options, fmt.Errorf("-system-prompt-file: %w", err)
 		}
-		options.Instructions = strings.TrimSpace(text.Decode(data))
+		options.Instructions = strings.TrimSpace(content)
 	}
 	if options.Foreign {
 		own := in.Flags

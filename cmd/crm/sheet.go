@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"termlings/lib/app/records"
 	"termlings/lib/sys/diag"
@@ -55,12 +54,12 @@ func fieldOf(title string) string {
 // passed over.
 func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 	const titleRows = 30
-	content := text.Decode(data)
-	if strings.HasPrefix(content, "PK\x03\x04") || strings.ContainsRune(content, 0) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) { // .xlsx and .ods, .xls
 		return sheet{}, diag.Hint(fmt.Errorf("%s is not text", source), "save the spreadsheet as CSV")
 	}
-	if otherCodePage(data) {
-		return sheet{}, diag.Hint(fmt.Errorf("%s is not in UTF-8, UTF-16 or Windows-1252", source), "save it as CSV UTF-8, or convert it with iconv")
+	content, err := text.Decode(source, data)
+	if err != nil {
+		return sheet{}, diag.Hint(err, "or save the spreadsheet as CSV UTF-8")
 	}
 	var best sheet
 	var bestErr, tooWide error
@@ -153,23 +152,6 @@ func runsOn(raw string, separator rune) bool {
 	strict.Comma, strict.TrimLeadingSpace = separator, separator != '\t'
 	_, err := strict.Read()
 	return errors.Is(err, csv.ErrQuote) && (strings.Contains(raw, "\n") || !strings.HasSuffix(raw, `"`) && !strings.Contains(raw, `"`+string(separator)))
-}
-
-// otherCodePage reports whether data has a word that is neither UTF-8 nor, by its
-// run of bytes beyond ASCII, Western text.
-func otherCodePage(data []byte) bool {
-	const longestWestern = 3
-	run := 0
-	for utf16 := slices.Contains(data, 0) || bytes.HasPrefix(data, []byte{0xff, 0xfe}); len(data) > 0 && run <= longestWestern && !utf16; {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 && data[0] >= 0xc0 {
-			run++
-		} else if r < utf8.RuneSelf {
-			run = 0
-		}
-		data = data[size:]
-	}
-	return run > longestWestern
 }
 
 func (s *sheet) check(source string) error {

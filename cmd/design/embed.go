@@ -25,7 +25,11 @@ var errNoImage = diag.Hint(errors.New("it is not a picture"), "give a PNG, JPEG,
 func embed(data []byte) (string, error) {
 	kind := http.DetectContentType(data)
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
-		if err := checkSVG(text.UTF8(data)); err != nil {
+		markup, err := text.UTF8("the image", data)
+		if err != nil {
+			markup = []byte(text.Lossy(string(data))) // XML declares its own encoding, and is embedded unchanged
+		}
+		if err := checkSVG(markup); err != nil {
 			return "", err
 		}
 		kind = "image/svg+xml"

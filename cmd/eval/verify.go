@@ -71,7 +71,7 @@ func (t *trial) read(name string) (string, error) {
 		name = t.path(name)
 	}
 	data, err := disk.Read(name)
-	return text.Decode(data), err
+	return text.Lossy(string(data)), err // it is a program's output
 }
 
 type scriptDetails struct {

@@ -11,7 +11,6 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/frontmatter"
-	"termlings/lib/sys/text"
 	"termlings/lib/team/hire"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
@@ -166,11 +165,10 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 // start with a slash, or they would hide an agent named browser.
 func ignorePrivateFiles(ws workspace.Dir) error {
 	path := ws.Path(".gitignore")
-	data, err := disk.Settings.Read(path)
+	content, err := disk.Settings.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	content := text.Decode(data)
 	lines := strings.Split(content, "\n")
 	missing := slices.DeleteFunc([]string{"/store/", "/browser/", "/worktrees/", ".env", ".*.lock*"}, func(pattern string) bool {
 		return slices.Contains(lines, pattern) || slices.Contains(lines, strings.TrimPrefix(pattern, "/")) || slices.Contains(lines, "*")

@@ -74,7 +74,11 @@ func ReadConfig(path string) ([]Server, error) {
 		return nil, err
 	}
 	path = cmp.Or(path, DefaultConfig())
-	data = strict(text.UTF8(data))
+	data, err = text.UTF8(path, data)
+	if err != nil {
+		return nil, err
+	}
+	data = strict(data)
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, nil
 	}

@@ -152,7 +152,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		utf16 += string([]byte{byte(r), byte(r >> 8)})
 	}
 	path := filepath.Join(t.TempDir(), "servers.json")
-	for _, saved := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), utf16, strings.ReplaceAll(clean, "é", "\xe9"),
+	for _, saved := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), utf16,
 		"// \"mine\n" + strings.NewReplacer("80]", "80, /* a\n\"port */ ]", `"note": 1}`, `"note": "\",]/*",}`, "null}}}", "null},},} // end").Replace(clean),
 	} {
 		os.WriteFile(path, []byte(saved), 0o600)

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/jsonx"
@@ -163,6 +164,9 @@ func (l *commandLine) fillObject(source string, data []byte) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return fmt.Errorf("%s is empty, and must be a JSON object", source)
 	}
+	if !utf8.Valid(data) {
+		return errNotUTF8(source)
+	}
 	if err := jsonx.Unmarshal(data, &object); err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
@@ -232,8 +236,16 @@ func (l *commandLine) assign(in *input, word string) error {
 		}
 		word = strings.TrimRight(string(data), "\r\n")
 	}
+	// The tail is another program's command line, which is passed on as it is.
+	if !in.is("tail") && !utf8.ValidString(word) {
+		return errNotUTF8(in.label())
+	}
 	l.given[in] = true
 	return in.set(l.record, word)
+}
+
+func errNotUTF8(argument string) error {
+	return diag.Hint(fmt.Errorf("%s is not UTF-8 text", argument), "use a UTF-8 locale, or convert it with: iconv -f ENCODING -t UTF-8")
 }
 
 func (l *commandLine) fillDefaults() error {
@@ -270,5 +282,8 @@ func ReadStdin() ([]byte, error) {
 		return nil, diag.Hint(fmt.Errorf("standard input is larger than the limit of %d MiB", maxStdin>>20),
 			"save it to a file and give the file's name in the text")
 	}
-	return text.UTF8(data), err
+	if err != nil {
+		return nil, err
+	}
+	return text.UTF8(text.Stdin, data)
 }

@@ -34,7 +34,7 @@ func Ask(question, fallback string) (string, error) {
 			break
 		}
 	}
-	if answer := strings.TrimSpace(string(line)); answer != "" {
+	if answer := strings.TrimSpace(text.Lossy(string(line))); answer != "" {
 		return answer, nil
 	}
 	return fallback, nil

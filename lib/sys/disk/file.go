@@ -131,7 +131,10 @@ func ReadJSON(path string, v any) (found bool, err error) {
 
 // DecodeJSON is [ReadJSON] for content that has been read from path.
 func DecodeJSON(path string, data []byte, v any) error {
-	data = text.UTF8(data)
+	data, err := text.UTF8(path, data)
+	if err != nil {
+		return err
+	}
 	if content := bytes.TrimSpace(data); len(content) == 0 || string(content) == "null" {
 		return diag.At(path, 1, "the file is empty")
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // A Limit is the most bytes that one kind of file may have. Files that people
@@ -33,6 +34,15 @@ func (l Limit) Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	return Read(path)
+}
+
+// ReadText is [Limit.Read] and then [text.Decode].
+func (l Limit) ReadText(path string) (string, error) {
+	data, err := l.Read(path)
+	if err != nil {
+		return "", err
+	}
+	return text.Decode(path, data)
 }
 
 // ReadJSON is [disk.ReadJSON] within the limit.

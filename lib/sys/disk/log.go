@@ -11,9 +11,11 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 // Append adds one JSON line for each record to the log at path and syncs it.
@@ -245,7 +247,7 @@ func records[T any](path string, walk lineWalk) iter.Seq2[T, error] {
 			err = walk(file, size, func(line []byte, offset int64) bool {
 				record, blank, err := DecodeLine[T](line)
 				if err != nil {
-					damage.warn(offset)
+					damage.warn(offset, err)
 				}
 				return blank || err != nil || yield(record, nil)
 			})
@@ -256,11 +258,16 @@ func records[T any](path string, walk lineWalk) iter.Seq2[T, error] {
 	}
 }
 
+var errNotUTF8 = errors.New("not UTF-8 text")
+
 // DecodeLine decodes one line of a log.
 func DecodeLine[T any](line []byte) (record T, blank bool, err error) {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 	if len(line) == 0 || string(line) == "null" {
 		return record, true, nil
+	}
+	if !utf8.Valid(line) {
+		return record, false, errNotUTF8
 	}
 	return record, false, jsonx.Unmarshal(line, &record)
 }
@@ -272,7 +279,7 @@ type damageReport struct {
 	count int
 }
 
-func (d *damageReport) warn(offset int64) {
+func (d *damageReport) warn(offset int64, cause error) {
 	const named = 5
 	d.count++
 	if d.count > named {
@@ -286,6 +293,10 @@ func (d *damageReport) warn(offset int64) {
 		if err != nil {
 			break
 		}
+	}
+	if cause == errNotUTF8 {
+		diag.Warnf("skipped %v", &text.EncodingError{Name: d.file.Name(), Line: line})
+		return
 	}
 	diag.Warnf("%s:%d: skipped a damaged line", d.file.Name(), line)
 }

@@ -44,7 +44,11 @@ func load(path string, content func(string) ([]byte, error)) ([]Variable, error)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return parse(path, strings.Split(text.Decode(data), "\n")), nil
+	decoded, err := text.Decode(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, strings.Split(decoded, "\n")), nil
 }
 
 func parse(path string, lines []string) (variables []Variable) {
@@ -185,11 +189,18 @@ func set(path, key, value string, content func(string) ([]byte, error)) error {
 }
 
 func withVariable(path string, data []byte, key, value string) ([]byte, error) {
+	content, err := text.Decode(path, data)
+	if err != nil {
+		return nil, err
+	}
+	if !text.Valid([]byte(value)) {
+		return nil, fmt.Errorf("the value of %s is not UTF-8 text", key)
+	}
 	var lines []string
-	if content := text.Decode(data); content != "" {
+	if content != "" {
 		lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	}
-	value = text.Decode([]byte(value))
+	value = text.Lossy(value)
 	line, wanted := key+"="+quote(value), parse(path, lines)
 	if i := find(wanted, key); i >= 0 {
 		lines = slices.Replace(lines, wanted[i].first, wanted[i].last+1, line)

@@ -18,18 +18,18 @@ func FuzzSet(f *testing.F) {
 	diag.Divert(func(string) {})
 	defer diag.Divert(nil)
 	f.Fuzz(func(t *testing.T, file, value string) {
-		if strings.ContainsRune(value+text.Decode([]byte(file)), 0) {
+		if !text.Valid([]byte(value)) || !text.Valid([]byte(file)) {
 			return
 		}
 		changed, err := withVariable("f", []byte(file), "KEY", value)
 		if err != nil {
-			if !strings.ContainsAny(text.Decode([]byte(file)), `"'-`) {
+			if !strings.ContainsAny(text.Lossy(file), `"'-`) {
 				t.Fatalf("%q in %q: %v", value, file, err)
 			}
 			return
 		}
 		want := valuesOf(file)
-		want["KEY"] = text.Decode([]byte(value))
+		want["KEY"] = text.Lossy(value)
 		if !maps.Equal(valuesOf(string(changed)), want) {
 			t.Fatalf("%q became %q, which reads as %q", file, changed, valuesOf(string(changed)))
 		}
@@ -38,7 +38,7 @@ func FuzzSet(f *testing.F) {
 
 func valuesOf(file string) map[string]string {
 	values := map[string]string{}
-	for _, v := range parse("f", strings.Split(text.Decode([]byte(file)), "\n")) {
+	for _, v := range parse("f", strings.Split(text.Lossy(file), "\n")) {
 		values[v.Key] = v.Value
 	}
 	return values

@@ -31,7 +31,10 @@ type Field struct {
 
 // Parse reads the content of the file at path. An error names path and line.
 func Parse(path string, data []byte) (Document, error) {
-	content := text.Decode(data)
+	content, err := text.Decode(path, data)
+	if err != nil {
+		return Document{}, err
+	}
 	lines := strings.Split(content, "\n")
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	if start < 0 || strings.TrimSpace(lines[start]) != "---" {
@@ -176,7 +179,8 @@ func Set(path string, data []byte, key, value string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.SplitAfter(text.Decode(data), "\n")
+	content, _ := text.Decode(path, data) // Parse has checked it
+	lines := strings.SplitAfter(content, "\n")
 	if len(doc.Fields) == 0 {
 		return []byte("---\n" + Line(key, value) + "---\n\n" + doc.Body + "\n"), nil
 	}

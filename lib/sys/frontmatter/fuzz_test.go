@@ -2,7 +2,6 @@ package frontmatter
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"termlings/lib/sys/text"
@@ -16,7 +15,7 @@ func FuzzSet(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, value string) {
 		before, err := Parse("f", []byte(file))
 		value = text.Line(value)
-		if err != nil || value == "" || strings.ContainsRune(text.Decode([]byte(file)), 0) {
+		if err != nil || value == "" {
 			return
 		}
 		changed, _ := Set("f", []byte(file), "name", value)

@@ -9,7 +9,6 @@ import (
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
-	"termlings/lib/sys/text"
 	"termlings/lib/sys/xdg"
 )
 
@@ -116,7 +115,7 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 	}
 	data, _ := disk.Read(config)
 	var section string
-	for line := range strings.Lines(text.Decode(data)) {
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) { // to git, a path is bytes
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			section, line, _ = strings.Cut(line[1:], "]")

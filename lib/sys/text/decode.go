@@ -3,57 +3,97 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// UTF8 converts a file as editors save it to UTF-8 without a byte order mark.
-// It reads UTF-16 in either order, and takes bytes that are not UTF-8 as
-// Windows-1252.
-func UTF8(data []byte) []byte {
+// Stdin is the name to give [UTF8] and [Decode] for standard input.
+const Stdin = "standard input"
+
+// An EncodingError says where text is in no encoding that we read.
+type EncodingError struct {
+	Name string // a path, or [Stdin]
+	Line int
+}
+
+func (e *EncodingError) Error() string { return fmt.Sprintf("%s:%d: %s", e.Name, e.Line, e.Reason()) }
+
+// Reason is the message without its place. It holds the remedy itself, since a
+// warning is shown without a hint.
+func (e *EncodingError) Reason() string {
+	command := "iconv -f ENCODING -t UTF-8"
+	if e.Name != Stdin {
+		command += " " + Quote(e.Name)
+	}
+	return "not UTF-8 text; convert it with: " + command + " (ENCODING is what it was saved in, such as WINDOWS-1252, GBK or UTF-16LE)"
+}
+
+// UTF8 returns a user's text as UTF-8 without a byte order mark. The text must
+// be UTF-8, or UTF-16 with a byte order mark; otherwise the error is an
+// [*EncodingError]. A NUL is refused too, because UTF-16 without the mark would
+// often pass for UTF-8.
+func UTF8(name string, data []byte) ([]byte, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return fromUTF16(data[2:], binary.LittleEndian)
+		data = fromUTF16(data[2:], binary.LittleEndian)
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return fromUTF16(data[2:], binary.BigEndian)
-	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
-		return fromUTF16(data, binary.LittleEndian)
+		data = fromUTF16(data[2:], binary.BigEndian)
+	default:
+		data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if utf8.Valid(data) {
-		return data
+	if Valid(data) {
+		return data, nil
 	}
-	out := make([]byte, 0, len(data)+16)
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			r = fromWindows1252(data[0])
+	number := 1
+	for line := range strings.Lines(toLF(string(data))) {
+		if !Valid([]byte(line)) {
+			break
 		}
-		out = utf8.AppendRune(out, r)
-		data = data[size:]
+		number++
 	}
-	return out
+	return nil, &EncodingError{name, number}
 }
+
+// Valid reports whether data is UTF-8 and has no NUL.
+func Valid(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
 // Decode is [UTF8] with every kind of line end turned into LF.
-func Decode(data []byte) string {
-	s := strings.ReplaceAll(string(UTF8(data)), "\r\n", "\n")
-	return strings.ReplaceAll(s, "\r", "\n")
+func Decode(name string, data []byte) (string, error) {
+	data, err := UTF8(name, data)
+	return toLF(string(data)), err
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+// Lossy is [Decode] for what cannot be refused, such as a terminal's input or a
+// program's output. Bytes that are not UTF-8 become U+FFFD.
+func Lossy(s string) string {
+	return toLF(strings.ToValidUTF8(strings.TrimPrefix(s, "\ufeff"), "\ufffd"))
 }
 
-func fromWindows1252(b byte) rune {
-	const from80 = "€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ"
-	if b < 0xa0 {
-		return []rune(from80)[b-0x80]
+func toLF(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
+// fromUTF16 ends its result with a NUL at the first fault, for UTF8 to find.
+func fromUTF16(data []byte, order binary.ByteOrder) (out []byte) {
+	for len(data) >= 2 {
+		r := rune(order.Uint16(data))
+		data = data[2:]
+		if utf16.IsSurrogate(r) {
+			if len(data) < 2 {
+				return append(out, 0)
+			}
+			r = utf16.DecodeRune(r, rune(order.Uint16(data)))
+			if r == utf8.RuneError {
+				return append(out, 0)
+			}
+			data = data[2:]
+		}
+		out = utf8.AppendRune(out, r)
 	}
-	return rune(b)
+	if len(data) > 0 {
+		return append(out, 0)
+	}
+	return out
 }

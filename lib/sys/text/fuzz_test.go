@@ -9,12 +9,15 @@ import (
 	"unicode/utf8"
 )
 
-// Any bytes decode to UTF-8 with LF, and a text is the same in each encoding.
+// Any bytes are refused or decode to UTF-8 with LF, and a text is the same in each encoding.
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("caf\xe9 \x80\r\n😀\r"))
 	f.Add([]byte("\xff\xfea\x00\x3d\xd8"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s := Decode(data)
+		s, err := Decode("f", data)
+		if err != nil {
+			s = strings.ReplaceAll(Lossy(string(data)), "\x00", "")
+		}
 		if !utf8.ValidString(s) || strings.Contains(s, "\r") {
 			t.Fatalf("%q gives %q", data, s)
 		}
@@ -24,7 +27,7 @@ func FuzzDecode(f *testing.F) {
 			big = binary.BigEndian.AppendUint16(big, unit)
 		}
 		for _, saved := range [][]byte{little, big, []byte("\ufeff" + strings.ReplaceAll(s, "\n", "\r\n"))} {
-			if got := Decode(saved); got != s {
+			if got, err := Decode("f", saved); got != s || err != nil {
 				t.Fatalf("%q gives %q, not %q", saved, got, s)
 			}
 		}

@@ -31,9 +31,25 @@ func TestSafe(t *testing.T) {
 }
 
 func TestDecode(t *testing.T) {
-	for _, in := range []string{"é’\nb", "\ufeffé’\r\nb", "é’\rb", "\xe9\x92\nb", "\xff\xfe\xe9\x00\x19\x20\n\x00b\x00", "\xfe\xff\x00\xe9\x20\x19\x00\n\x00b"} {
-		if got := Decode([]byte(in)); got != "é’\nb" {
-			t.Errorf("Decode(%q) = %q", in, got)
+	for _, in := range []string{"é’\nb", "\ufeffé’\r\nb", "é’\rb", "\xff\xfe\xe9\x00\x19\x20\n\x00b\x00", "\xfe\xff\x00\xe9\x20\x19\x00\n\x00b"} {
+		if got, err := Decode("f", []byte(in)); got != "é’\nb" || err != nil {
+			t.Errorf("Decode(%q) = %q, %v", in, got, err)
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for in, line := range map[string]string{
+		"caf\xe9":                       "1", // Windows-1252
+		"a\r\nb\r\xc4\xe3\xba\xc3":      "3", // GBK
+		"a\x00\n\x00":                   "1", // UTF-16 without its mark
+		"\xff\xfe\x00\x00a\x00\x00\x00": "1", // UTF-32
+		"\xff\xfe\n\x00\x3d\xd8a\x00":   "2", // half of a surrogate pair
+		"\xfe\xff\x00\n\x00":            "2", // cut short
+	} {
+		got, err := Decode("my file", []byte(in))
+		if got != "" || err == nil || !strings.HasPrefix(err.Error(), "my file:"+line+": ") || !strings.Contains(err.Error(), "iconv -f ENCODING -t UTF-8 'my file'") {
+			t.Errorf("Decode(%q) = %q, %v", in, got, err)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (s Sender) ReplyAddress(ws workspace.Dir) string {
 
 // enclosed makes sure that no line of body can pass for a header or trailer.
 func enclosed(body string) string {
-	lines := strings.Split(text.Decode([]byte(strings.ToValidUTF8(Readable(body), "\ufffd"))), "\n")
+	lines := strings.Split(text.Lossy(Readable(body)), "\n")
 	for i, line := range lines {
 		line = strings.Map(func(r rune) rune {
 			if text.IsControl(r) {

@@ -13,7 +13,6 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/ids"
-	"termlings/lib/sys/text"
 )
 
 // Builtin is the name of our own runtime, which needs nothing installed.
@@ -86,11 +85,11 @@ func builtinArguments(l Launch, own []string) (Start, error) {
 // locateSessionFile also looks for the session itself, so that a restart which
 // could not continue it fails before the agent is stopped.
 func locateSessionFile(l Launch, own []string, file string, _ int64) (string, error) {
-	named, err := disk.Read(file)
+	named, err := disk.Settings.ReadText(file)
 	if err != nil {
 		return "", fmt.Errorf("no session is named in %s", file)
 	}
-	id := strings.TrimSpace(text.Decode(named))
+	id := strings.TrimSpace(named)
 	if id == "" || HasFlag(own, "--acp", "-acp") {
 		return file, nil
 	}

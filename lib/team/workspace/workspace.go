@@ -113,13 +113,21 @@ func plantedByStranger(dir string) bool {
 // GoalPath returns the path of GOAL.md.
 func (d Dir) GoalPath() string { return d.Path("GOAL.md") }
 
-// Goal returns the trimmed text of GOAL.md, or "".
+// Goal returns the trimmed text of GOAL.md, or "". One that is not UTF-8 still
+// opens, with a warning, because init used to store --goal unchecked.
 func (d Dir) Goal() (string, error) {
 	data, err := disk.Settings.Read(d.GoalPath())
 	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+		return "", nil
+	} else if err != nil {
+		return "", err
 	}
-	return strings.TrimSpace(text.Decode(data)), err
+	goal, err := text.Decode(d.GoalPath(), data)
+	if err != nil {
+		diag.Warnf("%v", err)
+		goal = text.Lossy(string(data))
+	}
+	return strings.TrimSpace(goal), nil
 }
 
 // EnvPath returns the path of the workspace's .env.

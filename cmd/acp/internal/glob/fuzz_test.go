@@ -65,7 +65,7 @@ func FuzzIgnore(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, rules string) {
-		if text.Safe(rules) != rules || text.Decode([]byte(rules)) != rules {
+		if text.Safe(rules) != rules || text.Lossy(rules) != rules {
 			return // we read more encodings than git
 		}
 		if regexp.MustCompile(`[^/*\n]\*\*|\*\*\\/`).MatchString(rules) {

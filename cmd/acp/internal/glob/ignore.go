@@ -23,7 +23,7 @@ const mostRules = 50_000
 // With returns the rules with those of a file in the absolute folder dir added.
 func (ignore Ignore) With(dir string, file []byte) Ignore {
 	ignore = slices.Clip(ignore)
-	for line := range strings.SplitSeq(text.Decode(file), "\n") {
+	for line := range strings.SplitSeq(text.Lossy(string(file)), "\n") {
 		trimmed := strings.TrimRight(line, " ")
 		if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
 			trimmed += " "

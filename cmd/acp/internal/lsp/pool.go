@@ -124,7 +124,11 @@ func (p Project) Lines(path string) ([]string, error) {
 	} else if len(data) > largest {
 		return nil, fmt.Errorf("%s is larger than %d MiB", path, largest>>20)
 	}
-	return strings.Split(text.Decode(data), "\n"), nil
+	content, err := text.Decode(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return strings.Split(content, "\n"), nil
 }
 
 // walk visits the project's own files, up to a limit.

@@ -19,7 +19,6 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/sandbox"
-	"termlings/lib/sys/text"
 	"termlings/lib/sys/xdg"
 )
 
@@ -81,15 +80,15 @@ func (s Session) agentsFiles() (sections []string) {
 	const longest = 64 << 10
 	for _, dir := range slices.Compact(slices.Concat([]string{filepath.Join(xdg.Home(), ".agents")}, s.folders())) {
 		path := filepath.Join(dir, "AGENTS.md")
-		data, err := disk.Settings.Read(path)
-		if err == nil && !s.Readable(path) {
-			data = nil
+		content, err := disk.Settings.ReadText(path)
+		if !errors.Is(err, fs.ErrNotExist) && !s.Readable(path) {
+			content = ""
 			err = fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			diag.Warnf("skipped instructions: %v", err)
 		}
-		content := strings.TrimSpace(text.Decode(data))
+		content = strings.TrimSpace(content)
 		if len(content) > longest {
 			content = strings.ToValidUTF8(content[:longest], "") + "\n[cut here; read the file for the rest]"
 		}

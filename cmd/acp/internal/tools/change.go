@@ -58,6 +58,10 @@ func (w *Workspace) prepareChange(ctx context.Context, files *sandbox.Policy, pa
 	if loadErr != nil && !errors.Is(loadErr, fs.ErrNotExist) {
 		return nil, loadErr
 	}
+	if !text.Valid(old) {
+		// The model writes UTF-8, and even an ASCII match may be half of another encoding's character.
+		return nil, fmt.Errorf("%s is not UTF-8 text, and this change could damage it: convert it first, with iconv -f ENCODING -t UTF-8", at.short)
+	}
 	if err := w.Ledger.check(at, old, whole); err != nil && !w.Unchecked {
 		return nil, err
 	}
@@ -83,7 +87,7 @@ func (w *Workspace) apply(ctx context.Context, files *sandbox.Policy, c change) 
 		return Result{}, errChanged(c.at)
 	}
 	target, access, _ := files.Resolve(c.at.physical)
-	if w.Client.WriteFile != nil && c.at.inside && target == c.at.physical && access == sandbox.Writable && isPlainText(c.new) {
+	if w.Client.WriteFile != nil && c.at.inside && target == c.at.physical && access == sandbox.Writable && text.Valid(c.new) {
 		err = w.Client.WriteFile(ctx, c.at.logical, string(c.new))
 	} else {
 		err = files.WriteFile(c.at.physical, c.new)
@@ -108,7 +112,8 @@ func (c change) summary() string {
 
 func (c change) view() sessionlog.View {
 	view := sessionlog.View{Title: "Create " + c.at.short, Kind: "edit", Path: c.at.logical}
-	old, new := string(text.UTF8(c.old)), string(text.UTF8(c.new))
+	old := strings.TrimPrefix(string(c.old), "\ufeff")
+	new := strings.TrimPrefix(string(c.new), "\ufeff")
 	view.Diff = &sessionlog.Diff{New: new}
 	if !c.exists {
 		return view

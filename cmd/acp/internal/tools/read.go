@@ -45,9 +45,11 @@ func (w *Workspace) read(ctx context.Context, files *sandbox.Policy, at place, i
 	} else if !errors.Is(err, conversation.ErrNotImage) {
 		return Result{}, err
 	}
-	content := text.Decode(data)
-	if strings.ContainsRune(content, 0) {
+	content, err := text.Decode(at.short, data)
+	if err != nil && bytes.IndexByte(data, 0) >= 0 {
 		return Result{}, fmt.Errorf("%s is a binary file of %d bytes: inspect it with a command", at.short, len(data))
+	} else if err != nil {
+		return Result{}, err
 	}
 	if content == "" {
 		return Result{Text: "(the file is empty)", Seen: w.Ledger.read(at.physical, data, 1, 0, 0)}, nil
@@ -105,7 +107,7 @@ func clip(line string, limit int) string {
 func (w *Workspace) load(ctx context.Context, files *sandbox.Policy, at place) ([]byte, error) {
 	data, err := readFile(files, at)
 	missing := errors.Is(err, fs.ErrNotExist)
-	if w.Client.ReadFile != nil && at.inside && (missing || err == nil && isPlainText(data)) {
+	if w.Client.ReadFile != nil && at.inside && (missing || err == nil && text.Valid(data)) {
 		if content, clientErr := w.Client.ReadFile(ctx, at.logical); clientErr == nil && (content != "" || !missing) {
 			return []byte(content), nil
 		}
@@ -126,5 +128,3 @@ func readFile(files *sandbox.Policy, at place) ([]byte, error) {
 	}
 	return disk.ReadOpen(file)
 }
-
-func isPlainText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }

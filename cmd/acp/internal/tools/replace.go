@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"termlings/lib/sys/disk"
 )
@@ -37,8 +36,6 @@ func replace(content string, in editInput) (string, error) {
 		return "", errors.New("old is empty: give the text to replace, or to insert text, a line next to it")
 	case old == new:
 		return "", errors.New("old and new are the same")
-	case strings.ContainsRune(content, 0) || !utf8.ValidString(content) && utf8.RuneCountInString(old+new) != len(old+new):
-		return "", errors.New("the file is not UTF-8, and this edit would damage it: convert it first, as with iconv")
 	case count == 0:
 		return "", notFound(plain, old)
 	case count > 1 && !in.ReplaceAll:

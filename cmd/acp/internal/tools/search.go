@@ -121,7 +121,10 @@ func (s *search) scan(name string, data []byte) {
 	if !utf16 && (!bytes.Contains(data, s.start) || bytes.IndexByte(data, 0) >= 0) {
 		return
 	}
-	content := text.Decode(data)
+	content, err := text.Decode(name, data)
+	if err != nil {
+		content = text.Lossy(string(data)) // as with grep, its ASCII can still be found
+	}
 	if content == "" || !s.expression.MatchString(content) {
 		return
 	}

@@ -79,7 +79,7 @@ func TestRead(t *testing.T) {
 	b.gives("read", `{"path":"crlf"}`, "1\ta", "2\tb", "3\tc")
 	b.gives("read", `{"path":"crlf","offset":2,"limit":1}`, "2\tb", "[lines 2 to 2 of 3; continue with offset 3]")
 	b.gives("read", `{"path":"utf16"}`, "1\ta")
-	b.gives("read", `{"path":"latin"}`, "1\tcafé")
+	b.says("read", `{"path":"latin"}`, "latin:1: not UTF-8 text; convert it with: iconv")
 	for path, want := range map[string]string{
 		"empty": "is empty", "binary": "binary file", "pic": "image/gif", "long": "of 1000; continue", "wide": "é [8976 more bytes", ".": "is a folder", "gone": "no such file",
 	} {
@@ -87,6 +87,17 @@ func TestRead(t *testing.T) {
 	}
 	b.says("read", `{"path":"crlf","offset":9}`, "only 3 lines")
 	b.says("read", `{"file":"crlf"}`, `"path" is missing`)
+}
+
+func TestOtherEncodingsAreNeverChanged(t *testing.T) {
+	// In Shift JIS, the second byte of 表 is a backslash.
+	for _, content := range []string{"\x95\\", "caf\xe9 \\", "\xff\xfe\\\x00"} {
+		b := newBench(t, map[string]string{"f": content})
+		b.call("read", `{"path":"f"}`)
+		b.says("edit", `{"path":"f","old":"\\","new":"/"}`, "iconv")
+		b.says("write", `{"path":"f","content":"new"}`, "iconv")
+		b.holds("f", content)
+	}
 }
 
 func TestChangesNeedAFreshRead(t *testing.T) {
@@ -127,8 +138,6 @@ func TestReplace(t *testing.T) {
 		{"a\r\nb\r\n", editInput{Old: "\nb", New: ""}, "a\r\n"},
 		{"a\nb\n", editInput{Old: "a\r\nb", New: "c\r\nd"}, "c\nd\n"},
 		{"a a\r\na", editInput{Old: "a", New: "aa", ReplaceAll: true}, "aa aa\r\naa"},
-		{"caf\xe9 a", editInput{Old: " a", New: " b"}, "caf\xe9 b"},
-		{"caf\xe9 a", editInput{Old: " a", New: " é"}, "not UTF-8"},
 		{"a a", editInput{Old: "a", New: "b"}, "occurs 2 times"},
 		{"x\n\tif a {\n", editInput{Old: "    if a {", New: "b"}, "2\t\tif a {"},
 	} {
@@ -183,7 +192,7 @@ func TestFinding(t *testing.T) {
 	b.says("search", `{"pattern":"needle","limit":1}`, "there are more")
 	b.put("old/latin", "caf\xe9")
 	b.put("old/utf16", "\xff\xfec\x00a\x00f\x00\xe9\x00")
-	b.gives("search", `{"pattern":"café"}`, "old/latin:1:café", "old/utf16:1:café")
+	b.gives("search", `{"pattern":"caf"}`, "old/latin:1:caf\ufffd", "old/utf16:1:café")
 	b.says("search", `{"pattern":"("}`, "missing closing")
 	b.says("search", `{"pattern":"absent"}`, "Nothing found")
 	b.says("list", `{"path":"gone"}`, "no such file")

@@ -19,17 +19,14 @@ import (
 func gather(flag *string) ([]acp.Content, error) {
 	var parts []string
 	if flag != nil && strings.TrimSpace(*flag) != "" {
-		parts = append(parts, string(text.UTF8([]byte(*flag))))
+		parts = append(parts, *flag)
 	}
 	if !cli.IsTerminal(os.Stdin) && (parts == nil || expectInput()) {
 		data, err := cli.ReadStdin()
 		if err != nil {
 			return nil, err
 		}
-		piped := strings.TrimRight(text.Decode(data), "\n")
-		if strings.ContainsRune(piped, 0) {
-			return nil, diag.Hint(errors.New("standard input is not text"), "name the file in the request, and the agent can look at it")
-		}
+		piped := strings.TrimRight(text.Lossy(string(data)), "\n")
 		if strings.TrimSpace(piped) != "" {
 			parts = append(parts, piped)
 		}

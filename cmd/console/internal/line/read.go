@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"termlings/cmd/console/internal/talk"
+	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/pty"
 	"termlings/lib/sys/text"
@@ -28,6 +29,7 @@ type reader struct {
 	from    *bufio.Reader
 	lines   chan input
 	reading bool
+	count   int // of the lines asked for
 }
 
 func newReader() reader { return reader{from: bufio.NewReader(os.Stdin), lines: make(chan input, 1)} }
@@ -36,7 +38,9 @@ func newReader() reader { return reader{from: bufio.NewReader(os.Stdin), lines: 
 func (r *reader) next() <-chan input {
 	if !r.reading {
 		r.reading = true
-		go func() { r.lines <- readLine(r.from) }()
+		r.count++
+		number := r.count
+		go func() { r.lines <- readLine(r.from, number) }()
 	}
 	return r.lines
 }
@@ -47,13 +51,18 @@ func errTooLong() error {
 	return diag.Hint(fmt.Errorf("the request is larger than the limit of %d MiB", longestRequest>>20), "save it to a file and give the file's name in the request")
 }
 
-func readLine(from *bufio.Reader) input {
+func readLine(from *bufio.Reader, number int) input {
 	for line := []byte(nil); len(line) <= longestRequest; {
 		piece, err := from.ReadSlice('\n')
 		line = append(line, piece...)
-		if err != bufio.ErrBufferFull {
-			return input{line: strings.TrimSuffix(text.Decode(line), "\n"), ended: err != nil && len(line) == 0}
+		if err == bufio.ErrBufferFull {
+			continue
 		}
+		// A terminal can leave half a character behind a backspace, which must not end the session.
+		if !text.Valid(line) && !cli.IsTerminal(os.Stdin) {
+			return input{ended: true, err: &text.EncodingError{Name: text.Stdin, Line: number}}
+		}
+		return input{line: strings.TrimSuffix(text.Lossy(string(line)), "\n"), ended: err != nil && len(line) == 0}
 	}
 	return input{ended: true, err: errTooLong()}
 }
@@ -84,5 +93,5 @@ func (r *reader) drain() (lines []string) {
 			n, err = in.Read(buffer, talk.Pause)
 		}
 	}
-	return append(lines, strings.FieldsFunc(text.Decode([]byte(typed)), func(r rune) bool { return r == '\n' || text.IsControl(r) })...)
+	return append(lines, strings.FieldsFunc(text.Lossy(typed), func(r rune) bool { return r == '\n' || text.IsControl(r) })...)
 }

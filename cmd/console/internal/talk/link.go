@@ -17,7 +17,6 @@ import (
 	"termlings/lib/proto/jsonrpc"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/text"
 )
 
 // grace is how long an agent may take over what we no longer wait for.
@@ -125,13 +124,13 @@ func (t *Talk) openFirst(ctx context.Context, client *acp.Client) (link, error) 
 	if t.SessionFile == "" {
 		return t.enter(ctx, client, to)
 	}
-	stored, err := disk.Read(t.SessionFile)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text.Decode(stored)) == "" {
+	stored, err := disk.Settings.ReadText(t.SessionFile)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(stored) == "" {
 		return t.enter(ctx, client, to)
 	} else if err != nil {
 		return link{}, err
 	}
-	to.id = strings.TrimSpace(text.Decode(stored))
+	to.id = strings.TrimSpace(stored)
 	to.name = ""
 	l, err := t.enter(ctx, client, to)
 	if err != nil {
@@ -264,7 +263,7 @@ func (t *Talk) replay(id string, updates []acp.Update, messages bool) {
 
 // remember names the session for the next run. With no id, that starts a new one.
 func (t *Talk) remember(id string) {
-	if stored, _ := disk.Read(t.SessionFile); t.SessionFile == "" || strings.TrimSpace(text.Decode(stored)) == id {
+	if stored, _ := disk.Settings.ReadText(t.SessionFile); t.SessionFile == "" || strings.TrimSpace(stored) == id {
 		return
 	}
 	err := os.MkdirAll(filepath.Dir(t.SessionFile), 0o700)

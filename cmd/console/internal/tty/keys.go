@@ -59,7 +59,7 @@ func (d *decoder) feed(input []byte, paused bool) (keys []Key) {
 				d.paste = nil
 				continue
 			}
-			pasted := text.Decode([]byte(strings.ToValidUTF8(string(d.paste), "\ufffd")))
+			pasted := text.Lossy(string(d.paste))
 			keys = append(keys, Key{Name: "paste", Text: pasted})
 			d.paste = nil
 			continue

@@ -128,7 +128,8 @@ func (e *Editor) EditOutside() error {
 	data, err := disk.Read(file.Name())
 	if err == nil {
 		e.undo = append(e.undo, e.draft)
-		e.SetValue(strings.TrimRight(text.Decode(data), "\n"))
+		// A refusal would lose the draft with its file, and here the user sees what was replaced.
+		e.SetValue(strings.TrimRight(text.Lossy(string(data)), "\n"))
 	}
 	return err
 }

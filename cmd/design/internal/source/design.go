@@ -5,6 +5,7 @@ package source
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -125,10 +126,14 @@ func (*Issues) add(list *[]Issue, issue Issue) {
 // one. Whatever is wrong with it is in the result's Issues.
 func Parse(path, name string, data []byte) *Design {
 	d := &Design{ID: name, Width: 1200, Height: 630, Issues: Issues{Path: path}}
+	content, err := text.Decode(path, data)
+	var encoding *text.EncodingError
 	if len(data) > MaxBytes {
 		d.Issues.Errorf(1, "the file is larger than 1 MiB; keep images in files of their own")
+	} else if errors.As(err, &encoding) {
+		d.Issues.Errorf(encoding.Line, "%s", encoding.Reason())
 	} else {
-		p := &parser{scanner: scanner{rest: text.Decode(data), line: 1}, design: d, Issues: &d.Issues, ids: map[string]int{}}
+		p := &parser{scanner: scanner{rest: content, line: 1}, design: d, Issues: &d.Issues, ids: map[string]int{}}
 		p.file()
 	}
 	d.Title = cmp.Or(d.Title, brand.Title(d.ID))
