@@ -86,8 +86,7 @@ func add(c *gate.Call, in input) (roster.Member, error) {
 	if dna != "" && (len(dna) != 7 || strings.Trim(dna, "0123456789abcdef") != "") {
 		return roster.Member{}, diag.Hint(fmt.Errorf("--dna must be 7 hex digits, not %q", in.DNA), "leave it out to get a free one")
 	}
-	purpose := strings.ReplaceAll(text.Lossy(in.Purpose), "\x00", "") // a SOUL.md with a NUL is refused
-	purpose = cmp.Or(strings.TrimSpace(purpose), in.Role, defaultPurpose)
+	purpose := cmp.Or(strings.TrimSpace(text.Lossy(in.Purpose)), in.Role, defaultPurpose)
 	desk, err := hire.Open(c.WS, c.Caller)
 	if err != nil {
 		return roster.Member{}, err

@@ -4,6 +4,7 @@
 package frontmatter
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ type Field struct {
 
 // Parse reads the content of the file at path. An error names path and line.
 func Parse(path string, data []byte) (Document, error) {
-	content, err := text.Decode(path, data)
+	content, err := decode(path, data)
 	if err != nil {
 		return Document{}, err
 	}
@@ -179,7 +180,7 @@ func Set(path string, data []byte, key, value string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, _ := text.Decode(path, data) // Parse has checked it
+	content, _ := decode(path, data) // Parse has checked it
 	lines := strings.SplitAfter(content, "\n")
 	if len(doc.Fields) == 0 {
 		return []byte("---\n" + Line(key, value) + "---\n\n" + doc.Body + "\n"), nil
@@ -195,4 +196,14 @@ func Set(path string, data []byte, key, value string) ([]byte, error) {
 	}
 	margin := strings.TrimSuffix(lines[start], strings.TrimLeft(lines[start], " \t\u00a0"))
 	return []byte(strings.Join(slices.Replace(lines, start, end, margin+Line(key, value)), "")), nil
+}
+
+// decode drops a NUL from the body, where create stores whatever purpose it is
+// given. In the front matter one is refused, since it may have replaced a restriction.
+func decode(path string, data []byte) (string, error) {
+	const fence = "\n---\n"
+	if head, body, found := bytes.Cut(data, []byte(fence)); found {
+		data = slices.Concat(head, []byte(fence), bytes.ReplaceAll(body, []byte{0}, nil))
+	}
+	return text.Decode(path, data)
 }

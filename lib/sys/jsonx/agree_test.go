@@ -60,9 +60,7 @@ var refused = []any{
 	struct {
 		private `json:"p"`
 	}{},
-	struct {
-		N int `json:"it's"`
-	}{},
+	reflect.Zero(reflect.StructOf([]reflect.StructField{{Name: "N", Type: reflect.TypeFor[int](), Tag: `json:"it's"`}})).Interface(),
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
