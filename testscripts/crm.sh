@@ -57,6 +57,14 @@ for form in 'Name,E-mail\nZoë,z@x.example\n' '\357\273\277Contacts 2027;\r\n;\r
 	same "$(field person/Zoë name) $(field person/Zoë attrs)" 'Zoë {"e-mail":"z@x.example"}'
 done
 
+begin 'a Markdown fence and the prose around it are no records'
+# shellcheck disable=SC2016 # the backquotes are Markdown
+lines 'Here they are:' '```csv' name,city Fenced,Rome '```' 'Anything else?' >fenced.md
+same "$(termlings crm import fenced.md --type person --dry-run --json | jget refs.0)" person/fenced
+same "$(termlings crm import fenced.md --type person --dry-run --json | jget created)" 1
+cat fenced.md fenced.md >twice.md
+refuses 'twice.md:5: a Markdown fence' termlings crm import twice.md --type person
+
 begin 'a bad row is named, and nothing is imported'
 printf 'name,next.at\nNew,2030-01-01\nOther,01/02/2030\n' >bad.csv
 refuses bad.csv:3 termlings crm import bad.csv --type person

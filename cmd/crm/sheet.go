@@ -20,6 +20,7 @@ import (
 type sheet struct {
 	columns []string // each one's field, or "" if it has no title
 	rows    []row
+	above   []row // titles and the like
 }
 
 type row struct {
@@ -77,7 +78,7 @@ func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 			columns, named := header(r.cells, nameColumn)
 			width := len(records.Unique(columns, strings.TrimSpace))
 			if named && width > widest {
-				best = sheet{columns, rows[i+1:]}
+				best = sheet{columns, rows[i+1:], rows[:i]}
 				bestErr = err
 				widest = width
 			}
@@ -91,7 +92,25 @@ func readSheet(source string, data []byte, nameColumn string) (sheet, error) {
 	} else if widest == 0 {
 		return best, diag.Hint(fmt.Errorf("%s has no column titled %q", source, cmp.Or(nameColumn, "name")), "--name-column says which holds the names")
 	}
-	return best, cmp.Or(bestErr, best.check(source))
+	return best, cmp.Or(bestErr, best.unfence(source), best.check(source))
+}
+
+// unfence ends the sheet at the fence that closes a Markdown code block. Like the
+// opening fence, any prose around the block is no part of the table.
+func (s *sheet) unfence(source string) error {
+	isFence := func(r row) bool {
+		return strings.Join(r.cells[1:], "") == "" && (strings.HasPrefix(r.cells[0], "```") || strings.HasPrefix(r.cells[0], "~~~"))
+	}
+	end := slices.IndexFunc(s.rows, isFence)
+	if end < 0 {
+		return nil
+	}
+	rest := s.rows[end+1:]
+	if len(rest) > 0 && (!slices.ContainsFunc(s.above, isFence) || slices.ContainsFunc(rest, isFence)) {
+		return diag.Hint(diag.At(source, s.rows[end].line, "a Markdown fence is in the middle of the rows"), "give each table a file of its own, without fences")
+	}
+	s.rows = s.rows[:end]
+	return nil
 }
 
 func errTooMany(source string, most int, what string) error {
