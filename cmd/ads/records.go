@@ -22,8 +22,8 @@ type campaign struct {
 	ProviderID     string `json:"providerCampaignId"`
 	Name           string `json:"name"`
 	Objective      string `json:"objective,omitempty"`
-	DailyBudget    int64  `json:"dailyBudget,omitempty"`
-	LifetimeBudget int64  `json:"lifetimeBudget,omitempty"`
+	DailyBudget    int64  `json:"dailyBudget,omitempty" jsonx:"truncate"`
+	LifetimeBudget int64  `json:"lifetimeBudget,omitempty" jsonx:"truncate"`
 	Currency       string `json:"currency,omitempty"`
 	MoneyUnit      string `json:"moneyUnit,omitempty"`
 }

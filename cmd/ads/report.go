@@ -12,13 +12,13 @@ import (
 
 // results are those of a campaign or of the account, over a window.
 type results struct {
-	Spend       int64   `json:"spend"`
-	Impressions int64   `json:"impressions"`
-	Clicks      int64   `json:"clicks"`
-	Reach       int64   `json:"reach"`
+	Spend       int64   `json:"spend" jsonx:"truncate"`
+	Impressions int64   `json:"impressions" jsonx:"truncate"`
+	Clicks      int64   `json:"clicks" jsonx:"truncate"`
+	Reach       int64   `json:"reach" jsonx:"truncate"`
 	CTR         float64 `json:"ctr"`
-	CPC         int64   `json:"cpc"`
-	CPM         int64   `json:"cpm"`
+	CPC         int64   `json:"cpc" jsonx:"truncate"`
+	CPM         int64   `json:"cpm" jsonx:"truncate"`
 	MoneyUnit   string  `json:"moneyUnit,omitempty"`
 }
 

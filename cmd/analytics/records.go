@@ -55,7 +55,7 @@ func (s summary) minus(o summary) summary {
 
 // A stamp begins each row of a daily log, and but for its time identifies it.
 type stamp struct {
-	TS         int64  `json:"ts"`
+	TS         int64  `json:"ts" jsonx:"truncate"`
 	PropertyID string `json:"propertyId"`
 	Day        string `json:"day"`
 	Channel    string `json:"channel,omitempty"`
@@ -131,7 +131,7 @@ func rank(rows []visitsDay) []item {
 
 // A ranking is every channel or page of the report with the same time.
 type ranking struct {
-	GeneratedAt int64  `json:"generatedAt"`
+	GeneratedAt int64  `json:"generatedAt" jsonx:"truncate"`
 	Items       []item `json:"items"`
 }
 

@@ -27,11 +27,11 @@ type entry struct {
 	Status      string            `json:"status"`
 	Body        string            `json:"body"`
 	Fields      map[string]string `json:"fields"`
-	CreatedAt   int64             `json:"createdAt"`
+	CreatedAt   int64             `json:"createdAt" jsonx:"truncate"`
 	CreatedBy   string            `json:"createdBy"`
-	UpdatedAt   int64             `json:"updatedAt"`
-	ScheduledAt int64             `json:"scheduledAt,omitempty"`
-	PublishedAt int64             `json:"publishedAt,omitempty"`
+	UpdatedAt   int64             `json:"updatedAt" jsonx:"truncate"`
+	ScheduledAt int64             `json:"scheduledAt,omitempty" jsonx:"truncate"`
+	PublishedAt int64             `json:"publishedAt,omitempty" jsonx:"truncate"`
 	LastError   string            `json:"lastError,omitempty"`
 	// OutputPath is set for as long as the entry's files are up.
 	OutputPath string       `json:"outputPath,omitempty"`
@@ -43,13 +43,13 @@ type collection struct {
 	Title       string       `json:"title"`
 	Description string       `json:"description,omitempty"`
 	Format      string       `json:"format"`
-	CreatedAt   int64        `json:"createdAt"`
-	UpdatedAt   int64        `json:"updatedAt"`
+	CreatedAt   int64        `json:"createdAt" jsonx:"truncate"`
+	UpdatedAt   int64        `json:"updatedAt" jsonx:"truncate"`
 	Unknown     jsonx.Object `json:",unknown"`
 }
 
 type change struct {
-	TS         int64        `json:"ts"`
+	TS         int64        `json:"ts" jsonx:"truncate"`
 	EntryID    string       `json:"entryId"`
 	Collection string       `json:"collection"`
 	Slug       string       `json:"slug"`
@@ -197,7 +197,7 @@ func note(c *gate.Call, e entry, status, detail string) error {
 		Collection  string `json:"collection"`
 		Slug        string `json:"slug"`
 		Field       string `json:"field,omitempty"`
-		ScheduledAt int64  `json:"scheduledAt,omitempty"`
+		ScheduledAt int64  `json:"scheduledAt,omitempty" jsonx:"truncate"`
 		OutputPath  string `json:"outputPath,omitempty"`
 		Error       string `json:"error,omitempty"`
 	}{e.ID, e.Collection, e.Slug, "", e.ScheduledAt, e.OutputPath, e.LastError}

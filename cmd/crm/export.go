@@ -30,7 +30,7 @@ func (r record) cells() map[string]string {
 		"tags": strings.Join(r.Tags, ", "), "links": strings.Join(links, ", "), "next.text": r.Next.Text, "next.owner": r.Next.Owner,
 	}
 	if r.Next.At != 0 {
-		cells["next.at"] = records.ISO(int64(r.Next.At))
+		cells["next.at"] = records.ISO(r.Next.At)
 	}
 	if r.ArchivedAt != 0 {
 		cells["archived"] = "yes"

@@ -92,21 +92,21 @@ func decode(path string, value json.RawMessage, into any) error {
 
 // parseTime takes a date as people type it, or seconds or milliseconds since
 // 1970. Empty is no time.
-func parseTime(s string) (jsonx.Millis, error) {
+func parseTime(s string) (int64, error) {
 	switch n, err := strconv.ParseInt(s, 10, 64); {
 	case s == "":
 		return 0, nil
 	case err == nil && len(s) > 10:
-		return jsonx.Millis(n), nil
+		return n, nil
 	case err == nil && len(s) > 8:
-		return jsonx.Millis(n * 1000), nil
+		return n * 1000, nil
 	}
 	now, err := when.Now("")
 	var at time.Time
 	if err == nil {
 		at, err = when.Parse(s, now)
 	}
-	return jsonx.Millis(at.UnixMilli()), err
+	return at.UnixMilli(), err
 }
 
 // follow changes only the parts of the follow-up that are given.

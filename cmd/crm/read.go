@@ -53,7 +53,7 @@ func (r *record) matches(f filter, query string, now int64) bool {
 	switch {
 	case f.Archived != "include" && (r.ArchivedAt != 0) != (f.Archived == "only"),
 		cmp.Or(f.Owner, r.Owner) != r.Owner, cmp.Or(f.Status, r.Status) != r.Status, cmp.Or(f.Stage, r.Stage) != r.Stage,
-		f.DueOnly && (r.Next.At == 0 || int64(r.Next.At) > now),
+		f.DueOnly && (r.Next.At == 0 || r.Next.At > now),
 		slices.ContainsFunc(f.Tags, func(tag string) bool { return !slices.Contains(r.Tags, tag) }):
 		return false
 	case query == "":
@@ -76,14 +76,14 @@ func list(c *gate.Call, in listInput) error {
 	}
 	return records.Print(c.Call, records.Cut(found, in.Page), []string{"REF", "NAME", "STAGE", "OWNER", "NEXT"}, func(r record) []any {
 		next := any(text.Cut(r.Next.String(), 50))
-		if r.Next.At != 0 && int64(r.Next.At) <= records.Now() {
+		if r.Next.At != 0 && r.Next.At <= records.Now() {
 			next = cli.Notice(text.Cut(r.Next.String(), 50))
 		}
 		return []any{r.Ref, text.Cut(r.Name, 40), cmp.Or(r.Stage, r.Status), r.Owner, next}
 	})
 }
 
-func (f followUp) String() string { return text.Line(records.Clock(int64(f.At)) + " " + f.Text) }
+func (f followUp) String() string { return text.Line(records.Clock(f.At) + " " + f.Text) }
 
 func show(c *gate.Call, in refInput) error {
 	r, err := get(c.WS, in.Ref)

@@ -36,12 +36,12 @@ type record struct {
 	Attrs          jsonx.Object `json:"attrs"`
 	Links          []link       `json:"links"`
 	Next           followUp     `json:"next,omitzero"`
-	ArchivedAt     int64        `json:"archivedAt,omitempty"`
-	CreatedAt      int64        `json:"createdAt"`
+	ArchivedAt     int64        `json:"archivedAt,omitempty" jsonx:"truncate"`
+	CreatedAt      int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy      string       `json:"createdBy"`
 	CreatedByName  string       `json:"createdByName,omitempty"`
-	UpdatedAt      int64        `json:"updatedAt"`
-	LastActivityAt int64        `json:"lastActivityAt"`
+	UpdatedAt      int64        `json:"updatedAt" jsonx:"truncate"`
+	LastActivityAt int64        `json:"lastActivityAt" jsonx:"truncate"`
 	Version        int          `json:"version"`
 	Unknown        jsonx.Object `json:",unknown"`
 }
@@ -49,14 +49,14 @@ type record struct {
 type link struct {
 	Rel           string       `json:"rel"`
 	To            string       `json:"to"`
-	CreatedAt     int64        `json:"createdAt"`
+	CreatedAt     int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy     string       `json:"createdBy,omitempty"`
 	CreatedByName string       `json:"createdByName,omitempty"`
 	Unknown       jsonx.Object `json:",unknown"`
 }
 
 type followUp struct {
-	At      jsonx.Millis `json:"at,omitempty"` // Termlings 0.3.19 stores any number that it is given
+	At      int64        `json:"at,omitempty" jsonx:"truncate"`
 	Text    string       `json:"text,omitempty"`
 	Owner   string       `json:"owner,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`
@@ -67,7 +67,7 @@ type event struct {
 	ID      string          `json:"id"`
 	Ref     string          `json:"ref"`
 	Kind    string          `json:"kind"`
-	TS      int64           `json:"ts"`
+	TS      int64           `json:"ts" jsonx:"truncate"`
 	By      string          `json:"by"`
 	ByName  string          `json:"byName,omitempty"`
 	Text    string          `json:"text,omitempty"`

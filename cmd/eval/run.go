@@ -198,8 +198,8 @@ type eventData struct {
 	ExitCode    *int   `json:"exitCode,omitempty"`
 	Status      string `json:"status,omitempty"`
 	Verified    *bool  `json:"verified,omitempty"`
-	TotalTokens int    `json:"totalTokens,omitempty"`
-	DurationMs  int64  `json:"durationMs,omitempty"`
+	TotalTokens int    `json:"totalTokens,omitempty" jsonx:"truncate"`
+	DurationMs  int64  `json:"durationMs,omitempty" jsonx:"truncate"`
 }
 
 func (t *trial) log(kind string, data eventData) error {
@@ -211,7 +211,7 @@ func (t *trial) log(kind string, data eventData) error {
 		}{t.run.ID, t.task.ID, t.strategy.ID}})
 	}
 	return disk.Append(t.path("events.jsonl"), struct {
-		TS    int64     `json:"ts"`
+		TS    int64     `json:"ts" jsonx:"truncate"`
 		RunID string    `json:"runId"`
 		Kind  string    `json:"kind"`
 		App   string    `json:"app"`

@@ -30,7 +30,7 @@ type task struct {
 	Apps         []string     `json:"apps"`
 	Verification verification `json:"verification"`
 	Budgets      struct {
-		MaxTotalTokens int          `json:"maxTotalTokens,omitempty"`
+		MaxTotalTokens int          `json:"maxTotalTokens,omitempty" jsonx:"truncate"`
 		MaxMinutes     float64      `json:"maxMinutes,omitempty"`
 		Unknown        jsonx.Object `json:",unknown"`
 	} `json:"budgets,omitzero"`
@@ -69,8 +69,8 @@ type run struct {
 	TaskID     string   `json:"taskId"`
 	StrategyID string   `json:"strategyId"`
 	Status     string   `json:"status"` // running, completed, failed or manual-review
-	StartedAt  int64    `json:"startedAt"`
-	EndedAt    int64    `json:"endedAt,omitempty"`
+	StartedAt  int64    `json:"startedAt" jsonx:"truncate"`
+	EndedAt    int64    `json:"endedAt,omitempty" jsonx:"truncate"`
 	EntryAgent string   `json:"entryAgent,omitempty"`
 	Result     verdict  `json:"result"`
 	Metrics    metrics  `json:"metrics"`
@@ -94,10 +94,10 @@ type verdict struct {
 }
 
 type metrics struct {
-	InputTokens           int   `json:"inputTokens"`
-	OutputTokens          int   `json:"outputTokens"`
-	TotalTokens           int   `json:"totalTokens"`
-	DurationMs            int64 `json:"durationMs"`
+	InputTokens           int   `json:"inputTokens" jsonx:"truncate"`
+	OutputTokens          int   `json:"outputTokens" jsonx:"truncate"`
+	TotalTokens           int   `json:"totalTokens" jsonx:"truncate"`
+	DurationMs            int64 `json:"durationMs" jsonx:"truncate"`
 	Commands              int   `json:"commands"`
 	FilesRead             int   `json:"filesRead"`
 	FilesWritten          int   `json:"filesWritten"`

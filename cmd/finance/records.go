@@ -36,14 +36,14 @@ type subscription struct {
 	// Plan, Interval and Amount are those of one unit of the first item.
 	Plan        string `json:"plan"`
 	Interval    string `json:"interval"`
-	Amount      int64  `json:"amount"`
-	StartedAt   int64  `json:"startedAt"`
-	PeriodStart int64  `json:"currentPeriodStart"`
-	PeriodEnd   int64  `json:"currentPeriodEnd"`
-	CancelAt    *int64 `json:"cancelAt"`
-	CanceledAt  *int64 `json:"canceledAt"`
-	EndedAt     int64  `json:"endedAt,omitempty"`
-	TrialEnd    int64  `json:"trialEnd,omitempty"`
+	Amount      int64  `json:"amount" jsonx:"truncate"`
+	StartedAt   int64  `json:"startedAt" jsonx:"truncate"`
+	PeriodStart int64  `json:"currentPeriodStart" jsonx:"truncate"`
+	PeriodEnd   int64  `json:"currentPeriodEnd" jsonx:"truncate"`
+	CancelAt    *int64 `json:"cancelAt" jsonx:"truncate"`
+	CanceledAt  *int64 `json:"canceledAt" jsonx:"truncate"`
+	EndedAt     int64  `json:"endedAt,omitempty" jsonx:"truncate"`
+	TrialEnd    int64  `json:"trialEnd,omitempty" jsonx:"truncate"`
 	// Monthly is what each price brings in while the subscription counts.
 	Monthly map[string]int64 `json:"monthlyByPlan,omitempty"`
 	// Earlier is what syncs saw before it changed, which Stripe does not keep.
@@ -55,10 +55,10 @@ type invoice struct {
 	ProviderID      string `json:"providerInvoiceId"`
 	CustomerID      string `json:"customerId,omitempty"`
 	SubscriptionID  string `json:"subscriptionId,omitempty"`
-	AmountDue       int64  `json:"amountDue"`
-	AmountPaid      int64  `json:"amountPaid"`
-	AmountRemaining int64  `json:"amountRemaining"`
-	PaidAt          int64  `json:"paidAt,omitempty"`
+	AmountDue       int64  `json:"amountDue" jsonx:"truncate"`
+	AmountPaid      int64  `json:"amountPaid" jsonx:"truncate"`
+	AmountRemaining int64  `json:"amountRemaining" jsonx:"truncate"`
+	PaidAt          int64  `json:"paidAt,omitempty" jsonx:"truncate"`
 }
 
 type refund struct {
@@ -66,7 +66,7 @@ type refund struct {
 	ProviderID      string `json:"providerRefundId"`
 	ChargeID        string `json:"chargeId,omitempty"`
 	PaymentIntentID string `json:"paymentIntentId,omitempty"`
-	Amount          int64  `json:"amount"`
+	Amount          int64  `json:"amount" jsonx:"truncate"`
 	Reason          string `json:"reason,omitempty"`
 }
 

@@ -11,25 +11,25 @@ import (
 
 type recurring struct {
 	service.Snapshot
-	MRR int64 `json:"mrr"`
-	ARR int64 `json:"arr"`
+	MRR int64 `json:"mrr" jsonx:"truncate"`
+	ARR int64 `json:"arr" jsonx:"truncate"`
 }
 
 // A snapshot is one window's figures in one currency.
 type snapshot struct {
 	recurring
-	Active     int64        `json:"activeSubscriptions"`
-	New        int64        `json:"newSubscriptions"`
-	Churned    int64        `json:"churnedSubscriptions"`
-	Revenue    int64        `json:"revenue"`
-	Refunds    int64        `json:"refunds"`
-	NetRevenue int64        `json:"netRevenue"`
+	Active     int64        `json:"activeSubscriptions" jsonx:"truncate"`
+	New        int64        `json:"newSubscriptions" jsonx:"truncate"`
+	Churned    int64        `json:"churnedSubscriptions" jsonx:"truncate"`
+	Revenue    int64        `json:"revenue" jsonx:"truncate"`
+	Refunds    int64        `json:"refunds" jsonx:"truncate"`
+	NetRevenue int64        `json:"netRevenue" jsonx:"truncate"`
 	Unknown    jsonx.Object `json:",unknown"`
 }
 
 type share struct {
 	Value  string `json:"value"`
-	Amount int64  `json:"amount"`
+	Amount int64  `json:"amount" jsonx:"truncate"`
 	Count  int    `json:"count"`
 }
 

@@ -10,9 +10,9 @@ import (
 // A spell is a time in which a subscription brought in one amount a month. It is
 // empty, with From equal to Until, if it only marks the end of a time of not paying.
 type spell struct {
-	From    int64 `json:"from"`
-	Until   int64 `json:"until"`
-	Monthly int64 `json:"monthly"`
+	From    int64 `json:"from" jsonx:"truncate"`
+	Until   int64 `json:"until" jsonx:"truncate"`
+	Monthly int64 `json:"monthly" jsonx:"truncate"`
 }
 
 const ongoing = math.MaxInt64

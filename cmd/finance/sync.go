@@ -58,7 +58,7 @@ type resume struct {
 	Source string `json:"source"`
 	// Files counts the stored records, since one that was removed would stay missing.
 	Files int   `json:"files"`
-	At    int64 `json:"at"`
+	At    int64 `json:"at" jsonx:"truncate"`
 }
 
 // changesSince returns the time of the sync to go on from, or zero for none.

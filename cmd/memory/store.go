@@ -23,8 +23,8 @@ type memory struct {
 	Title      string       `json:"title,omitempty"`
 	Text       string       `json:"text"`
 	Tags       []string     `json:"tags"`
-	CreatedAt  int64        `json:"createdAt"`
-	UpdatedAt  int64        `json:"updatedAt"`
+	CreatedAt  int64        `json:"createdAt" jsonx:"truncate"`
+	UpdatedAt  int64        `json:"updatedAt" jsonx:"truncate"`
 	CreatedBy  string       `json:"createdBy"`
 	Unknown    jsonx.Object `json:",unknown"`
 }
@@ -39,7 +39,7 @@ type collection struct {
 }
 
 type change struct {
-	TS         int64        `json:"ts"`
+	TS         int64        `json:"ts" jsonx:"truncate"`
 	MemoryID   string       `json:"memoryId"`
 	Collection string       `json:"collection"`
 	Slug       string       `json:"slug"`

@@ -67,12 +67,12 @@ func (s source) next(ctx context.Context) (time.Time, error) {
 		return time.Time{}, err
 	}
 	var answer struct {
-		At *jsonx.Millis `json:"nextDueAt"` // a workspace's own app may answer with a fraction
+		At *int64 `json:"nextDueAt" jsonx:"truncate"` // a workspace's own app may answer with a fraction
 	}
 	if err := jsonx.Unmarshal(out, &answer); err != nil {
 		return time.Time{}, fmt.Errorf("the answer of %s next-due: %w", strings.Join(s.Command, " "), err)
 	}
-	return when.Loaded((*int64)(answer.At)), nil
+	return when.Loaded(answer.At), nil
 }
 
 func isDue(next time.Time) bool { return !next.IsZero() && !next.After(time.Now()) }

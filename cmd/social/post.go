@@ -31,15 +31,15 @@ type post struct {
 	MediaBy string `json:"mediaBy,omitempty"`
 	// Status is draft, scheduled, publishing, published or failed.
 	Status          string `json:"status"`
-	CreatedAt       int64  `json:"createdAt"`
+	CreatedAt       int64  `json:"createdAt" jsonx:"truncate"`
 	CreatedBy       string `json:"createdBy"`
-	UpdatedAt       int64  `json:"updatedAt"`
-	ScheduledAt     int64  `json:"scheduledAt,omitempty"`
+	UpdatedAt       int64  `json:"updatedAt" jsonx:"truncate"`
+	ScheduledAt     int64  `json:"scheduledAt,omitempty" jsonx:"truncate"`
 	OwnerAgent      string `json:"ownerAgent,omitempty"`
 	CalendarEventID string `json:"calendarEventId,omitempty"`
-	PublishedAt     int64  `json:"publishedAt,omitempty"`
+	PublishedAt     int64  `json:"publishedAt,omitempty" jsonx:"truncate"`
 	ResponseStatus  int    `json:"publishResponseStatus,omitempty"`
-	FailedAt        int64  `json:"failedAt,omitempty"`
+	FailedAt        int64  `json:"failedAt,omitempty" jsonx:"truncate"`
 	LastError       string `json:"lastError,omitempty"`
 	// Unclear means that an attempt may have gone out.
 	Unclear bool         `json:"outcomeUnclear,omitempty"`
@@ -182,7 +182,7 @@ func logActivity(c *gate.Call, p post, what string, scheduled bool) {
 	e := activity.Entry{App: "social", Kind: "post." + what, Text: fmt.Sprintf("%s post %s: %s", p.Platform, what, records.Excerpt(text.Line(cmp.Or(p.LastError, p.Text)), 140)), Meta: struct {
 		PostID          string `json:"postId"`
 		Platform        string `json:"platform"`
-		ScheduledAt     int64  `json:"scheduledAt,omitempty"`
+		ScheduledAt     int64  `json:"scheduledAt,omitempty" jsonx:"truncate"`
 		OwnerAgent      string `json:"ownerAgent,omitempty"`
 		CalendarEventID string `json:"calendarEventId,omitempty"`
 		Scheduled       bool   `json:"scheduled"`

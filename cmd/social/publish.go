@@ -27,7 +27,7 @@ import (
 
 // An attempt is one line of history.
 type attempt struct {
-	TS             int64        `json:"ts"`
+	TS             int64        `json:"ts" jsonx:"truncate"`
 	PostID         string       `json:"postId"`
 	Platform       string       `json:"platform"`
 	Status         string       `json:"status"`

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,10 +31,31 @@ func sections(path, root string) (names []string, contents map[string]string) {
 }
 
 func TestStoredDataOpens(t *testing.T) {
+	opens(t, func(name, content string) string { return content })
+}
+
+// Termlings 0.3.19 stores any number that it is given as a time.
+func TestStoredTimesMayHaveFractions(t *testing.T) {
+	millis := regexp.MustCompile(`(": ?[1-4]\d{12})([,}\n])`)
+	changed := 0
+	opens(t, func(name, content string) string {
+		if !strings.Contains(name, ".termlings/") {
+			return content
+		}
+		changed += len(millis.FindAllString(content, -1))
+		return millis.ReplaceAllString(content, "${1}.25$2")
+	})
+	if changed < 100 {
+		t.Errorf("only %d times got a fraction", changed)
+	}
+}
+
+// opens checks each release's answers on its files, as alter changes them.
+func opens(t *testing.T, alter func(name, content string) string) {
 	for _, path := range releases(t, "stored.txt") {
 		p := newProject(t)
 		p.ServeModel()
-		restore(p, path)
+		restore(p, path, alter)
 		calls, answers := sections(filepath.Join(filepath.Dir(path), "answers.txt"), p.Root)
 		for _, call := range calls {
 			var complaint bytes.Buffer
@@ -52,7 +74,7 @@ func TestStoredDataOpens(t *testing.T) {
 	}
 }
 
-func restore(p *scratch.Project, path string) {
+func restore(p *scratch.Project, path string, alter func(name, content string) string) {
 	scratch.Check(os.RemoveAll(filepath.Join(p.Dir, ".termlings")))
 	// The folder of a project's sessions is named after its path.
 	p.Run("termlings", "console", "-session", "first", "-p", "hello")
@@ -60,7 +82,7 @@ func restore(p *scratch.Project, path string) {
 	scratch.Check(os.RemoveAll(first))
 	names, contents := sections(path, p.Root)
 	for _, name := range names {
-		p.Write("../"+strings.Replace(name, "@SHELF@", filepath.Base(filepath.Dir(first)), 1), contents[name])
+		p.Write("../"+strings.Replace(name, "@SHELF@", filepath.Base(filepath.Dir(first)), 1), alter(name, contents[name]))
 	}
 }
 
@@ -110,6 +132,11 @@ func lostFrom(want, got any, at string) string {
 			if lost := lostFrom(want[i], list[i], fmt.Sprint(at, ".", i)); lost != "" {
 				return lost
 			}
+		}
+	case float64:
+		// What a command passes on unread keeps the fraction that a test gave a time.
+		if number, isNumber := got.(float64); !isNumber || number != want && (want < 1e12 || number != want+0.25) {
+			return fmt.Sprintf("%s is %v, not %v", at, got, want)
 		}
 	default:
 		if want != got {

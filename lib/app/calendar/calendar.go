@@ -33,17 +33,17 @@ type Event struct {
 	Description    string   `json:"description"`
 	AssignedAgents []string `json:"assignedAgents"`
 	// StartTime and EndTime are those of the first occurrence.
-	StartTime  int64  `json:"startTime"`
-	EndTime    int64  `json:"endTime"`
+	StartTime  int64  `json:"startTime" jsonx:"truncate"`
+	EndTime    int64  `json:"endTime" jsonx:"truncate"`
 	Recurrence string `json:"recurrence"`
 	// Timezone is whose wall clock the repeats keep. Empty is the local one.
 	Timezone         string       `json:"timezone,omitempty"`
 	Enabled          bool         `json:"enabled"`
-	CreatedAt        int64        `json:"createdAt"`
+	CreatedAt        int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy        string       `json:"createdBy"`
-	UpdatedAt        int64        `json:"updatedAt"`
-	NextNotification *int64       `json:"nextNotification"`
-	LastNotification int64        `json:"lastNotification,omitempty"`
+	UpdatedAt        int64        `json:"updatedAt" jsonx:"truncate"`
+	NextNotification *int64       `json:"nextNotification" jsonx:"truncate"`
+	LastNotification int64        `json:"lastNotification,omitempty" jsonx:"truncate"`
 	Unknown          jsonx.Object `json:",unknown"`
 }
 

@@ -34,9 +34,9 @@ type job struct {
 	Model       string  `json:"model"`
 	Status      string  `json:"status"`
 	Prompt      string  `json:"prompt"`
-	CreatedAt   int64   `json:"createdAt"`
+	CreatedAt   int64   `json:"createdAt" jsonx:"truncate"`
 	CreatedBy   string  `json:"createdBy,omitempty"`
-	UpdatedAt   int64   `json:"updatedAt"`
+	UpdatedAt   int64   `json:"updatedAt" jsonx:"truncate"`
 	SourceImage *file   `json:"sourceImage,omitempty"`
 	Out         string  `json:"requestedOutputPath,omitempty"`
 	Options     options `json:"options,omitzero"`

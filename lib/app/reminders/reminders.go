@@ -32,13 +32,13 @@ type Schedule struct {
 	TargetDNA  string `json:"targetDna,omitempty"`
 	Text       string `json:"text"`
 	when.Rule
-	NextRunAt *int64 `json:"nextRunAt"`
-	LastRunAt int64  `json:"lastRunAt,omitempty"`
+	NextRunAt *int64 `json:"nextRunAt" jsonx:"truncate"`
+	LastRunAt int64  `json:"lastRunAt,omitempty" jsonx:"truncate"`
 	// Enabled counts as true when it is missing.
 	Enabled   *bool        `json:"enabled,omitempty"`
-	CreatedAt int64        `json:"createdAt"`
+	CreatedAt int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy string       `json:"createdBy"`
-	UpdatedAt int64        `json:"updatedAt"`
+	UpdatedAt int64        `json:"updatedAt" jsonx:"truncate"`
 	Unknown   jsonx.Object `json:",unknown"`
 }
 

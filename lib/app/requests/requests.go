@@ -36,7 +36,7 @@ const (
 // A Request is one file of store/requests.
 type Request struct {
 	ID     string `json:"id"`
-	TS     int64  `json:"ts"`
+	TS     int64  `json:"ts" jsonx:"truncate"`
 	Type   string `json:"type"`
 	Status string `json:"status"`
 	mail.Sender
@@ -46,7 +46,7 @@ type Request struct {
 	EnvScope   string   `json:"envScope,omitempty"`
 	Question   string   `json:"question,omitempty"`
 	Options    []string `json:"options,omitempty"`
-	ResolvedAt int64    `json:"resolvedAt,omitempty"`
+	ResolvedAt int64    `json:"resolvedAt,omitempty" jsonx:"truncate"`
 	// Response is yes, no or an option. A request for a variable has none.
 	Response string `json:"response,omitempty"`
 	// Note is what the operator added to the answer or dismissal.

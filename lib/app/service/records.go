@@ -20,8 +20,8 @@ type Record struct {
 	AccountID       string       `json:"accountId,omitempty"`
 	Status          string       `json:"status"`
 	EffectiveStatus string       `json:"effectiveStatus,omitempty"`
-	CreatedAt       int64        `json:"createdAt"`
-	UpdatedAt       int64        `json:"updatedAt"`
+	CreatedAt       int64        `json:"createdAt" jsonx:"truncate"`
+	UpdatedAt       int64        `json:"updatedAt" jsonx:"truncate"`
 	Unknown         jsonx.Object `json:",unknown"`
 }
 
@@ -92,7 +92,7 @@ type Account struct {
 	Provider   string       `json:"provider"`
 	Name       string       `json:"name"`
 	Status     string       `json:"status"`
-	LastSyncAt int64        `json:"lastSyncAt,omitempty"`
+	LastSyncAt int64        `json:"lastSyncAt,omitempty" jsonx:"truncate"`
 	Unknown    jsonx.Object `json:",unknown"`
 }
 

@@ -32,7 +32,7 @@ type Header struct {
 	Subject
 	Window string `json:"window"`
 	Days
-	GeneratedAt int64 `json:"generatedAt"`
+	GeneratedAt int64 `json:"generatedAt" jsonx:"truncate"`
 	// Warnings are reasons to doubt the figures. Every reader is told them.
 	Warnings []string     `json:"warnings,omitempty"`
 	Unknown  jsonx.Object `json:",unknown"`
@@ -65,7 +65,7 @@ func (h Header) warn() {
 // An Excerpt is embedded in the JSON of a part of a report.
 type Excerpt struct {
 	Window      window   `json:"window"`
-	GeneratedAt int64    `json:"generatedAt"`
+	GeneratedAt int64    `json:"generatedAt" jsonx:"truncate"`
 	Warnings    []string `json:"warnings,omitempty"`
 }
 
@@ -133,7 +133,7 @@ func noteIfStale(syncedAt int64, command string) {
 
 // A Snapshot is embedded in one window's totals.
 type Snapshot struct {
-	TS       int64  `json:"ts"`
+	TS       int64  `json:"ts" jsonx:"truncate"`
 	Window   string `json:"window"`
 	Currency string `json:"currency"`
 }

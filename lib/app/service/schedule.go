@@ -28,15 +28,15 @@ type job struct {
 	Provider string `json:"provider,omitempty"`
 	Last     string `json:"last,omitempty"`
 	when.Rule
-	NextRunAt     *int64 `json:"nextRunAt"`
-	LastRunAt     int64  `json:"lastRunAt,omitempty"`
-	LastSuccessAt int64  `json:"lastSuccessAt,omitempty"`
+	NextRunAt     *int64 `json:"nextRunAt" jsonx:"truncate"`
+	LastRunAt     int64  `json:"lastRunAt,omitempty" jsonx:"truncate"`
+	LastSuccessAt int64  `json:"lastSuccessAt,omitempty" jsonx:"truncate"`
 	LastError     string `json:"lastError,omitempty"`
 	// Enabled counts as true when it is missing.
 	Enabled   *bool        `json:"enabled,omitempty"`
-	CreatedAt int64        `json:"createdAt"`
+	CreatedAt int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy string       `json:"createdBy"`
-	UpdatedAt int64        `json:"updatedAt"`
+	UpdatedAt int64        `json:"updatedAt" jsonx:"truncate"`
 	Unknown   jsonx.Object `json:",unknown"`
 }
 

@@ -24,10 +24,10 @@ type reminders struct {
 
 // A reminder says what has been sent about one due date.
 type reminder struct {
-	DueDate        int64        `json:"dueDate"`
-	UpcomingSentAt int64        `json:"upcomingSentAt,omitempty"`
-	DueSentAt      int64        `json:"dueSentAt,omitempty"`
-	OverdueSentAt  int64        `json:"overdueSentAt,omitempty"`
+	DueDate        int64        `json:"dueDate" jsonx:"truncate"`
+	UpcomingSentAt int64        `json:"upcomingSentAt,omitempty" jsonx:"truncate"`
+	DueSentAt      int64        `json:"dueSentAt,omitempty" jsonx:"truncate"`
+	OverdueSentAt  int64        `json:"overdueSentAt,omitempty" jsonx:"truncate"`
 	Unknown        jsonx.Object `json:",unknown"`
 }
 

@@ -39,16 +39,16 @@ type Task struct {
 	Description   string `json:"description"`
 	Status        string `json:"status"`
 	Priority      string `json:"priority"`
-	CreatedAt     int64  `json:"createdAt"`
+	CreatedAt     int64  `json:"createdAt" jsonx:"truncate"`
 	CreatedBy     string `json:"createdBy,omitempty"`
 	CreatedByName string `json:"createdByName,omitempty"`
-	UpdatedAt     int64  `json:"updatedAt"`
+	UpdatedAt     int64  `json:"updatedAt" jsonx:"truncate"`
 	Version       int    `json:"version"`
 	Notes         []Note `json:"notes"`
 	// AssignedTo is a [Handle].
 	AssignedTo string `json:"assignedTo,omitempty"`
-	AssignedAt int64  `json:"assignedAt,omitempty"`
-	DueDate    int64  `json:"dueDate,omitempty"`
+	AssignedAt int64  `json:"assignedAt,omitempty" jsonx:"truncate"`
+	DueDate    int64  `json:"dueDate,omitempty" jsonx:"truncate"`
 	// BlockedOn is the reason given with the status blocked.
 	BlockedOn string `json:"blockedOn,omitempty"`
 	// BlockedBy is the ids of the tasks that must be completed first.
@@ -61,7 +61,7 @@ type Note struct {
 	By      string       `json:"by"`
 	ByName  string       `json:"byName"`
 	Text    string       `json:"text"`
-	At      int64        `json:"at"`
+	At      int64        `json:"at" jsonx:"truncate"`
 	Unknown jsonx.Object `json:",unknown"`
 }
 

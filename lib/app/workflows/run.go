@@ -31,9 +31,9 @@ type Run struct {
 	Owner           string       `json:"workflowOwner,omitempty"`
 	Agent           string       `json:"agent"`
 	Status          string       `json:"status"`
-	StartedAt       int64        `json:"startedAt"`
-	UpdatedAt       int64        `json:"updatedAt"`
-	CompletedAt     int64        `json:"completedAt,omitempty"`
+	StartedAt       int64        `json:"startedAt" jsonx:"truncate"`
+	UpdatedAt       int64        `json:"updatedAt" jsonx:"truncate"`
+	CompletedAt     int64        `json:"completedAt,omitempty" jsonx:"truncate"`
 	CompletedBy     string       `json:"completedBy,omitempty"`
 	CompletedByName string       `json:"completedByName,omitempty"`
 	Version         int          `json:"version"`
@@ -46,7 +46,7 @@ type RunStep struct {
 	ID         string       `json:"id"`
 	Text       string       `json:"text"`
 	Done       bool         `json:"done"`
-	DoneAt     int64        `json:"doneAt,omitempty"`
+	DoneAt     int64        `json:"doneAt,omitempty" jsonx:"truncate"`
 	DoneBy     string       `json:"doneBy,omitempty"`
 	DoneByName string       `json:"doneByName,omitempty"`
 	Unknown    jsonx.Object `json:",unknown"`

@@ -84,10 +84,10 @@ type Definition struct {
 	Title         string       `json:"title"`
 	Scope         string       `json:"scope"`
 	Owner         string       `json:"owner,omitempty"`
-	CreatedAt     int64        `json:"createdAt"`
+	CreatedAt     int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy     string       `json:"createdBy,omitempty"`
 	CreatedByName string       `json:"createdByName,omitempty"`
-	UpdatedAt     int64        `json:"updatedAt"`
+	UpdatedAt     int64        `json:"updatedAt" jsonx:"truncate"`
 	Version       int          `json:"version"`
 	Steps         []Step       `json:"steps"`
 	Unknown       jsonx.Object `json:",unknown"`

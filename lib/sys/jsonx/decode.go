@@ -54,6 +54,8 @@ type decoder struct {
 	at   int
 	key  []byte // the member being read, for errors
 
+	truncate bool // the field being read drops a fraction
+
 	depth, tooDeepAt int
 	room             int // that the elements so far take
 }
@@ -224,12 +226,12 @@ func (d *decoder) number(v reflect.Value) error {
 		d.at = start
 		return d.mismatch("a number within range")
 	case v.CanInt():
-		if n, err := strconv.ParseInt(asInteger(literal), 10, v.Type().Bits()); err == nil {
+		if n, err := strconv.ParseInt(d.asInteger(literal), 10, v.Type().Bits()); err == nil {
 			v.SetInt(n)
 			return nil
 		}
 	case v.CanUint():
-		if n, err := strconv.ParseUint(asInteger(literal), 10, v.Type().Bits()); err == nil {
+		if n, err := strconv.ParseUint(d.asInteger(literal), 10, v.Type().Bits()); err == nil {
 			v.SetUint(n)
 			return nil
 		}
@@ -240,14 +242,14 @@ func (d *decoder) number(v reflect.Value) error {
 	return d.mismatch("a whole number within range")
 }
 
-// asInteger rewrites 1.0 and 1e3 as 1 and 1000. It leaves a fraction as it is,
-// and a number so large that a float64 may have rounded it.
-func asInteger(literal string) string {
+// asInteger rewrites 1.0 and 1e3 as 1 and 1000. It leaves as it is a fraction
+// that the field does not drop, and a number that a float64 may have rounded.
+func (d *decoder) asInteger(literal string) string {
 	if !strings.ContainsAny(literal, ".eE") {
 		return literal
 	}
 	f, err := strconv.ParseFloat(literal, 64)
-	if err != nil || f != math.Trunc(f) || math.Abs(f) >= 1<<53 {
+	if err != nil || f != math.Trunc(f) && !d.truncate || math.Abs(f) >= 1<<53 {
 		return literal
 	}
 	return strconv.FormatInt(int64(f), 10)
@@ -307,6 +309,7 @@ func (d *decoder) member(v reflect.Value, fields *layout) error {
 		return cmp.Or(err, d.reserve(memberSize+element.Type().Size()))
 	case reflect.Struct:
 		if f := fields.find(d.key); f != nil {
+			d.truncate = f.truncate
 			return d.value(v.FieldByIndex(f.index))
 		}
 		if fields.unknown == nil {

@@ -10,6 +10,8 @@
 //   - A nil slice or map is written as an empty one, never as null.
 //   - Reading a null leaves a field as it is, and reading a list replaces all of it.
 //   - An integer field takes a whole number that is written as 1.0 or 1e3.
+//     With the tag `jsonx:"truncate"` it also takes a fraction, and drops it.
+//     Every time and amount that Termlings 0.3.19 stored needs that tag.
 //   - A lone surrogate escape survives a read and a write.
 //   - <, > and & are written as they are, and C1 controls are escaped.
 //   - An error gives its line.
@@ -17,9 +19,7 @@ package jsonx
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -77,17 +77,3 @@ func (o Object) MarshalJSON() ([]byte, error) { return Marshal(o) }
 
 // UnmarshalJSON lets encoding/json read an Object too.
 func (o *Object) UnmarshalJSON(data []byte) error { return Unmarshal(data, o) }
-
-// Millis is a time in milliseconds since the Unix epoch, for a field in which
-// another program may have written a fraction. Reading drops the fraction.
-type Millis int64
-
-// UnmarshalJSON takes any number within the range of an int64.
-func (m *Millis) UnmarshalJSON(data []byte) error {
-	var ms float64
-	if json.Unmarshal(data, &ms) != nil || math.Abs(ms) >= math.MaxInt64 {
-		return errors.New("expected a time in milliseconds")
-	}
-	*m = Millis(ms)
-	return nil
-}

@@ -33,6 +33,7 @@ type field struct {
 	key                 string
 	index               []int
 	omitEmpty, omitZero bool
+	truncate            bool // a fraction is dropped, not refused
 	ambiguous           bool // another field at the same depth has this key
 }
 
@@ -112,7 +113,8 @@ func (l *layout) add(t reflect.Type, parent []int) {
 			if key == "" {
 				key = f.Name
 			}
-			l.put(field{key: key, index: index, omitEmpty: slices.Contains(options, "omitempty"), omitZero: slices.Contains(options, "omitzero")})
+			l.put(field{key: key, index: index, omitEmpty: slices.Contains(options, "omitempty"), omitZero: slices.Contains(options, "omitzero"),
+				truncate: f.Tag.Get("jsonx") == "truncate"})
 		}
 	}
 }

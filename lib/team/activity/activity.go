@@ -14,7 +14,7 @@ import (
 
 // An Entry is one line of the feed.
 type Entry struct {
-	TS   int64  `json:"ts"`
+	TS   int64  `json:"ts" jsonx:"truncate"`
 	App  string `json:"app"`
 	Kind string `json:"kind"`
 	Text string `json:"text"`

@@ -42,14 +42,14 @@ type Record struct {
 	HadTurn      bool         `json:"hadTurn,omitempty"`
 	Socket       string       `json:"socket"`
 	RuntimePID   int          `json:"runtimePid"`
-	StartedAt    int64        `json:"startedAt"`
+	StartedAt    int64        `json:"startedAt" jsonx:"truncate"`
 	End          *End         `json:"end,omitempty"`
 	Unknown      jsonx.Object `json:",unknown"`
 }
 
 // An End says how a launch ended.
 type End struct {
-	At      int64  `json:"at"`
+	At      int64  `json:"at" jsonx:"truncate"`
 	Status  int    `json:"status"`
 	Stopped bool   `json:"stopped"` // on request
 	Screen  string `json:"screen"`

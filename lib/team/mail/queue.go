@@ -22,7 +22,7 @@ type Item struct {
 	ID string `json:"id"`
 	Sender
 	Text    string       `json:"text"`
-	TS      int64        `json:"ts"`
+	TS      int64        `json:"ts" jsonx:"truncate"`
 	Channel string       `json:"channel,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`
 }

@@ -54,7 +54,7 @@ func (s Sender) Is(agent roster.Member) bool {
 // A Message is one record of history.
 type Message struct {
 	ID   string `json:"id"`
-	TS   int64  `json:"ts"`
+	TS   int64  `json:"ts" jsonx:"truncate"`
 	Kind string `json:"kind"` // dm, chat or system
 	Sender
 	Target     string       `json:"target,omitempty"`

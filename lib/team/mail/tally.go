@@ -13,14 +13,14 @@ type Tally struct {
 	Name   string `json:"name,omitempty"`
 	Target string `json:"target,omitempty"`
 	Count  int    `json:"count"`
-	LastTS int64  `json:"lastTs"`
+	LastTS int64  `json:"lastTs" jsonx:"truncate"`
 }
 
 // A partialCount covers the first Offset bytes of a thread's file.
 type partialCount struct {
 	Offset int64 `json:"offset"`
 	Count  int   `json:"count"`
-	LastTS int64 `json:"lastTs"`
+	LastTS int64 `json:"lastTs" jsonx:"truncate"`
 }
 
 // Tallies counts the messages of every thread. It keeps a cache, so it reads

@@ -40,8 +40,8 @@ type Session struct {
 	ID          string `json:"sessionId"`
 	Name        string `json:"name"`
 	DNA         string `json:"dna"`
-	JoinedAt    int64  `json:"joinedAt"`
-	LastSeenAt  int64  `json:"lastSeenAt"`
+	JoinedAt    int64  `json:"joinedAt" jsonx:"truncate"`
+	LastSeenAt  int64  `json:"lastSeenAt" jsonx:"truncate"`
 	Runtime     string `json:"runtime,omitempty"`
 	LauncherPID int    `json:"launcherPid,omitempty"`
 	RuntimePID  int    `json:"runtimePid,omitempty"`
@@ -50,7 +50,7 @@ type Session struct {
 	Slug  string `json:"slug,omitempty"`
 	State State  `json:"state,omitempty"`
 	Why   string `json:"why,omitempty"`
-	Since int64  `json:"since,omitempty"`
+	Since int64  `json:"since,omitempty" jsonx:"truncate"`
 	// Held says why mail is not being handed over.
 	Held string `json:"held,omitempty"`
 }
@@ -81,7 +81,7 @@ func Withdraw(ws workspace.Dir, session string) {
 type typingFlag struct {
 	Typing    bool   `json:"typing"`
 	Source    string `json:"source"`
-	UpdatedAt int64  `json:"updatedAt"`
+	UpdatedAt int64  `json:"updatedAt" jsonx:"truncate"`
 }
 
 func typingPath(ws workspace.Dir, session string) (string, error) {

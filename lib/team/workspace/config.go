@@ -21,8 +21,8 @@ const formatVersion = 1
 type Config struct {
 	Version     int          `json:"version"`
 	ProjectName string       `json:"projectName"`
-	CreatedAt   int64        `json:"createdAt"`
-	UpdatedAt   int64        `json:"updatedAt"`
+	CreatedAt   int64        `json:"createdAt" jsonx:"truncate"`
+	UpdatedAt   int64        `json:"updatedAt" jsonx:"truncate"`
 	Settings    Settings     `json:"settings,omitzero"`
 	Apps        AppSwitches  `json:"apps,omitzero"`
 	Unknown     jsonx.Object `json:",unknown"`

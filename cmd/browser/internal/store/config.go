@@ -33,8 +33,8 @@ type Config struct {
 	BinaryPath       string       `json:"binaryPath"`
 	AutoStart        bool         `json:"autoStart"`
 	ProfilePath      string       `json:"profilePath"`
-	Timeout          int64        `json:"timeout"`
-	StartupTimeoutMS int64        `json:"startupTimeoutMs"`
+	Timeout          int64        `json:"timeout" jsonx:"truncate"`
+	StartupTimeoutMS int64        `json:"startupTimeoutMs" jsonx:"truncate"`
 	Unknown          jsonx.Object `json:",unknown"`
 }
 
@@ -78,8 +78,8 @@ type Profile struct {
 	Name        string       `json:"name"`
 	Location    string       `json:"location"`
 	ProjectName string       `json:"projectName"`
-	CreatedAt   int64        `json:"createdAt"`
-	LastUsed    int64        `json:"lastUsed,omitempty"`
+	CreatedAt   int64        `json:"createdAt" jsonx:"truncate"`
+	LastUsed    int64        `json:"lastUsed,omitempty" jsonx:"truncate"`
 	Unknown     jsonx.Object `json:",unknown"`
 }
 

@@ -32,10 +32,10 @@ type Invite struct {
 	TargetDNA  string `json:"targetAgentDna"`
 	Note       string `json:"note,omitempty"`
 	Status     string `json:"status"`
-	CreatedAt  int64  `json:"createdAt"`
-	UpdatedAt  int64  `json:"updatedAt"`
-	AcceptedAt int64  `json:"acceptedAt,omitempty"`
-	LeftAt     int64  `json:"leftAt,omitempty"`
+	CreatedAt  int64  `json:"createdAt" jsonx:"truncate"`
+	UpdatedAt  int64  `json:"updatedAt" jsonx:"truncate"`
+	AcceptedAt int64  `json:"acceptedAt,omitempty" jsonx:"truncate"`
+	LeftAt     int64  `json:"leftAt,omitempty" jsonx:"truncate"`
 
 	OwnerSession string       `json:"ownerSessionId,omitempty"`
 	OwnerSlug    string       `json:"ownerAgentSlug,omitempty"`

@@ -26,7 +26,7 @@ type Pattern struct {
 // Steps are what running a pattern does.
 type Steps struct {
 	Navigate string           `json:"navigate"`
-	WaitMS   int64            `json:"wait_ms"`
+	WaitMS   int64            `json:"wait_ms" jsonx:"truncate"`
 	Snapshot *SnapshotOptions `json:"snapshot_options,omitempty"`
 	Filters  []Filter         `json:"filters"`
 	Unknown  jsonx.Object     `json:",unknown"`

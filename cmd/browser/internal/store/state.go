@@ -16,7 +16,7 @@ type Process struct {
 	PID         int    `json:"pid"`  // of the holder
 	Port        int    `json:"port"` // always 0
 	Status      string `json:"status"`
-	StartedAt   int64  `json:"startedAt"`
+	StartedAt   int64  `json:"startedAt" jsonx:"truncate"`
 	Shared      bool   `json:"sharedForDocker"`
 	ProfilePath string `json:"profilePath"`
 	Mode        string `json:"mode"`
@@ -67,7 +67,7 @@ func (a Actor) Address() string {
 // An Owner says which tab is somebody's own.
 type Owner struct {
 	TabID     string `json:"tabId"`
-	UpdatedAt int64  `json:"updatedAt"`
+	UpdatedAt int64  `json:"updatedAt" jsonx:"truncate"`
 	Actor
 }
 
@@ -79,12 +79,12 @@ type Presence struct {
 	URL          string       `json:"url,omitempty"`
 	Status       string       `json:"status"` // active, idle or closed
 	Active       bool         `json:"active"`
-	StartedAt    int64        `json:"startedAt"`
-	LastSeenAt   int64        `json:"lastSeenAt"`
+	StartedAt    int64        `json:"startedAt" jsonx:"truncate"`
+	LastSeenAt   int64        `json:"lastSeenAt" jsonx:"truncate"`
 	LastAction   string       `json:"lastAction"`
-	LastActionAt int64        `json:"lastActionAt"`
-	IdleAt       int64        `json:"idleAt,omitempty"`
-	EndedAt      int64        `json:"endedAt,omitempty"`
+	LastActionAt int64        `json:"lastActionAt" jsonx:"truncate"`
+	IdleAt       int64        `json:"idleAt,omitempty" jsonx:"truncate"`
+	EndedAt      int64        `json:"endedAt,omitempty" jsonx:"truncate"`
 	EndReason    string       `json:"endReason,omitempty"`
 	Unknown      jsonx.Object `json:",unknown"`
 }
@@ -147,7 +147,7 @@ func Sweep(ws workspace.Dir) {
 
 // An Event is a line of history.
 type Event struct {
-	TS int64 `json:"ts"`
+	TS int64 `json:"ts" jsonx:"truncate"`
 	Actor
 	Command string   `json:"command"`
 	Args    []string `json:"args"`
