@@ -205,3 +205,44 @@ at_once() {
 	done
 	for runner in $runners; do wait "$runner"; done
 }
+
+# repository SLUG... commits the project on main, with those agents in it.
+repository() {
+	needs git
+	for slug; do agent "$slug"; done
+	lines /store/ /worktrees/ .env '.*.lock*' >.termlings/.gitignore
+	git init -q .
+	git symbolic-ref HEAD refs/heads/main
+	lines /out /err '/*.log*' >>.git/info/exclude
+	git add -A
+	git commit -qm first
+}
+
+# cloned SLUG... gives each agent its checkout.
+cloned() { for slug; do termlings spawn --quiet --agent "$slug" -- true; done; }
+
+# within SLUG SCRIPT runs a shell script as the agent, in its checkout and sandbox.
+within() { termlings checkout shell "$1" -- sh -ec "$2"; }
+
+# commits SLUG FILE [TEXT] has the agent commit a file, with its name as the subject.
+commits() { within "$1" "mkdir -p $(dirname "$2"); echo '${3:-$2}' >$2; git add -f $2; git commit -qm $2"; }
+
+# land_settings JSON replaces settings.land.
+land_settings() { echo "{\"settings\": {\"land\": $1}}" >.termlings/workspace.json; }
+
+# checkout_of SLUG FIELD prints a field of the agent's row in checkout list.
+checkout_of() {
+	termlings checkout list --json >"$SCRATCH/checkouts"
+	row=0
+	while [ "$(jget "$row.agent" "$SCRATCH/checkouts")" != "$1" ]; do
+		row=$((row + 1))
+		[ "$row" -lt 20 ] || fail "$1 has no checkout"
+	done
+	jget "$row.$2" "$SCRATCH/checkouts"
+}
+
+# landing_is ID STATE succeeds if the landing is in that state.
+landing_is() { [ "$(termlings land show "$1" --json | jget state)" = "$2" ]; }
+
+# queue_is_empty succeeds once every landing is over.
+queue_is_empty() { [ -z "$(ls .termlings/store/landings/open)" ]; }

@@ -25,7 +25,7 @@ has 'Find users.' context
 has 'Your manager is agent:boss.' context
 lacks 'termlings spawn' context
 termlings render-context growth --json >out
-same "$(jget 'sections.*.id' out | tr '\n' ' ')" 'identity soul rules messaging task crm goal '
+same "$(jget 'sections.*.id' out | tr '\n' ' ')" 'identity soul rules messaging task crm checkout goal '
 
 begin 'it is the same through a pipe, and in any session'
 termlings resolve-apps growth --explain >resolved

@@ -15,7 +15,7 @@ termlings init --template personal-assistant >/dev/null 2>&1
 agent ada 'apps: memory'
 agent bob
 agent boss 'manage_agents: true' 'apps: memory'
-echo '{"runtimes": {"puppet": {"default": {"command": "puppet"}, "auto": {"command": "puppet --yolo"}}}}' >.termlings/spawn.json
+echo '{"checkout": "shared", "runtimes": {"puppet": {"default": {"command": "puppet"}, "auto": {"command": "puppet --yolo"}}}}' >.termlings/spawn.json
 mkdir -p .termlings/store/crm "$OUTSIDE" sub
 echo classified | tee .termlings/store/crm/record "$OUTSIDE/file" >/dev/null
 printf 'STRIPE_API_KEY=classified\nSHARED=for-agents\n' >.termlings/.env

@@ -50,7 +50,7 @@ func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob,
 		j.apps = slices.DeleteFunc(j.apps, func(id string) bool { return !slices.Contains(wanted, id) })
 	}
 	if s.Settings.SystemContext != "none" {
-		j.context, err = prompt.Render(ws, j.member, j.apps)
+		j.context, err = prompt.Render(ws, j.member, j.apps, nil)
 	}
 	env, envErr := ws.Environ()
 	if err = cmp.Or(err, envErr); err == nil {

@@ -11,6 +11,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/checkout"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/prompt"
 )
@@ -52,7 +53,11 @@ func show(c *gate.Call, in input) error {
 	if wanted.Apps != nil {
 		enabled = narrow(set, wanted.Apps)
 	}
-	sections, err := prompt.Sections(c.WS, agent, enabled)
+	own, err := checkout.InUse(c.WS, agent.Slug)
+	if err != nil {
+		return err
+	}
+	sections, err := prompt.Sections(c.WS, agent, enabled, own)
 	if err != nil {
 		return err
 	}

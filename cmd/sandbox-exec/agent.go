@@ -1,18 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/ids"
+	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/checkout"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/workspace"
 )
 
@@ -22,8 +26,12 @@ type agentWall struct {
 	caller roster.Caller
 	// calls is the folder of the socket, if no launcher serves the agent's calls.
 	calls string
+	// own is nil if the agent works in the project's directory.
+	own *checkout.Checkout
 }
 
+// openWall adds the agent's policy to options, and its checkout if they name no
+// work tree.
 func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 	ws, err := workspace.Find()
 	if err != nil {
@@ -36,18 +44,40 @@ func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := confine.Options(ws, agent, options.Dir)
+	w := &agentWall{ws: ws, caller: roster.Caller{Member: agent, Session: "tl-" + ids.Hex(8)}}
+	if options.Calls == "" {
+		if err := w.findCheckout(options); err != nil {
+			return nil, err
+		}
+	}
+	policy, err := confine.Options(ws, agent, options.Dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &agentWall{ws: ws, caller: roster.Caller{Member: agent, Session: "tl-" + ids.Hex(8)}}
-	*options = options.Plus(own)
+	*options = options.Plus(policy)
 	if options.Calls != "" {
 		return w, nil
 	}
 	w.calls = launcher.RuntimeDir(ws, w.caller.Session)
 	options.Calls = w.calls
 	return w, launcher.MakeRuntimeDir(w.calls)
+}
+
+func (w *agentWall) findCheckout(options *sandbox.Options) (err error) {
+	if options.Dir != "" {
+		if _, _, found := workspace.CheckoutAt(options.Dir); found {
+			w.own, err = checkout.Choose(w.ws, w.caller.Slug, spawnfile.Own)
+		}
+		return err
+	}
+	if w.own, err = checkout.InUse(w.ws, w.caller.Slug); err != nil || w.own == nil {
+		return err
+	}
+	options.Dir = w.own.Dir()
+	if w.own.Sandbox == "" || w.own.Sandbox == launcher.NoSandbox {
+		return w.own.Prepare(cmp.Or(options.Type, "auto"))
+	}
+	return w.own.Prepare(w.own.Sandbox)
 }
 
 // serve does a launcher's part, if there is none: it answers the agent's calls
@@ -62,14 +92,22 @@ func (w *agentWall) serve(policy *sandbox.Policy) error {
 		return err
 	}
 	go listener.Serve(confine.Server(w.ws, w.caller, policy).Serve)
-	env, err := w.ws.Environ()
-	env = w.caller.Environ(w.ws, env).With(gate.SocketVariable, socket)
+	env, err := checkout.Environ(w.ws, w.caller, w.own)
+	if err != nil {
+		return err
+	}
+	// git finds the tool that serves origin on PATH.
+	bin := filepath.Join(w.calls, "bin")
+	if err := libexec.LinkInto(bin); err != nil {
+		return err
+	}
+	env = env.With(gate.SocketVariable, socket).With("PATH", bin+":"+env.Get("PATH"))
 	os.Clearenv()
 	for _, variable := range env {
 		key, value, _ := strings.Cut(variable, "=")
 		os.Setenv(key, value)
 	}
-	return err
+	return nil
 }
 
 // tellOperator is for an agent's terminal, which nobody reads.

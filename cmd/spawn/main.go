@@ -16,7 +16,8 @@ type input struct {
 	Guided        bool     `cli:"guided" help:"first ask for a model or about a sign-in, if the team lacks one"`
 	Inline        bool     `cli:"inline" help:"run one agent in this terminal"`
 	Respawn       bool     `cli:"respawn" help:"restart, and resume the agent's conversation"`
-	Worktree      bool     `cli:"worktree" help:"give the agent a git worktree and branch of its own"`
+	Checkout      string   `cli:"checkout" choices:"own,shared" value:"KIND" help:"work in a clone of its own, or in the project's directory"`
+	Worktree      bool     `cli:"worktree" help:"the same as --checkout own"`
 	DryRun        bool     `cli:"dryRun" help:"print what would run, as JSON, and start nothing"`
 	Quiet         bool     `cli:"quiet" alias:"q" help:"print nothing on success"`
 	NoSandbox     bool     `cli:"noSandbox" help:"run on the host, unconfined"`

@@ -13,6 +13,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/spawnfile"
@@ -20,9 +21,12 @@ import (
 
 // requests turns the command line into one request for each agent.
 func requests(c *gate.Call, in input) ([]plan.Request, error) {
-	shared := plan.Request{Command: in.Command, Resume: in.Respawn, Worktree: in.Worktree, Sandbox: in.SandboxType, ByAgent: c.Caller.IsAgent()}
+	shared := plan.Request{Command: in.Command, Resume: in.Respawn, Checkout: in.Checkout, Sandbox: in.SandboxType, ByAgent: c.Caller.IsAgent()}
+	if in.Worktree {
+		shared.Checkout = spawnfile.Own
+	}
 	if in.NoSandbox {
-		shared.Sandbox = plan.NoSandbox
+		shared.Sandbox = launcher.NoSandbox
 	} else if in.SandboxType == "" && !c.Caller.IsAgent() {
 		shared.Sandbox = os.Getenv("TERMLINGS_SPAWN_SANDBOX")
 	}

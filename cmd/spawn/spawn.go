@@ -19,6 +19,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
+	"termlings/lib/team/spawnfile"
 )
 
 type result struct {
@@ -45,7 +46,7 @@ type dryRun struct {
 }
 
 func spawn(c *gate.Call, in input) error {
-	if c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || len(in.Command) > 0) {
+	if c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
 	}
 	requests, err := requests(c, in)
@@ -59,6 +60,9 @@ func spawn(c *gate.Call, in input) error {
 		if err := guide(c.WS); err != nil {
 			return err
 		}
+	}
+	if err := startTeam(c, in); err != nil {
+		return err
 	}
 	var plans []plan.Plan
 	var results []result
@@ -131,11 +135,7 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 	if err := confirmBypass(c, plans, in.AllowHostYolo); err != nil {
 		return err
 	}
-	for _, p := range plans {
-		if err := p.AddWorktree(); err != nil {
-			return err
-		}
-	}
+	noteUnseen(plans, c.Caller)
 	mail.Adopt(c.WS)
 	return nil
 }
@@ -176,6 +176,9 @@ func start(p plan.Plan, restart bool) (*frame.Conn, host.Started, error) {
 		if _, err := launcher.Stop(p.Workspace, p.Caller.Slug); err != nil {
 			return nil, host.Started{}, err
 		}
+	}
+	if err := prepareCheckout(p); err != nil {
+		return nil, host.Started{}, err
 	}
 	return host.Start(p)
 }

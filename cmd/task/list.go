@@ -9,6 +9,7 @@ import (
 	"termlings/lib/app/tasks"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/git"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/gate"
 )
@@ -144,6 +145,13 @@ func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
 	rows := [][]any{{"Status:", styled(t.Status)}, {"Priority:", t.Priority}, {"Assignee:", cmp.Or(t.AssignedTo, "-")}, {"Creator:", t.Creator()}}
 	if t.DueDate != 0 {
 		rows = append(rows, []any{"Due:", dueDate(t)})
+	}
+	if len(t.Commits) > 0 {
+		var commits []string
+		for _, id := range t.Commits {
+			commits = append(commits, git.Short(id))
+		}
+		rows = append(rows, []any{"Commits:", strings.Join(commits, " ")})
 	}
 	if t.BlockedOn != "" {
 		rows = append(rows, []any{"Blocked on:", t.BlockedOn})

@@ -120,7 +120,11 @@ func edit(c *gate.Call, in editInput) error {
 }
 
 func claim(c *gate.Call, in idInput) error {
-	return report(c, standing)(tasks.Claim(c.WS, c.Caller, in.ID))
+	t, err := tasks.Claim(c.WS, c.Caller, in.ID)
+	if err == nil {
+		err = bringCode(c, t)
+	}
+	return report(c, standing)(t, err)
 }
 
 func next(c *gate.Call, _ cli.None) error {
@@ -132,17 +136,32 @@ func next(c *gate.Call, _ cli.None) error {
 		diag.Notef("no task is ready to be claimed")
 		return c.Print(t, func() {})
 	}
+	if err := bringCode(c, t); err != nil {
+		return err
+	}
 	return c.Print(t, func() { describe(c, t, nil) })
 }
 
 type statusInput struct {
 	idInput
-	Status string `cli:"status,arg,required" choices:"open,claimed,in-progress,completed,blocked" help:"where it stands"`
-	Note   string `cli:"note,rest,text" help:"the result, or what blocks it"`
+	Status   string `cli:"status,arg,required" choices:"open,claimed,in-progress,completed,blocked" help:"where it stands"`
+	Note     string `cli:"note,rest,text" help:"the result, or what blocks it"`
+	Unlanded bool   `cli:"unlanded" help:"complete it although its agent has commits that have not landed"`
 }
 
 func status(c *gate.Call, in statusInput) error {
-	return report(c, standing)(tasks.SetStatus(c.WS, c.Caller, in.ID, in.Status, in.Note))
+	if in.Status == tasks.Completed {
+		caveat, err := checkLanded(c, in.ID, in.Unlanded)
+		if err != nil {
+			return err
+		}
+		in.Note = strings.TrimSpace(in.Note + "\n" + caveat)
+	}
+	t, err := tasks.SetStatus(c.WS, c.Caller, in.ID, in.Status, in.Note)
+	if err == nil && (t.Status == tasks.Claimed || t.Status == tasks.InProgress) {
+		err = bringCode(c, t)
+	}
+	return report(c, standing)(t, err)
 }
 
 type noteInput struct {

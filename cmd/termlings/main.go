@@ -36,7 +36,7 @@ func main() {
 		run("org-chart", args[1:])
 	default:
 		if word != "" && runtimes.For(word).Name == word {
-			run("spawn", append([]string{"--inline", "--"}, args...))
+			run("spawn", append([]string{"--inline", "--checkout=shared", "--"}, args...))
 		}
 		if word != "termlings" && !strings.ContainsRune(word, '/') {
 			err := syscall.Exec(libexec.Dir()+"/"+word, args, os.Environ())

@@ -67,6 +67,7 @@ try() {
 	*-browser.5:*:\{*) saved .termlings/browser/query-patterns/issues.json 'termlings browser patterns view issues' ;;
 	*-config.5:*:\{*) saved "$HOME/.config/termlings/config.json" 'WORK_KEY=made-up termlings console -model work -p hello' ;;
 	*-design.5:*:import*) saved .termlings/design/notice.design.tsx 'termlings design validate --strict notice' ;;
+	*-land.1:*:\{*) need unlanded && saved .termlings/workspace.json 'termlings land developer --dry-run --json | grep "make test"' ;;
 	*-mcp.5:*:\{*) saved "$HOME/.agents/mcp_servers.json" 'termlings mcp list files' ;;
 	*-session.5:*:\{*)
 		shell 'termlings console -session fix -p first'

@@ -88,7 +88,7 @@ pages() {
 	SITE=$url
 	trap finish_browsing EXIT
 }
-repository() {
+in_git() {
 	needs git
 	git init -q .
 	git add README.md
@@ -116,6 +116,15 @@ running() {
 	termlings presence wait "$1" --timeout 60 >/dev/null
 }
 
+# unlanded gives the developer a checkout with a commit in it.
+unlanded() {
+	need in_git
+	git add -A
+	git commit -qm project
+	cloned developer
+	commits developer feature
+}
+
 # fill PLACEHOLDER VALUE gives the example a real value.
 fill() {
 	case $example in *"$1"*) example=${example%%"$1"*}$2$(example=${example#*"$1"} && fill "$1" "$2" && printf %s "$example") ;; esac
@@ -132,7 +141,7 @@ prepare() {
 	fill MODEL large
 	fill COMMAND task
 	fill /srv/shop "$PWD"
-	case $example in *git\ *) need repository ;; esac
+	case $example in *git\ *) need in_git ;; esac
 	case $example in *console* | *spawn\ builtin* | *acp* | *termlings\ sessions* | *'"defaultModel"'* | *'"kind"'* | *termlings\ eval*) need model ;; esac
 	case $origin:$example in
 	*sandbox-exec* | *termlings\ doctor* | *-troubleshooting.7:* | context/managing:*spawn*) needs_sandbox auto ;;
@@ -145,6 +154,9 @@ prepare() {
 	'termlings mcp '*) need mcp_list ;;
 	'termlings sessions import '*) need old_sessions ;;
 	'termlings sessions export fix'*) need session_fix ;;
+	'termlings land '*ID\ *) need unlanded && land_settings '{"review": "owner"}' && fill ' ID' " $(termlings land developer --no-wait --json | jget id)" ;;
+	'termlings land --task'*) need task && need unlanded && land_settings '{}' && fill ' ID' " $task" && actor=developer ;;
+	'termlings land '* | 'termlings checkout '*) need unlanded ;;
 	'termlings activity '*) need task ;;
 	'termlings task '*) need task && fill ' ID' " $task" && fill OTHER "$other" ;;
 	'termlings calendar edit '*) fill ID "$(termlings calendar create pm Review +1h --for 1h --json | jget id)" ;;

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/app/landings"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
@@ -73,6 +74,9 @@ func settle(ws workspace.Dir, operator roster.Caller, id, status, note string, d
 		return Request{}, err
 	}
 	r.log(ws, operator, status, status, "detail")
+	if r.Landing != "" {
+		return r, landings.Start(ws)
+	}
 	mail.Tell(ws, operator, r.ReplyAddress(ws), r.message(ws))
 	return r, nil
 }
@@ -125,4 +129,21 @@ func pick(options []string, answer string) (string, error) {
 		return "", diag.Hint(errors.New("the answer is none of the options"), "give one of them or its number: %s", strings.Join(options, ", "))
 	}
 	return options[i], nil
+}
+
+// Withdraw closes a request that no longer needs an answer, and tells nobody.
+func Withdraw(ws workspace.Dir, id, note string) error {
+	path, err := disk.Child(folder(ws), id, ".json")
+	if err != nil {
+		return err
+	}
+	return disk.UpdateJSON(path, disk.Durable, func(r *Request, found bool) error {
+		if !found || r.Status != Pending {
+			return disk.ErrUnchanged
+		}
+		r.Status = Dismissed
+		r.ResolvedAt = time.Now().UnixMilli()
+		r.Note = note
+		return nil
+	})
 }

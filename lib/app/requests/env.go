@@ -13,6 +13,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/checkout"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/runtimes"
@@ -74,6 +75,9 @@ func (r Request) scope() string {
 func (r Request) File(ws workspace.Dir) string {
 	if r.scope() == TermlingsScope {
 		return ws.EnvPath()
+	}
+	if own, _ := checkout.InUse(ws, r.FromSlug); own != nil && own.Made {
+		return filepath.Join(own.Tree, ".env")
 	}
 	return filepath.Join(ws.Project(), ".env")
 }

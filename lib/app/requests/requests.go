@@ -40,13 +40,15 @@ type Request struct {
 	Type   string `json:"type"`
 	Status string `json:"status"`
 	mail.Sender
-	VarName    string   `json:"varName,omitempty"`
-	Reason     string   `json:"reason,omitempty"`
-	URL        string   `json:"url,omitempty"`
-	EnvScope   string   `json:"envScope,omitempty"`
-	Question   string   `json:"question,omitempty"`
-	Options    []string `json:"options,omitempty"`
-	ResolvedAt int64    `json:"resolvedAt,omitempty" jsonx:"truncate"`
+	VarName  string   `json:"varName,omitempty"`
+	Reason   string   `json:"reason,omitempty"`
+	URL      string   `json:"url,omitempty"`
+	EnvScope string   `json:"envScope,omitempty"`
+	Question string   `json:"question,omitempty"`
+	Options  []string `json:"options,omitempty"`
+	// Landing is the id of the landing that waits for the answer, if one does.
+	Landing    string `json:"landing,omitempty"`
+	ResolvedAt int64  `json:"resolvedAt,omitempty" jsonx:"truncate"`
 	// Response is yes, no or an option. A request for a variable has none.
 	Response string `json:"response,omitempty"`
 	// Note is what the operator added to the answer or dismissal.
@@ -133,6 +135,21 @@ func Ask(ws workspace.Dir, asker roster.Caller, question string, options []strin
 		}
 	}
 	return create(ws, asker, r)
+}
+
+// AskToLand asks whether a landing may go ahead. The answer goes to the landing
+// queue, and not to the asker.
+func AskToLand(ws workspace.Dir, asker roster.Caller, landing, question string) (Request, error) {
+	list, err := List(ws)
+	for _, earlier := range list {
+		if earlier.Status == Pending && earlier.Landing == landing && earlier.Question == question {
+			return earlier, nil
+		}
+	}
+	if err != nil {
+		return Request{}, err
+	}
+	return create(ws, asker, Request{Type: Confirm, Question: question, Landing: landing})
 }
 
 func create(ws workspace.Dir, asker roster.Caller, r Request) (Request, error) {

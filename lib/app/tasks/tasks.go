@@ -52,8 +52,10 @@ type Task struct {
 	// BlockedOn is the reason given with the status blocked.
 	BlockedOn string `json:"blockedOn,omitempty"`
 	// BlockedBy is the ids of the tasks that must be completed first.
-	BlockedBy []string     `json:"blockedBy,omitempty"`
-	Unknown   jsonx.Object `json:",unknown"`
+	BlockedBy []string `json:"blockedBy,omitempty"`
+	// Commits are those that have landed for the task, the oldest first.
+	Commits []string     `json:"commits,omitempty"`
+	Unknown jsonx.Object `json:",unknown"`
 }
 
 // A Note is one line of a task's history.

@@ -272,11 +272,8 @@ func (l *commandLine) readStdin() ([]byte, error) {
 }
 
 // ReadStdin returns all of standard input as UTF-8, up to a limit of 16 MiB.
-// It is the only way to read it in a call that may come from a sandbox.
 func ReadStdin() ([]byte, error) {
-	if relay != nil {
-		relay.RequestInput()
-	}
+	OpenStdin()
 	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxStdin+1))
 	if len(data) > maxStdin {
 		return nil, diag.Hint(fmt.Errorf("standard input is larger than the limit of %d MiB", maxStdin>>20),
@@ -286,4 +283,12 @@ func ReadStdin() ([]byte, error) {
 		return nil, err
 	}
 	return text.UTF8(text.Stdin, data)
+}
+
+// OpenStdin must precede any other use of [os.Stdin] by a tool whose call may
+// come from a sandbox.
+func OpenStdin() {
+	if relay != nil {
+		relay.RequestInput()
+	}
 }

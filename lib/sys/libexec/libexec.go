@@ -2,7 +2,9 @@
 package libexec
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,4 +47,15 @@ func Path(tool string) (string, error) {
 			"install termlings again, or set TERMLINGS_EXEC_PATH to the folder of its tools")
 	}
 	return path, nil
+}
+
+// LinkInto makes a directory that puts termlings, and nothing else, on a PATH.
+func LinkInto(bin string) error {
+	if err := os.MkdirAll(bin, 0o700); err != nil {
+		return err
+	}
+	if err := os.Symlink(filepath.Join(Dir(), "termlings"), filepath.Join(bin, "termlings")); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }

@@ -39,7 +39,7 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 	program, found := p.LookTrusted("bwrap")
 	if !found {
 		if path, err := exec.LookPath("bwrap"); err == nil {
-			return Report{}, diag.Hint(fmt.Errorf("the command could replace %s", path), "make less writable, or add --protect %s", filepath.Dir(physical(path)))
+			return Report{}, diag.Hint(fmt.Errorf("the command could replace %s", path), "make less writable, or add --protect %s", filepath.Dir(disk.Resolve(path)))
 		}
 		return Report{}, diag.Hint(errors.New("it is not installed"), "install the package bubblewrap")
 	}

@@ -18,6 +18,9 @@ import (
 // Defaults are what every policy starts from. They name other programs' files,
 // which this package knows nothing of.
 type Defaults struct {
+	// Own is a directory that holds the work tree and that nothing outside ever
+	// executes. All of it is writable, and nothing in it is protected.
+	Own string
 	// ProjectSettings are paths within a work tree, and StartupFiles paths within
 	// the home directory, that programs outside execute.
 	ProjectSettings []string
@@ -47,23 +50,24 @@ type View struct {
 	Variable string
 }
 
+// addDefaults protects what executes in roots, among other things.
 func (p *Policy) addDefaults(roots []string) {
 	hash := fnv.New64a()
 	hash.Write([]byte(p.dir))
-	p.cache = physical(filepath.Join(xdg.Cache(), "sandbox", fmt.Sprintf("%016x", hash.Sum64())))
+	p.cache = disk.Resolve(filepath.Join(xdg.Cache(), "sandbox", fmt.Sprintf("%016x", hash.Sum64())))
 	p.put(p.cache, rule{access: Writable})
 
 	if !p.options.ReadOnly {
 		p.allowCommits(roots)
 	}
-	for i, root := range roots {
+	for _, root := range roots {
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(root, name); i == 0 || disk.Exists(path) {
+			if path := filepath.Join(root, name); root == p.dir || disk.Exists(path) {
 				p.protect(path, true)
 			}
 		}
 	}
-	home := physical(xdg.Home())
+	home := disk.Resolve(xdg.Home())
 	if p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
 			p.protect(filepath.Join(home, name), false)
@@ -71,7 +75,7 @@ func (p *Policy) addDefaults(roots []string) {
 	}
 	p.protect(libexec.Dir(), false) // these tools run outside, for an agent's calls
 	for _, path := range p.defaults.Secrets {
-		p.hide(absolute(p.dir, path), false)
+		p.hide(xdg.From(p.dir, path), false)
 	}
 	for _, path := range append(p.defaults.Sockets, p.defaults.SocketRoot) {
 		if filepath.IsAbs(path) {
@@ -108,7 +112,7 @@ func (p *Policy) addView() {
 	if view.Dir == "" {
 		return
 	}
-	root := physical(view.Dir)
+	root := disk.Resolve(view.Dir)
 	p.protect(view.Dir, false)
 	if root == p.dir {
 		return
@@ -125,7 +129,7 @@ func (p *Policy) addView() {
 		case private || p.ruleFor(path).path == path:
 		case entry.Type()&os.ModeSymlink != 0:
 			p.put(path, rule{access: ReadOnly})
-			p.protect(physical(path), false)
+			p.protect(disk.Resolve(path), false)
 		default:
 			p.put(path, rule{access: ReadOnly})
 		}

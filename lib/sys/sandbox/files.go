@@ -14,6 +14,7 @@ import (
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
+	"termlings/lib/sys/xdg"
 )
 
 // ErrDenied is wrapped by the error for a path that the policy does not allow.
@@ -28,10 +29,10 @@ func (p *Policy) Resolve(path string) (target string, access Access, err error) 
 	if path == "" || strings.ContainsRune(path, 0) {
 		return "", Hidden, fmt.Errorf("%q is not a path", path)
 	}
-	target = physical(absolute(p.dir, path))
+	target = disk.Resolve(xdg.From(p.dir, path))
 	// Commands see their temporary folder as /tmp.
 	if p.options.Temp != "" && within(hostTemp, target) && p.ruleFor(target).path == "" {
-		target = physical(p.options.Temp + target[len(hostTemp):])
+		target = disk.Resolve(p.options.Temp + target[len(hostTemp):])
 	}
 	if p.bounds != nil && !slices.ContainsFunc(p.bounds, func(dir string) bool { return within(dir, target) }) {
 		return target, Hidden, nil

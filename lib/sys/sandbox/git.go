@@ -15,15 +15,15 @@ import (
 // allowCommits opens the git folders of the work tree, and protects in every
 // writable repository what git would later execute outside.
 func (p *Policy) allowCommits(roots []string) {
-	for i, root := range roots {
+	for _, root := range roots {
 		repo, found := gitdir.At(root)
-		if i == 0 {
+		if root == p.dir {
 			repo, found = gitdir.Find(root)
 		}
 		if !found {
 			continue
 		}
-		if i == 0 && repo.Genuine() && p.accessOf(repo.Common) != Writable {
+		if root == p.dir && repo.Genuine() && p.accessOf(repo.Common) != Writable {
 			p.put(repo.Common, rule{access: Writable})
 		}
 		if repo.Dir != filepath.Join(repo.Top, ".git") {
@@ -39,7 +39,7 @@ func (p *Policy) allowCommits(roots []string) {
 
 func (p *Policy) protectGitFolder(dir, top string, depth int) {
 	const deepest = 8
-	if p.visit(physical(dir), top, depth) {
+	if p.visit(disk.Resolve(dir), top, depth) {
 		return
 	}
 	if disk.Exists(filepath.Join(dir, "HEAD")) {
@@ -110,7 +110,7 @@ func (p *Policy) protectConfig(path, top string, depth int) {
 // configuration names.
 func (p *Policy) protectNamed(config, top string, depth int) {
 	const deepest = 10 // as in git
-	if p.visit(filepath.Join(physical(filepath.Dir(config)), filepath.Base(config)), top, depth) {
+	if p.visit(filepath.Join(disk.Resolve(filepath.Dir(config)), filepath.Base(config)), top, depth) {
 		return
 	}
 	data, _ := disk.Read(config)
@@ -128,13 +128,13 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 		switch {
 		case value == "":
 		case section == "core" && key == "hookspath" && top != "":
-			hooks := filepath.Clean(absolute(top, value))
+			hooks := filepath.Clean(xdg.From(top, value))
 			if filepath.Base(hooks) == "_" { // husky keeps the real hooks one folder up
 				hooks = filepath.Dir(hooks)
 			}
 			p.protect(hooks, true)
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
-			included := filepath.Clean(absolute(filepath.Dir(config), value))
+			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
 			p.protectOrForbid(included)
 			p.protectNamed(included, top, depth+1)
 		}

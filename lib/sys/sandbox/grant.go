@@ -10,7 +10,7 @@ import (
 // Unconfined returns the policy that lets file tools touch whatever the user
 // can. Relative paths start at dir.
 func Unconfined(dir string) *Policy {
-	p := &Policy{dir: physical(dir)}
+	p := &Policy{dir: disk.Resolve(dir)}
 	p.put("/", rule{access: Writable})
 	return p
 }

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"os"
 	"testing"
+
+	"termlings/lib/sys/disk"
 )
 
 func TestGrantingCoversOnePath(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
-	outside := physical(t.TempDir())
+	outside := disk.Resolve(t.TempDir())
 	p, err := NewPolicy(Defaults{}, Options{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)

@@ -7,14 +7,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
-	"termlings/lib/sys/xdg"
 )
 
 // Options are what a caller adds to the default policy. They are also the flags
@@ -98,17 +96,6 @@ func ReadOptions(path string) (o Options, found bool, err error) {
 		return o, true, fmt.Errorf("%s: %w", path, diag.Unknown("type", file.Type, types, "the types are: "+strings.Join(types, ", ")))
 	}
 	return file.Options, found, nil
-}
-
-// absolute takes ~ as the home folder, and a relative path as below dir.
-func absolute(dir, path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return xdg.Home() + path[1:]
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
 }
 
 // insideVariable holds the backend's name in an agent's sandbox.

@@ -12,6 +12,7 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/xdg"
 )
 
 // An Access is what confined code may do with a path.
@@ -61,6 +62,10 @@ type Policy struct {
 // changes nothing.
 func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 	dir, err := disk.Physical(cmp.Or(o.Dir, "."))
+	// Within Own, the path may have been removed, or replaced by a link that leads out.
+	if defaults.Own != "" && (err != nil || !within(defaults.Own, dir)) {
+		dir, err = disk.Physical(defaults.Own)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +73,9 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 		return nil, fmt.Errorf("the work tree %s is not a folder", dir)
 	}
 	p := &Policy{options: o, defaults: defaults, dir: dir, visited: map[[2]string]int{}}
-	roots := []string{dir}
+	roots := []string{cmp.Or(defaults.Own, dir)}
 	for _, path := range o.Write {
-		root, err := filepath.EvalSymlinks(absolute(dir, path))
+		root, err := filepath.EvalSymlinks(xdg.From(dir, path))
 		if err != nil {
 			return nil, diag.Hint(fmt.Errorf("cannot make %s writable: %w", path, err), "make it first")
 		}
@@ -89,21 +94,21 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 		}
 		p.put(p.options.Temp, rule{access: Writable})
 	}
-	p.addDefaults(roots)
+	p.addDefaults(slices.DeleteFunc(roots, func(root string) bool { return root == defaults.Own }))
 	for _, path := range o.Read {
-		p.show(absolute(dir, path))
+		p.show(xdg.From(dir, path))
 	}
 	if o.Calls != "" {
 		p.show(o.Calls)
 	}
 	for _, path := range o.Protect {
-		if physical(absolute(dir, path)) == dir && !o.ReadOnly {
+		if disk.Resolve(xdg.From(dir, path)) == dir && !o.ReadOnly {
 			return nil, diag.Hint(fmt.Errorf("cannot protect %q: it is the work tree", path), "--read-only keeps all of it read-only")
 		}
-		p.protect(absolute(dir, path), true)
+		p.protect(xdg.From(dir, path), true)
 	}
 	for _, path := range o.Hide {
-		path = physical(absolute(dir, path))
+		path = disk.Resolve(xdg.From(dir, path))
 		if within(path, dir) {
 			return nil, fmt.Errorf("cannot hide %s: it holds the work tree", path)
 		}
@@ -114,6 +119,9 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 
 // Options returns what the policy was made from.
 func (p *Policy) Options() Options { return p.options }
+
+// Top returns the work tree, or the [Defaults.Own] directory that holds it.
+func (p *Policy) Top() string { return cmp.Or(p.defaults.Own, p.dir) }
 
 // Dir returns the work tree.
 func (p *Policy) Dir() string { return p.dir }
@@ -135,8 +143,8 @@ func (p *Policy) put(path string, r rule) {
 
 // protect makes path read-only if it would be writable.
 func (p *Policy) protect(path string, reserve bool) {
-	target := physical(path)
-	if link := filepath.Join(physical(filepath.Dir(path)), filepath.Base(path)); link != target && p.accessOf(link) == Writable {
+	target := disk.Resolve(path)
+	if link := filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path)); link != target && p.accessOf(link) == Writable {
 		p.links = append(p.links, link)
 	}
 	if p.accessOf(target) == Writable && target != p.dir {
@@ -152,7 +160,7 @@ func (p *Policy) hide(path string, sockets bool) {
 		}
 		return
 	}
-	path = physical(path)
+	path = disk.Resolve(path)
 	if p.ruleFor(path).path != path && p.accessOf(path) != Hidden {
 		p.put(path, rule{access: Hidden, sockets: sockets})
 	}
@@ -161,7 +169,7 @@ func (p *Policy) hide(path string, sockets bool) {
 // show makes path readable where it is hidden or in the host's /tmp.
 func (p *Policy) show(path string) {
 	// The link itself must be there too, so a path through links shows both ends.
-	for _, path := range []string{filepath.Join(physical(filepath.Dir(path)), filepath.Base(path)), physical(path)} {
+	for _, path := range []string{filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path)), disk.Resolve(path)} {
 		if r := p.ruleFor(path); r.access == Hidden && r.path == path && !r.view {
 			p.rules = slices.DeleteFunc(p.rules, func(other rule) bool { return other.path == path })
 		}
@@ -202,31 +210,6 @@ func within(dir, path string) bool {
 	return dir == "/" || strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
 }
 
-// physical resolves every link in an absolute path, also where the path or a
-// link's target does not exist.
-func physical(path string) string {
-	const mostLinks = 40
-	done, links := "/", 0
-	for todo := strings.Split(path, "/"); len(todo) > 0; {
-		next := filepath.Join(done, todo[0])
-		todo = todo[1:]
-		if next == done {
-			continue
-		}
-		target, err := os.Readlink(next)
-		if err != nil || links == mostLinks {
-			done = next
-			continue
-		}
-		links++
-		if filepath.IsAbs(target) {
-			done = "/"
-		}
-		todo = append(strings.Split(target, "/"), todo...)
-	}
-	return done
-}
-
 // paths returns the paths of the existing or reserved rules that keep selects.
 func (p *Policy) paths(keep func(rule) bool) (paths []string) {
 	for _, r := range p.rules {
@@ -241,7 +224,7 @@ func (p *Policy) paths(keep func(rule) bool) (paths []string) {
 // can write, for programs that run outside on its behalf.
 func (p *Policy) TrustedPath(list string) string {
 	return strings.Join(slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool {
-		return !filepath.IsAbs(dir) || p.accessOf(filepath.Clean(dir)) == Writable || p.accessOf(physical(dir)) == Writable
+		return !filepath.IsAbs(dir) || p.accessOf(filepath.Clean(dir)) == Writable || p.accessOf(disk.Resolve(dir)) == Writable
 	}), ":")
 }
 
@@ -254,7 +237,7 @@ func (p *Policy) LookTrusted(name string) (string, bool) {
 	for _, dir := range folders {
 		path := filepath.Join(dir, filepath.Base(name))
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 &&
-			p.TrustedPath(dir) != "" && p.accessOf(physical(path)) != Writable {
+			p.TrustedPath(dir) != "" && p.accessOf(disk.Resolve(path)) != Writable {
 			return path, true
 		}
 	}

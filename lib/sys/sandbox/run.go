@@ -17,6 +17,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/proc"
+	"termlings/lib/sys/xdg"
 )
 
 // The exit statuses of a command that did not run, as for env(1).
@@ -92,7 +93,7 @@ func (p *Policy) accept(report Report, skipped []Failure, strict bool) error {
 	}
 	for _, path := range slices.Concat(p.options.Hide, p.options.Protect) {
 		for _, gap := range report.Unenforced {
-			if slices.Contains(gap.Paths, physical(absolute(p.dir, path))) && gap.ID != "hidden-names" {
+			if slices.Contains(gap.Paths, disk.Resolve(xdg.From(p.dir, path))) && gap.ID != "hidden-names" {
 				diag.Warnf("%s cannot hold %s: %s", report.Backend, path, gap.What)
 			}
 		}
@@ -124,12 +125,12 @@ func (p *Policy) FindProgram(argv []string) (status int, err error) {
 	}
 	status, err = statusNotFound, fs.ErrNotExist
 	for _, place := range places {
-		place = absolute(p.dir, place)
+		place = xdg.From(p.dir, place)
 		info, statErr := os.Stat(place)
 		if statErr != nil || argv[0] == "" {
 			continue
 		}
-		target := physical(place)
+		target := disk.Resolve(place)
 		p.showTempEntry(target)
 		if p.accessOf(target) == Hidden {
 			err = errors.New("it is hidden by the policy")
@@ -171,7 +172,7 @@ func (p *Policy) supervised(name string, j *job, confine func(*Policy) ([]string
 			return 0, err
 		}
 		defer remove()
-		own.options.Temp = physical(temp)
+		own.options.Temp = disk.Resolve(temp)
 		own.put(own.options.Temp, rule{access: Writable})
 	}
 	argv, err := confine(&own)

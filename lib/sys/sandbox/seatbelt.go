@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"termlings/lib/sys/disk"
 )
 
 const seatbeltProgram = "/usr/bin/sandbox-exec"
@@ -80,7 +82,7 @@ func (p *Policy) seatbeltArguments() []string {
 		fmt.Fprintf(&profile, "(deny file-write* (literal %s))\n", param(link))
 	}
 	if p.options.Calls != "" {
-		say("allow file-read* network-outbound", physical(p.options.Calls))
+		say("allow file-read* network-outbound", disk.Resolve(p.options.Calls))
 	}
 	args := []string{"-p", profile.String()}
 	for i, path := range paths {

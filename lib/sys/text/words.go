@@ -15,6 +15,14 @@ func Slug(s, keep string) string {
 	}), "-"), "-")
 }
 
+// Some joins the first few items with commas, and counts the rest.
+func Some(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
 // Count writes n with its noun: "1 message", "2 messages".
 func Count(n int, noun string) string {
 	if n == 1 {

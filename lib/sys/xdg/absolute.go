@@ -14,3 +14,15 @@ func Absolute(path string) string {
 	absolute, _ := filepath.Abs(path)
 	return cmp.Or(absolute, path)
 }
+
+// From takes ~ as the home folder, and a relative path as below dir. It does not
+// clean the path, since what .. means depends on symbolic links.
+func From(dir, path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return Home() + path[1:]
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + "/" + path
+}

@@ -1,6 +1,10 @@
 package apps
 
-import "termlings/lib/sys/cli"
+import (
+	"slices"
+
+	"termlings/lib/sys/cli"
+)
 
 // A CoreCommand is a tool that belongs to no app, and so cannot be switched off.
 type CoreCommand struct {
@@ -21,6 +25,8 @@ func Core() []CoreCommand {
 		{Command{"spawn", "start agents"}, run, cli.Manager},
 		{Command{"presence", "who is online, working, idle or blocked"}, run, cli.Agent},
 		{Command{"attach", "connect this terminal to an agent's"}, run, cli.Operator},
+		{Command{"land", "check an agent's commits and put them on your branch"}, run, cli.Agent},
+		{Command{"checkout", "list, compare, enter and remove agents' checkouts"}, run, cli.Agent},
 		{Command{"stop", "stop agents"}, run, cli.Manager},
 		{Command{"activity", "the feed of what the team has done"}, run, cli.Agent},
 		{Command{"scheduler", "fire events, scheduled messages and reminders"}, run, cli.Operator},
@@ -34,6 +40,14 @@ func Core() []CoreCommand {
 		{Command{"resolve-apps", "which apps an agent has, and why"}, parts, cli.Agent},
 		{Command{"render-context", "print an agent's system context"}, parts, cli.Agent},
 	}
+}
+
+// Audience returns who may run one of the command's actions.
+func (c CoreCommand) Audience(action string) cli.Audience {
+	if slices.Contains([]string{"checkout shell", "checkout remove", "land work"}, c.Name+" "+action) {
+		return cli.Operator
+	}
+	return c.Who
 }
 
 // CoreNamed returns the core command of that name.

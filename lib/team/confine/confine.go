@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,11 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 	}
 	o.Dir = dir
 	o.Workspace = string(ws)
+	if _, _, own := workspace.CheckoutAt(dir); own {
+		o.Read = fromProject(ws, o.Read)
+		// What the file opens in the project, the agent has in its checkout.
+		o.Write = slices.DeleteFunc(fromProject(ws, o.Write), func(path string) bool { return strings.HasPrefix(disk.Resolve(path)+"/", ws.Project()+"/") })
+	}
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {
@@ -45,6 +51,15 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 		}
 	}
 	return o, err
+}
+
+// fromProject starts relative paths at the project, and not at a checkout, where
+// the agent could lead them anywhere with a symbolic link.
+func fromProject(ws workspace.Dir, paths []string) []string {
+	for i, path := range paths {
+		paths[i] = filepath.Clean(xdg.From(ws.Project(), path))
+	}
+	return paths
 }
 
 // MakeOpenFolders makes the folders that an agent's apps open to it, since a

@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
 	"termlings/lib/team/apps"
@@ -51,7 +54,36 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 			defaults.TempVariables = append(defaults.TempVariables, uses.TempVariable)
 		}
 	}
+	if tree, checkouts, found := checkoutOf(o.Dir); found {
+		defaults.Own = tree
+		defaults.Secrets = append(defaults.Secrets, operatorsFiles(checkouts.Owner(), tree)...)
+		o.Read = slices.Concat(o.Read, []string{checkouts.Borrowed(), checkouts.OwnerPath(), libexec.Dir()})
+	}
 	return sandbox.NewPolicy(defaults, o)
+}
+
+// checkoutOf goes by the path as it is given first, since an agent can put a
+// symbolic link anywhere within its checkout.
+func checkoutOf(dir string) (tree string, checkouts workspace.Checkouts, found bool) {
+	if tree, checkouts, found = workspace.CheckoutAt(dir); found {
+		return tree, checkouts, true
+	}
+	physical, _ := disk.Physical(cmp.Or(dir, "."))
+	return workspace.CheckoutAt(physical)
+}
+
+// operatorsFiles returns the working trees and the git directory of a workspace's
+// repository, but for one that holds tree, as a repository of dotfiles does.
+func operatorsFiles(ws workspace.Dir, tree string) []string {
+	repo, found := gitdir.Find(ws.Project())
+	if ws == "" || !found {
+		return nil
+	}
+	paths := []string{repo.Top, repo.Common}
+	if main, linked := repo.MainTop(); linked {
+		paths = slices.Insert(paths, 0, main)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(tree, path+"/") })
 }
 
 // Probe is [sandbox.Policy.Probe] for the policy of [NewPolicy].

@@ -84,7 +84,7 @@ func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, di
 	if f.policy, err = NewPolicy(o); err != nil {
 		return f, err
 	}
-	f.roots = []string{f.policy.Dir()}
+	f.roots = []string{f.policy.Top()}
 	for _, folder := range slices.Concat(o.Write, o.Read) {
 		if strings.HasPrefix(folder, string(ws)+"/") {
 			f.roots = append(f.roots, folder)

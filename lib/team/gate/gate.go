@@ -63,7 +63,7 @@ var locate = sync.OnceValue(func() (s situation) {
 func Main(t cli.Tool) {
 	if core, isCore := apps.CoreNamed(t.Name); isCore {
 		for i := range t.Actions {
-			t.Actions[i].Who = core.Who
+			t.Actions[i].Who = core.Audience(t.Actions[i].Name)
 		}
 		if core.Who == cli.Inside {
 			cli.Main(t)

@@ -10,10 +10,13 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"termlings/lib/sys/environ"
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 const mostCalls = 64
@@ -113,4 +116,10 @@ func copyInput(conn *frame.Conn, input io.WriteCloser) {
 			input.Write(payload)
 		}
 	}
+}
+
+// AsOperator returns env without any agent's identity or socket, for a process
+// that acts for the workspace, whoever caused it to start.
+func AsOperator(ws workspace.Dir, env environ.Env) environ.Env {
+	return roster.Caller{}.Environ(ws, env).Without(func(key string) bool { return key == SocketVariable })
 }

@@ -21,6 +21,9 @@ import (
 	"termlings/lib/team/workspace"
 )
 
+// NoSandbox is the backend of an agent that runs on the host.
+const NoSandbox = "off"
+
 // A Record describes an agent's latest launch, running or ended.
 type Record struct {
 	Agent   string `json:"agent"`
@@ -29,8 +32,10 @@ type Record struct {
 	// ChosenRuntime or Command is set if it was given in place of the agent's route.
 	ChosenRuntime string   `json:"chosenRuntime,omitempty"`
 	Command       []string `json:"command,omitempty"`
-	Worktree      bool     `json:"worktree,omitempty"`
-	Dir           string   `json:"dir"`
+	// Checkout is own or shared, and ChosenCheckout the one asked for, if any.
+	Checkout       string `json:"checkout,omitempty"`
+	ChosenCheckout string `json:"chosenCheckout,omitempty"`
+	Dir            string `json:"dir"`
 	// Sandbox is the backend, or "off", and ChosenSandbox the one asked for, if
 	// any. Home holds a sandboxed runtime's own files.
 	ChosenSandbox string `json:"chosenSandbox,omitempty"`

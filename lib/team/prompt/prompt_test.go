@@ -17,7 +17,7 @@ import (
 func render(t *testing.T, ws workspace.Dir, agent roster.Member, appIDs ...string) string {
 	t.Helper()
 	agent.Kind = roster.Agent
-	context, err := Render(ws, agent, appIDs)
+	context, err := Render(ws, agent, appIDs, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,7 @@ func codexExpiry(user environ.Env) time.Time {
 		} `json:"tokens"`
 	}
 	var claims struct {
-		Expiry int64 `json:"exp"`
+		Expiry float64 `json:"exp"`
 	}
 	disk.ReadJSON(filepath.Join(codexHome(user), "auth.json"), &auth)
 	if parts := strings.Split(auth.Tokens.Access, "."); len(parts) == 3 {
@@ -43,7 +43,7 @@ func codexExpiry(user environ.Env) time.Time {
 	if claims.Expiry == 0 {
 		return time.Time{}
 	}
-	return time.Unix(claims.Expiry, 0)
+	return time.Unix(int64(claims.Expiry), 0)
 }
 
 // checkCodex gives any settings the benefit of the doubt, since they can name a

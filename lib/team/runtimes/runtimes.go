@@ -74,8 +74,8 @@ type Confinement int
 
 const (
 	Unconfined Confinement = iota
-	Partial
-	Whole // the runtime asks nothing, unless its command says otherwise
+	Partial                // also a whole sandbox on the operator's own files
+	Whole                  // the runtime asks nothing, unless its command says otherwise
 )
 
 // A Start says how to run the program.

@@ -22,6 +22,7 @@ const defaultPreset = "default"
 
 // Config is spawn.json.
 type Config struct {
+	Workplace
 	Default Route            `json:"default"`
 	Agents  map[string]Route `json:"agents,omitempty"`
 	// Runtimes holds the presets of each runtime, by name.
@@ -33,8 +34,9 @@ type Config struct {
 
 // A Route names one preset of one runtime.
 type Route struct {
-	Runtime string       `json:"runtime"`
-	Preset  string       `json:"preset"`
+	Runtime string `json:"runtime"`
+	Preset  string `json:"preset"`
+	Workplace
 	Unknown jsonx.Object `json:",unknown"`
 }
 
@@ -76,6 +78,15 @@ func Load(ws workspace.Dir) (Config, error) {
 // complete checks the presets, and fills in the routes.
 func (c *Config) complete(path string) error {
 	c.path = path
+	workplaces := map[string]Workplace{"": c.Workplace, "default.": c.Default.Workplace}
+	for slug, route := range c.Agents {
+		workplaces["agents."+slug+"."] = route.Workplace
+	}
+	for _, place := range slices.Sorted(maps.Keys(workplaces)) {
+		if key, err := workplaces[place].check(); err != nil {
+			return c.faulty(place+key, err)
+		}
+	}
 	if len(c.Runtimes) == 0 {
 		c.Runtimes = builtIn()
 	}
@@ -107,6 +118,9 @@ func (c Config) faulty(key string, err error) error {
 }
 
 func (c Config) filled(r Route) Route {
+	if r.Runtime == "" {
+		r.Preset = cmp.Or(r.Preset, c.Default.Preset)
+	}
 	r.Runtime = keyOf(c.Runtimes, cmp.Or(r.Runtime, c.Default.Runtime))
 	r.Preset = keyOf(c.Runtimes[r.Runtime], cmp.Or(r.Preset, defaultPreset))
 	return r

@@ -37,6 +37,7 @@ type Settings struct {
 	MailTurnLimit *Turns `json:"mailTurnLimit,omitempty"`
 	// MediaModels gives names to image and video models.
 	MediaModels map[string]string `json:"mediaModels,omitempty"`
+	Land        Land              `json:"land,omitzero"`
 	Unknown     jsonx.Object      `json:",unknown"`
 }
 

@@ -64,7 +64,17 @@ func Find() (Dir, error) {
 // FindFrom returns the nearest workspace at or above the physical path start.
 // A linked worktree uses its main tree's. Of several in one repository the
 // outermost wins, because an agent can plant one and Termlings leaves strays.
-func FindFrom(start string) (Dir, error) { return findFrom(start, 8) }
+//
+// An agent's checkout belongs to the operator's workspace, whatever it holds.
+func FindFrom(start string) (Dir, error) {
+	if _, checkouts, found := CheckoutAt(start); found {
+		if ws := checkouts.Owner(); isWorkspace(string(ws)) {
+			return ws, nil
+		}
+		return "", diag.Hint(fmt.Errorf("%w for the checkout %s", ErrNotFound, start), "if the project has moved, run 'termlings checkout list' there")
+	}
+	return findFrom(start, 8)
+}
 
 // findFrom follows at most hops worktrees, which may lie within one another.
 func findFrom(start string, hops int) (Dir, error) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"termlings/cmd/spawn/internal/plan"
+	"termlings/lib/app/landings"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/frame"
@@ -68,6 +69,7 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	tasks.Go(func() { h.status.keep(ended, h.heartbeat) })
 	tasks.Go(func() { h.deliver(ended) })
 	tasks.Go(func() { h.keepLogin(ended) })
+	go h.mirrorAfterTurns(ended)
 	reported := make(chan bool, 1)
 	go func() { reported <- !p.Inline && h.reportStart(ended, starter) }()
 
@@ -76,6 +78,7 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	end()
 	h.terminal.close(ctx)
 	tasks.Wait()
+	h.mirror()
 	outcome := h.finish(exit, ctx.Err() != nil)
 	if !<-reported && !p.Inline {
 		starter.SendJSON(frameStarted, Started{End: outcome})
@@ -152,6 +155,9 @@ func (h *host) heartbeat() {
 		return
 	}
 	if err := h.quarters.furnish(); err != nil {
+		diag.Warnf("%v", err)
+	}
+	if err := landings.Revive(h.plan.Workspace); err != nil {
 		diag.Warnf("%v", err)
 	}
 	if _, found, _ := launcher.Read(h.plan.Workspace, h.plan.Caller.Slug); !found {

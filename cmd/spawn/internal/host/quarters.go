@@ -59,10 +59,7 @@ func (q *quarters) furnish() error {
 	if err := launcher.MakeRuntimeDir(p.RuntimeDir()); err != nil {
 		return err
 	}
-	errs := []error{os.MkdirAll(p.BinDir(), 0o700), os.MkdirAll(p.CallsDir(), 0o700), os.MkdirAll(p.TempDir(), 0o700)}
-	if link := filepath.Join(p.BinDir(), "termlings"); !disk.Exists(link) {
-		errs = append(errs, os.Symlink(filepath.Join(libexec.Dir(), "termlings"), link))
-	}
+	errs := []error{libexec.LinkInto(p.BinDir()), os.MkdirAll(p.CallsDir(), 0o700), os.MkdirAll(p.TempDir(), 0o700)}
 	for path, content := range p.Start.Files {
 		if filepath.Dir(path) != p.Home.Dir && !disk.Exists(path) {
 			errs = append(errs, disk.Write(path, []byte(content), disk.Disposable))

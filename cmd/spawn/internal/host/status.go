@@ -23,18 +23,21 @@ const (
 type status struct {
 	ws       workspace.Dir
 	terminal *terminal
+	// rested gets a value when a turn has ended.
+	rested   changes
 	prompted bool // the program's context costs it a first turn
 
-	mu        sync.Mutex
-	session   presence.Session
-	published presence.Session
-	withdrawn bool
-	flag      typingFlag
+	mu         sync.Mutex
+	session    presence.Session
+	published  presence.Session
+	withdrawn  bool
+	flag       typingFlag
+	turnsEnded int
 }
 
 func newStatus(p plan.Plan, t *terminal, runtimePID int) *status {
 	prompted := p.Start.BeginsWorking || p.Start.Opening != ""
-	return &status{ws: p.Workspace, terminal: t, prompted: prompted, session: presence.Session{
+	return &status{ws: p.Workspace, terminal: t, rested: make(changes, 1), prompted: prompted, session: presence.Session{
 		ID: p.Caller.Session, Name: p.Caller.Name, DNA: p.Caller.DNA, Slug: p.Caller.Slug, JoinedAt: time.Now().UnixMilli(),
 		Runtime: p.Record.Runtime, LauncherPID: os.Getpid(), RuntimePID: runtimePID,
 	}}
@@ -114,6 +117,13 @@ func (s *status) refresh() presence.Session {
 	stored := func() bool { typing, found := presence.Typing(s.ws, s.session.ID); return typing || !found }
 	if s.flag.advance(seen, time.Now(), stored) {
 		s.writeFlag(s.flag.on)
+		if !s.flag.on && !seen.reported { // silence is the only sign of this program's turns
+			s.rested.announce()
+		}
+	}
+	if state == presence.Idle && seen.turns > s.turnsEnded {
+		s.turnsEnded = seen.turns
+		s.rested.announce()
 	}
 	if s.session != s.published {
 		s.published = s.session

@@ -143,10 +143,7 @@ func (t *terminal) update(change func()) {
 	defer t.mu.Unlock()
 	change()
 	for _, subscriber := range t.subscribers {
-		select {
-		case subscriber <- struct{}{}:
-		default:
-		}
+		subscriber.announce()
 	}
 }
 
@@ -239,6 +236,13 @@ func (t *terminal) unsubscribe(c changes) {
 	t.update(func() {
 		t.subscribers = slices.DeleteFunc(t.subscribers, func(other changes) bool { return other == c })
 	})
+}
+
+func (c changes) announce() {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }
 
 // wait returns after a change or after limit. It is false once ctx has ended.

@@ -4,7 +4,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/ids"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/checkout"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/prompt"
@@ -26,11 +26,12 @@ import (
 type Request struct {
 	Agent roster.Member
 	// Route and Command each replace the agent's route in spawn.json.
-	Route    spawnfile.Route
-	Command  []string
-	Resume   bool
-	Worktree bool
-	// Sandbox is a backend or [NoSandbox]. Empty leaves the choice to us.
+	Route   spawnfile.Route
+	Command []string
+	Resume  bool
+	// Checkout is own or shared. Empty leaves the choice to spawn.json.
+	Checkout string
+	// Sandbox is a backend or [launcher.NoSandbox]. Empty leaves the choice to us.
 	Sandbox string
 	// ByAgent keeps a resumed agent from inheriting what only the operator may choose.
 	ByAgent bool
@@ -47,6 +48,10 @@ type Plan struct {
 	Dir       string          `json:"dir"`
 	Wall      Wall            `json:"wall"`
 	Home      runtimes.Home   `json:"home"`
+	// Checkout is nil if the agent works in the project's directory.
+	Checkout *checkout.Checkout `json:"-"`
+	// Program is one in the operator's tree that the agent was started on, or "".
+	Program string `json:"program"`
 	// Bypass is the argument that lifts the runtime's permission prompts, if any.
 	Bypass string `json:"bypass"`
 	// NotReady is why the runtime is likely to stop at a sign-in, if it is.
@@ -82,18 +87,18 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 		}
 	}
 	if r.ByAgent {
-		last.Command, last.ChosenSandbox = nil, ""
+		last.Command = nil
+		last.ChosenSandbox = ""
+		last.ChosenCheckout = ""
 	}
 	command, err := p.chooseCommand(r, last)
 	if err != nil {
 		return p, err
 	}
-	p.Record.Worktree = r.Worktree || last.Worktree
-	if p.Record.Worktree {
-		if p.Dir, err = worktreeDir(ws, r.Agent.Slug); err != nil {
-			return p, err
-		}
+	if err := p.chooseCheckout(cmp.Or(r.Checkout, last.ChosenCheckout)); err != nil {
+		return p, err
 	}
+	command = p.findInProject(command)
 	if err := p.chooseWall(cmp.Or(r.Sandbox, last.ChosenSandbox)); err != nil {
 		return p, err
 	}
@@ -105,7 +110,7 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 // prepare works out the program's environment and arguments.
 func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err error) {
 	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement()}
-	if launch.Context, err = context(p.Workspace, p.Caller.Member); err != nil {
+	if launch.Context, err = p.context(); err != nil {
 		return err
 	}
 	if p.Env, err = p.environment(launch); err != nil {
@@ -176,26 +181,26 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 	return command, nil
 }
 
-func context(ws workspace.Dir, agent roster.Member) (string, error) {
-	set, err := apps.Resolve(ws, agent)
+func (p *Plan) context() (string, error) {
+	set, err := apps.Resolve(p.Workspace, p.Caller.Member)
 	if err != nil {
 		return "", err
 	}
-	text, err := prompt.Render(ws, agent, set.Enabled())
+	text, err := prompt.Render(p.Workspace, p.Caller.Member, set.Enabled(), p.Checkout)
 	return strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")), err // no argument can hold a NUL
 }
 
 func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
-	env, err := p.Workspace.Environ()
+	env, err := checkout.Environ(p.Workspace, p.Caller, p.Checkout)
 	// The keys of apps stay with the tools, which the launcher runs. A sandbox removes them itself.
 	claims := apps.Claims()
 	inherited := runtimes.InheritedVariables()
 	env = env.Without(func(key string) bool {
 		return slices.Contains(inherited, key) || !p.Confined() && environ.Matches(claims, key)
 	})
-	env = p.Caller.Environ(p.Workspace, env).With(gate.SocketVariable, filepath.Join(p.CallsDir(), gate.SocketName))
+	env = env.With(gate.SocketVariable, filepath.Join(p.CallsDir(), gate.SocketName))
 	path := p.BinDir()
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range filepath.SplitList(env.Get("PATH")) {
 		if !strings.HasPrefix(dir, launcher.RuntimeRoot()+"/") { // another agent's
 			path += ":" + dir
 		}

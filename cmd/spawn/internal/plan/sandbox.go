@@ -18,9 +18,6 @@ import (
 	"termlings/lib/team/runtimes"
 )
 
-// NoSandbox is the backend of an agent that runs on the host.
-const NoSandbox = "off"
-
 // A Wall is how well an agent is confined.
 type Wall struct {
 	Backend string `json:"backend"`
@@ -30,26 +27,32 @@ type Wall struct {
 }
 
 // Confined reports whether the agent runs in a sandbox.
-func (p Plan) Confined() bool { return p.Wall.Backend != NoSandbox }
+func (p Plan) Confined() bool { return p.Wall.Backend != launcher.NoSandbox }
 
 // chooseWall finds the backend that really starts here. It never falls back to
 // the host unasked.
 func (p *Plan) chooseWall(wanted string) error {
 	p.Record.ChosenSandbox = wanted
-	if wanted == NoSandbox {
-		p.Wall = Wall{Backend: NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
+	if wanted == launcher.NoSandbox {
+		p.Wall = Wall{Backend: launcher.NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
 		return nil
 	}
 	dir := p.Dir
-	if !disk.Exists(dir) { // a worktree that is still to be made
-		dir = p.Workspace.Project()
+	if !disk.Exists(dir) { // a checkout that is still to be made
+		standIn, remove, err := sandbox.MakeTemp()
+		if err != nil {
+			return err
+		}
+		defer remove()
+		dir = standIn
 	}
-	options, err := confine.Options(p.Workspace, p.Caller.Member, dir)
+	options, err := confine.Options(p.Workspace, p.Caller.Member, p.Dir)
 	if err != nil {
 		return err
 	}
 	options.Type = cmp.Or(wanted, options.Type)
 	options.Calls = p.CallsDir()
+	options.Dir = dir
 	report, err := confine.Probe(options)
 	if err != nil {
 		return diag.Hint(err, "%s; or run on the host with --no-sandbox", diag.HintOf(err))
@@ -81,6 +84,9 @@ func (p *Plan) moveIn(last launcher.Record) (err error) {
 // SandboxOptions returns what the launcher adds to the agent's policy.
 func (p Plan) SandboxOptions() sandbox.Options {
 	o := sandbox.Options{Type: p.Wall.Backend, Dir: p.Dir, Temp: p.TempDir(), Calls: p.CallsDir(), Read: append([]string{p.FilesDir()}, p.Home.Read...)}
+	if p.Program != "" {
+		o.Read = append(o.Read, p.Program)
+	}
 	if p.Home.Dir != "" {
 		o.Write = []string{p.Home.Dir}
 	}
@@ -103,7 +109,7 @@ func (p Plan) Argv() ([]string, error) {
 
 func (p Plan) confinement() runtimes.Confinement {
 	switch {
-	case p.Wall.Whole:
+	case p.Wall.Whole && p.Checkout != nil:
 		return runtimes.Whole
 	case p.Confined():
 		return runtimes.Partial

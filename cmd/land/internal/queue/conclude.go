@@ -1,0 +1,134 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"termlings/lib/app/landings"
+	"termlings/lib/app/requests"
+	"termlings/lib/app/tasks"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/git"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/checkout"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+// conclude does what follows from a decided landing. All of it can be repeated.
+func conclude(ws workspace.Dir, l landings.Landing) error {
+	if project, err := checkout.Open(ws); err == nil {
+		if l.State == landings.Landed {
+			if err := project.MarkLanded(l.Head); err != nil {
+				return err
+			}
+			recordInTask(ws, l)
+			l.AfterFailed = !runAfter(project, l)
+		}
+		pins := project.Ref("landings/" + l.ID)
+		project.Repo.Feed("delete "+pins+"/head\ndelete "+pins+"/rebased\n", "update-ref", "--stdin")
+	}
+	CloseRequest(ws, l)
+	told := []string{l.Author(), l.By}
+	if l.State == landings.Failed && l.Output == "" { // nothing that the author could mend
+		told = append(told, roster.OperatorAddress)
+	}
+	slices.Sort(told)
+	for _, address := range slices.Compact(told) {
+		if l.State != landings.Superseded && (!l.DryRun || address == l.By) {
+			tell(ws, l, address, "result")
+		}
+	}
+	activity.Log(ws, author(ws, l), activity.Entry{App: "land", Kind: string(l.State), Text: Headline(l), Meta: struct {
+		LandingID string `json:"landingId"`
+	}{l.ID}})
+	return landings.Close(ws, l)
+}
+
+// CloseRequest takes a landing's question from the operator once it is settled.
+func CloseRequest(ws workspace.Dir, l landings.Landing) {
+	if l.Request != "" {
+		requests.Withdraw(ws, l.Request, "the landing is "+string(l.State))
+	}
+}
+
+func recordInTask(ws workspace.Dir, l landings.Landing) {
+	if l.Task == "" || len(l.Commits) == 0 {
+		return
+	}
+	var commits []string
+	for _, commit := range l.Commits {
+		commits = append(commits, commit.ID)
+	}
+	if err := tasks.AddCommits(ws, author(ws, l), l.Task, commits, Headline(l)); err != nil {
+		mail.Notify(ws, mail.Workspace(), l.Author(), fmt.Sprintf("[LAND] %s could not be recorded in its task: %v", l.ID, err))
+	}
+}
+
+// runAfter runs settings.land.after on the host. Only the operator gets its
+// output, which may hold what a credential helper printed.
+func runAfter(p *checkout.Project, l landings.Landing) (ok bool) {
+	settings, _ := p.WS.Land()
+	if settings.After == "" || len(l.Commits) == 0 {
+		return true
+	}
+	env, err := withoutHooks(p)
+	if err == nil {
+		env = append(env, "TERMLINGS_LAND_ID="+l.ID, "TERMLINGS_LAND_AGENT="+l.Agent, "TERMLINGS_LAND_TASK="+l.Task,
+			"TERMLINGS_LAND_BRANCH="+l.Target, "TERMLINGS_LAND_FROM="+l.Onto, "TERMLINGS_LAND_COMMIT="+l.Tip())
+		spec := proc.Spec{Argv: []string{"/bin/sh", "-c", settings.After}, Env: env, Dir: p.WS.Project()}
+		err = checkout.Run(context.Background(), settings.Patience(), spec, nil)
+	}
+	if err != nil {
+		mail.Notify(p.WS, mail.Workspace(), roster.OperatorAddress, fmt.Sprintf("[LAND] %s has landed, but settings.land.after failed: %s\n%v", l.ID, settings.After, err))
+	}
+	return err == nil
+}
+
+// withoutHooks returns an environment in which git runs none of the operator's
+// hooks: a pre-push hook that runs the tests would run an agent's code on the
+// host. Git LFS keeps its own, without which a push leaves its files behind.
+func withoutHooks(p *checkout.Project) (environ.Env, error) {
+	hooks := os.DevNull
+	if p.UsesLargeFiles() {
+		hooks = p.WS.Path("store", "landings", "hooks")
+		hook := filepath.Join(hooks, "pre-push")
+		if err := errors.Join(disk.Write(hook, []byte("#!/bin/sh\nexec git lfs pre-push \"$@\"\n"), disk.Disposable), os.Chmod(hook, 0o700)); err != nil {
+			return nil, err
+		}
+	}
+	env := git.Unbound(os.Environ())
+	count, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT"))
+	return env.With("GIT_CONFIG_COUNT", strconv.Itoa(count+1)).
+		With(fmt.Sprint("GIT_CONFIG_KEY_", count), "core.hooksPath").
+		With(fmt.Sprint("GIT_CONFIG_VALUE_", count), hooks), nil
+}
+
+// tell mails where a landing stands. Mail about one occasion is sent only once,
+// whatever crashes; an empty occasion is new each time.
+func tell(ws workspace.Dir, l landings.Landing, address, occasion string) {
+	draft := mail.Draft{From: mail.Workspace(), To: address, Text: "[LAND] " + Account(l)}
+	if next := NextStep(l, address); next != "" {
+		draft.Text += "\n" + next
+	}
+	if occasion != "" {
+		hash := fnv.New64a()
+		fmt.Fprint(hash, l.ID, address, occasion, len(l.Approvals))
+		draft.ID = fmt.Sprintf("msg_%d_%016x", l.CreatedAt, hash.Sum64())
+		draft.NotBefore = time.UnixMilli(l.CreatedAt)
+	}
+	if _, err := mail.Send(ws, draft); err != nil {
+		diag.Warnf("%s was not told: %v", address, err)
+	}
+}

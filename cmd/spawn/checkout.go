@@ -1,0 +1,53 @@
+package main
+
+import (
+	"slices"
+
+	"termlings/cmd/spawn/internal/plan"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/checkout"
+	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/roster"
+)
+
+// startTeam notes the operator's branch if this is the start of the first agent.
+func startTeam(c *gate.Call, in input) error {
+	running, err := launcher.AllRunning(c.WS)
+	if err != nil || len(running) > 0 || in.DryRun || c.Caller.IsAgent() {
+		return err
+	}
+	project, err := checkout.Open(c.WS)
+	if err != nil {
+		return nil // each agent that needs the repository reports that
+	}
+	return project.StartTeam()
+}
+
+// noteUnseen tells the operator of changes that no checkout will have.
+func noteUnseen(plans []plan.Plan, caller roster.Caller) {
+	i := slices.IndexFunc(plans, func(p plan.Plan) bool { return p.Checkout != nil })
+	if i < 0 || caller.IsAgent() {
+		return
+	}
+	if paths, _ := plans[i].Checkout.Project.Unseen(); len(paths) > 0 {
+		diag.Notef("agents see only what is committed, and you have uncommitted changes: %s", text.Some(paths, 3))
+	}
+}
+
+// prepareCheckout makes the agent's checkout, or brings one that holds no work
+// up to date.
+func prepareCheckout(p plan.Plan) error {
+	if _, running := launcher.Running(p.Workspace, p.Caller.Slug); running || p.Checkout == nil {
+		return nil
+	}
+	existed := p.Checkout.Made
+	if err := p.Checkout.Prepare(p.Wall.Backend); err != nil || !existed {
+		return err
+	}
+	if err := p.Checkout.CatchUp(false); err != nil {
+		diag.Notef("%v", err)
+	}
+	return nil
+}

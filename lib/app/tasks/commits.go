@@ -1,0 +1,31 @@
+package tasks
+
+import (
+	"slices"
+
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+// AddCommits records commits that have landed for a task, with a note. It does
+// nothing if the task has them already.
+func AddCommits(ws workspace.Dir, actor roster.Caller, id string, commits []string, note string) error {
+	_, err := updateOne(ws, actor, id, func(c *change, t *Task) error {
+		if !slices.Contains(t.Commits, commits[0]) {
+			t.Commits = append(t.Commits, commits...)
+			c.note(t, note)
+		}
+		return nil
+	})
+	return err
+}
+
+// Started returns the tasks that the member with that [Handle] is working on.
+func (b *Board) Started(handle string) (started []*Task) {
+	for _, t := range b.Tasks {
+		if t.AssignedTo == handle && (t.Status == Claimed || t.Status == InProgress) {
+			started = append(started, t)
+		}
+	}
+	return started
+}

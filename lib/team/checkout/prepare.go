@@ -1,0 +1,155 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/spawnfile"
+)
+
+// Prepare makes the checkout if need be, and runs its set-up command if that has
+// not succeeded yet. Backend is the sandbox that the agent is about to run under.
+func (c *Checkout) Prepare(backend string) error {
+	config, err := spawnfile.Load(c.Project.WS)
+	if err != nil {
+		return err
+	}
+	workplace := config.WorkplaceFor(c.Agent)
+	turn, err := c.lock("prepare")
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
+	if _, err := disk.ReadJSON(c.recordPath(), &c.Record); err != nil {
+		return err
+	}
+	if c.Sandbox != backend {
+		if err := c.update(func(r *Record) { r.Sandbox = backend }); err != nil {
+			return err
+		}
+	}
+	if err := c.setAsideIfRuined(); err != nil {
+		return err
+	}
+	if !c.Made {
+		if err := c.make(workplace); err != nil {
+			return err
+		}
+	}
+	if workplace.Setup == "" || workplace.Setup == c.Setup {
+		return nil
+	}
+	return c.setUp(workplace.Setup)
+}
+
+// lock takes turns at one kind of work on the checkout.
+func (c *Checkout) lock(work string) (*disk.Lock, error) {
+	if err := c.Project.claimPlace(); err != nil {
+		return nil, err
+	}
+	return disk.Acquire(c.Project.place.Path("records", c.Agent+"."+work))
+}
+
+// setAsideIfRuined has a clone made afresh, from its mirrored branch, once git no
+// longer works in it. The files that are left stay beside it.
+func (c *Checkout) setAsideIfRuined() error {
+	if _, running := launcher.Running(c.Project.WS, c.Agent); running || !c.Made {
+		return nil
+	}
+	if disk.Exists(c.Tree) {
+		const ruined = 3
+		var failure *Failure
+		err := c.clone().script(nil, `git --git-dir=.git cat-file -e "refs/heads/$1^{tree}" || git --git-dir=.git cat-file -e "HEAD^{tree}" || exit 3`, c.Branch)
+		if !errors.As(err, &failure) || failure.Status != ruined {
+			return err
+		}
+		aside := c.Tree + ".ruined-" + time.Now().Format("20060102-150405")
+		if err := os.Rename(c.Tree, aside); err != nil {
+			return err
+		}
+		diag.Warnf("git no longer works in the checkout of %s, so it gets a new one from %s; the old files are in %s", c.Agent, c.Branch, aside)
+	}
+	return c.update(func(r *Record) {
+		r.Made = false
+		r.Setup = ""
+	})
+}
+
+func (c *Checkout) make(workplace spawnfile.Workplace) error {
+	p := c.Project
+	target, err := p.Target()
+	if err != nil {
+		return err
+	}
+	f := filling{clone: c.clone(), project: p, branch: c.Branch, lasting: true}
+	f.commit = cmp.Or(p.Repo.Commit(c.tipRef()), p.Repo.Commit("refs/heads/"+c.Branch), target.Commit)
+	f.settings = [][2]string{{"user.name", c.Agent}, {"user.email", "agent@termlings.invalid"}} // unless the operator has their own
+	if target.Branch != "" {
+		f.settings = append(f.settings, [][2]string{{"branch." + c.Branch + ".remote", "origin"}, {"branch." + c.Branch + ".merge", "refs/heads/" + target.Branch}}...)
+	}
+	old, migrating := c.oldWorktree()
+	if migrating {
+		err = c.migrate(f, old)
+	} else {
+		sandbox.RemoveTemp(c.Tree) // what an earlier try left
+		err = f.fill()
+	}
+	if err == nil && !migrating {
+		err = p.copyIgnored(c.Tree, workplace.Copy, f.hooksPath())
+	}
+	if err == nil {
+		err = makeBelow(c.Tree, p.Prefix)
+	}
+	if err == nil {
+		err = c.publish(f.commit)
+	}
+	if err != nil {
+		return err
+	}
+	err = c.update(func(r *Record) {
+		r.Made = true
+		r.Upstream = cmp.Or(r.Upstream, target.Branch)
+	})
+	if err == nil && migrating {
+		err = old.remove()
+	}
+	return err
+}
+
+// makeBelow makes a directory of a clone, which git does not if it is empty.
+func makeBelow(tree, dir string) error {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.MkdirAll(cmp.Or(dir, "."), 0o777)
+}
+
+func (c *Checkout) setUp(command string) error {
+	config, err := c.Project.WS.Land()
+	if err != nil {
+		return err
+	}
+	spec, err := c.AgentCommand("/bin/sh", "-c", command)
+	if err != nil {
+		return err
+	}
+	diag.Notef("setting up the checkout of %s: %s", c.Agent, command)
+	var failure *Failure
+	if err := Run(context.Background(), config.Patience(), spec, nil); errors.As(err, &failure) {
+		return diag.Hint(fmt.Errorf("the set-up command %s: %s\n%s", failure.Ending(), command, failure.Tail),
+			"mend \"setup\" in %s, or try it with 'termlings checkout shell %s'", spawnfile.Path(c.Project.WS), c.Agent)
+	} else if err != nil {
+		return err
+	}
+	return c.update(func(r *Record) { r.Setup = command })
+}
