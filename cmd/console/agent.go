@@ -9,6 +9,7 @@ import (
 
 	"termlings/cmd/console/internal/headless"
 	"termlings/cmd/console/internal/talk"
+	"termlings/lib/model/sessionlog"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
@@ -38,8 +39,20 @@ func (in input) talkOptions() (options talk.Options, err error) {
 			return options, diag.Hint(fmt.Errorf("%s is for our own agent", flag), "put the other agent's flags in its --acp command")
 		}
 	}
+	if in.Teammate && !options.Foreign {
+		in.bringSession(options.Dir)
+	}
 	_, err = in.agentCommand()
 	return options, err
+}
+
+// bringSession lets a teammate's session follow it into a checkout, or out of one.
+// This runs in its sandbox, since it can write those files.
+func (in input) bringSession(dir string) {
+	named, _ := disk.Settings.ReadText(in.SessionFile)
+	if id := strings.TrimSpace(named); id != "" {
+		sessionlog.StoreAt(in.StoreDir).Bring(dir, id) // loading it reports what is wrong
+	}
 }
 
 // runHeadless gives another agent the instructions in front of the request.

@@ -70,13 +70,39 @@ configure_codex() {
 	END
 }
 
-# start_runtimes makes this folder a workspace in which both runtimes can start.
+# start_runtimes makes this folder a workspace in which both runtimes can start,
+# each agent in a checkout of its own.
 start_runtimes() {
-	git init -q .
 	mkdir -p .termlings/agents
+	# shellcheck disable=SC2119 # the scripts add their agents
+	repository
 	start_model
 	configure_claude
 	configure_codex
+}
+
+# start_builtin_model adds the stand-in for our own runtime, which logs to $MODEL too.
+start_builtin_model() {
+	rm "$MODEL/url"
+	serve_model
+}
+
+# again_as_user repeats the script as an ordinary user, if this is root. What that
+# user needs may be where they cannot go, so it is mounted for them.
+again_as_user() {
+	[ "$(id -u)" -eq 0 ] || return 0
+	begin 'all of that as an ordinary user'
+	termlings stop --all
+	mkdir "$SCRATCH/source" "$SCRATCH/cache" "$SCRATCH/installed"
+	chmod a+rx "$SCRATCH"
+	cd /
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --mount sh -ec 'mount --bind "$2" "$1/source"
+		mount --bind "$3" "$1/cache"
+		mount --bind "$4" "$1/installed"
+		exec attempt as 54321 env -i PATH=/usr/local/bin:/usr/bin:/bin TERMLINGS_INTEROP_CACHE="$1/cache" \
+			TERMLINGS_TEST_BIN="$1/installed/bin" sh "$1/source/testscripts/interop/$5"' \
+		sh "$SCRATCH" "$SOURCE" "$INTEROP_CACHE" "$(termlings --exec-path)/../.." "$(basename "$0")"
 }
 
 # settled SLUG waits until the agent has no mail waiting and its turn is over.

@@ -1,12 +1,12 @@
 package sessionlog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
@@ -35,13 +35,59 @@ func (s Session) Fork() (Session, error) {
 			err = os.CopyFS(fork.Path(folder), os.DirFS(s.Path(folder)))
 		}
 	}
-	if err == nil { // results name files of output, and a session can read only its own
-		err = fork.write([]byte(strings.ReplaceAll(string(data), s.Path("output")+"/", fork.Path("output")+"/")))
+	if err == nil {
+		err = fork.write(s.withOutputOf(fork, data))
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		os.RemoveAll(string(fork))
 	}
 	return fork, err
+}
+
+// Bring moves the session with that id to the working folder dir, if it is in
+// another.
+func (s Store) Bring(dir, id string) error {
+	if _, err := s.Find(dir, id); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	old, err := s.Find("", id)
+	if err != nil {
+		return err
+	}
+	writer, err := old.Open()
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	moved, err := s.place(dir, id)
+	if err != nil {
+		return err
+	}
+	var events []Event
+	for event, err := range old.Events() {
+		if err != nil {
+			return err
+		}
+		if event.Session != nil {
+			event.Session.Dir = dir
+		}
+		events = append(events, event)
+	}
+	data, err := encode(events)
+	if err != nil {
+		return err
+	}
+	// The rename comes last, so that after a crash all of this is done again.
+	if err := disk.Write(old.log(), old.withOutputOf(moved, data), disk.Durable); err != nil {
+		return err
+	}
+	return os.Rename(string(old), string(moved))
+}
+
+// withOutputOf rewrites a log of s for another session. Results name files of
+// output, and a session can read only its own.
+func (s Session) withOutputOf(other Session, log []byte) []byte {
+	return bytes.ReplaceAll(log, []byte(s.Path("output")+"/"), []byte(other.Path("output")+"/"))
 }
 
 func encode(events []Event) (data []byte, err error) {
