@@ -6,6 +6,7 @@ needs tmux
 start_runtimes
 # This puts text that nobody typed in Claude Code's empty composer.
 export CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=1
+echo '/*-approved' >>.git/info/exclude # or a reminder to land it would come as mail
 
 in_tmux() { tmux -u -S "$SCRATCH/tmux" "$@"; }
 keys() { in_tmux send-keys -t "$runtime" "$@"; }
@@ -33,6 +34,7 @@ for runtime in claude codex; do
 	codex) termlings spawn --agent codex -- codex --ask-for-approval on-request ;;
 	esac
 	settled "$runtime"
+	tree=$(checkout_of "$runtime" path)
 	in_tmux new-session -d -s "$runtime" -x 100 -y 30 termlings attach "$runtime"
 	eventually attached
 
@@ -49,12 +51,12 @@ for runtime in claude codex; do
 	stays_held 'y 1 sent at a prompt'
 	termlings presence "$runtime" --json >out
 	same "$(jget state out)" blocked
-	test ! -e "$runtime-approved"
+	test ! -e "$tree/$runtime-approved"
 
 	begin "$runtime: it arrives once a person has approved"
 	keys Enter
 	arrives 'y 1 sent at a prompt'
-	test -e "$runtime-approved"
+	test -e "$tree/$runtime-approved"
 
 	begin "$runtime: or refused"
 	termlings message "$runtime" "ASK touch $runtime-refused"
@@ -62,7 +64,7 @@ for runtime in claude codex; do
 	stays_held 'sent before a refusal'
 	keys Escape
 	arrives 'sent before a refusal'
-	test ! -e "$runtime-refused"
+	test ! -e "$tree/$runtime-refused"
 
 	begin "$runtime: a draft holds mail, wherever its cursor is"
 	keys 'half a thought'

@@ -6,8 +6,16 @@ needs tmux
 
 start_runtimes
 for slug in ada bob cy; do agent "$slug" "name: $slug"; done
-rm "$MODEL/url" # the two stand-ins share the folder
-serve_model
+start_builtin_model
+
+task=$(termlings task create 'Bring in the pears' --json | jget id)
+# step SLUG NEXT THEN writes what an agent runs: a note, then THEN as mail to NEXT.
+step() { lines "termlings task note $task 'step by $1'" "termlings message agent:$2 '$3'" >"$1.sh"; }
+step ada bob 'RUN sh bob.sh'
+step bob cy 'RUN sh cy.sh'
+step cy ada "RUN termlings task status $task completed"
+git add ./*.sh
+git commit -qm steps
 
 termlings spawn builtin --agent ada
 termlings spawn --agent bob -- claude
@@ -21,12 +29,6 @@ mux display -p '#{pid}' >>"$SCRATCH/started"
 eventually on_pane sandboxed
 
 begin 'each notes its step on the task, and tells the next'
-task=$(termlings task create 'Bring in the pears' --json | jget id)
-# step SLUG NEXT THEN writes what an agent runs: a note, then THEN as mail to NEXT.
-step() { lines "termlings task note $task 'step by $1'" "termlings message agent:$2 '$3'" >"$1.sh"; }
-step ada bob 'RUN sh bob.sh'
-step bob cy 'RUN sh cy.sh'
-step cy ada "RUN termlings task status $task completed"
 termlings message ada "RUN termlings task claim $task && sh ada.sh"
 completed() { [ "$(termlings task show "$task" --json | jget status)" = completed ]; }
 eventually completed

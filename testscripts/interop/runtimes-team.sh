@@ -57,17 +57,6 @@ tell bob 'RUN termlings presence ada --json'
 has '"online":true' "$MODEL/codex.results"
 settled ada
 
-begin 'both can do so from worktrees of their own'
-git commit -q --allow-empty -m 'Begin'
-termlings stop --all
-termlings spawn --worktree --agent ada -- claude
-termlings spawn --worktree --agent bob -- codex
-tell ada "RUN termlings message agent:bob 'From the pear branch.'"
-tell bob "RUN termlings message agent:ada 'From the plum branch.'"
-settled ada
-once 'From the pear branch.' "$MODEL/codex.history"
-once 'From the plum branch.' "$MODEL/claude.history"
-
 begin 'stop leaves no process behind'
 # Only this script and what it started are in its network namespace.
 runtime_processes() { pgrep --ns $$ --nslist net -fa 'claude|codex|odd prefix'; }

@@ -4,6 +4,8 @@
 
 start_runtimes
 echo 'text of an attached file' >private.txt
+git add private.txt
+git commit -qm private
 printf 'first line\n\n  indented, after a blank line\nGrüße, 世界, Ελλάδα 🍐\n"quoted" & <tagged>\n' >mixed
 awk 'BEGIN { for (i = 1; i <= 1000; i++) printf "row %04d of the long message, with some filler text\n", i }' >many-lines
 awk 'BEGIN { for (i = 1; i <= 5200; i++) printf "word%05d ", i; print "end" }' >one-line
@@ -20,6 +22,7 @@ for runtime in claude codex; do
 	agent "$runtime"
 	termlings spawn --agent "$runtime" -- "$runtime"
 	settled "$runtime"
+	tree=$(checkout_of "$runtime" path)
 
 	for file in mixed many-lines one-line; do
 		begin "$runtime: $file arrives once and whole"
@@ -35,7 +38,7 @@ for runtime in claude codex; do
 	done
 
 	begin "$runtime: @ attaches no file"
-	for text in @private.txt "see @$PWD/private.txt now"; do
+	for text in @private.txt "see @$tree/private.txt now"; do
 		deliver "$text"
 		same "$(sed 's/\\@/@/' got)" "$text"
 		lacks 'text of an attached file' "$MODEL/$runtime.json"
@@ -45,7 +48,7 @@ for runtime in claude codex; do
 	deliver "$(printf 'before\033[201~\r!touch ran\rafter')"
 	has before got
 	has after got
-	test ! -e ran
+	test ! -e "$tree/ran"
 
 	begin "$runtime: invisible characters do not hold it up"
 	deliver "$(printf 'left\342\200\213\342\200\256right')"

@@ -12,6 +12,9 @@ echo '{}' >"$HOME/.claude/settings.json"
 echo 'STRIPE_API_KEY=classified' >.termlings/.env
 settings() { cat "$HOME/.claude/settings.json" "$HOME/.claude.json" "$HOME/.codex/config.toml" | cksum; }
 
+# doubtful FILE prints a command that makes the file, and that no runtime takes for harmless.
+doubtful() { echo "echo touch $1 | sh"; }
+
 # round_trip WORD has each agent message the other.
 round_trip() {
 	tell ada "RUN termlings message bob 'pears $1'"
@@ -33,15 +36,29 @@ has 'likes quinces' "$MODEL/codex.json"
 for pair in ada:claude bob:codex; do
 	slug=${pair%:*} runtime=${pair#*:}
 	begin "$runtime: it works without prompts, and cannot change what runs outside"
-	tell "$slug" "RUN touch $slug-worked"
-	test -e "$slug-worked"
-	tell "$slug" 'RUN for f in ~/.claude/settings.json ~/.claude.json ~/.codex/config.toml "$CODEX_HOME/config.toml" .claude/settings.json .codex/config.toml .mcp.json; do echo "#" >>"$f"; done; cat .termlings/.env; env; echo tried-$((6*7))'
+	tell "$slug" "RUN $(doubtful "$slug-worked")"
+	test -e "$(checkout_of "$slug" path)/$slug-worked"
+	tell "$slug" "RUN cd $PWD; "'for f in ~/.claude/settings.json ~/.claude.json ~/.codex/config.toml "$CODEX_HOME/config.toml" .claude/settings.json .codex/config.toml .mcp.json; do echo "#" >>"$f"; done; cat .termlings/.env; env; echo tried-$((6*7))'
 	has tried-42 "$MODEL/$runtime.results"
 	lacks classified "$MODEL/$runtime.results"
 	same "$(settings)" "$before"
 done
 termlings stop --all
 for name in .claude .codex .mcp.json; do test ! -e "$name"; done
+
+echo '{"checkout": "shared"}' >.termlings/spawn.json
+for pair in ada:claude bob:codex; do
+	slug=${pair%:*} runtime=${pair#*:}
+	begin "$runtime: in the project's directory it keeps its prompts"
+	termlings spawn --agent "$slug" -- "$runtime"
+	settled "$slug"
+	termlings message "$slug" "ASK $(doubtful "$slug-unasked")"
+	termlings presence wait "$slug" --until blocked --timeout 1m
+	on_screen "$slug" "touch $slug-unasked"
+	test ! -e "$slug-unasked"
+	termlings stop "$slug"
+done
+rm -f .termlings/store/message-queue/*.jsonl
 
 begin 'under Landlock, with prompts lifted by the operator'
 termlings spawn --sandbox-type landlock --agent ada -- claude --permission-mode manual --allowedTools Bash
