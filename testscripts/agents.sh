@@ -3,8 +3,8 @@
 
 begin 'the list needs no workspace'
 termlings agents --json >out
-same "$(jget 'teams.*.id' out | tr '\n' ' ')" 'startup-team executive-team personal-assistant '
-same "$(jget 'agents.#' out)" 11
+same "$(jget 'teams.*.id' out | tr '\n' ' ')" 'startup-team executive-team personal-assistant code '
+same "$(jget 'agents.#' out)" 15
 same "$(jget agents.0.slug out) $(jget agents.0.title_short out) $(jget agents.0.template out)" 'pm PM startup-team'
 same "$(jget teams.2.members out)" '[{"kind":"human","slug":"default"},{"kind":"agent","slug":"personal-assistant"}]'
 

@@ -51,7 +51,7 @@ offers 'full_control ' console -permission-mode f
 offers 'landlock ' acp -sandbox-type l
 
 begin 'built-in names'
-offers 'executive-team personal-assistant startup-team ' init --template ''
+offers 'code executive-team personal-assistant startup-team ' init --template ''
 offers 'startup-team ' --spawn --template s
 offers 'startup-team support ' agents install s
 offers 'agent:personal-assistant ' agents install a

@@ -34,6 +34,7 @@ scheduler_runs false
 
 begin '--spawn asks for a model, and starts nothing if that is cancelled'
 terminal termlings --spawn
+decline_git
 shows 'Connect a model'
 press '\033'
 ends 1
@@ -99,6 +100,7 @@ for runtime in claude codex; do
 	exits 1 termlings doctor >out
 	has "$advice" out
 	terminal termlings --spawn
+	decline_git
 	shows 'Start the team anyway?'
 	press '\r'
 	ends 1

@@ -246,3 +246,10 @@ landing_is() { [ "$(termlings land show "$1" --json | jget state)" = "$2" ]; }
 
 # queue_is_empty succeeds once every landing is over.
 queue_is_empty() { [ -z "$(ls .termlings/store/landings/open)" ]; }
+
+# decline_git answers no to the offer of a repository, which needs git.
+decline_git() {
+	command -v git >/dev/null || return 0
+	shows "Run 'git init' here?"
+	press 'n\r'
+}

@@ -26,6 +26,8 @@ type offer struct {
 	id     string
 	isTeam bool
 	agents []roster.Member
+	// team is empty for one agent.
+	team hire.Template
 }
 
 func find(typed string) (offer, error) {
@@ -39,9 +41,9 @@ func find(typed string) (offer, error) {
 	}
 	for _, t := range hire.Templates() {
 		agents := t.Agents()
-		consider("team:", offer{t.ID, true, agents})
+		consider("team:", offer{id: t.ID, isTeam: true, agents: agents, team: t})
 		for _, agent := range agents {
-			consider("agent:", offer{agent.Slug, false, []roster.Member{agent}})
+			consider("agent:", offer{id: agent.Slug, agents: []roster.Member{agent}})
 		}
 	}
 	switch len(found) {
@@ -77,6 +79,11 @@ func install(call *cli.Call, in installInput) error {
 	}
 	if !chosen.isTeam && len(batch.Skipped) > 0 {
 		return diag.Hint(fmt.Errorf("agent %q already exists", batch.Skipped[0]), "add another with --slug, or replace its SOUL.md with --force")
+	}
+	if !c.Caller.IsAgent() {
+		if err := chosen.team.AppointReviewer(c.WS); err != nil {
+			return err
+		}
 	}
 	return c.Print(batch, func() {
 		if !chosen.isTeam {

@@ -1,4 +1,4 @@
-// Agents lists and installs the ready-made agents and teams.
+// Agents lists and installs the ready-made agents and teams, and removes agents.
 package main
 
 import (
@@ -10,7 +10,7 @@ import (
 
 func main() {
 	gate.Main(cli.Tool{
-		Name: "agents", Summary: "list and install ready-made agents and teams", Default: "list",
+		Name: "agents", Summary: "install ready-made agents and teams, and remove agents", Default: "list",
 		Notes:   []string{"For the agents that this workspace has, run 'termlings presence'."},
 		Related: []string{"create", "init"},
 		Actions: []cli.Action{
@@ -19,6 +19,11 @@ func main() {
 				Name: "install", Summary: "add a ready-made agent or team to this workspace", Run: cli.Do(install),
 				Notes:    []string{"An agent that installs others can give them only apps that it has itself, and can replace nobody."},
 				Examples: []string{"termlings agents install developer --slug backend", "termlings agents install team:executive-team"},
+			},
+			{
+				Name: "remove", Summary: "take a stopped agent off the team; its SOUL.md and history are kept", Run: gate.Do(remove),
+				Notes:    []string{"A manager can remove only those who report to it, and never the reviewer."},
+				Examples: []string{"termlings agents remove growth"},
 			},
 		},
 	})

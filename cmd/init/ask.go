@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"slices"
 
 	"termlings/lib/sys/cli"
-	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/hire"
@@ -17,10 +17,9 @@ import (
 )
 
 // ask puts the questions that neither a flag nor a file of ws has answered.
-func (in *input) ask(ws workspace.Dir) (err error) {
-	diag.Notef("setting up %s; Enter takes the answer in brackets, Ctrl-C cancels", ws)
+func (in *input) ask(ws workspace.Dir, usualTemplate string) (err error) {
 	if in.Template == "" {
-		if in.Template, err = askTemplate(); err != nil {
+		if in.Template, err = askTemplate(usualTemplate); err != nil {
 			return err
 		}
 	}
@@ -46,13 +45,16 @@ func (in *input) ask(ws workspace.Dir) (err error) {
 	return nil
 }
 
-func askTemplate() (string, error) {
+func askTemplate(usual string) (string, error) {
+	first, _ := builtIn(usual)
+	others := slices.DeleteFunc(hire.Templates(), func(t hire.Template) bool { return t.ID == first.ID })
+	templates := slices.Insert(others, 0, first)
 	var options []string
-	for _, t := range hire.Templates() {
+	for _, t := range templates {
 		options = append(options, text.Pad(t.ID, 20)+t.Description)
 	}
 	i, err := cli.Choose("Which team?", options)
-	return hire.Templates()[i].ID, err
+	return templates[i].ID, err
 }
 
 func defaultName() string {

@@ -23,8 +23,8 @@ const readme = `# This project's team
 |---|---|---|
 | GOAL.md | what every agent works towards | termlings-workspace(5) |
 | agents/SLUG/SOUL.md | who an agent is, and which apps it has | termlings-soul(5) |
-| spawn.json | what program each agent runs on | termlings-spawn(5) |
-| workspace.json | which apps are switched off for everyone | termlings-workspace(5) |
+| spawn.json | what program each agent runs on, and how a clone is set up | termlings-spawn(5) |
+| workspace.json | how commits land, and which apps are switched off | termlings-workspace(5) |
 
 Agents read these when they start. Messages and other records are in store/,
 and keys in .env; git ignores both.
@@ -58,7 +58,7 @@ func build(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 
 func fill(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 	for _, step := range []func() error{
-		func() error { return ignorePrivateFiles(ws) },
+		ws.Ignore,
 		func() error { return addGoal(ws, in.Goal) },
 		func() error { return addOperator(ws, s, in.Name) },
 		func() error { return addFiles(ws, s) },
@@ -66,6 +66,9 @@ func fill(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 			return unlessThere(spawnfile.Init(ws, string(in.Runtime)), "--runtime", string(in.Runtime))
 		},
 		func() error { return addConfig(ws) },
+		func() error { return addCheck(ws, in.Check) },
+		func() error { return addSetup(ws, in.Setup) },
+		func() error { return s.template.AppointReviewer(ws) },
 	} {
 		if err := step(); err != nil {
 			return hire.Batch{}, err
@@ -146,7 +149,7 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 		return batch, err
 	}
 	defer desk.Close()
-	for _, agent := range s.agents {
+	for _, agent := range s.template.Agents() {
 		if err := batch.Note(desk.Add(agent)); err != nil {
 			return batch, err
 		}
@@ -159,25 +162,4 @@ func addAgents(ws workspace.Dir, s source) (batch hire.Batch, err error) {
 		}
 	}
 	return batch, nil
-}
-
-// ignorePrivateFiles adds to .gitignore whichever of our patterns it lacks. They
-// start with a slash, or they would hide an agent named browser.
-func ignorePrivateFiles(ws workspace.Dir) error {
-	path := ws.Path(".gitignore")
-	content, err := disk.Settings.ReadText(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	lines := strings.Split(content, "\n")
-	missing := slices.DeleteFunc([]string{"/store/", "/browser/", "/worktrees/", ".env", ".*.lock*"}, func(pattern string) bool {
-		return slices.Contains(lines, pattern) || slices.Contains(lines, strings.TrimPrefix(pattern, "/")) || slices.Contains(lines, "*")
-	})
-	if len(missing) == 0 {
-		return nil
-	}
-	if content != "" && !strings.HasSuffix(content, "\n") {
-		content += "\n"
-	}
-	return disk.Write(path, []byte(content+strings.Join(missing, "\n")+"\n"), disk.Durable)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/cmd/init/internal/survey"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/team/hire"
@@ -26,9 +27,9 @@ const (
 // A source is a template that has been read and checked whole, before anything
 // is written.
 type source struct {
-	agents []roster.Member // of a built-in template
-	files  []file          // of a repository
-	size   int64
+	template hire.Template // if it is built in
+	files    []file        // of a repository
+	size     int64
 }
 
 // A file has a path relative to the workspace.
@@ -62,6 +63,20 @@ func builtIn(name string) (hire.Template, error) {
 		"use "+strings.Join(ids, ", ")+", or a git URL such as https://HOST/REPO or file:///PATH")
 }
 
+// defaultTemplate keeps to the team that ws has, if it has one.
+func defaultTemplate(ws workspace.Dir, project *survey.Project) string {
+	slugs, _ := roster.Slugs(ws, roster.Agent)
+	for _, t := range hire.Templates() {
+		if slices.Contains(slugs, t.Agents()[0].Slug) {
+			return t.ID
+		}
+	}
+	if project != nil && project.HasSource() {
+		return hire.Code
+	}
+	return hire.Templates()[0].ID
+}
+
 func checkTemplate(name string) error {
 	if isGitURL(name) {
 		return nil
@@ -73,7 +88,7 @@ func checkTemplate(name string) error {
 func load(name string) (source, error) {
 	if !isGitURL(name) {
 		t, err := builtIn(name)
-		return source{agents: t.Agents()}, err
+		return source{template: t}, err
 	}
 	dir, err := os.MkdirTemp("", "termlings-template-")
 	if err != nil {

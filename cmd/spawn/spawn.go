@@ -61,6 +61,9 @@ func spawn(c *gate.Call, in input) error {
 			return err
 		}
 	}
+	if !in.DryRun {
+		c.WS.Exclude()
+	}
 	if err := startTeam(c, in); err != nil {
 		return err
 	}

@@ -190,6 +190,7 @@ mkdir ../new ../bin
 cd ../new || exit
 for runtime in claude codex; do ln -s "$SOURCE/build/standin/puppet" "../bin/$runtime"; done
 terminal env PATH="$SCRATCH/bin:$PATH" PUPPET_LOG="$PWD/log" termlings --spawn --no-sandbox --allow-host-yolo --template personal-assistant
+decline_git
 shows 'call you?'
 press 'Sam\r'
 shows 'achieve?'

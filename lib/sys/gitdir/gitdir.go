@@ -51,6 +51,9 @@ func At(dir string) (Repo, bool) {
 	return repo, true
 }
 
+// ExcludePath returns the file of patterns that git ignores on every branch.
+func (r Repo) ExcludePath() string { return filepath.Join(r.Common, "info", "exclude") }
+
 // MainTop returns the top of the main tree, if r is a linked worktree of one.
 // The repository must point back at r, since anyone can write a .git file.
 func (r Repo) MainTop() (string, bool) {

@@ -1,4 +1,4 @@
-// Package hire adds agents to a workspace. It keeps slugs and DNA unique, and
+// Package hire adds and removes agents. It keeps slugs and DNA unique, and
 // never lets an agent give another more than it has itself.
 package hire
 
@@ -126,7 +126,7 @@ func (d *Desk) write(m roster.Member, store func(string, []byte, disk.Mode) erro
 	m.Name = cmp.Or(m.Name, d.freeName())
 	m.DNA = cmp.Or(m.DNA, d.freeDNA())
 	path, err := roster.SoulPath(d.ws, roster.Agent, m.Slug)
-	if err = cmp.Or(err, d.checkDNA(m.DNA)); err != nil {
+	if err = cmp.Or(err, d.checkDNA(m.DNA), d.checkNotReviewer(m)); err != nil {
 		return m, err
 	}
 	if m.Apps, err = d.allowed(m.Apps); err != nil {
@@ -174,6 +174,9 @@ func (d *Desk) defaultManager() string {
 	}
 	if d.roster.Has("agent:pm") {
 		return "agent:pm"
+	}
+	if slices.ContainsFunc(d.roster.Agents, func(m roster.Member) bool { return m.Slug == "lead" && m.Manages }) {
+		return "agent:lead"
 	}
 	return roster.OperatorAddress
 }

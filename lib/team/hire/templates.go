@@ -3,6 +3,7 @@ package hire
 import (
 	"embed"
 	"fmt"
+	"strings"
 
 	"termlings/lib/team/roster"
 )
@@ -16,18 +17,24 @@ var roles embed.FS
 type Template struct {
 	ID, Name, Description string
 
-	slugs []string
+	slugs    []string
+	reviewer string
 }
 
-// Templates returns every template. The first is the default.
+// Code is the id of the template for a repository that has source code.
+const Code = "code"
+
+// Templates returns every template. The first is the default, where [Code] is not.
 func Templates() []Template {
 	return []Template{
-		{"startup-team", "Startup team", "a product manager, designer, developer, marketer and support",
-			[]string{"pm", "designer", "developer", "growth", "support"}},
-		{"executive-team", "Executive team", "five executives who can each add agents of their own",
-			[]string{"ceo", "cto", "cpo", "cmo", "cfo"}},
-		{"personal-assistant", "Personal assistant", "one assistant who can add helpers",
-			[]string{"personal-assistant"}},
+		{ID: "startup-team", Name: "Startup team", Description: "a product manager, designer, developer, marketer and support",
+			slugs: []string{"pm", "designer", "developer", "growth", "support"}},
+		{ID: "executive-team", Name: "Executive team", Description: "five executives who can each add agents of their own",
+			slugs: []string{"ceo", "cto", "cpo", "cmo", "cfo"}},
+		{ID: "personal-assistant", Name: "Personal assistant", Description: "one assistant who can add helpers",
+			slugs: []string{"personal-assistant"}},
+		{ID: Code, Name: "Coding team", Description: "a lead, two developers and a reviewer",
+			slugs: []string{"lead", "dev-1", "dev-2", "reviewer"}, reviewer: "reviewer"},
 	}
 }
 
@@ -35,7 +42,7 @@ func Templates() []Template {
 func (t Template) Agents() []roster.Member {
 	agents := make([]roster.Member, len(t.slugs))
 	for i, slug := range t.slugs {
-		path := "roles/" + slug + ".md"
+		path := "roles/" + strings.TrimRight(slug, "-0123456789") + ".md" // numbered agents share a role
 		data, _ := roles.ReadFile(path)
 		agent, err := roster.Parse(path, data, roster.Agent, slug)
 		if err != nil {

@@ -25,7 +25,8 @@ func TestEveryAgentReportsToTheLeaderWhoReportsToTheOperator(t *testing.T) {
 	}
 }
 
-// Any app may be switched off, and the context must then be silent about it.
+// Any app may be switched off, and the context must then be silent about it. Only
+// the coding team cannot work without one.
 func TestRolesListRealAppsAndNameNone(t *testing.T) {
 	for _, template := range Templates() {
 		for _, agent := range template.Agents() {
@@ -36,6 +37,9 @@ func TestRolesListRealAppsAndNameNone(t *testing.T) {
 			}
 			for _, word := range regexp.MustCompile(`[a-z-]+`).FindAllString(strings.ToLower(agent.Title+" "+agent.Role+" "+agent.Body), -1) {
 				for _, form := range []string{word, strings.TrimSuffix(word, "s")} {
+					if template.ID == Code && form == "task" && slices.Contains(agent.Apps, form) {
+						continue
+					}
 					if app, isCommand := apps.Owning(form); isCommand && !app.Required || slices.Contains(apps.IDs(), form) {
 						t.Errorf("%s says %q", agent.Slug, word)
 					}

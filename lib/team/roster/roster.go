@@ -99,9 +99,7 @@ func List(ws workspace.Dir, kind Kind) ([]Member, error) {
 // FindAgent returns the agent that name stands for, with or without "agent:".
 // Ignoring case, it tries slugs, then DNA, then names and titles.
 func FindAgent(ws workspace.Dir, name string) (Member, error) {
-	if prefix, rest, ok := strings.Cut(name, ":"); ok && strings.EqualFold(prefix, "agent") {
-		name = rest
-	}
+	name = withoutKind(name)
 	m, err := Read(ws, Agent, spelled(ws, name))
 	if !errors.Is(err, ErrNoMember) {
 		return m, err
@@ -118,6 +116,18 @@ func FindAgent(ws workspace.Dir, name string) (Member, error) {
 	default:
 		return Member{}, diag.Hint(fmt.Errorf("%q fits both %s and %s", name, found[0].Slug, found[1].Slug), "use the slug")
 	}
+}
+
+func withoutKind(name string) string {
+	if prefix, rest, ok := strings.Cut(name, ":"); ok && strings.EqualFold(prefix, "agent") {
+		return rest
+	}
+	return name
+}
+
+// AnswersTo reports whether [FindAgent] could take name for m.
+func (m Member) AnswersTo(name string) bool {
+	return len(matching([]Member{m}, withoutKind(name))) > 0
 }
 
 // spelled returns the slug as its folder spells it. A file system that ignores

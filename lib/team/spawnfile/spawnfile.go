@@ -220,3 +220,26 @@ func AddAgent(ws workspace.Dir, slug string) error {
 		return nil
 	})
 }
+
+// RemoveAgent drops an agent's route, if it has one.
+func RemoveAgent(ws workspace.Dir, slug string) error {
+	return disk.UpdateJSON(Path(ws), disk.Durable, func(c *Config, _ bool) error {
+		key := keyOf(c.Agents, slug)
+		if _, routed := c.Agents[key]; !routed {
+			return disk.ErrUnchanged
+		}
+		delete(c.Agents, key)
+		return nil
+	})
+}
+
+// AddSetup gives the team a set-up command, unless it has one.
+func AddSetup(ws workspace.Dir, command string) error {
+	return disk.UpdateJSON(Path(ws), disk.Durable, func(c *Config, _ bool) error {
+		if c.TeamWorkplace().Setup != "" {
+			return disk.ErrUnchanged
+		}
+		c.Setup = command
+		return nil
+	})
+}

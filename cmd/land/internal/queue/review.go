@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"termlings/lib/app/landings"
 	"termlings/lib/app/requests"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -69,8 +72,26 @@ func (a *attempt) askForReview(reviewer string) error {
 	})
 	if err == nil {
 		tell(a.ws, asking, reviewer, "review")
+		noteOffline(a.ws, asking)
 	}
 	return err
+}
+
+// noteOffline tells those who can start the reviewer that it is not running.
+func noteOffline(ws workspace.Dir, l landings.Landing) {
+	slug, isAgent := strings.CutPrefix(l.Reviewer, "agent:")
+	if _, running := launcher.Running(ws, slug); running || !isAgent {
+		return
+	}
+	news := fmt.Sprintf("[LAND] %s waits for the review of %s, who is not running. Start it with 'termlings spawn %[2]s'.", l.ID, slug)
+	mail.Notify(ws, mail.Workspace(), roster.OperatorAddress, news+" Or review it yourself. "+NextStep(l, roster.OperatorAddress))
+	team, _ := roster.Load(ws)
+	reviewer, _ := roster.Read(ws, roster.Agent, slug)
+	for _, agent := range team.Agents {
+		if agent.Manages && agent.Address() == team.Manager(reviewer) {
+			mail.Notify(ws, mail.Workspace(), agent.Address(), news)
+		}
+	}
 }
 
 func question(l landings.Landing) string {
