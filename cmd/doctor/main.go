@@ -64,6 +64,7 @@ func run(call *cli.Call, _ cli.None) error {
 		c.fail(warning, "folder", err)
 	} else if !c.fail(problem, "folder", err) {
 		c.checkWorkspace(inWorkspace.WS)
+		c.checkLanding(inWorkspace.WS)
 	}
 	c.OK = !slices.ContainsFunc(c.Findings, func(f finding) bool { return f.Level == problem })
 	if err := call.Print(c, func() { c.print(call) }); err != nil || c.OK {
