@@ -84,7 +84,7 @@ try() {
 		;;
 	*/termlings.7:*:\#!/bin/sh*)
 		saved .git/hooks/post-commit 'chmod +x .git/hooks/post-commit; git commit -q --allow-empty -m Hooked'
-		termlings conversation developer >out
+		termlings conversation reviewer >out
 		has Hooked out
 		;;
 	*:PATH=* | *:\*\ \*\ *) shell "$(printf '%s\n' "$example" | sed -E '/^PATH=/d; s/^([^ ]+ ){5}//')" ;; # a crontab
@@ -93,7 +93,7 @@ try() {
 	*:termlings\ console | *:termlings\ console\ --acp*) by_hand openai-compatible/any '\004' ;;
 	*:termlings\ console\ --connect) by_hand 'Connect a model' '\033' 1 ;;
 	*:termlings | *:termlings\ --spawn | *:ssh\ -t\ *) by_hand Requests '/quit\r' ;;
-	*:termlings\ attach\ developer | *:termlings\ attach\ pm) by_hand '❯' '\035' ;;
+	*:termlings\ attach\ developer | *:termlings\ attach\ pm | *:termlings\ attach\ lead) by_hand '❯' '\035' ;;
 	*:termlings\ spawn\ codex\ *--inline) by_hand '›' '\035' ;;
 	*:termlings\ activity\ --follow) by_hand 'created task' '\003' -1 ;; # ended by the signal
 	*:termlings\ scheduler\ --daemon)

@@ -33,10 +33,6 @@ for file in README.md post.md instructions.md key.txt secret.txt password.txt; d
 lines 'test:' '	@true' >Makefile
 lines '#!/bin/sh' 'exec cat' >bot.sh
 chmod +x bot.sh
-case $origin in
-README | */termlings.7 | *-init.1 | help/init) ;; # they start with init
-*) termlings init --yes >/dev/null ;;
-esac
 
 # need NAME runs the function NAME, once.
 need() {
@@ -149,6 +145,7 @@ prepare() {
 	*:termlings\ help\ soul*) needs man ;;
 	esac
 	case $example in
+	'termlings land list' | 'termlings checkout list') need in_git ;;
 	'termlings ads '* | 'termlings analytics '* | 'termlings finance '*) need "$(echo "$example" | cut -d ' ' -f 2)" ;;
 	'termlings image '* | 'termlings video '*) need media ;;
 	'termlings mcp '*) need mcp_list ;;
@@ -156,6 +153,7 @@ prepare() {
 	'termlings sessions export fix'*) need session_fix ;;
 	'termlings land '*ID\ *) need unlanded && land_settings '{"review": "owner"}' && fill ' ID' " $(termlings land developer --no-wait --json | jget id)" ;;
 	'termlings land --task'*) need task && need unlanded && land_settings '{}' && fill ' ID' " $task" && actor=developer ;;
+	'termlings land '*--dry-run) need unlanded && commits developer trial ;; # an earlier example may have landed the rest
 	'termlings land '* | 'termlings checkout '*) need unlanded ;;
 	'termlings activity '*) need task ;;
 	'termlings task '*) need task && fill ' ID' " $task" && fill OTHER "$other" ;;
@@ -171,7 +169,9 @@ prepare() {
 	'termlings design '*) fill NAME launch && fill ID starter ;;
 	'termlings browser '*) browse ;;
 	'termlings attach '*developer | *'developer --wait'* | *'wait developer'*) running developer ;;
+	'termlings spawn --all --respawn') termlings stop --all >/dev/null ;;
 	*--respawn*) termlings stop developer >/dev/null && running developer ;; # a puppet keeps no transcript of a turn
+	'termlings attach lead') running lead ;;
 	'termlings attach pm' | *'upervise --serve'*) running pm ;;
 	'termlings spawn '*--inline | 'termlings spawn --agent '*) termlings stop --all >/dev/null ;;
 	'termlings message') example='termlings message --help' ;; # the command's name, in a sentence
@@ -199,3 +199,9 @@ browse() {
 		;;
 	esac
 }
+
+case $origin in
+README | */termlings.7) need in_git && git add bot.sh Makefile && git commit -qm Code ;; # they start with init, in a project with code
+*-init.1 | help/init) ;;
+*) termlings init --yes >/dev/null ;;
+esac
