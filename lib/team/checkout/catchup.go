@@ -66,7 +66,7 @@ func (c *Checkout) mirrorAs(commit string) error {
 		return err
 	}
 	defer turn.Release()
-	return c.publish(commit)
+	return c.publish(c.readMirror(), commit)
 }
 
 const catchUpScript = `branch=$1 tip=$2 base=$3 upstream=$4 target=$5

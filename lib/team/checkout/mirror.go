@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,14 +33,50 @@ func (c *Checkout) Mirror() (tip string, err error) {
 		return "", err
 	}
 	defer turn.Release()
+	arrival := c.Project.Ref("arriving/" + c.Branch)
+	for _, ref := range []string{arrival, c.tipRef(), "refs/heads/" + c.Branch} {
+		os.Remove(filepath.Join(c.Project.Common, ref+".lock")) // left by a crash, since the turn is ours
+	}
+	mirror := c.readMirror()
+	tip = mirror.fetched
+	if !c.isStillAt(tip) {
+		defer c.Project.DropRef(arrival)
+		if tip, err = c.fetch(arrival); err != nil {
+			return "", err
+		}
+		mirror = c.readMirror() // a fetch can take long
+	}
+	if err := c.collectLargeFiles(); err != nil {
+		return "", err
+	}
+	return tip, c.publish(mirror, tip)
+}
+
+// isStillAt spares a fetch, and its sandbox, if the branch's file names commit.
+func (c *Checkout) isStillAt(commit string) bool {
+	tree, err := os.OpenRoot(c.Tree)
+	if err != nil {
+		return false
+	}
+	defer tree.Close()
+	file, err := unblocking{tree}.Open(".git/refs/heads/" + c.Branch)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	content, _ := io.ReadAll(io.LimitReader(file, 100))
+	return commit != "" && string(content) == commit+"\n"
+}
+
+// fetch copies the agent's branch to the ref arrival, and returns its last commit.
+func (c *Checkout) fetch(arrival string) (tip string, err error) {
 	p := c.Project
 	wrapper, err := c.clone().gitWrapper()
 	if err != nil {
 		return "", err
-	}
-	arrival := p.Ref("arriving/" + c.Branch)
-	for _, ref := range []string{arrival, c.tipRef(), "refs/heads/" + c.Branch} {
-		os.Remove(filepath.Join(p.Common, ref+".lock")) // left by a crash, since the turn is ours
 	}
 	fetch := p.Repo.Command("-c", "protocol.file.allow=always", "-c", "fetch.fsckObjects=true", "-c", "fetch.writeCommitGraph=false",
 		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",
@@ -50,50 +87,66 @@ func (c *Checkout) Mirror() (tip string, err error) {
 		return "", diag.Hint(fmt.Errorf("cannot fetch %s from the checkout of %s: %w", c.Branch, c.Agent, err),
 			"if the branch was renamed or deleted there, 'git switch -C %s' brings it back", c.Branch)
 	}
-	defer p.Repo.Run("update-ref", "-d", arrival)
 	tip = p.Repo.Commit(arrival)
 	if tip == "" {
 		return "", fmt.Errorf("git did not take %s from the checkout of %s: its history is cut short", c.Branch, c.Agent)
 	}
-	if err := c.collectLargeFiles(); err != nil {
-		return "", err
+	return tip, nil
+}
+
+// A mirror is what the operator's repository has of an agent's branch.
+type mirror struct {
+	// fetched is the commit of [Checkout.tipRef], and visible that of the branch.
+	fetched, visible string
+	// worktree is where the operator has the branch checked out, or "".
+	worktree string
+}
+
+func (c *Checkout) readMirror() (m mirror) {
+	branch := "refs/heads/" + c.Branch
+	output, _ := c.Project.Repo.Run("for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", branch, c.tipRef())
+	for line := range strings.SplitSeq(output, "\n") {
+		ref, rest, _ := strings.Cut(line, " ")
+		commit, worktree, _ := strings.Cut(rest, " ")
+		switch ref {
+		case c.tipRef():
+			m.fetched = commit
+		case branch:
+			m.visible = commit
+			m.worktree = worktree
+		}
 	}
-	return tip, c.publish(tip)
+	return m
 }
 
 // publish moves the mirrored branch, unless the operator has put it to use.
-func (c *Checkout) publish(tip string) error {
+func (c *Checkout) publish(m mirror, tip string) error {
 	repo := c.Project.Repo
-	branch := "refs/heads/" + c.Branch
-	visible := repo.Commit(branch)
 	switch {
-	case visible == tip && c.Mirrored() == tip:
-		return nil
-	case visible == tip:
-	case !c.mayMoveBranch():
+	case m.visible == tip:
+	case !c.mayMoveBranch(m):
 		diag.Warnf("%s is checked out or has commits of your own, so it no longer follows the agent", c.Branch)
 	default:
-		if _, err := repo.Run("update-ref", "--create-reflog", "-m", mirrorMessage, branch, tip); err != nil {
+		if _, err := repo.Run("update-ref", "--create-reflog", "-m", mirrorMessage, "refs/heads/"+c.Branch, tip, m.visible); err != nil {
 			diag.Warnf("%v", err) // a branch named termlings would be in the way
 		}
+	}
+	if m.fetched == tip {
+		return nil
 	}
 	_, err := repo.Run("update-ref", c.tipRef(), tip)
 	return err
 }
 
-func (c *Checkout) mayMoveBranch() bool {
-	repo := c.Project.Repo
-	branch := "refs/heads/" + c.Branch
-	state, _ := repo.Run("for-each-ref", "--format=%(objectname) %(worktreepath)", branch)
-	commit, worktree, exists := strings.Cut(state, " ")
-	if !exists || worktree != "" {
+func (c *Checkout) mayMoveBranch(m mirror) bool {
+	if m.worktree != "" {
 		old, migrating := c.oldWorktree()
-		return !exists || migrating && old.top == worktree
+		return migrating && old.top == m.worktree
 	}
-	if mirrored := c.Mirrored(); mirrored == commit {
+	if m.visible == "" || m.visible == m.fetched {
 		return true
 	}
-	lastChange, _ := repo.Run("reflog", "show", "-1", "--format=%gs", branch)
+	lastChange, _ := c.Project.Repo.Run("reflog", "show", "-1", "--format=%gs", "refs/heads/"+c.Branch)
 	return lastChange == mirrorMessage
 }
 

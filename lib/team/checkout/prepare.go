@@ -109,7 +109,7 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 		err = makeBelow(c.Tree, p.Prefix)
 	}
 	if err == nil {
-		err = c.publish(f.commit)
+		err = c.publish(c.readMirror(), f.commit)
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@
 package checkout
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -174,6 +175,20 @@ func refsOf(place workspace.Checkouts) string {
 
 // Ref returns the name of a ref of ours in the operator's repository.
 func (p *Project) Ref(name string) string { return refsOf(p.place) + name }
+
+// DropRef deletes a ref of ours. Where it can, it does so without git, which locks
+// packed-refs for that: if killed then, it would stop the operator's own git.
+func (p *Project) DropRef(ref string) {
+	packed, _ := os.ReadFile(filepath.Join(p.Common, "packed-refs"))
+	if bytes.Contains(packed, []byte(" "+ref+"\n")) || disk.Exists(filepath.Join(p.Common, "reftable")) {
+		p.Repo.Run("update-ref", "-d", ref)
+		return
+	}
+	path := filepath.Join(p.Common, ref)
+	os.Remove(path)
+	os.Remove(path + ".lock")
+	os.Remove(filepath.Dir(path)) // only if it is empty
+}
 
 // currentBranch returns the operator's branch, or "" if it could not be a target.
 func (p *Project) currentBranch() string {

@@ -33,7 +33,7 @@ func (c *Checkout) Remove(force bool) (tip string, err error) {
 	}
 	tip = c.Mirrored()
 	deletions := "delete " + c.tipRef() + "\n"
-	if c.mayMoveBranch() {
+	if c.mayMoveBranch(c.readMirror()) {
 		deletions += "delete refs/heads/" + c.Branch + "\n"
 	}
 	if _, err := c.Project.Repo.Feed(deletions, "update-ref", "--stdin"); err != nil {

@@ -36,8 +36,8 @@ func conclude(ws workspace.Dir, l landings.Landing) error {
 			recordInTask(ws, l)
 			l.AfterFailed = !runAfter(project, l)
 		}
-		pins := project.Ref("landings/" + l.ID)
-		project.Repo.Feed("delete "+pins+"/head\ndelete "+pins+"/rebased\n", "update-ref", "--stdin")
+		project.DropRef(project.Ref("landings/" + l.ID + "/head"))
+		project.DropRef(project.Ref("landings/" + l.ID + "/rebased"))
 	}
 	CloseRequest(ws, l)
 	told := []string{l.Author(), l.By}
