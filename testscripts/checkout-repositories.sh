@@ -85,6 +85,8 @@ same "$(git -C ../primary log --format=%s main) $(git -C ../primary log -1 --for
 
 begin 'SHA-256, a detached HEAD, and a path with spaces and quotes'
 fresh "it's \$odd" && git init -q --object-format=sha256 && repository ada
+# Read as SHA-1, such an id leaves a name that sorts after HEAD, and git init trips on it.
+until git rev-parse HEAD | grep -q '^.\{41\}[a-f]'; do git commit -q --allow-empty -m again; done
 git switch -q --detach
 cloned ada
 refuses 'no branch to land on' termlings land ada

@@ -66,6 +66,10 @@ func (f filling) fill() error {
 	return f.fillSubmodules()
 }
 
+// waitingRefs becomes packed-refs after git init, which would read ids of SHA-256
+// in it as those of SHA-1.
+const waitingRefs = "packed-refs.waiting"
+
 // writeGitDir writes what is plain data. git init adds the rest.
 func (f filling) writeGitDir(tree *os.Root, own, common string) error {
 	refs, err := f.source().Run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
@@ -90,7 +94,7 @@ func (f filling) writeGitDir(tree *os.Root, own, common string) error {
 	}
 	if refs != "" {
 		refs = strings.ReplaceAll(refs, " refs/heads/", " refs/remotes/origin/") + "\n"
-		errs = append(errs, tree.WriteFile(filepath.Join(gitDir, "packed-refs"), []byte(refs), 0o666))
+		errs = append(errs, tree.WriteFile(filepath.Join(gitDir, waitingRefs), []byte(refs), 0o666))
 	}
 	carried := map[string]string{"shallow": common, "info/exclude": common, "info/attributes": common, "info/sparse-checkout": own}
 	if f.lasting {
@@ -121,9 +125,8 @@ func (f filling) fillScript() (string, error) {
 		format = "sha256"
 	}
 	script.add("env", "GIT_DEFAULT_REF_FORMAT=files", "git", "init", "--quiet", "--template=", "--object-format="+format)
-	for _, setting := range settings {
-		script.add("git", "config", setting[0], setting[1])
-	}
+	script.WriteString("test ! -e .git/" + waitingRefs + " || mv .git/" + waitingRefs + " .git/packed-refs\n")
+	script.WriteString(shellCommand([]string{"printf", "%s", git.ConfigText(settings)}) + " >>.git/config\n")
 	quietly := func(args ...string) {
 		script.add(append([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "checkout.workers=0"}, args...)...)
 	}
