@@ -62,6 +62,7 @@ func (p *Project) copyIgnored(tree string, patterns []string, hooks string) erro
 
 // excludeOptions restates for the top of the repository the patterns of dir.
 func excludeOptions(dir string, patterns []string) (options []string) {
+	dir = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(dir)
 	for _, pattern := range patterns {
 		pattern = strings.TrimSpace(pattern)
 		if pattern == "" || pattern[0] == '#' {
