@@ -38,11 +38,11 @@ func TestKills(t *testing.T) {
 	if os.Getenv("MAKELEVEL") == "" {
 		t.Skip("run by 'make test' and 'make bench'")
 	}
-	kills, seed := scratch.Must(strconv.Atoi(cmp.Or(os.Getenv("KILLS"), "96"))), scratch.Must(strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64))
+	kills, seed := scratch.Must(strconv.Atoi(cmp.Or(os.Getenv("KILLS"), "100"))), scratch.Must(strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64))
 	victims := []struct {
 		name    string
 		prepare func(*trial) (round func())
-	}{{"senders", senders}, {"launchers", launchers}, {"scheduler", scheduler}, {"acp", acp}}
+	}{{"senders", senders}, {"launchers", launchers}, {"scheduler", scheduler}, {"acp", acp}, {"landings", landings}}
 	for i, victim := range victims {
 		t.Run(victim.name, func(t *testing.T) {
 			tr := &trial{T: t, random: rand.New(rand.NewPCG(seed, uint64(i)))}
