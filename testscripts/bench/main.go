@@ -41,6 +41,8 @@ var groups = []struct {
 	{"resume", (*bench).resume},
 	{"tasks", (*bench).tasks},
 	{"records", (*bench).records},
+	{"checkout", (*bench).checkout},
+	{"land", (*bench).land},
 }
 
 func main() {

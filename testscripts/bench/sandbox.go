@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -48,7 +47,6 @@ func (b *bench) sandbox() {
 func (b *bench) forward() {
 	b.Run("termlings", "task", "create", "A task", remark)
 	b.spawn("pm", "puppet")
-	nanos := func(s string) time.Duration { return time.Duration(scratch.Must(strconv.Atoi(strings.TrimSpace(s)))) }
 	output := filepath.Join(b.Dir, "pm.log.output")
 	m := medians(5, func() time.Duration {
 		os.Remove(output)
@@ -58,9 +56,9 @@ func (b *bench) forward() {
 			b.awaitIdle("pm")
 			written, _ = os.ReadFile(output)
 		}
-		return nanos(string(written))
+		return nanoseconds(string(written))
 	}, func() time.Duration {
-		return nanos(b.Run("env", "TERMLINGS_AGENT_SLUG=pm", "repeat", "termlings", "task", "list"))
+		return nanoseconds(b.Run("env", "TERMLINGS_AGENT_SLUG=pm", "repeat", "termlings", "task", "list"))
 	})
 	b.judge("task list from inside the wall", ratio{took: m[0], baseline: m[1], of: "the direct call", most: 2.5})
 }
