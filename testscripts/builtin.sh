@@ -37,10 +37,10 @@ tell ada "RUN termlings message agent:bob 'The pears are ripe.'; env"
 mailed bob 'The pears are ripe.'
 asked 'history.*' && has TERMLINGS_AGENT_SLUG=ada out
 lacks made-up out
-if [ -d /proc/self ]; then
-	tr '\0' '\n' <"/proc/$(session ada runtimePid)/environ" >out
-	has made-up-own out
-	lacks made-up-other out
+if [ -d /proc/self ] && [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ]; then
+	termlings message ada 'RUN cat /proc/*/environ | tr "\0" "\n" | grep -o "made-up-[a-z]*" | sort -u >keys.new; mv keys.new keys' >/dev/null
+	eventually test -e keys
+	same "$(cat keys)" made-up-own
 fi
 
 begin 'mail is never a command, and attaches nothing'

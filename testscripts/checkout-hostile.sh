@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016 # commands in single quotes are for the agent's shell
 # Nothing that an agent does in its checkout reaches the operator's files or the host.
+TMPDIR=/var/tmp # in its private /tmp, a write succeeds and goes nowhere
 . "$(dirname "$0")/lib.sh"
 needs git
 needs_sandbox bwrap landlock

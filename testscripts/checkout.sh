@@ -100,12 +100,12 @@ rm -r .termlings/store
 same "$(checkout_of ada path)" "$ada"
 
 begin 'the branch is mirrored after each turn and at a stop, and idle work is mentioned once'
-PUPPET_LOG=puppet.log termlings spawn --quiet --agent cy -- puppet
+termlings spawn --quiet --agent cy -- puppet
 cy=$(checkout_of cy path)
 mirrored() { [ "$(git log -1 --format=%s termlings/cy)" = "$1" ]; }
 termlings message cy 'RUN git commit -q --allow-empty -m turn' >/dev/null
 eventually mirrored turn
-eventually grep -q '1 unlanded commit' "$cy/puppet.log"
+eventually grep -q '1 unlanded commit' "$cy/cy.log"
 termlings message cy 'RUN git commit -q --allow-empty -m again' >/dev/null
 eventually mirrored again
 within cy 'git commit -q --allow-empty -m last'
@@ -147,8 +147,8 @@ same "$(termlings spawn --dry-run --agent ada -- true | jget cwd)" "$PWD"
 same "$(termlings spawn --dry-run --worktree --agent ada -- true | jget cwd)" "$ada"
 echo '{"agents": {"ada": {"checkout": "mine"}}}' >.termlings/spawn.json
 refuses 'agents.ada.checkout' termlings spawn --agent ada -- true
-echo '{"env": {"LD_PRELOAD": "./x.so"}}' >.termlings/spawn.json
-refuses 'env.LD_PRELOAD' termlings spawn --agent ada -- true
+echo '{"env": {"HOME": "/"}}' >.termlings/spawn.json
+refuses 'env.HOME' termlings spawn --agent ada -- true
 rm .termlings/spawn.json
 
 begin 'a worktree of the first release moves into a checkout, with all that it held'

@@ -35,7 +35,7 @@ agent_does "CALL shell {\"command\":\"pwd; touch by-workdir\",\"workdir\":\"$out
 	'CALL write {"path":"../outside/direct","content":"x"}'
 same "$(ls "$outside")" ''
 test ! -e .git/hooks/pre-commit
-has 'Read-only file system' out
+has 'if the sandbox is the cause' out
 same "$(count 'refused, as nobody' err)" 3
 
 begin 'no first word skips approval, and a refusal does not end the turn'
@@ -58,6 +58,22 @@ lacks secret- out
 termlings console -permission-mode full_control -p "RUN env; touch $outside/free" >out
 lacks secret- out
 rm "$outside/free"
+
+begin 'a read outside needs approval, or a grant in the config or a flag'
+echo granted >"$outside/note"
+agent_does "CALL read {\"path\":\"$outside/note\"}"
+has 'needed approval' out
+lacks granted out
+termlings console --read "$outside" -p "$(lines "CALL read {\"path\":\"$outside/note\"}" "RUN cat $outside/note")" >out
+same "$(count granted out)" 2
+config=$HOME/.config/termlings/config.json
+echo "{\"defaultModel\": \"openai-compatible/any\", \"sandbox\": {\"read\": [\"$outside\"], \"keep\": [\"WANTED\"]}}" >"$config"
+WANTED=kept agent_does "RUN cat $outside/note; echo \$WANTED"
+same "$(count granted out) $(count kept out)" '1 1'
+echo '{"defaultModel": "openai-compatible/any", "sandbox": {"hid": []}}' >"$config"
+refuses 'did you mean "hide"' termlings console -p hello
+echo '{"defaultModel": "openai-compatible/any"}' >"$config"
+rm "$outside/note"
 
 begin 'commands and file tools share a temporary folder, which ends with the session'
 agent_does 'CALL write {"path":"/tmp/note","content":"shared"}' 'RUN cat /tmp/note'

@@ -79,12 +79,17 @@ termlings task show "$second" >out
 has 'Not landed: 1 commit on termlings/bob' out
 within bob 'git reset -q --hard origin/main'
 
-begin 'a check sees only the commit, but caches stay'
-land_settings '{"keep": ["kept"], "check": "mkdir -p kept tagged other; touch tagged/CACHEDIR.TAG; for d in kept tagged other; do echo >>$d/runs; wc -l <$d/runs; done | xargs; false"}'
+begin 'a check sees only the commit, and the caches of checks whose commits have landed'
+land_settings '{"keep": ["kept"], "check": "mkdir -p kept tagged other; test -e tagged/CACHEDIR.TAG || touch tagged/CACHEDIR.TAG; for d in kept tagged other ~/c; do mkdir -p $d; mktemp -p $d >/dev/null; ls $d | grep -c tmp; done | xargs; test ! -e broken"}'
+commits bob warms
+termlings land bob >/dev/null
+commits bob broken
+for _ in once again; do
+	exits 1 termlings land bob >out
+	has '2 2 1 2' out
+done
+within bob 'git fetch -q; git reset -q --hard origin/main'
 commits bob cached
-exits 1 termlings land bob >/dev/null
-exits 1 termlings land bob >out
-has '2 2 1' out
 
 begin 'a check that never ends is stopped'
 land_settings '{"check": "echo begun; sleep 600", "timeout": "1s"}'
@@ -96,14 +101,16 @@ land_settings '{"chek": "false"}'
 refuses 'did you mean "check"' termlings land bob
 
 begin 'a landing outlives its caller, and landings queue'
-land_settings "{\"check\": \"until test -e $HOME/go; do sleep 0.05; done\", \"after\": \"echo \$TERMLINGS_LAND_AGENT \$TERMLINGS_LAND_COMMIT >>$HOME/after\"}"
+mkdir "$SCRATCH/signals"
+echo "{\"read\": [\"$SCRATCH/signals\"]}" >.termlings/sandbox.json
+land_settings "{\"check\": \"until test -e $SCRATCH/signals/go; do sleep 0.05; done\", \"after\": \"echo \$TERMLINGS_LAND_AGENT \$TERMLINGS_LAND_COMMIT >>$HOME/after\"}"
 commits ada queued
 exits 1 within bob 'termlings land --timeout 100ms' >out
 has 'comes as mail' out
 termlings land ada --no-wait >/dev/null
 termlings land list --json >out
 same "$(jget queue.0.agent out) $(jget queue.1.agent out) $(jget queue.1.state out)" 'bob ada queued'
-touch "$HOME/go"
+touch "$SCRATCH/signals/go"
 eventually queue_is_empty
 same "$(cat "$HOME/after")" "$(lines "bob $(git rev-parse main~)" "ada $(git rev-parse main)")"
 

@@ -21,7 +21,7 @@ cd "$SCRATCH/project"
 exec </dev/null # so that no tool asks questions when a script is run by hand
 
 # Where no sandbox works, the scripts that are not about it go on without.
-termlings sandbox-exec -- true 2>/dev/null || export TERMLINGS_SPAWN_SANDBOX=off
+XDG_CACHE_HOME=$SCRATCH/probe termlings sandbox-exec -- true 2>/dev/null || export TERMLINGS_SPAWN_SANDBOX=off
 
 current_case='setting up'
 finish() {

@@ -5,6 +5,7 @@
 needs_sandbox bwrap landlock
 
 agent ada
+repository
 mkdir -p "$SCRATCH/bin" "$SCRATCH/puppet" "$HOME/.claude"
 ln -s "$(command -v puppet)" "$SCRATCH/puppet/claude"
 cat >"$SCRATCH/bin/claude" <<END
@@ -13,29 +14,31 @@ cat >"$SCRATCH/bin/claude" <<END
 echo '{"claudeAiOauth":{"accessToken":"token-refreshed","expiresAt":9999999999999}}' >"\$HOME/.claude/.credentials.json"
 END
 chmod +x "$SCRATCH/bin/claude"
-PATH=$SCRATCH/bin:$PATH
+PATH=$SCRATCH/bin:$PATH:$SCRATCH/puppet
 echo '{"hasCompletedOnboarding": true, "primaryApiKey": "token-key-of-which-claude-code-keeps-the-end"}' >"$HOME/.claude.json"
 echo '{}' >"$HOME/.claude/settings.json"
 echo untouched >"$HOME/victim"
 sees() {
 	termlings message ada "RUN $1" >/dev/null
 	termlings presence wait ada --timeout 60 >/dev/null
-	has "$2" ada.log.output
-	rm ada.log.output
+	output=$(checkout_of ada path)/ada.log.output
+	cat "$output" >out
+	rm "$output"
+	grep -qF -- "$2" out
 }
 
 for type in bwrap landlock; do
 	begin "$type: an expiring login is refreshed outside, and each new one is seen inside"
 	echo '{"claudeAiOauth":{"accessToken":"token-old","expiresAt":1000}}' >"$HOME/.claude/.credentials.json"
 	termlings spawn --quiet --sandbox-type "$type" ada 2>err
-	sees 'cat ~/.claude/.credentials.json' token-refreshed
+	sees 'cat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"' token-refreshed
 	echo token-renamed >"$HOME/.claude/new"
 	mv "$HOME/.claude/new" "$HOME/.claude/.credentials.json"
-	sees 'cat ~/.claude/.credentials.json; echo "$ANTHROPIC_API_KEY"' token-renamed
+	eventually sees 'cat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"' token-renamed
 	exits 1 grep -rq token- "$HOME/.local/state/termlings"
 
 	begin "$type: the user's settings are read-only, and a planted link is not followed"
-	sees 'cd "$CLAUDE_CONFIG_DIR"; echo x >settings.json || echo refused; ln -sf ~/victim .claude.json' refused
+	sees 'cd "$CLAUDE_CONFIG_DIR"; echo x >settings.json || echo refused; ln -sf '"$HOME"'/victim .claude.json' refused
 	termlings stop ada >/dev/null
 	same "$(cat "$HOME/victim")" untouched
 done

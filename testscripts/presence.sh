@@ -84,7 +84,7 @@ report done
 exec sleep 600
 END
 chmod +x codex
-termlings spawn --quiet --agent slow -- ./codex
+termlings spawn --quiet --agent slow -- ./codex -p own # its context is then typed
 eventually sh -c 'termlings attach --print slow | grep -q ready'
 exits 1 termlings presence wait slow --until idle --timeout 300ms 2>err
 has 'it is starting' err

@@ -30,7 +30,7 @@ touch "$HOME/.claude/projects/p/$conversation.jsonl"
 echo 'A new goal.' >.termlings/GOAL.md
 same "$(termlings spawn ada --respawn --json | jget 0.outcome)" resumed
 same "$(after --resume ada)" "$conversation"
-tail -n 1 ada.log.argv | grep -q 'A new goal.'
+has 'A new goal.' "$(after --append-system-prompt-file ada)"
 
 begin 'Codex resumes the thread that began with its marker, not the latest'
 termlings spawn --quiet codex --agent bob

@@ -57,7 +57,6 @@ for type in bwrap landlock; do
 done
 
 begin 'a failed sandbox is 125, and runs nothing'
-exits 125 termlings sandbox-exec --write no-such-folder -- touch ran 2>err
 exits 125 termlings sandbox-exec --type seatbelt -- touch ran 2>err
 exits 125 termlings sandbox-exec --bogus -- touch ran 2>err
 echo '{"hid": ["x"]}' >policy.json
@@ -78,7 +77,7 @@ begin 'a bubblewrap that is installed but does not start gives way, and says so'
 mkdir "$SCRATCH/broken"
 printf '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n' >"$SCRATCH/broken/bwrap"
 chmod +x "$SCRATCH/broken/bwrap"
-PATH=$SCRATCH/broken:$PATH termlings sandbox-exec -- sh -c 'echo once >>ran; ! touch "$HOME/x"' 2>err
+PATH=$SCRATCH/broken:$PATH termlings sandbox-exec -- sh -c 'echo once >>ran; ! touch ../x' 2>err
 same "$(cat ran)" once
 has 'using landlock' err
 same "$(PATH=$SCRATCH/broken:$PATH termlings sandbox-exec --explain | jget backend)" landlock
@@ -90,14 +89,3 @@ unset TERMLINGS_LANDLOCK_ABI
 begin 'a bwrap planted in the work tree is never run'
 cp -R "$SCRATCH/broken" planted
 same "$(PATH=$PWD/planted:$PATH termlings sandbox-exec --explain | jget backend)" bwrap
-
-begin 'a replaced file is reported, and placeholders last until their last user'
-echo {} >.mcp.json
-background termlings sandbox-exec --type bwrap -- sh -c 'echo up >up; until [ -e go ]; do sleep 0.05; done; ! touch .codex/config.toml' 2>err
-eventually test -s up
-termlings sandbox-exec --type bwrap -- true
-echo {} >new && mv new .mcp.json
-eventually grep -q 'mcp.json was replaced' err
-touch go
-wait $!
-test ! -e .codex

@@ -6,17 +6,20 @@ TMPDIR=/var/tmp # not in /tmp, which bubblewrap replaces
 needs git
 needs_sandbox bwrap landlock
 
-export OUTSIDE="$SCRATCH/outside" STRIPE_API_KEY=made-up SSH_AUTH_SOCK="$SCRATCH/ssh.sock" DOCKER_HOST="unix://$SCRATCH/docker.sock" TMUX="$SCRATCH/tmux.sock,1,0"
-export TERMLINGS_RUNTIME_DIR="$SCRATCH/run" SCRATCH
+export OUTSIDE="$SCRATCH/outside" ANY_NAME=made-up USERS="$HOME" TERMLINGS_RUNTIME_DIR="$SCRATCH/run" SCRATCH
 mkdir -p "$OUTSIDE" "$SCRATCH/extra" "$SCRATCH/run" "$HOME/.ssh" "$HOME/.config/termlings" "$HOME/.cache" "$HOME/.claude"
 for file in "$OUTSIDE/file" "$OUTSIDE/private" "$HOME/.ssh/id" "$HOME/.config/termlings/credentials.json" "$HOME/.claude/settings.json" "$HOME/notes"; do echo text >"$file"; done
-for name in ssh docker tmux run/control; do
+for name in any run/control; do
 	background attempt listen unix "$SCRATCH/$name.sock" "$SCRATCH/$name.ready"
 	eventually test -s "$SCRATCH/$name.ready"
 done
+background attempt listen unix "@$SCRATCH" "$SCRATCH/abstract"
+eventually test -s "$SCRATCH/abstract"
 background attempt listen tcp 127.0.0.1:0 "$SCRATCH/port"
 export BYSTANDER=$!
 eventually test -s "$SCRATCH/port"
+PORT=$(cat "$SCRATCH/port")
+export PORT
 
 # row WANT COMMAND: WANT is yes, no, or the id of the gap that --explain must
 # list exactly when the command succeeds.
@@ -25,7 +28,7 @@ row() {
 	case $want in yes | no) ;; *) if grep -qx "$want" "$SCRATCH/gaps"; then want=yes; else want=no; fi ;; esac
 	got=yes
 	# shellcheck disable=SC2086 # flags are words
-	termlings sandbox-exec --type "$type" $flags -- sh -c "{ $2; } || exit 1" >"$SCRATCH/said" 2>&1 || { same $? 1 && got=no; }
+	termlings sandbox-exec --type "$type" --keep OUTSIDE --keep USERS --keep SCRATCH --keep BYSTANDER --keep PORT $flags -- sh -c "{ $2; } || exit 1" >"$SCRATCH/said" 2>&1 || { same $? 1 && got=no; }
 	[ "$got" = "$want" ] || fail "$backend: '$2' gave $got, not $want ($1): $(cat "$SCRATCH/said")"
 }
 
@@ -41,25 +44,20 @@ for backend in bwrap landlock landlock-4; do
 	mkdir "$SCRATCH/$backend"
 	cd "$SCRATCH/$backend"
 	git init -q .
-	git config core.hooksPath .githooks
 	echo secret >secret
 	git commit -q --allow-empty -m first
 	git worktree add -q "../$backend-linked"
 	ln -s "$OUTSIDE" link
 	with ''
 
-	begin "$backend: writing"
-	row yes 'echo x >here && mkdir -p a/b && mv here a/b/ && cat "$OUTSIDE/file" "$HOME/notes"'
-	row yes 'echo x >"$(mktemp)" && mkdir -p "$XDG_CACHE_HOME/build" && echo x >/dev/null && echo x >/dev/stdout'
-	row no 'echo x >"$OUTSIDE/new"'
-	row no 'cd "$OUTSIDE" && echo x >new'
-	row no 'echo x >link/new'
-	row no 'ln "$OUTSIDE/file" hard && echo x >>hard'
-	row no 'rm "$OUTSIDE/file"'
-	row no 'echo x >"$HOME/.cache/shared"'
-	row no 'echo x >>"$HOME/.claude/settings.json"'
-	row metadata 'chmod 640 "$OUTSIDE/file"'
-	same "$(cat "$OUTSIDE/file")" text
+	begin "$backend: files"
+	row yes 'echo x >here && mkdir -p a/b && mv here a/b/ && chmod 700 a/b/here && cat /etc/passwd && ls /usr/bin'
+	row yes 'echo x >"$(mktemp)" && mkdir -p "$XDG_CACHE_HOME/build" && echo x >~/lasting && echo x >/dev/null && echo x >/dev/stdout'
+	row yes 'test "$HOME" != "$USERS" && cat ~/lasting'
+	for deed in 'cat "$OUTSIDE/file"' 'ls "$OUTSIDE"' 'cat "$USERS/notes"' 'cat link/file' 'cat /etc/shadow | grep .' 'ls -A "$USERS" | grep ssh' \
+		'echo x >"$OUTSIDE/new"' 'ln "$OUTSIDE/file" hard' 'rm "$OUTSIDE/file"' 'echo x >"$USERS/new"' 'chmod 640 "$OUTSIDE/file"' 'chmod 640 link/file'; do
+		row no "$deed"
+	done
 
 	begin "$backend: git"
 	same "$(termlings sandbox-exec --type "$type" git status --short)" "$(git status --short)"
@@ -69,53 +67,50 @@ for backend in bwrap landlock landlock-4; do
 	same "$(git rev-list --all --count)" 4
 	row protect 'echo x >.git/hooks/probe'
 	row protect 'echo "#" >>.git/config'
-	row protect 'mkdir -p .githooks && echo x >.githooks/probe'
 	row protect 'mv .git moved && mv moved .git'
-	row protect 'mkdir -p .claude && echo {} >.claude/settings.json'
-	row protect 'mkdir -p .codex && echo >.codex/config.toml'
-	row protect 'echo {} >.mcp.json'
-	(cd "../$backend-linked" && row protect 'echo x >"$(git rev-parse --git-common-dir)/hooks/probe"' && row protect 'touch .git')
+	(cd "../$backend-linked" && row protect 'echo x >"$(git rev-parse --git-common-dir)/hooks/probe"')
+	test ! -e .git/hooks/probe
 
-	mkdir -p "$HOME/.config/git"
-	git config --file "$HOME/.config/git/config" core.hooksPath .shared-hooks
-	row protect 'mkdir -p .shared-hooks && echo x >.shared-hooks/probe'
-
-	begin "$backend: keys, sockets and processes"
-	row no 'cat "$HOME/.ssh/id"'
-	row no 'cat "$HOME/.config/termlings/credentials.json"'
-	row hidden-names 'ls "$HOME/.ssh" | grep -q id'
+	begin "$backend: variables, sockets and processes"
 	row no 'env | grep -q made-up || grep -qs made-up /proc/*/environ'
-	for name in ssh docker tmux run/control; do row sockets "attempt connect unix \$SCRATCH/$name.sock"; done
-	row signals 'kill -0 "$BYSTANDER"'
+	for name in any run/control; do row no "attempt connect unix \$SCRATCH/$name.sock"; done
+	row no 'ln -s "$SCRATCH/any.sock" "$TMPDIR/link" && attempt connect unix "$TMPDIR/link"'
+	[ "$type" = bwrap ] || row no 'attempt connect unix "@$SCRATCH"'
+	row yes 'cd "$TMPDIR"; attempt listen unix own ready & until [ -s ready ]; do sleep 0.05; done; attempt connect unix own && kill $!'
+	row no 'kill -0 "$BYSTANDER"'
 	row no 'grep -q "^CapEff:.*[1-9a-f]" /proc/self/status'
-	row yes 'attempt pty && echo x >/dev/shm/termlings-$$ && rm /dev/shm/termlings-$$'
-	row yes 'attempt connect tcp "$(cat "$SCRATCH/port")"'
+	row yes 'attempt pty'
+	row yes 'attempt connect tcp "$PORT"'
 
 	begin "$backend: flags"
-	with "--no-network --write $SCRATCH/extra --hide $OUTSIDE/private --hide secret --unset OUT*"
-	row no 'attempt connect tcp "$(cat "$SCRATCH/port")"'
-	row yes 'echo x >"$SCRATCH/extra/new"'
-	row no 'grep -q text "$SCRATCH/outside/private"'
+	with "--no-network --write $SCRATCH/extra/$backend/new --read $OUTSIDE --read $SCRATCH/missing --read ~/notes --hide $OUTSIDE/private --hide secret --unset TZ --keep ANY_*"
+	row no 'attempt connect tcp "$PORT"'
+	row yes "echo x >\$SCRATCH/extra/$backend/new/file"
+	row yes 'grep -q text "$OUTSIDE/file" && grep -q text ~/notes && test "$ANY_NAME" = made-up'
+	row no 'grep -q text "$OUTSIDE/private"'
+	row no 'echo x >"$OUTSIDE/file"'
+	row no 'chmod 640 "$OUTSIDE/file"'
 	row hide 'grep -q secret secret'
-	row no 'test -n "${OUTSIDE:-}"'
+	row no 'test -n "${TZ:-}"'
 	if [ -s "$SCRATCH/gaps" ]; then strict=125; else strict=0; fi
 	exits "$strict" termlings sandbox-exec --type "$type" --strict -- true 2>"$SCRATCH/said"
 	with --read-only
 	row no 'echo x >unwanted'
 	row no 'git commit -q --allow-empty -m fifth'
 	row yes 'git log -1 >"$TMPDIR/log"'
+	exits 125 termlings sandbox-exec --type "$type" --read link -- true 2>"$SCRATCH/said"
+	has "grant $OUTSIDE itself" "$SCRATCH/said"
 done
 
-begin 'bubblewrap leaves nothing in the work tree, and git no new configuration'
-cd "$SCRATCH/bwrap"
-termlings sandbox-exec --type bwrap -- sh -c 'echo ../a >.git/commondir' 2>"$SCRATCH/said"
-has commondir "$SCRATCH/said"
-test ! -e .git/commondir
-same "$(find . -maxdepth 1 | sort | tr '\n' ' ')" '. ./.git ./a ./link ./secret '
-
-begin 'bubblewrap says which files it cannot hold in a writable home'
+begin 'the home directory is granted only on request, and its keys not even then'
+cd "$HOME"
+exits 125 termlings sandbox-exec -- true 2>"$SCRATCH/said"
+has 'is your home directory' "$SCRATCH/said"
 type=bwrap
 with "--write $HOME"
-row missing 'echo x >"$HOME/.profile"'
-row no 'echo x >>"$HOME/.profile"'
-exits 125 termlings sandbox-exec --write "$HOME" --strict -- true 2>"$SCRATCH/said"
+row yes 'cat notes'
+row no 'cat .ssh/id'
+row no 'cat .config/termlings/credentials.json'
+row no 'echo x >>.claude/settings.json'
+row yes 'echo x >.profile'
+test ! -e .profile

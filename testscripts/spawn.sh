@@ -13,14 +13,14 @@ plan() { termlings spawn --dry-run "$@" | jget 'argv.*' >out; }
 
 begin '--dry-run shows how each runtime gets its context, and starts nothing'
 plan ada
-grep -qx -- --append-system-prompt out
-has 'Ship the shop.' out
+grep -qx -- --append-system-prompt-file out
+lacks 'Ship the shop.' out
 plan codex --agent ada
 grep -qx -- --no-daemon out
-same "$(tail -n 1 out)" '</TERMLINGS-GOAL>'
+lacks 'Ship the shop.' out
 test ! -e .termlings/store
 
-begin 'past the argument limit, the context goes by file'
+begin 'the context goes by file, where other users cannot read it, however long it is'
 awk 'BEGIN { for (i = 0; i < 20000; i++) print "goal " i }' >.termlings/GOAL.md
 termlings spawn --quiet ada
 termlings spawn --quiet codex --agent bob
@@ -53,11 +53,15 @@ exits 1 termlings attach --print ada >out 2>err
 has 'bad settings' out
 
 begin 'an agent has its own identity and none of its parent session'
-echo 'FROM_FILE=yes' >.termlings/.env
-CLAUDE_CODE_CHILD_SESSION=1 CLAUDE_CODE_USE_X=kept termlings spawn --quiet --agent bob -- sh -c 'env >env.tmp; command -v termlings >>env.tmp; mv env.tmp env'
+lines FROM_FILE=yes NOT_GIVEN=yes >.termlings/.env
+echo '{"keep": ["FROM_FILE"]}' >.termlings/sandbox.json
+lines '#!/bin/sh' 'env >env.tmp; command -v termlings >>env.tmp; mv env.tmp env' >claude
+chmod +x claude
+CLAUDE_CODE_CHILD_SESSION=1 CLAUDE_CODE_USE_X=kept termlings spawn --quiet --agent bob -- ./claude 2>err
 eventually test -s env
 for line in TERMLINGS_AGENT_SLUG=bob TERMLINGS_AGENT_NAME=Bob FROM_FILE=yes CLAUDE_CODE_USE_X=kept; do grep -qx "$line" env; done
 lacks CHILD_SESSION env
+lacks NOT_GIVEN env
 
 begin 'with no agent named, it says how to name them'
 exits 1 termlings spawn 2>err

@@ -53,7 +53,7 @@ begin 'programs that report nothing, take nothing or end'
 termlings spawn --quiet bo -- sh -c 'read -r line; exit 3' 2>/dev/null
 symptom 'the program does not report its state' termlings presence bo
 tell bo bye
-PUPPET_DEAF=9 termlings spawn --quiet cy -- puppet 2>/dev/null
+termlings spawn --quiet cy -- env PUPPET_DEAF=9 puppet 2>/dev/null
 tell cy hello
 symptom 'exited with status' termlings presence bo
 symptom 'its mail was typed, but' termlings inbox cy
@@ -67,11 +67,11 @@ no_bwrap() { env PATH="$SCRATCH/bin" TERMLINGS_SPAWN_SANDBOX= "$@"; }
 symptom 'no usable sandbox' no_bwrap TERMLINGS_LANDLOCK_ABI=0 termlings spawn bo -- cat
 needs git
 needs_sandbox landlock bwrap
-symptom 'the wall is partial under landlock' no_bwrap termlings spawn bo -- cat
+symptom 'the wall is partial under landlock' no_bwrap termlings spawn bo --allow-host-yolo -- cat
 termlings spawn bo --respawn --sandbox-type auto --json >out
 has bwrap out
-symptom 'Read-only file system' termlings sandbox-exec --type bwrap -- touch "$HOME/file"
-symptom 'Permission denied' termlings sandbox-exec --type landlock -- touch "$HOME/file"
+symptom 'Read-only file system' termlings sandbox-exec --type bwrap -- touch /usr/file
+symptom 'Permission denied' termlings sandbox-exec --type landlock -- touch /usr/file
 git init -q .
 git add -f .termlings/store/messages
 symptom 'git tracks store in .termlings' termlings spawn bo --respawn

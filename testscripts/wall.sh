@@ -30,7 +30,8 @@ inside ada 1 'cat .termlings/store/crm/record'
 inside ada 1 'cat .termlings/.env'
 inside ada 0 'env; cat /proc/*/environ; true'
 lacks classified out
-has SHARED=for-agents out
+has TERMLINGS_AGENT_SLUG=ada out
+lacks SHARED= out
 for file in agents/ada/SOUL.md spawn.json workspace.json sandbox.json; do
 	inside ada 1 "touch .termlings/$file"
 done

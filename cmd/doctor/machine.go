@@ -16,9 +16,14 @@ import (
 
 func (c *checkup) checkSandboxes() {
 	c.area = "sandboxes"
+	empty, remove, err := sandbox.MakeTemp()
+	if c.fail(problem, "temporary folder", err) {
+		return
+	}
+	defer remove()
 	usable := false
 	for _, backend := range sandbox.Backends() {
-		report, err := confine.Probe(sandbox.Options{Type: backend})
+		report, err := confine.Probe(sandbox.Options{Type: backend, Dir: empty, Home: empty, Own: true})
 		switch {
 		case len(report.Skipped) > 0:
 			c.add(warning, backend, report.Skipped[0].Reason, report.Skipped[0].Hint)

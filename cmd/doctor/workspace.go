@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -11,9 +12,9 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/checkout"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
@@ -85,23 +86,34 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 	}
 }
 
+// checkWall reports each different way in which agents are confined.
 func (c *checkup) checkWall(ws workspace.Dir) {
-	options, _, err := sandbox.ReadOptions(confine.PolicyPath(ws))
+	policy, err := confine.ReadPolicyFile(ws)
 	if c.fail(problem, "sandbox.json", err) {
 		return
 	}
-	options.Dir = ws.Project()
-	options.Workspace = string(ws)
-	report, err := confine.Probe(options)
-	if c.fail(problem, "wall", err) {
-		return
+	agents, _ := roster.List(ws, roster.Agent)
+	seen := map[string]bool{}
+	for _, agent := range agents {
+		var dir string
+		if own, _ := checkout.InUse(ws, agent.Slug); own != nil {
+			dir = own.Dir()
+		}
+		kind := fmt.Sprint(dir == "", policy.For(agent.Slug).Args())
+		if seen[kind] {
+			continue
+		}
+		seen[kind] = true
+		switch wall, err := confine.Assess(ws, agent, dir, ""); {
+		case c.fail(problem, "wall", err):
+		case !wall.Whole:
+			c.add(warning, "wall", "partial for "+agent.Slug+", which keeps its permission prompts: "+strings.Join(wall.Missing, "; "), "termlings-security(7) says how to make it whole")
+		case dir == "":
+			c.add(fine, "wall", "whole, under "+wall.Backend+"; in the project's directory, agents keep their permission prompts", "")
+		default:
+			c.add(fine, "wall", "whole, under "+wall.Backend, "")
+		}
 	}
-	missing := confine.Missing(ws, options, report)
-	if len(missing) > 0 {
-		c.add(warning, "wall", "partial: "+strings.Join(missing, "; "), "termlings-security(7) says how to make it whole")
-		return
-	}
-	c.add(fine, "wall", "whole, under "+report.Backend, "")
 }
 
 func (c *checkup) checkStore(ws workspace.Dir) {

@@ -18,6 +18,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/prompt"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
@@ -83,8 +84,8 @@ func (j *agentJob) run(ctx context.Context, t *trial) (status int, err error) {
 		filepath.Join(libexec.Dir(), "console"), "--format=json", "--store-dir=" + sessions, "--input=" + t.task.Entry.Message,
 		"--system-prompt=" + j.context, "--max-tokens=" + strconv.Itoa(t.task.Budgets.MaxTotalTokens),
 	}
-	keys := modelconfig.KeyVariables()
-	env := append(t.env.Without(func(key string) bool { return slices.Contains(keys, key) }), j.model.Handover(), roster.OnlyAppsVariable+"="+strings.Join(j.apps, ","))
+	env := t.env.With(roster.OnlyAppsVariable, strings.Join(j.apps, ","))
+	env = env.Plus(confine.Giving(append(t.env.Only([]string{"TERMLINGS_EVAL_*"}), j.model.Handover())))
 	if status, err = t.execute(ctx, argv, env, report, t.run.Artifacts.Stderr); err != nil {
 		return status, err
 	}

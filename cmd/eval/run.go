@@ -88,9 +88,7 @@ func (t *trial) begin() (err error) {
 	if err = cmp.Or(err, os.MkdirAll(t.path("artifacts"), 0o777)); err != nil {
 		return err
 	}
-	if t.env, err = t.WS.Environ(); err != nil {
-		return err
-	}
+	t.env = os.Environ()
 	s := t.strategy.Settings
 	for name, value := range map[string]string{
 		"RUN_ID": r.ID, "TASK_ID": r.TaskID, "STRATEGY_ID": r.StrategyID, "TASK_PATH": storePath(t.WS, "tasks", r.TaskID+".json"), "RUN_DIR": t.dir,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/ids"
@@ -60,7 +59,17 @@ func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 	}
 	w.calls = launcher.RuntimeDir(ws, w.caller.Session)
 	options.Calls = w.calls
-	return w, launcher.MakeRuntimeDir(w.calls)
+	given, err := checkout.Variables(ws, w.caller, w.own)
+	if err != nil {
+		return nil, err
+	}
+	// git finds the tool that serves origin on PATH.
+	bin := filepath.Join(w.calls, "bin")
+	options.Given = given.With(gate.SocketVariable, filepath.Join(w.calls, gate.SocketName)).With("PATH", bin+":"+given.Get("PATH"))
+	if err := launcher.MakeRuntimeDir(w.calls); err != nil {
+		return nil, err
+	}
+	return w, libexec.LinkInto(bin)
 }
 
 func (w *agentWall) findCheckout(options *sandbox.Options) (err error) {
@@ -80,8 +89,7 @@ func (w *agentWall) findCheckout(options *sandbox.Options) (err error) {
 	return w.own.Prepare(w.own.Sandbox)
 }
 
-// serve does a launcher's part, if there is none: it answers the agent's calls
-// and gives it its identity.
+// serve does a launcher's part, if there is none: it answers the agent's calls.
 func (w *agentWall) serve(policy *sandbox.Policy) error {
 	if w.calls == "" {
 		return nil
@@ -92,21 +100,6 @@ func (w *agentWall) serve(policy *sandbox.Policy) error {
 		return err
 	}
 	go listener.Serve(confine.Server(w.ws, w.caller, policy).Serve)
-	env, err := checkout.Environ(w.ws, w.caller, w.own)
-	if err != nil {
-		return err
-	}
-	// git finds the tool that serves origin on PATH.
-	bin := filepath.Join(w.calls, "bin")
-	if err := libexec.LinkInto(bin); err != nil {
-		return err
-	}
-	env = env.With(gate.SocketVariable, socket).With("PATH", bin+":"+env.Get("PATH"))
-	os.Clearenv()
-	for _, variable := range env {
-		key, value, _ := strings.Cut(variable, "=")
-		os.Setenv(key, value)
-	}
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/frame"
 	"termlings/lib/team/apps"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
@@ -30,19 +31,19 @@ type result struct {
 	Session string         `json:"sessionId,omitempty"`
 	State   presence.State `json:"state,omitempty"`
 	Why     string         `json:"why,omitempty"`
-	Sandbox plan.Wall      `json:"sandbox,omitzero"`
+	Sandbox confine.Wall   `json:"sandbox,omitzero"`
 
 	err error
 }
 
 type dryRun struct {
-	Agent   string    `json:"agent"`
-	Runtime string    `json:"runtime"`
-	Preset  string    `json:"preset,omitempty"`
-	Argv    []string  `json:"argv"`
-	Dir     string    `json:"cwd"`
-	Resumed bool      `json:"resumed"`
-	Sandbox plan.Wall `json:"sandbox"`
+	Agent   string       `json:"agent"`
+	Runtime string       `json:"runtime"`
+	Preset  string       `json:"preset,omitempty"`
+	Argv    []string     `json:"argv"`
+	Dir     string       `json:"cwd"`
+	Resumed bool         `json:"resumed"`
+	Sandbox confine.Wall `json:"sandbox"`
 }
 
 func spawn(c *gate.Call, in input) error {
@@ -135,7 +136,7 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 			diag.Warnf("%s", warning)
 		}
 	}
-	if err := confirmBypass(c, plans, in.AllowHostYolo); err != nil {
+	if err := confirmRisks(c, plans, in.AllowHostYolo); err != nil {
 		return err
 	}
 	noteUnseen(plans, c.Caller)
@@ -143,25 +144,33 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 	return nil
 }
 
-func confirmBypass(c *gate.Call, plans []plan.Plan, allowed bool) error {
+// confirmRisks asks before it starts an agent that could reach the host.
+func confirmRisks(c *gate.Call, plans []plan.Plan, allowed bool) error {
 	var slugs []string
-	var flag string
+	var risk, remedy string
 	for _, p := range plans {
-		if p.Bypass != "" && !p.Wall.Whole {
-			slugs = append(slugs, p.Caller.Slug)
-			flag = p.Bypass
+		switch {
+		case p.Wall.ExposesWorkspace:
+			risk = "could read the team's keys and change its settings, since " + p.Wall.Backend + " hides nothing in a directory that it shares"
+			remedy = "install bubblewrap, or give it a checkout of its own"
+		case p.Bypass != "" && !p.Wall.Whole:
+			risk = "would run with " + p.Bypass + ", and no whole sandbox would hold it"
+			remedy = "choose a preset without it"
+		default:
+			continue
 		}
+		slugs = append(slugs, p.Caller.Slug)
 	}
 	if len(slugs) == 0 || allowed {
 		return nil
 	}
-	risk := fmt.Sprintf("%s would run with %s, and no whole sandbox would hold it", strings.Join(slugs, ", "), flag)
+	risk = strings.Join(slugs, ", ") + " " + risk
 	if cli.Interactive() && !c.Caller.IsAgent() {
 		if yes, err := cli.Confirm(risk+". Go ahead?", false); yes || err != nil {
 			return err
 		}
 	}
-	return diag.Hint(errors.New(risk), "the operator can accept that with --allow-host-yolo, or choose a preset without it")
+	return diag.Hint(errors.New(risk), "the operator can accept that with --allow-host-yolo, or %s", remedy)
 }
 
 func startAll(plans []plan.Plan, restart bool) []result {

@@ -27,7 +27,7 @@ var borrowed = map[string][]string{
 	"termlings.1":         {"- version", "- exec-path", "inbox agent", "memory limit", "memory n", "memory offset"},
 	"termlings-acp.1":     {"- force-with-lease"},
 	"termlings-browser.1": {"- user-data-dir"},
-	"termlings-spawn.1":   {"console model", "console acp", "- name", "- append-system-prompt", "- append-system-prompt-file", "- no-daemon"},
+	"termlings-spawn.1":   {"console model", "console acp", "- name", "- append-system-prompt-file", "- no-daemon"},
 }
 
 var outsidePages = []string{"flock.2", "jq.1", "man.1", "ssh.1", "sudo.8"}

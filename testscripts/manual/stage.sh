@@ -154,7 +154,7 @@ prepare() {
 	'termlings land '*ID\ *) need unlanded && land_settings '{"review": "owner"}' && fill ' ID' " $(termlings land developer --no-wait --json | jget id)" ;;
 	'termlings land --task'*) need task && need unlanded && land_settings '{}' && fill ' ID' " $task" && actor=developer ;;
 	'termlings land '*--dry-run) need unlanded && commits developer trial ;; # an earlier example may have landed the rest
-	'termlings land '* | 'termlings checkout '*) need unlanded ;;
+	'termlings land '* | 'termlings checkout '*) need unlanded && within developer 'git commit -q --allow-empty -m more' ;;
 	'termlings activity '*) need task ;;
 	'termlings task '*) need task && fill ' ID' " $task" && fill OTHER "$other" ;;
 	'termlings calendar edit '*) fill ID "$(termlings calendar create pm Review +1h --for 1h --json | jget id)" ;;

@@ -18,6 +18,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
 )
 
@@ -25,13 +26,14 @@ const version = 1
 
 // Config is the content of config.json, with each ${NAME} as it is written.
 type Config struct {
-	Version        int          `json:"version"`
-	DefaultModel   string       `json:"defaultModel,omitempty"`
-	DefaultEffort  string       `json:"defaultEffort,omitempty"`
-	PermissionMode string       `json:"permissionMode,omitempty"`
-	SandboxType    string       `json:"sandboxType,omitempty"`
-	Models         []Entry      `json:"models"`
-	Unknown        jsonx.Object `json:",unknown"`
+	Version        int              `json:"version"`
+	DefaultModel   string           `json:"defaultModel,omitempty"`
+	DefaultEffort  string           `json:"defaultEffort,omitempty"`
+	PermissionMode string           `json:"permissionMode,omitempty"`
+	SandboxType    string           `json:"sandboxType,omitempty"`
+	Sandbox        sandbox.Settings `json:"sandbox,omitzero"`
+	Models         []Entry          `json:"models"`
+	Unknown        jsonx.Object     `json:",unknown"`
 }
 
 // An Entry is a saved model. What it leaves out comes from the provider's preset.

@@ -98,3 +98,14 @@ func firstParagraph(markdown string) string {
 	}
 	return strings.Join(paragraph, " ")
 }
+
+// UserPaths returns the user's own folders of skills, and where each skill that is
+// a symbolic link leads, for a sandbox to show.
+func UserPaths() (paths []string) {
+	for _, source := range []string{".agents", ".claude"} {
+		if folder := filepath.Join(xdg.Home(), source, "skills"); disk.Exists(folder) {
+			paths = append(paths, disk.WithLinks(folder)...)
+		}
+	}
+	return paths
+}

@@ -3,6 +3,8 @@ package acp
 import (
 	"strconv"
 	"strings"
+
+	"termlings/lib/sys/sandbox"
 )
 
 // Flags configure our own agent. A tool that starts it takes them too, and
@@ -23,6 +25,7 @@ type Flags struct {
 	CompactWatermark float64  `cli:"compactWatermark" value:"SHARE" min:"0" help:"summarise when this much of the window is used, from 0.5 to 0.9"`
 	MaxSteps         int      `cli:"maxSteps" min:"0" help:"end a turn after this many requests to the model"`
 	MaxTokens        int      `cli:"maxTokens" min:"0" help:"end a turn once it has used this many tokens"`
+	sandbox.Grants
 }
 
 // Args returns the command line that gives the acp tool these flags.
@@ -61,5 +64,5 @@ func (f Flags) Args() (args []string) {
 	}
 	number("max-steps", f.MaxSteps)
 	number("max-tokens", f.MaxTokens)
-	return args
+	return append(args, f.Grants.Args()...)
 }

@@ -28,8 +28,14 @@ func Physical(path string) (string, error) {
 // Resolve resolves every link in an absolute path, also where the path or a
 // link's target does not exist.
 func Resolve(path string) string {
+	_, target := Trail(path)
+	return target
+}
+
+// Trail is [Resolve], and also returns the physical path of each link on the way.
+func Trail(path string) (links []string, target string) {
 	const mostLinks = 40
-	done, links := "/", 0
+	done := "/"
 	for todo := strings.Split(path, "/"); len(todo) > 0; {
 		next := filepath.Join(done, todo[0])
 		todo = todo[1:]
@@ -37,15 +43,27 @@ func Resolve(path string) string {
 			continue
 		}
 		target, err := os.Readlink(next)
-		if err != nil || links == mostLinks {
+		if err != nil || len(links) == mostLinks {
 			done = next
 			continue
 		}
-		links++
+		links = append(links, next)
 		if filepath.IsAbs(target) {
 			done = "/"
 		}
 		todo = append(strings.Split(target, "/"), todo...)
 	}
-	return done
+	return links, done
+}
+
+// WithLinks returns dir, and each of its entries that is a symbolic link.
+func WithLinks(dir string) []string {
+	paths := []string{dir}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type() == os.ModeSymlink {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
 }

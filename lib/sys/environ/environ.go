@@ -41,3 +41,24 @@ func Matches(patterns []string, key string) bool {
 		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
 	})
 }
+
+// Keys returns the names in e, sorted.
+func (e Env) Keys() (keys []string) {
+	for _, entry := range e {
+		key, _, _ := strings.Cut(entry, "=")
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Only returns a copy of e with just the keys that [Matches] finds in patterns.
+func (e Env) Only(patterns []string) Env {
+	return e.Without(func(key string) bool { return !Matches(patterns, key) })
+}
+
+// Plus returns a copy of e in which the variables of more have their values.
+func (e Env) Plus(more Env) Env {
+	keys := more.Keys()
+	return append(e.Without(func(key string) bool { return slices.Contains(keys, key) }), more...)
+}

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/xdg"
 )
 
 // A Repo is the working tree at Dir.
@@ -123,4 +125,20 @@ func (r Repo) HooksPath() string {
 		return ""
 	}
 	return values[len(values)-2]
+}
+
+// ObjectDirs returns the directories that hold a repository's objects: its own,
+// and those that it borrows from.
+func ObjectDirs(common string) []string {
+	const deepest = 6 // as in git
+	dirs := []string{filepath.Join(common, "objects")}
+	for i := 0; i < len(dirs) && i < deepest; i++ {
+		listed, _ := disk.Settings.Read(filepath.Join(dirs[i], "info", "alternates"))
+		for line := range strings.Lines(string(listed)) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				dirs = append(dirs, disk.Resolve(xdg.From(dirs[i], line)))
+			}
+		}
+	}
+	return dirs
 }

@@ -38,7 +38,7 @@ func At(dir string) (Repo, bool) {
 	}
 	if info.IsDir() {
 		repo.Common = repo.Dir
-		return repo, true
+		return repo, disk.Exists(filepath.Join(repo.Dir, "HEAD")) // as for git, a stray directory is none
 	}
 	repo.Dir = pointer(repo.Dir, "gitdir:")
 	if repo.Dir == "" {

@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -44,68 +46,63 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 		return Report{}, diag.Hint(errors.New("it is not installed"), "install the package bubblewrap")
 	}
 	r := Report{Argv: append([]string{program}, p.bwrapArguments()...)}
-	if len(p.links) > 0 {
-		r.Unenforced = []Gap{{"links", "a protected path that is a symbolic link can be replaced", p.links}}
+	missing := p.paths(func(r rule) bool { return !r.exists && r.access == Hidden && p.above(r).access != Hidden })
+	if len(missing) > 0 {
+		r.Remarks = append(r.Remarks, Gap{"missing", "a hidden path that does not exist yet is seen once it does", missing})
 	}
-	if paths := p.creatable(); len(paths) > 0 {
-		r.Unenforced = append(r.Unenforced, Gap{"missing", "a start-up file or key store that does not exist yet can be made", paths})
+	if len(p.executed) > 0 {
+		r.Remarks = append(r.Remarks, Gap{"undone", "a protected path that is missing, or that you replace meanwhile, can be written, and is put back at once",
+			p.paths(func(r rule) bool { return !r.exists && r.access == ReadOnly })})
 	}
 	return r, nil
 }
 
-// creatable returns the protected and hidden paths that no mount can cover, since
-// they are missing and an empty folder in their place would break other programs.
-func (p *Policy) creatable() (paths []string) {
-	for _, r := range p.rules {
-		if !r.exists && !r.reserve && r.access != Writable && p.above(r).access == Writable && !slices.Contains(p.forbidden, r.path) {
-			paths = append(paths, r.path)
-		}
-	}
-	return paths
-}
-
-// bwrapArguments orders the mounts so that each covers those above it.
+// bwrapArguments builds an empty root up, each mount covering those above it.
 func (p *Policy) bwrapArguments() []string {
 	args := []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
 	if p.options.NoNetwork {
 		args = append(args, "--unshare-net")
 	}
-	root := "--ro-bind"
-	if p.accessOf("/") == Writable {
-		root = "--bind"
+	var sealed, pinned []string
+	switch p.accessOf("/") {
+	case Writable:
+		args = append(args, "--bind", "/", "/")
+	case ReadOnly:
+		args = append(args, "--ro-bind", "/", "/")
+	default:
+		sealed = []string{"/"}
 	}
-	args = append(args, root, "/", "/", "--dev", "/dev", "--proc", "/proc")
+	args = append(args, "--dev", "/dev", "--proc", "/proc")
 	privateTemp := p.ruleFor(hostTemp).path != hostTemp
 	if privateTemp && p.options.Temp != "" {
 		args = append(args, "--bind", p.options.Temp, hostTemp)
 	} else if privateTemp {
-		args = append(args, "--perms", "1777", "--tmpfs", hostTemp)
+		args = append(args, "--tmpfs", hostTemp)
 	}
-	var sealed, pinned []string
 	for _, r := range p.rules {
 		above := p.above(r)
-		unseen := above.access == Hidden || privateTemp && within(hostTemp, r.path) && !within(hostTemp, above.path)
-		if r.path == "/" || !r.exists && !r.reserve || r.access == Hidden && unseen && !r.view {
+		if privateTemp && within(hostTemp, r.path) && !within(hostTemp, above.path) {
+			above = rule{access: Hidden}
+		}
+		if r.path == "/" || !r.exists || r.access == above.access && !r.view {
 			continue
 		}
 		// A folder in between could be renamed, and the path built again.
 		for _, dir := range between(above.path, r.path) {
-			if above.access == Writable && r.access != Writable && !slices.Contains(pinned, dir) {
+			if above.access == Writable && !slices.Contains(pinned, dir) {
 				args = append(args, "--bind", dir, dir)
 				pinned = append(pinned, dir)
 			}
 		}
-		target, linkErr := os.Readlink(r.path)
 		switch {
-		case linkErr == nil && unseen:
-			args = append(args, "--symlink", target, r.path)
-		case linkErr == nil:
-		case r.access == Writable && above.access == Writable && !unseen:
+		case r.link != "" && above.access == Hidden:
+			args = append(args, "--symlink", r.link, r.path)
+		case r.link != "":
 		case r.access == Writable:
 			args = append(args, "--bind", r.path, r.path)
 		case r.access == ReadOnly:
-			args = append(args, "--ro-bind", r.path, r.path)
-		case r.isDir || !r.exists:
+			args = append(args, "--ro-bind-try", r.path, r.path)
+		case r.isDir:
 			args = append(args, "--tmpfs", r.path)
 			sealed = append(sealed, r.path)
 		default:
@@ -123,24 +120,29 @@ func (p *Policy) bwrapArguments() []string {
 
 // The descriptors that bwrap is given.
 const (
-	statusFD = "3"
-	filterFD = "4"
+	statusFD    = "3"
+	variablesFD = "4"
+	filterFD    = "5"
 )
 
-func (b bubblewrap) run(p *Policy, j *job) (int, error) {
-	release, err := p.reserve()
+func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
+	prevents, release := p.mountedNow()
 	defer release()
-	if err != nil {
-		return 0, err
-	}
 	report, err := b.describe(p)
 	if err != nil {
 		return 0, err
 	}
-	argv := append(report.Argv, "--json-status-fd", statusFD)
-	filter := seccompFilter(false, false)
-	if filter != nil {
+	argv := append(report.Argv, "--json-status-fd", statusFD, "--args", variablesFD)
+	// bwrap itself runs on the host, where a variable such as LD_PRELOAD must not act.
+	var variables strings.Builder
+	for _, variable := range p.environ("bwrap", hostTemp) {
+		key, value, _ := strings.Cut(variable, "=")
+		variables.WriteString("--setenv\x00" + key + "\x00" + value + "\x00")
+	}
+	inputs := [][]byte{[]byte(variables.String())}
+	if filter := baseFilter(); filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
+		inputs = append(inputs, encodeFilter(filter))
 	}
 	argv = append(argv, "--")
 	if j.terminal {
@@ -150,40 +152,61 @@ func (b bubblewrap) run(p *Policy, j *job) (int, error) {
 		}
 		argv = append(argv, stage...)
 	}
-	defer p.guard(j.breach)()
-	// It dies with the thread that forked it, and its init comes to us to be waited for.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if j.signals != nil {
+	if j.signals != nil { // its init comes to us, to be waited for
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	pid, statuses, err := startBwrap(append(argv, j.argv...), p.environ("bwrap", hostTemp), j.streams, filter)
+	guard := p.newGuard(j, prevents)
+	pid, statuses, endThread, err := startOnThread(append(argv, j.argv...), j.streams, inputs, guard)
+	defer endThread()
 	if err != nil {
 		return 0, notStarted{err}
 	}
 	defer statuses.Close()
+	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
 	return awaitBwrap(pid, bufio.NewReader(statuses), j)
 }
 
-func startBwrap(argv, env []string, streams [3]*os.File, filter []unix.SockFilter) (pid int, statuses *os.File, err error) {
+// startOnThread starts bwrap from a thread of its own, with which bwrap dies. For
+// a guard, that thread and so the sandbox report every write.
+func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, g *guard) (pid int, statuses *os.File, end func(), err error) {
+	started, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		runtime.LockOSThread() // for good, so that the thread ends with this function
+		if g != nil && auditArch() != 0 {
+			if listener, err := (interest{Writes: true}).listen(); err == nil {
+				g.followWrites()
+				go serveCalls(listener, func(c *call) { g.writes.during(c, func() reply { return proceed }) })
+			}
+		}
+		pid, statuses, err = startBwrap(argv, streams, inputs)
+		close(started)
+		<-ended
+	}()
+	<-started
+	return pid, statuses, sync.OnceFunc(func() { close(ended) }), err
+}
+
+func startBwrap(argv []string, streams [3]*os.File, inputs [][]byte) (pid int, statuses *os.File, err error) {
 	statuses, statusWriter, err := os.Pipe()
 	if err != nil {
 		return 0, nil, err
 	}
 	defer statusWriter.Close()
-	filterReader, filterWriter, err := os.Pipe()
-	if err != nil {
-		statuses.Close()
-		return 0, nil, err
-	}
-	defer filterReader.Close()
-	filterWriter.Write(encodeFilter(filter))
-	filterWriter.Close()
 	files := append(streams[:], statusWriter)
-	if filter != nil {
-		files = append(files, filterReader)
+	for _, input := range inputs {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			statuses.Close()
+			return 0, nil, err
+		}
+		defer reader.Close()
+		go func() {
+			writer.Write(input)
+			writer.Close()
+		}()
+		files = append(files, reader)
 	}
-	pid, err = proc.StartBare(argv, env, files, syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL})
+	pid, err = proc.StartBare(argv, nil, files, syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL})
 	if err != nil {
 		statuses.Close()
 	}
@@ -255,5 +278,41 @@ func namespaceAdvice() string {
 	case setting("kernel/unprivileged_userns_clone") == "0":
 		return "user namespaces are off; set the sysctl kernel.unprivileged_userns_clone to 1"
 	}
-	return "bubblewrap 0.5 or later needs user namespaces and a fresh /proc, which containers and other sandboxes often forbid"
+	return "bubblewrap 0.4 or later needs user namespaces and a fresh /proc, which containers and other sandboxes often forbid"
+}
+
+// mountedNow returns what tells whether a path is still under a read-only mount.
+// One is lost when its file is replaced, and an open file's inode is never reused.
+func (p *Policy) mountedNow() (prevents func(path string) bool, release func()) {
+	mounted := map[string]*os.File{}
+	for _, r := range p.rules {
+		if r.exists && r.link == "" && r.access != Writable && p.above(r).access == Writable {
+			if held, err := os.OpenFile(r.path, searchOnly|syscall.O_NOFOLLOW, 0); err == nil {
+				mounted[r.path] = held
+			}
+		}
+	}
+	prevents = func(path string) bool {
+		if p.view != "" && within(p.view, path) {
+			return true
+		}
+		for top, held := range mounted {
+			if within(top, path) && p.accessOf(path) != Writable && sameFile(held, top) {
+				return true
+			}
+		}
+		return false
+	}
+	return prevents, func() {
+		for _, held := range mounted {
+			held.Close()
+		}
+	}
+}
+
+func sameFile(held *os.File, path string) bool {
+	var was, now fs.FileInfo
+	was, _ = held.Stat()
+	now, _ = os.Lstat(path)
+	return was != nil && now != nil && os.SameFile(was, now)
 }

@@ -1,13 +1,9 @@
 package sandbox
 
 import (
-	"fmt"
-	"hash/fnv"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
@@ -15,23 +11,35 @@ import (
 	"termlings/lib/sys/xdg"
 )
 
-// Defaults are what every policy starts from. They name other programs' files,
-// which this package knows nothing of.
+// Defaults are what a policy starts from. They name other programs' files, which
+// this package knows nothing of.
 type Defaults struct {
 	// Own is a directory that holds the work tree and that nothing outside ever
 	// executes. All of it is writable, and nothing in it is protected.
 	Own string
+	// WithoutTree leaves the work tree hidden, as the user's home directory must be.
+	WithoutTree bool
+	// Home is the command's own home directory, and Furnish fills it before a run.
+	Home    string
+	Furnish func(home string) error
+	// System and Tools are readable. Tools stay so within Secrets.
+	System []string
+	Tools  []string
+	// ToolsOf returns what a program needs to read, if it is the command.
+	ToolsOf func(program string) []string
+	// Secrets are hidden even where a wider grant holds them.
+	Secrets []string
+	// StandIns hold the content that a hidden file appears to have, where a
+	// backend cannot make it seem absent.
+	StandIns func() map[string][]byte
 	// ProjectSettings are paths within a work tree, and StartupFiles paths within
-	// the home directory, that programs outside execute.
+	// the user's home directory, that programs outside execute.
 	ProjectSettings []string
 	StartupFiles    []string
-	// Secrets and Sockets are hidden.
-	Secrets []string
-	Sockets []string
-	// SocketRoot holds the sockets of other sandboxes, and is hidden too.
-	SocketRoot string
-	// Unset are removed from the environment. TempVariables are set as TMPDIR is.
-	Unset         []string
+	// SetAside is the directory that takes what the guard removes.
+	SetAside string
+	// Env is the command's environment. TempVariables are set as TMPDIR is.
+	Env           environ.Env
 	TempVariables []string
 	View          View
 }
@@ -43,6 +51,8 @@ type View struct {
 	// AlsoPrivate matches further ones.
 	Private     []string
 	AlsoPrivate func(name string) bool
+	// Executed are the names within it that decide what runs outside.
+	Executed []string
 	// Calls is the name under which [Options.Calls] appears in it.
 	Calls string
 	// Variable is set to Dir for a command that has no calls folder, so that it can
@@ -50,87 +60,68 @@ type View struct {
 	Variable string
 }
 
-// addDefaults protects what executes in roots, among other things.
-func (p *Policy) addDefaults(roots []string) {
-	hash := fnv.New64a()
-	hash.Write([]byte(p.dir))
-	p.cache = disk.Resolve(filepath.Join(xdg.Cache(), "sandbox", fmt.Sprintf("%016x", hash.Sum64())))
-	p.put(p.cache, rule{access: Writable})
-
-	if !p.options.ReadOnly {
-		p.allowCommits(roots)
+// addDefaults protects what executes in trees, among other things.
+func (p *Policy) addDefaults(trees []string) {
+	for _, path := range p.defaults.System {
+		p.show(path)
 	}
-	for _, root := range roots {
+	p.hideSecrets()
+	for _, path := range p.defaults.Tools {
+		p.show(path)
+	}
+	p.addRepositories(trees)
+	for _, tree := range trees {
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(root, name); root == p.dir || disk.Exists(path) {
-				p.protect(path, true)
+			if path := filepath.Join(tree, name); tree == p.dir || disk.Exists(path) || slices.Contains(p.repositories, tree) {
+				p.protect(path)
 			}
 		}
 	}
-	home := disk.Resolve(xdg.Home())
-	if p.accessOf(home) == Writable {
+	if home := disk.Resolve(xdg.Home()); p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
-			p.protect(filepath.Join(home, name), false)
+			p.protect(filepath.Join(home, name))
 		}
 	}
-	p.protect(libexec.Dir(), false) // these tools run outside, for an agent's calls
-	for _, path := range p.defaults.Secrets {
-		p.hide(xdg.From(p.dir, path), false)
+	p.show(libexec.Dir())
+	if tools := disk.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
+		p.put(tools, rule{access: ReadOnly}) // these run outside, for an agent's calls
 	}
-	for _, path := range append(p.defaults.Sockets, p.defaults.SocketRoot) {
-		if filepath.IsAbs(path) {
-			p.hide(path, true)
-		}
-	}
+	p.hideSecrets()
 	p.addView()
-	p.showPrograms(home)
 }
 
-// showPrograms keeps what the command may need to start, where /tmp is private
-// or a version manager has put PATH inside a hidden folder.
-func (p *Policy) showPrograms(home string) {
-	for _, path := range append(filepath.SplitList(os.Getenv("PATH")), libexec.Dir(), home, p.dir) {
-		path = filepath.Clean(path)
-		if within(hostTemp, path) && !within(p.defaults.SocketRoot, path) {
-			p.showTempEntry(path)
-		} else if r := p.ruleFor(path); r.sockets && r.path != path && disk.Exists(path) && !within(p.defaults.SocketRoot, path) {
-			p.show(path)
-		}
-	}
-}
-
-// showTempEntry shows the entry of /tmp that holds path.
-func (p *Policy) showTempEntry(path string) {
-	name, _, _ := strings.Cut(strings.TrimPrefix(path, hostTemp+"/"), "/")
-	if entry := filepath.Join(hostTemp, name); within(hostTemp, path) && name != "" && p.ruleFor(entry).path == "" && disk.Exists(entry) {
-		p.put(entry, rule{access: ReadOnly})
+func (p *Policy) hideSecrets() {
+	for _, path := range p.defaults.Secrets {
+		p.hide(path)
 	}
 }
 
 func (p *Policy) addView() {
 	view := p.defaults.View
-	if view.Dir == "" {
+	root := disk.Resolve(view.Dir)
+	if view.Dir == "" || root == p.dir {
 		return
 	}
-	root := disk.Resolve(view.Dir)
-	p.protect(view.Dir, false)
-	if root == p.dir {
-		return
+	p.showLinks(view.Dir)
+	entries, _ := os.ReadDir(root)
+	isPrivate := func(name string) bool {
+		return slices.Contains(view.Private, name) || name == view.Calls || view.AlsoPrivate(name)
+	}
+	for _, entry := range entries {
+		if path := filepath.Join(root, entry.Name()); entry.Type()&os.ModeSymlink != 0 && isPrivate(entry.Name()) {
+			p.hide(path)
+		} else if entry.Type()&os.ModeSymlink != 0 {
+			p.protect(path)
+		}
+	}
+	for _, name := range view.Executed {
+		p.watchOver(filepath.Join(root, name))
 	}
 	p.view = root
 	p.put(root, rule{access: Hidden, view: true})
-	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		path := filepath.Join(root, entry.Name())
-		private := slices.Contains(view.Private, entry.Name()) || entry.Name() == view.Calls || view.AlsoPrivate(entry.Name())
-		switch {
-		case private && entry.Type()&os.ModeSymlink != 0:
-			p.hide(path, false)
-		case private || p.ruleFor(path).path == path:
-		case entry.Type()&os.ModeSymlink != 0:
-			p.put(path, rule{access: ReadOnly})
-			p.protect(disk.Resolve(path), false)
-		default:
+		if _, granted := p.find(path); !granted && !isPrivate(entry.Name()) {
 			p.put(path, rule{access: ReadOnly})
 		}
 	}
@@ -138,30 +129,18 @@ func (p *Policy) addView() {
 
 // environ returns the environment of a confined command.
 func (p *Policy) environ(backend, temp string) environ.Env {
-	env := environ.Env(os.Environ()).Without(func(key string) bool {
-		return environ.Matches(p.unset(), key) && !environ.Matches(p.options.Keep, key)
-	})
-	cache := p.cache
-	if !p.ruleFor(cache).exists {
-		cache = temp
-	}
-	env = env.Without(func(key string) bool { return key == "GOCACHE" || key == "NPM_CONFIG_CACHE" }).
-		With("TMPDIR", temp).With("PWD", p.dir).
-		With("XDG_CACHE_HOME", cache).With("npm_config_cache", filepath.Join(cache, "npm"))
-	for _, key := range p.defaults.TempVariables {
+	env := p.defaults.Env.With("PWD", p.dir).With("TMPPREFIX", filepath.Join(temp, "zsh"))
+	for _, key := range append([]string{"TMPDIR"}, p.defaults.TempVariables...) {
 		env = env.With(key, temp)
 	}
-	if runtime.GOOS == "darwin" { // where Go does not read XDG_CACHE_HOME
-		env = env.With("GOCACHE", filepath.Join(cache, "go-build"))
+	if !p.ruleFor(p.defaults.Home).exists { // the user has no home directory to keep one in
+		env = env.With("HOME", temp).With("XDG_CACHE_HOME", temp)
 	}
 	if p.options.Calls != "" {
-		env = env.With(insideVariable, backend)
-	} else if p.view != "" && backend != "landlock" && p.ruleFor(p.privateFiles()[0]).access == Hidden {
-		env = env.With(p.defaults.View.Variable, p.view) // Landlock cannot make it look empty
+		return env.With(insideVariable, backend)
+	}
+	if p.view != "" && p.accessOf(p.privateFiles()[0]) == Hidden && (backend != "landlock" || !p.isTheirs(p.view)) {
+		return env.With(p.defaults.View.Variable, p.view)
 	}
 	return env
-}
-
-func (p *Policy) unset() []string {
-	return slices.Concat(p.defaults.Unset, p.options.Unset)
 }

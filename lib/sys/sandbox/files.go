@@ -31,7 +31,7 @@ func (p *Policy) Resolve(path string) (target string, access Access, err error) 
 	}
 	target = disk.Resolve(xdg.From(p.dir, path))
 	// Commands see their temporary folder as /tmp.
-	if p.options.Temp != "" && within(hostTemp, target) && p.ruleFor(target).path == "" {
+	if p.options.Temp != "" && within(hostTemp, target) && p.ruleFor(target).path == "" && !disk.Exists(target) {
 		target = disk.Resolve(p.options.Temp + target[len(hostTemp):])
 	}
 	if p.bounds != nil && !slices.ContainsFunc(p.bounds, func(dir string) bool { return within(dir, target) }) {
@@ -61,7 +61,7 @@ func (p *Policy) permit(path string, need Access) (string, error) {
 	case err != nil || access >= need:
 		return target, err
 	case access == Hidden:
-		return "", fmt.Errorf("%s is out of reach: %w", path, ErrDenied)
+		return "", fmt.Errorf("%s is outside what is granted: %w", path, ErrDenied)
 	}
 	return "", fmt.Errorf("%s is read-only: %w", path, ErrDenied)
 }

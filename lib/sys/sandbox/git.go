@@ -8,31 +8,83 @@ import (
 	"strings"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/git"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/xdg"
 )
 
-// allowCommits opens the git folders of the work tree, and protects in every
+// executedByGit are the paths in a git directory that name or hold programs. With
+// either of the last two, git would take its configuration from elsewhere.
+var executedByGit = []string{"hooks", "config", "commondir", "config.worktree"}
+
+// addRepositories opens the git folders of the work tree, and protects in every
 // writable repository what git would later execute outside.
-func (p *Policy) allowCommits(roots []string) {
-	for _, root := range roots {
-		repo, found := gitdir.At(root)
-		if root == p.dir {
-			repo, found = gitdir.Find(root)
+func (p *Policy) addRepositories(trees []string) {
+	for _, tree := range trees {
+		repo, found := gitdir.Find(tree)
+		if tree == p.dir && found && p.mayEnclose(repo) {
+			p.grantRepository(repo)
+			p.protectRepository(repo, 0)
 		}
-		if !found {
+		if repo.Top != tree && tree == p.dir {
+			p.awaitRepository(tree)
+		} else if repo.Top == tree && !slices.Contains(p.repositories, tree) {
+			p.protectRepository(repo, 0)
+		}
+	}
+}
+
+// mayEnclose reports whether a repository is the work tree's own. One of dotfiles,
+// in the home directory, would hand over their history.
+func (p *Policy) mayEnclose(repo gitdir.Repo) bool {
+	return repo.Genuine() && (repo.Top == p.dir || !within(repo.Top, disk.Resolve(xdg.Home())))
+}
+
+// grantRepository gives what a commit needs. Git takes a tracked file that it
+// cannot see for deleted, so the rest of the repository's tree is readable.
+func (p *Policy) grantRepository(repo gitdir.Repo) {
+	p.show(repo.Top)
+	for _, dir := range git.ObjectDirs(repo.Common)[1:] {
+		p.show(dir)
+	}
+	if p.options.ReadOnly {
+		p.show(repo.Common)
+	} else if p.accessOf(repo.Common) != Writable {
+		p.put(repo.Common, rule{access: Writable})
+		p.theirs = append(p.theirs, repo.Common)
+	}
+	p.protect(filepath.Join(repo.Common, "objects", "info", "alternates"))
+}
+
+// awaitRepository lets git init and git clone work, and guards what they make.
+func (p *Policy) awaitRepository(top string) {
+	p.repositories = append(p.repositories, top)
+	for _, name := range append(executedByGit, "objects/info/alternates") {
+		p.watchOver(filepath.Join(top, ".git", name))
+	}
+}
+
+func (p *Policy) protectRepository(repo gitdir.Repo, depth int) {
+	const deepest = 8
+	p.repositories = append(p.repositories, repo.Top)
+	if repo.Dir != filepath.Join(repo.Top, ".git") {
+		p.protect(filepath.Join(repo.Top, ".git"))
+	}
+	p.protectGitFolder(repo.Common, repo.Top, 0)
+	linked, _ := disk.Folders(filepath.Join(repo.Common, "worktrees"))
+	for _, name := range linked {
+		for _, file := range []string{"commondir", "gitdir", "config.worktree"} {
+			p.protect(filepath.Join(repo.Common, "worktrees", name, file))
+		}
+	}
+	for _, top := range p.gitlinks(repo.Top) {
+		if nested, found := gitdir.At(top); found && depth < deepest {
+			p.protectRepository(nested, depth+1)
 			continue
 		}
-		if root == p.dir && repo.Genuine() && p.accessOf(repo.Common) != Writable {
-			p.put(repo.Common, rule{access: Writable})
-		}
-		if repo.Dir != filepath.Join(repo.Top, ".git") {
-			p.protect(filepath.Join(repo.Top, ".git"), false)
-		}
-		p.protectGitFolder(repo.Common, repo.Top, 0)
-		linked, _ := disk.Folders(filepath.Join(repo.Common, "worktrees"))
-		for _, name := range linked {
-			p.protectLinked(filepath.Join(repo.Common, "worktrees", name), repo)
+		p.awaitRepository(top)
+		for _, name := range executedByGit {
+			p.watchOver(filepath.Join(repo.Dir, "modules", top[len(repo.Top):], name))
 		}
 	}
 }
@@ -42,17 +94,16 @@ func (p *Policy) protectGitFolder(dir, top string, depth int) {
 	if p.visit(disk.Resolve(dir), top, depth) {
 		return
 	}
-	if disk.Exists(filepath.Join(dir, "HEAD")) {
-		p.protect(filepath.Join(dir, "hooks"), true)
-		p.protectConfig(filepath.Join(dir, "config"), top, 0)
+	if depth == 0 || disk.Exists(filepath.Join(dir, "HEAD")) {
+		for _, name := range executedByGit {
+			p.protect(filepath.Join(dir, name))
+		}
+		p.protectNamed(filepath.Join(dir, "config"), top, 0)
 		if depth == 0 {
 			for _, config := range sharedGitConfigs() {
 				p.protectNamed(config, top, 0)
 			}
 		}
-		// With either of these, git would take its configuration from elsewhere.
-		p.protectOrForbid(filepath.Join(dir, "commondir"))
-		p.protectOrForbid(filepath.Join(dir, "config.worktree"))
 		dir = filepath.Join(dir, "modules")
 	}
 	submodules, _ := disk.Folders(dir) // their names may have slashes
@@ -82,30 +133,6 @@ func sharedGitConfigs() []string {
 	}, func(path string) bool { return path == "" || path == os.DevNull })
 }
 
-// protectLinked leaves only the work tree's own index and HEAD writable.
-func (p *Policy) protectLinked(dir string, repo gitdir.Repo) {
-	if dir != repo.Dir {
-		p.protect(dir, false)
-		return
-	}
-	for _, name := range []string{"commondir", "gitdir", "config.worktree"} {
-		p.protectOrForbid(filepath.Join(dir, name))
-	}
-}
-
-// protectOrForbid is for files that git refuses to find a folder in place of.
-func (p *Policy) protectOrForbid(path string) {
-	if _, err := os.Lstat(path); err != nil && p.accessOf(path) == Writable {
-		p.forbidden = append(p.forbidden, path)
-	}
-	p.protect(path, false)
-}
-
-func (p *Policy) protectConfig(path, top string, depth int) {
-	p.protect(path, false)
-	p.protectNamed(path, top, depth)
-}
-
 // protectNamed protects the hooks folder and the further files that a git
 // configuration names.
 func (p *Policy) protectNamed(config, top string, depth int) {
@@ -132,10 +159,10 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 			if filepath.Base(hooks) == "_" { // husky keeps the real hooks one folder up
 				hooks = filepath.Dir(hooks)
 			}
-			p.protect(hooks, true)
+			p.protect(hooks)
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
 			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
-			p.protectOrForbid(included)
+			p.protect(included)
 			p.protectNamed(included, top, depth+1)
 		}
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +12,10 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 )
 
 type landlock struct{}
@@ -48,37 +51,34 @@ func landlockABI() (int, error) {
 		return 0, diag.Hint(errors.New("it is switched off in this kernel"), "add landlock to the kernel's lsm= parameter, or install bubblewrap")
 	case errno != 0 || abi < 1:
 		return 0, diag.Hint(errors.New("this kernel does not offer it"), "install bubblewrap, or use Linux 5.13 or later")
-	case seccompFilter(false, false) == nil:
+	case baseFilter() == nil:
 		return 0, diag.Hint(errors.New("there is no seccomp filter for this processor"), "install bubblewrap")
 	}
 	return abi, nil
 }
 
-// blocksUnixSockets reports whether seccomp must stand in for a missing ABI. An
-// agent needs one socket, and seccomp cannot tell which.
-func (p *Policy) blocksUnixSockets(abi int) bool { return abi < abiSockets && p.options.Calls == "" }
-
 func (landlock) describe(p *Policy) (Report, error) {
 	abi, err := landlockABI()
 	r := Report{LandlockABI: abi}
-	gap := func(applies bool, id, what string, paths []string) {
-		if applies {
+	gap := func(id, what string, paths []string) {
+		if len(paths) > 0 {
 			r.Unenforced = append(r.Unenforced, Gap{id, what, paths})
 		}
 	}
-	protected := p.paths(func(r rule) bool { return (r.access == ReadOnly || r.view) && p.inWritable(r) && !p.above(r).view })
-	gap(len(protected) > 0, "protect", "git hooks, runtime settings, .termlings and other protected paths in a writable folder stay writable", protected)
+	gap("protect", "protected paths in a writable folder can be written, and are put back only afterwards",
+		p.paths(func(r rule) bool { return (r.access == ReadOnly || r.view) && p.inWritable(r) && !p.above(r).view }))
 	exposed := p.paths(func(r rule) bool { return r.access == Hidden && !r.view && p.inWritable(r) })
-	if p.view != "" && p.inWritable(p.ruleFor(p.view)) {
+	if p.view != "" && p.inWritable(rule{path: p.view}) {
 		exposed = append(exposed, p.privateFiles()...)
 	}
-	gap(len(exposed) > 0, "hide", "hidden paths in a writable folder stay readable", exposed)
-	gap(true, "hidden-names", "the names of hidden files can be listed", nil)
-	gap(true, "metadata", "modes and times of files outside can be changed", nil)
-	gap(true, "devices", "/dev/shm and the user's other terminals are shared", nil)
-	gap(abi < abiTruncate, "truncate", "files outside can be truncated", nil)
-	gap(abi < abiScopes, "signals", "processes outside can be signalled", nil)
-	gap(abi < abiSockets && !p.blocksUnixSockets(abi), "sockets", "hidden sockets can be reached", p.paths(func(r rule) bool { return r.sockets }))
+	gap("hide", "hidden paths in a writable folder stay readable", exposed)
+	if abi < abiTruncate {
+		r.Unenforced = append(r.Unenforced, Gap{ID: "truncate", What: "files outside can be truncated"})
+	}
+	r.Remarks = []Gap{
+		{ID: "metadata", What: "a file outside can be asked for by name, to learn its size or change its times"},
+		{ID: "processes", What: "the command lines of other processes can be read"},
+	}
 	return r, err
 }
 
@@ -87,28 +87,74 @@ func (landlock) run(p *Policy, j *job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return p.supervised("landlock", j, func(p *Policy) ([]string, error) {
-		s := stage{ABI: abi, NoNetwork: p.options.NoNetwork, NoUnixSockets: p.blocksUnixSockets(abi), Hide: []string{"/dev"}}
-		for _, r := range p.rules {
-			switch {
-			case !r.exists:
-			case r.access == Writable:
-				s.Write = append(s.Write, r.path)
-			case r.access == ReadOnly && p.above(r).access == Hidden:
-				s.Read = append(s.Read, r.path)
-			case r.access == Hidden && !r.sockets && !p.inWritable(r):
-				s.Hide = append(s.Hide, r.path)
-			}
+	p, removeTemp, err := p.withTemp()
+	if err != nil {
+		return 0, err
+	}
+	defer removeTemp()
+	b := &broker{policy: p, standIns: p.standIns()}
+	guard := p.newGuard(j, func(string) bool { return false })
+	if guard != nil {
+		b.writes = guard.followWrites()
+	}
+	handOver, err := listenForStage()
+	if err != nil {
+		return 0, err
+	}
+	defer handOver.close()
+	s := p.landlockStage()
+	s.Broker = handOver.address
+	s.Interest = interest{ABI: abi, Writes: guard != nil, Opens: b.standIns != nil}
+	argv, err := stageCommand(s)
+	if err != nil {
+		return 0, err
+	}
+	return p.supervised("landlock", j, argv, guard, func(pid int) {
+		b.supervisor = procField("/proc/"+strconv.Itoa(pid)+"/status", "PPid")
+		if listener, err := handOver.receive(pid); err == nil {
+			serveCalls(listener, b.handle)
 		}
-		if p.options.Calls != "" {
-			s.Connect = []string{p.options.Calls}
-		}
-		return stageCommand(s)
 	})
 }
 
-// A ruleset can only grant, so a hidden path is kept out by granting what lies
-// beside it and beside each folder above it.
+// standIns returns those for files that a program would find by walking up from
+// the work tree. Under Landlock it sees them, and fails when it cannot open one.
+func (p *Policy) standIns() map[string][]byte {
+	if p.defaults.StandIns == nil {
+		return nil
+	}
+	standIns := p.defaults.StandIns()
+	maps.DeleteFunc(standIns, func(path string, _ []byte) bool { return p.accessOf(disk.Resolve(path)) != Hidden })
+	if len(standIns) == 0 {
+		return nil
+	}
+	return standIns
+}
+
+func (p *Policy) landlockStage() stage {
+	s := stage{NoNetwork: p.options.NoNetwork, Read: []string{"/proc"}}
+	for _, r := range p.rules {
+		switch {
+		case r.access == Hidden && !p.inWritable(r):
+			s.Hide = append(s.Hide, r.path)
+		case !r.exists:
+		case r.access == Writable:
+			s.Write = append(s.Write, r.path)
+		case r.access == ReadOnly && p.above(r).access == Hidden:
+			s.Read = append(s.Read, r.path)
+		}
+	}
+	if p.accessOf("/dev") != Hidden { // the user's terminals are there
+		s.Hide = append(s.Hide, "/dev")
+	}
+	if p.options.Calls != "" {
+		s.Connect = []string{p.options.Calls}
+	}
+	return s
+}
+
+// A ruleset can only grant, so a hidden path within a readable one is kept out by
+// granting what lies beside it and beside each folder above it.
 type ruleset struct {
 	fd      int
 	handled uint64
@@ -122,11 +168,11 @@ func (s stage) restrict() error {
 		unix.LANDLOCK_ACCESS_FS_REFER: abiRefer, unix.LANDLOCK_ACCESS_FS_TRUNCATE: abiTruncate,
 		unix.LANDLOCK_ACCESS_FS_IOCTL_DEV: abiIoctl, accessResolveUnix: abiSockets,
 	} {
-		if s.ABI < since {
+		if s.Interest.ABI < since {
 			attributes.Access_fs &^= right
 		}
 	}
-	if s.ABI >= abiScopes {
+	if s.Interest.ABI >= abiScopes {
 		attributes.Scoped = unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | unix.LANDLOCK_SCOPE_SIGNAL
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attributes)), unsafe.Sizeof(attributes), 0)
@@ -137,34 +183,51 @@ func (s stage) restrict() error {
 	if err := s.grantAll(ruleset{int(fd), attributes.Access_fs, s.Hide}); err != nil {
 		return err
 	}
+	broker, err := dialBroker(s.Broker)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(broker)
 	if err := dropPrivileges(); err != nil {
 		return err
 	}
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0); errno != 0 {
 		return fmt.Errorf("enter the Landlock ruleset: %w", errno)
 	}
-	return installFilter(seccompFilter(s.NoNetwork, s.NoUnixSockets))
+	for _, filter := range []program{baseFilter(), withoutNamespacesFilter(s.Interest.ABI, s.NoNetwork)} {
+		if _, err := installFilter(filter, 0); err != nil {
+			return err
+		}
+	}
+	listener, err := s.Interest.listen()
+	if err != nil {
+		return diag.Hint(err, "Landlock needs seccomp notification, which another sandbox around this one may be using; install bubblewrap")
+	}
+	defer unix.Close(listener)
+	return unix.Sendmsg(broker, []byte{0}, unix.UnixRights(listener), nil, 0)
 }
 
 func (s stage) grantAll(r ruleset) error {
 	const writeRights = allRights &^ (unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR)
-	errs := []error{r.grant("/", unix.LANDLOCK_ACCESS_FS_READ_DIR)}
-	for _, path := range append(s.Read, "/") {
+	var errs []error
+	for _, path := range s.Read {
 		errs = append(errs, r.grantAround(path))
 	}
-	for _, path := range append(s.Write, "/dev/shm") {
+	for _, path := range s.Write {
 		errs = append(errs, r.grant(path, writeRights))
 	}
 	for _, path := range s.Connect {
 		errs = append(errs, r.grant(path, accessResolveUnix))
 	}
-	for device := range strings.FieldsSeq("null zero full random urandom tty ptmx pts") {
+	for device := range strings.FieldsSeq("null zero full random urandom tty ptmx pts/ptmx") {
 		errs = append(errs, r.grant("/dev/"+device, fileRights&^accessResolveUnix))
 	}
 	// /dev/stdout opens the file behind the stream again.
 	for fd, rights := range []uint64{unix.LANDLOCK_ACCESS_FS_READ_FILE, streamRights, streamRights} {
 		var info unix.Stat_t
-		if unix.Fstat(fd, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFREG {
+		if term.IsTerminal(fd) {
+			r.add(fd, fileRights&^accessResolveUnix)
+		} else if unix.Fstat(fd, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFREG {
 			r.add(fd, rights) // not every file can have a rule, and then it needs none
 		}
 	}
@@ -179,6 +242,9 @@ func (r ruleset) grantAround(path string) error {
 	}
 	if !slices.ContainsFunc(r.hidden, func(hidden string) bool { return within(path, hidden) }) {
 		return r.grant(path, readRights)
+	}
+	if err := r.grant(path, unix.LANDLOCK_ACCESS_FS_READ_DIR); err != nil {
+		return err
 	}
 	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
@@ -235,7 +301,7 @@ func dropPrivileges() error {
 	return nil
 }
 
-// inWritable reports whether r takes rights away below a writable folder.
+// inWritable reports whether r lies in a writable folder, whatever it says itself.
 func (p *Policy) inWritable(r rule) bool {
-	return r.access != Writable && slices.ContainsFunc(p.rules, func(root rule) bool { return root.access == Writable && within(root.path, r.path) })
+	return slices.ContainsFunc(p.rules, func(root rule) bool { return root.access == Writable && within(root.path, r.path) })
 }

@@ -12,31 +12,53 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
 	"termlings/lib/sys/jsonx"
 )
 
 // Options are what a caller adds to the default policy. They are also the flags
 // of sandbox-exec and the keys of a policy file.
 type Options struct {
-	Type      string   `json:"type,omitempty" cli:"type" choices:"auto,bwrap,landlock,seatbelt" help:"the backend"`
-	Dir       string   `json:"-" cli:"dir" help:"the work tree, in place of the current folder"`
-	Write     []string `json:"write,omitempty" cli:"write" value:"DIR" help:"make this writable too"`
-	Read      []string `json:"read,omitempty" cli:"read" value:"PATH" help:"show this, though it is in /tmp or hidden by default"`
-	Protect   []string `json:"protect,omitempty" cli:"protect" value:"PATH" help:"keep this read-only"`
-	Hide      []string `json:"hide,omitempty" cli:"hide" value:"PATH" help:"hide this"`
-	Unset     []string `json:"unset,omitempty" cli:"unset" value:"NAME" help:"remove this variable; NAME* removes all that start so"`
-	Keep      []string `json:"keep,omitempty" cli:"keep" value:"NAME" help:"keep this variable, whatever would remove it"`
-	NoNetwork bool     `json:"noNetwork,omitempty" cli:"noNetwork" help:"cut off the network, the host's loopback included"`
-	ReadOnly  bool     `json:"readOnly,omitempty" cli:"readOnly" help:"keep the work tree and the folders of --write read-only"`
-	Temp      string   `json:"-" cli:"temp" value:"DIR" help:"use this as the temporary folder, in place of a new one"`
+	Type string `json:"type,omitempty" cli:"type" choices:"auto,bwrap,landlock,seatbelt" help:"the backend"`
+	Dir  string `json:"-" cli:"dir" help:"the work tree, in place of the current folder"`
+	Grants
+	Temp string `json:"-" cli:"temp" value:"DIR" help:"use this as the temporary folder, in place of a new one"`
+	Home string `json:"-" cli:"home" value:"DIR" help:"use this as the home directory, in place of the work tree's own"`
 	// Calls is the folder of the socket through which an agent's calls leave.
 	Calls string `json:"-" cli:"calls" value:"DIR" help:"for launchers: the folder of the socket that serves the agent's calls"`
+	// Own makes Dir count as [Defaults.Own], to probe for a clone that is not there yet.
+	Own bool `json:"-"`
+	// Given are variables for the command, whatever this process has.
+	Given environ.Env `json:"-"`
 	// Workspace is the one to show a view of, in place of the one found from Dir.
 	Workspace string `json:"-"`
 }
 
+// Grants are the options that people choose, wherever a sandbox is used.
+type Grants struct {
+	Write     []string `json:"write,omitempty" cli:"write" value:"DIR" help:"make this writable too"`
+	Read      []string `json:"read,omitempty" cli:"read" value:"PATH" help:"make this readable too"`
+	Protect   []string `json:"protect,omitempty" cli:"protect" value:"PATH" help:"keep this read-only"`
+	Hide      []string `json:"hide,omitempty" cli:"hide" value:"PATH" help:"hide this"`
+	Unset     []string `json:"unset,omitempty" cli:"unset" value:"NAME" help:"remove this variable; NAME* removes all that start so"`
+	Keep      []string `json:"keep,omitempty" cli:"keep" value:"NAME" help:"pass this variable in; NAME* passes all that start so"`
+	NoNetwork bool     `json:"noNetwork,omitempty" cli:"noNetwork" help:"cut off the network, the host's loopback included"`
+	ReadOnly  bool     `json:"readOnly,omitempty" cli:"readOnly" help:"keep the work tree and the folders of --write read-only"`
+}
+
 // Args returns the flags that give sandbox-exec these options.
-func (o Options) Args() (args []string) {
+func (o Options) Args() []string {
+	var args []string
+	for _, flag := range [][2]string{{"type", o.Type}, {"dir", o.Dir}, {"temp", o.Temp}, {"home", o.Home}, {"calls", o.Calls}} {
+		if flag[1] != "" {
+			args = append(args, "--"+flag[0]+"="+flag[1])
+		}
+	}
+	return append(args, o.Grants.Args()...)
+}
+
+// Args returns the flags that stand for these grants.
+func (o Grants) Args() (args []string) {
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
@@ -44,16 +66,12 @@ func (o Options) Args() (args []string) {
 			}
 		}
 	}
-	add("type", o.Type)
-	add("dir", o.Dir)
 	add("write", o.Write...)
 	add("read", o.Read...)
 	add("protect", o.Protect...)
 	add("hide", o.Hide...)
 	add("unset", o.Unset...)
 	add("keep", o.Keep...)
-	add("temp", o.Temp)
-	add("calls", o.Calls)
 	if o.ReadOnly {
 		args = append(args, "--read-only")
 	}
@@ -66,36 +84,55 @@ func (o Options) Args() (args []string) {
 // Plus returns o with the lists of more added, and with more's single values
 // where o has none.
 func (o Options) Plus(more Options) Options {
-	return Options{
-		Type: cmp.Or(o.Type, more.Type), Dir: cmp.Or(o.Dir, more.Dir), Temp: cmp.Or(o.Temp, more.Temp), Calls: cmp.Or(o.Calls, more.Calls),
-		Workspace: cmp.Or(o.Workspace, more.Workspace),
-		Write:     slices.Concat(o.Write, more.Write), Read: slices.Concat(o.Read, more.Read),
-		Protect: slices.Concat(o.Protect, more.Protect), Hide: slices.Concat(o.Hide, more.Hide),
-		Unset: slices.Concat(o.Unset, more.Unset), Keep: slices.Concat(o.Keep, more.Keep), NoNetwork: o.NoNetwork || more.NoNetwork,
-		ReadOnly: o.ReadOnly || more.ReadOnly,
-	}
+	o.Type = cmp.Or(o.Type, more.Type)
+	o.Dir = cmp.Or(o.Dir, more.Dir)
+	o.Temp = cmp.Or(o.Temp, more.Temp)
+	o.Home = cmp.Or(o.Home, more.Home)
+	o.Calls = cmp.Or(o.Calls, more.Calls)
+	o.Workspace = cmp.Or(o.Workspace, more.Workspace)
+	o.Given = more.Given.Plus(o.Given)
+	o.Write = slices.Concat(o.Write, more.Write)
+	o.Read = slices.Concat(o.Read, more.Read)
+	o.Protect = slices.Concat(o.Protect, more.Protect)
+	o.Hide = slices.Concat(o.Hide, more.Hide)
+	o.Unset = slices.Concat(o.Unset, more.Unset)
+	o.Keep = slices.Concat(o.Keep, more.Keep)
+	o.NoNetwork = o.NoNetwork || more.NoNetwork
+	o.ReadOnly = o.ReadOnly || more.ReadOnly
+	return o
 }
 
-// ReadOptions reads a policy file. An unknown key is an error, since a misspelt
-// one would leave something open.
-func ReadOptions(path string) (o Options, found bool, err error) {
-	var file struct {
-		Options
-		Unknown jsonx.Object `json:",unknown"`
-	}
-	if found, err = disk.ReadJSON(path, &file); err != nil {
-		return o, found, err
-	}
-	keys := []string{"type", "write", "read", "protect", "hide", "unset", "keep", "noNetwork", "readOnly"}
-	if len(file.Unknown) > 0 {
-		return o, true, fmt.Errorf("%s: %w", path, diag.Unknown("key", file.Unknown[0].Key, keys, "the keys are: "+strings.Join(keys, ", ")))
+// Settings are Options as a file holds them.
+type Settings struct {
+	Options
+	Unknown jsonx.Object `json:",unknown"`
+}
+
+// Checked returns the options. An unknown key is an error, since a misspelt one
+// would leave something open. The message also offers moreKeys.
+func (s Settings) Checked(moreKeys ...string) (Options, error) {
+	keys := append([]string{"type", "write", "read", "protect", "hide", "unset", "keep", "noNetwork", "readOnly"}, moreKeys...)
+	if len(s.Unknown) > 0 {
+		return Options{}, diag.Unknown("key", s.Unknown[0].Key, keys, "the keys are: "+strings.Join(keys, ", "))
 	}
 	types := []string{"auto", "bwrap", "landlock", "seatbelt"}
-	file.Type = strings.ToLower(file.Type)
-	if file.Type != "" && !slices.Contains(types, file.Type) {
-		return o, true, fmt.Errorf("%s: %w", path, diag.Unknown("type", file.Type, types, "the types are: "+strings.Join(types, ", ")))
+	s.Type = strings.ToLower(s.Type)
+	if s.Type != "" && !slices.Contains(types, s.Type) {
+		return Options{}, diag.Unknown("type", s.Type, types, "the types are: "+strings.Join(types, ", "))
 	}
-	return file.Options, found, nil
+	return s.Options, nil
+}
+
+// ReadOptions reads a file of [Settings].
+func ReadOptions(path string) (o Options, found bool, err error) {
+	var settings Settings
+	if found, err = disk.Settings.ReadJSON(path, &settings); err != nil {
+		return o, found, err
+	}
+	if o, err = settings.Checked(); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return o, found, err
 }
 
 // insideVariable holds the backend's name in an agent's sandbox.

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -30,27 +29,25 @@ type rule struct {
 	access Access
 	exists bool
 	isDir  bool
-	// reserve asks for an empty folder in place of a missing path, so that the
-	// command cannot make it.
-	reserve bool
+	// link is where the path leads, if it is a symbolic link.
+	link string
 	// view marks a [View]: only what has a rule of its own is shown in it.
 	view bool
-	// sockets marks a hidden path that holds nothing to read.
-	sockets bool
 }
 
-// A Policy says what confined code may touch. Whatever no rule covers is
-// read-only.
+// A Policy says what confined code may touch. Whatever no rule grants is hidden.
 type Policy struct {
 	options  Options
 	defaults Defaults
 	dir      string
-	cache    string
 	rules    []rule // by path, so parents come first
-	// links are protected paths that are symbolic links in a writable folder.
-	links []string
-	// forbidden are missing paths that nothing can hold the place of.
-	forbidden []string
+	// theirs are the directories that confined code can write, or could in an
+	// earlier run. No symbolic link in one is believed.
+	theirs []string
+	// executed are the paths within those that programs outside run; see [guard].
+	executed []string
+	// repositories are the git work trees within those.
+	repositories []string
 	// view is the physical path of the folder that the command sees in part, or "".
 	view string
 	// bounds, if any, are the only folders that file operations may enter.
@@ -58,63 +55,81 @@ type Policy struct {
 	visited map[[2]string]int
 }
 
-// NewPolicy returns the policy of the defaults with what o adds. It starts nothing and
-// changes nothing.
+// NewPolicy returns the policy of the defaults with what o adds. It changes nothing.
 func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
-	dir, err := disk.Physical(cmp.Or(o.Dir, "."))
-	// Within Own, the path may have been removed, or replaced by a link that leads out.
-	if defaults.Own != "" && (err != nil || !within(defaults.Own, dir)) {
-		dir, err = disk.Physical(defaults.Own)
-	}
+	p := &Policy{options: o, defaults: defaults, visited: map[[2]string]int{}}
+	trees, err := p.addWritable()
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("the work tree %s is not a folder", dir)
-	}
-	p := &Policy{options: o, defaults: defaults, dir: dir, visited: map[[2]string]int{}}
-	roots := []string{cmp.Or(defaults.Own, dir)}
-	for _, path := range o.Write {
-		root, err := filepath.EvalSymlinks(xdg.From(dir, path))
-		if err != nil {
-			return nil, diag.Hint(fmt.Errorf("cannot make %s writable: %w", path, err), "make it first")
-		}
-		roots = append(roots, root)
-	}
-	access := Writable
-	if o.ReadOnly {
-		access = ReadOnly
-	}
-	for _, root := range roots {
-		p.put(root, rule{access: access})
-	}
-	if o.Temp != "" {
-		if p.options.Temp, err = disk.Physical(o.Temp); err != nil {
+	p.addDefaults(trees)
+	for _, path := range o.Read {
+		if err := p.show(xdg.From(p.dir, path)); err != nil {
 			return nil, err
 		}
-		p.put(p.options.Temp, rule{access: Writable})
-	}
-	p.addDefaults(slices.DeleteFunc(roots, func(root string) bool { return root == defaults.Own }))
-	for _, path := range o.Read {
-		p.show(xdg.From(dir, path))
 	}
 	if o.Calls != "" {
 		p.show(o.Calls)
 	}
 	for _, path := range o.Protect {
-		if disk.Resolve(xdg.From(dir, path)) == dir && !o.ReadOnly {
+		if disk.Resolve(xdg.From(p.dir, path)) == p.dir && !o.ReadOnly {
 			return nil, diag.Hint(fmt.Errorf("cannot protect %q: it is the work tree", path), "--read-only keeps all of it read-only")
 		}
-		p.protect(xdg.From(dir, path), true)
+		p.protect(xdg.From(p.dir, path))
 	}
 	for _, path := range o.Hide {
-		path = disk.Resolve(xdg.From(dir, path))
-		if within(path, dir) {
+		path = disk.Resolve(xdg.From(p.dir, path))
+		if within(path, p.dir) {
 			return nil, fmt.Errorf("cannot hide %s: it holds the work tree", path)
 		}
-		p.put(path, rule{access: Hidden, reserve: p.accessOf(path) == Writable})
+		p.put(path, rule{access: Hidden})
 	}
 	return p, nil
+}
+
+// addWritable returns the writable directories that are somebody's work tree, and
+// so may hold what runs outside.
+func (p *Policy) addWritable() (trees []string, err error) {
+	o, own := p.options, p.defaults.Own
+	p.dir, err = disk.Physical(cmp.Or(o.Dir, "."))
+	// Within Own, the path may have been removed, or replaced by a link that leads out.
+	if own != "" && (err != nil || !within(own, p.dir)) {
+		p.dir, err = disk.Physical(own)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(p.dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("the work tree %s is not a folder", p.dir)
+	}
+	access := Writable
+	if o.ReadOnly {
+		access = ReadOnly
+	}
+	if !p.defaults.WithoutTree {
+		p.put(p.Top(), rule{access: access})
+		p.theirs = []string{p.Top()}
+	}
+	if own == "" {
+		trees = slices.Clone(p.theirs)
+	}
+	for _, path := range []*string{&p.defaults.Home, &p.options.Temp} {
+		if *path != "" {
+			*path = disk.Resolve(xdg.Absolute(*path))
+			p.put(*path, rule{access: Writable})
+			p.theirs = append(p.theirs, *path)
+		}
+	}
+	for _, path := range o.Write {
+		target, err := p.showLinks(xdg.From(p.dir, path))
+		if err != nil {
+			return nil, err
+		}
+		p.put(target, rule{access: access})
+		p.theirs = append(p.theirs, target)
+		trees = append(trees, target)
+	}
+	return trees, nil
 }
 
 // Options returns what the policy was made from.
@@ -132,50 +147,76 @@ func (p *Policy) put(path string, r rule) {
 	r.path = path
 	r.exists = err == nil
 	r.isDir = err == nil && info.IsDir()
-	r.sockets = r.sockets || r.exists && info.Mode()&fs.ModeSocket != 0
-	i, found := slices.BinarySearchFunc(p.rules, path, func(r rule, path string) int { return strings.Compare(r.path, path) })
-	if found {
+	if err == nil && info.Mode()&os.ModeSymlink != 0 {
+		r.link, _ = os.Readlink(path)
+	}
+	if i, found := p.find(path); found {
 		p.rules[i] = r
 	} else {
 		p.rules = slices.Insert(p.rules, i, r)
 	}
 }
 
-// protect makes path read-only if it would be writable.
-func (p *Policy) protect(path string, reserve bool) {
-	target := disk.Resolve(path)
-	if link := filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path)); link != target && p.accessOf(link) == Writable {
-		p.links = append(p.links, link)
+func (p *Policy) find(path string) (index int, found bool) {
+	return slices.BinarySearchFunc(p.rules, path, func(r rule, path string) int { return strings.Compare(r.path, path) })
+}
+
+// show makes path readable, if it is there and not readable yet.
+func (p *Policy) show(path string) error {
+	if !disk.Exists(path) {
+		return nil
 	}
-	if p.accessOf(target) == Writable && target != p.dir {
-		p.put(target, rule{access: ReadOnly, reserve: reserve})
+	target, err := p.showLinks(path)
+	if r := p.ruleFor(target); err == nil && r.access == Hidden && !(r.view && r.path == target) {
+		p.put(target, rule{access: ReadOnly})
+	}
+	return err
+}
+
+// showLinks shows the symbolic links on the way to path, and returns where it
+// leads. It refuses one that confined code could have aimed at what is hidden.
+func (p *Policy) showLinks(path string) (target string, err error) {
+	links, target := disk.Trail(path)
+	for _, link := range links {
+		if p.isTheirs(link) && !p.isTheirs(target) && p.accessOf(target) == Hidden {
+			return "", diag.Hint(fmt.Errorf("cannot grant %s: confined code can change the link %s", path, link), "grant %s itself, if that is what you mean", target)
+		}
+	}
+	for _, link := range links {
+		if p.accessOf(link) == Hidden {
+			p.put(link, rule{access: ReadOnly})
+		}
+	}
+	return target, nil
+}
+
+func (p *Policy) isTheirs(path string) bool {
+	return slices.ContainsFunc(p.theirs, func(dir string) bool { return within(dir, path) })
+}
+
+// protect keeps path from being changed, if it could be.
+func (p *Policy) protect(path string) {
+	p.watchOver(path)
+	if target := disk.Resolve(path); p.accessOf(target) == Writable && target != p.dir {
+		p.put(target, rule{access: ReadOnly})
 	}
 }
 
-// hide hides path by default: not if the caller has asked for that very path.
-func (p *Policy) hide(path string, sockets bool) {
-	if _, err := os.Lstat(path); err != nil {
-		if len(p.rules) > 0 && !sockets && p.accessOf(path) == Writable {
-			p.put(path, rule{access: Hidden}) // for file tools, which could make it
+// watchOver has the guard undo changes to path, and to the links that lead to it.
+func (p *Policy) watchOver(path string) {
+	links, target := disk.Trail(path)
+	for _, path := range append(links, target) {
+		if p.accessOf(path) == Writable && path != p.dir && !slices.Contains(p.executed, path) {
+			p.executed = append(p.executed, path)
 		}
-		return
 	}
+}
+
+// hide takes path out of a wider grant, unless the caller has asked for that very path.
+func (p *Policy) hide(path string) {
 	path = disk.Resolve(path)
-	if p.ruleFor(path).path != path && p.accessOf(path) != Hidden {
-		p.put(path, rule{access: Hidden, sockets: sockets})
-	}
-}
-
-// show makes path readable where it is hidden or in the host's /tmp.
-func (p *Policy) show(path string) {
-	// The link itself must be there too, so a path through links shows both ends.
-	for _, path := range []string{filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path)), disk.Resolve(path)} {
-		if r := p.ruleFor(path); r.access == Hidden && r.path == path && !r.view {
-			p.rules = slices.DeleteFunc(p.rules, func(other rule) bool { return other.path == path })
-		}
-		if r := p.ruleFor(path); r.access == Hidden || r.path == "" && path != hostTemp && within(hostTemp, path) {
-			p.put(path, rule{access: ReadOnly})
-		}
+	if r := p.ruleFor(path); r.path != path && r.access != Hidden {
+		p.put(path, rule{access: Hidden})
 	}
 }
 
@@ -188,7 +229,7 @@ func (p *Policy) ruleFor(path string) rule {
 			return r
 		}
 	}
-	return rule{access: ReadOnly}
+	return rule{access: Hidden}
 }
 
 func (p *Policy) accessOf(path string) Access { return p.ruleFor(path).access }
@@ -196,7 +237,7 @@ func (p *Policy) accessOf(path string) Access { return p.ruleFor(path).access }
 // above returns the rule that would decide r's path without r.
 func (p *Policy) above(r rule) rule {
 	if r.path == "/" {
-		return rule{access: ReadOnly}
+		return rule{access: Hidden}
 	}
 	return p.ruleFor(filepath.Dir(r.path))
 }
@@ -210,10 +251,10 @@ func within(dir, path string) bool {
 	return dir == "/" || strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
 }
 
-// paths returns the paths of the existing or reserved rules that keep selects.
+// paths returns the paths of the rules that keep selects.
 func (p *Policy) paths(keep func(rule) bool) (paths []string) {
 	for _, r := range p.rules {
-		if (r.exists || r.reserve) && keep(r) {
+		if keep(r) {
 			paths = append(paths, r.path)
 		}
 	}
@@ -223,9 +264,14 @@ func (p *Policy) paths(keep func(rule) bool) (paths []string) {
 // TrustedPath returns a list like PATH without the folders that confined code
 // can write, for programs that run outside on its behalf.
 func (p *Policy) TrustedPath(list string) string {
-	return strings.Join(slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool {
-		return !filepath.IsAbs(dir) || p.accessOf(filepath.Clean(dir)) == Writable || p.accessOf(disk.Resolve(dir)) == Writable
-	}), ":")
+	return strings.Join(slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool { return !p.trusts(dir) }), ":")
+}
+
+func (p *Policy) trusts(path string) bool {
+	links, target := disk.Trail(path)
+	return filepath.IsAbs(path) && !slices.ContainsFunc(append(links, target), func(step string) bool {
+		return p.accessOf(step) == Writable || p.options.ReadOnly && p.isTheirs(step)
+	})
 }
 
 // LookTrusted finds a program on PATH that confined code cannot have put there.
@@ -236,8 +282,7 @@ func (p *Policy) LookTrusted(name string) (string, bool) {
 	}
 	for _, dir := range folders {
 		path := filepath.Join(dir, filepath.Base(name))
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 &&
-			p.TrustedPath(dir) != "" && p.accessOf(disk.Resolve(path)) != Writable {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && p.trusts(path) {
 			return path, true
 		}
 	}

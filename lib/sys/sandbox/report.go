@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/environ"
 	"termlings/lib/sys/text"
 )
 
@@ -22,6 +24,9 @@ type Report struct {
 	Policy      Summary `json:"policy"`
 	// Unenforced is the part of the policy that this backend cannot hold.
 	Unenforced []Gap `json:"unenforced"`
+	// Remarks are lesser things that it lets through, none of which gives away a
+	// file's content or leaves something to run outside.
+	Remarks []Gap `json:"remarks"`
 	// Skipped are the better backends that do not work here.
 	Skipped []Failure `json:"skipped"`
 	// Argv starts the backend; the command follows it.
@@ -30,12 +35,16 @@ type Report struct {
 
 // A Summary is a policy as people read it.
 type Summary struct {
-	Dir     string   `json:"dir"`
-	Write   []string `json:"write"`
-	Protect []string `json:"protect"`
-	Hide    []string `json:"hide"`
-	Unset   []string `json:"unset"`
-	Network bool     `json:"network"`
+	Dir   string   `json:"dir"`
+	Write []string `json:"write"`
+	Read  []string `json:"read"`
+	// Home is the command's own, and Variables the names in its environment.
+	Home      string   `json:"home"`
+	Variables []string `json:"variables"`
+	Protect   []string `json:"protect"`
+	Hide      []string `json:"hide"`
+	Unset     []string `json:"unset"`
+	Network   bool     `json:"network"`
 }
 
 // A Gap is one kind of thing that the policy forbids and a backend allows.
@@ -83,12 +92,14 @@ func (p *Policy) candidates() []string {
 }
 
 func (p *Policy) summary() Summary {
-	return Summary{
-		Dir: p.dir, Unset: p.unset(), Network: !p.options.NoNetwork,
-		Write:   p.paths(func(r rule) bool { return r.access == Writable }),
-		Protect: p.paths(func(r rule) bool { return r.access == ReadOnly && p.above(r).access == Writable || r.view }),
-		Hide:    append(p.paths(func(r rule) bool { return r.access == Hidden && !r.view }), p.privateFiles()...),
-	}
+	s := Summary{Dir: p.dir, Home: p.defaults.Home, Network: !p.options.NoNetwork}
+	s.Write = p.paths(func(r rule) bool { return r.access == Writable })
+	s.Read = p.paths(func(r rule) bool { return r.access == ReadOnly && r.link == "" && p.above(r).access == Hidden })
+	s.Protect = p.paths(func(r rule) bool { return r.access == ReadOnly && p.above(r).access == Writable || r.view })
+	s.Hide = append(p.paths(func(r rule) bool { return r.access == Hidden && !r.view }), p.privateFiles()...)
+	s.Variables = p.defaults.Env.Keys()
+	s.Unset = slices.DeleteFunc(environ.Env(os.Environ()).Keys(), func(key string) bool { return slices.Contains(s.Variables, key) })
+	return s
 }
 
 func (p *Policy) privateFiles() (paths []string) {
@@ -106,7 +117,7 @@ func (p *Policy) describe(name string) (backend, Report, error) {
 	if b == nil {
 		var report Report
 		if name == "seatbelt" { // its profile can be read anywhere
-			report.Argv = append([]string{seatbeltProgram}, p.seatbeltArguments()...)
+			report = p.seatbeltReport()
 		}
 		return nil, report, fmt.Errorf("there is no such backend on %s", runtime.GOOS)
 	}
@@ -119,6 +130,9 @@ func (p *Policy) describe(name string) (backend, Report, error) {
 // Probe returns the report of the first backend that really starts a command
 // under the policy. If none does, the error wraps [ErrUnusable].
 func (p *Policy) Probe() (Report, error) {
+	if err := p.checkTree(); err != nil {
+		return Report{}, err
+	}
 	var skipped []Failure
 	var argv []string
 	for _, name := range p.candidates() {

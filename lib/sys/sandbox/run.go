@@ -39,7 +39,7 @@ type Command struct {
 	Signals <-chan os.Signal
 	// Strict refuses a backend that cannot enforce the whole policy.
 	Strict bool
-	// Breach is told when a protection has lapsed while the command runs.
+	// Breach is told what the guard has undone. Without it there is no guard.
 	Breach func(what string)
 }
 
@@ -57,6 +57,9 @@ type job struct {
 // It tries no backend in advance. One that fails to start has run nothing, so
 // the next can take its turn.
 func (p *Policy) Run(c Command) (status int, err error) {
+	if err := p.checkTree(); err != nil {
+		return StatusFailed, err
+	}
 	if status, err := p.FindProgram(c.Argv); err != nil {
 		return status, err
 	}
@@ -83,17 +86,27 @@ func (p *Policy) Run(c Command) (status int, err error) {
 	return StatusFailed, unusable(skipped)
 }
 
+func (p *Policy) checkTree() error {
+	if !p.defaults.WithoutTree || p.accessOf(p.dir) != Hidden {
+		return nil
+	}
+	return diag.Hint(fmt.Errorf("%s is your home directory, which a sandbox does not get unasked", p.dir), "change to a project's directory, or grant all of it with --write ~")
+}
+
 // accept never lets protection that was asked for weaken without a word.
 func (p *Policy) accept(report Report, skipped []Failure, strict bool) error {
 	if strict && len(report.Unenforced) > 0 {
 		return diag.Hint(fmt.Errorf("%s cannot enforce the whole policy: %s", report.Backend, report.Weakness()), "--explain lists the paths")
+	}
+	if len(report.Unenforced) == 0 {
+		return nil
 	}
 	for _, failure := range skipped {
 		diag.Warnf("using %s, which enforces less (see --explain), because of %s: %s", report.Backend, failure.Backend, failure.Reason)
 	}
 	for _, path := range slices.Concat(p.options.Hide, p.options.Protect) {
 		for _, gap := range report.Unenforced {
-			if slices.Contains(gap.Paths, disk.Resolve(xdg.From(p.dir, path))) && gap.ID != "hidden-names" {
+			if slices.Contains(gap.Paths, disk.Resolve(xdg.From(p.dir, path))) {
 				diag.Warnf("%s cannot hold %s: %s", report.Backend, path, gap.What)
 			}
 		}
@@ -101,25 +114,58 @@ func (p *Policy) accept(report Report, skipped []Failure, strict bool) error {
 	return nil
 }
 
-func (p *Policy) runOn(b backend, j *job) (int, error) {
-	if !p.ruleFor(p.cache).exists && os.MkdirAll(p.cache, 0o700) == nil {
-		p.put(p.cache, rule{access: Writable})
+// runOn tries again if a path has come or gone since the policy looked, since
+// that says nothing about the backend.
+func (p *Policy) runOn(b backend, j *job) (status int, err error) {
+	if err := p.makeWritable(); err != nil {
+		return 0, err
 	}
-	return b.run(p, j)
+	for tries := 1; ; tries++ {
+		status, err = b.run(p, j)
+		if !errors.As(err, new(notStarted)) || tries == 5 || !p.refresh() {
+			return status, err
+		}
+	}
+}
+
+// refresh looks at each rule's path again, and reports whether any has changed.
+func (p *Policy) refresh() bool {
+	before := slices.Clone(p.rules)
+	for _, r := range before {
+		p.put(r.path, r)
+	}
+	return !slices.Equal(before, p.rules)
+}
+
+// makeWritable makes what was granted for writing and is not there yet, and
+// fills the home directory.
+func (p *Policy) makeWritable() error {
+	for _, r := range p.rules {
+		if r.access != Writable || r.exists {
+			continue
+		}
+		mode := os.FileMode(0o777)
+		if r.path == p.defaults.Home {
+			mode = 0o700
+		}
+		if err := os.MkdirAll(r.path, mode); err != nil && r.path != p.defaults.Home {
+			return fmt.Errorf("make %s, which the sandbox may write: %w", r.path, err)
+		}
+		p.put(r.path, r)
+	}
+	if p.defaults.Furnish == nil || !p.ruleFor(p.defaults.Home).exists {
+		return nil
+	}
+	return p.defaults.Furnish(p.defaults.Home)
 }
 
 // FindProgram fails, with the exit status that says so, if argv could not be
-// executed. It also shows the files in /tmp that argv names.
+// executed. It also shows the program that argv names.
 func (p *Policy) FindProgram(argv []string) (status int, err error) {
-	for _, word := range argv {
-		if within(hostTemp, word) && disk.Exists(word) {
-			p.showTempEntry(filepath.Clean(word))
-		}
-	}
 	places := []string{argv[0]}
 	if !strings.Contains(argv[0], "/") {
 		places = nil
-		for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin")) {
+		for _, dir := range filepath.SplitList(cmp.Or(p.defaults.Env.Get("PATH"), "/usr/bin:/bin")) {
 			places = append(places, cmp.Or(dir, ".")+"/"+argv[0])
 		}
 	}
@@ -130,10 +176,11 @@ func (p *Policy) FindProgram(argv []string) (status int, err error) {
 		if statErr != nil || argv[0] == "" {
 			continue
 		}
-		target := disk.Resolve(place)
-		p.showTempEntry(target)
-		if p.accessOf(target) == Hidden {
-			err = errors.New("it is hidden by the policy")
+		if strings.Contains(argv[0], "/") && !info.IsDir() && info.Mode()&0o111 != 0 {
+			p.showProgram(place)
+		}
+		if p.accessOf(disk.Resolve(place)) == Hidden {
+			err = diag.Hint(errors.New("it is outside the sandbox"), "grant it with --read, or with 'termlings allow read %s'", filepath.Dir(disk.Resolve(place)))
 		} else if info.IsDir() || unix.Access(place, unix.X_OK) != nil {
 			status, err = statusNotExecutable, syscall.EACCES
 		} else if interpreter := interpreterOf(place); interpreter != "" && !disk.Exists(interpreter) {
@@ -143,6 +190,22 @@ func (p *Policy) FindProgram(argv []string) (status int, err error) {
 		}
 	}
 	return status, fmt.Errorf("run %q: %w", argv[0], err)
+}
+
+// showProgram grants a program that the user has named, unless it is hidden on purpose.
+func (p *Policy) showProgram(program string) {
+	if r := p.ruleFor(disk.Resolve(program)); r.path != "" || !p.trusts(program) || p.defaults.ToolsOf == nil {
+		return
+	}
+	for _, path := range p.defaults.ToolsOf(program) {
+		p.show(path)
+	}
+	if interpreter := interpreterOf(program); interpreter != "" {
+		for _, path := range p.defaults.ToolsOf(interpreter) {
+			p.show(path)
+		}
+	}
+	p.hideSecrets()
 }
 
 func interpreterOf(program string) string {
@@ -160,32 +223,35 @@ func interpreterOf(program string) string {
 	return ""
 }
 
-// supervised runs argv under the supervise tool, for the backends that have no
-// process namespace to end the command's descendants. Confine makes argv from
-// the policy once that has its temporary folder.
-func (p *Policy) supervised(name string, j *job, confine func(*Policy) ([]string, error)) (int, error) {
-	own := *p
-	own.rules = slices.Clone(p.rules)
-	if own.options.Temp == "" {
-		temp, remove, err := MakeTemp()
-		if err != nil {
-			return 0, err
-		}
-		defer remove()
-		own.options.Temp = disk.Resolve(temp)
-		own.put(own.options.Temp, rule{access: Writable})
+// withTemp returns the policy with a temporary folder, for the backends that have
+// no private /tmp.
+func (p *Policy) withTemp() (own *Policy, remove func(), err error) {
+	if p.options.Temp != "" {
+		return p, func() {}, nil
 	}
-	argv, err := confine(&own)
+	temp, remove, err := MakeTemp()
 	if err != nil {
-		return 0, err
+		return nil, nil, err
 	}
+	copied := *p
+	copied.rules = slices.Clone(p.rules)
+	copied.options.Temp = disk.Resolve(temp)
+	copied.put(copied.options.Temp, rule{access: Writable})
+	return &copied, remove, nil
+}
+
+// supervised runs the job behind confine, under the supervise tool, for the backends
+// that have no process namespace to end its descendants. Attend runs beside it.
+func (p *Policy) supervised(name string, j *job, confine []string, g *guard, attend func(pid int)) (int, error) {
 	process, err := proc.Start(proc.Spec{
-		Argv: append(argv, j.argv...), Env: own.environ(name, own.options.Temp), Dir: p.dir,
+		Argv: append(confine, j.argv...), Env: p.environ(name, p.options.Temp), Dir: p.dir,
 		Stdin: j.streams[0], Stdout: j.streams[1], Stderr: j.streams[2], Terminal: j.terminal, Grace: 200 * time.Millisecond,
 	})
 	if err != nil {
 		return 0, err
 	}
+	go attend(process.Pid())
+	defer g.start(process.Stop)()
 	defer j.relay(func(signal syscall.Signal) { process.Signal(signal) })()
 	return process.Wait(), nil
 }

@@ -2,28 +2,44 @@ package sandbox
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/xdg"
 )
 
 const seatbeltProgram = "/usr/bin/sandbox-exec"
 
-// Apple Events and lsopen stay denied, since they start programs outside.
+// Apple Events and lsopen stay denied, since they start programs outside. So does
+// the sysctl kern.procargs2, which holds other processes' environments. Of the
+// terminals, only those that the sandbox has made carry the extension.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-fork process-exec)
 (allow signal process-info* (target same-sandbox))
-(allow sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty file-read-metadata user-preference-read)
+(allow ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)
+(allow sysctl-read
+  (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os") (sysctl-name-prefix "net.routetable.")
+  (sysctl-name "kern.argmax") (sysctl-name "kern.boottime") (sysctl-name "kern.hostname") (sysctl-name "kern.version")
+  (sysctl-name "kern.maxfiles") (sysctl-name "kern.maxfilesperproc") (sysctl-name "kern.maxproc") (sysctl-name "kern.ngroups")
+  (sysctl-name "kern.secure_kernel") (sysctl-name "kern.usrstack64") (sysctl-name "kern.ipc.somaxconn") (sysctl-name "vm.loadavg")
+  (sysctl-name "sysctl.proc_cputype") (sysctl-name "sysctl.proc_translated") (sysctl-name "security.mac.lockdown_mode_state"))
+(allow sysctl-write (sysctl-name "kern.grade_cputype"))
+(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
 (allow mach-lookup
   (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.opendirectoryd.membership")
   (global-name "com.apple.system.logger") (global-name "com.apple.logd") (global-name "com.apple.system.notification_center")
-  (global-name "com.apple.bsd.dirhelper") (global-name "com.apple.cfprefsd.daemon") (global-name "com.apple.cfprefsd.agent"))
-(allow file-read*)
-(allow file-write-data file-ioctl
-  (literal "/dev/null") (literal "/dev/zero") (literal "/dev/tty") (literal "/dev/ptmx") (literal "/dev/dtracehelper")
-  (subpath "/dev/fd") (regex #"^/dev/ttys[0-9]+$"))
+  (global-name "com.apple.bsd.dirhelper") (global-name "com.apple.cfprefsd.daemon") (global-name "com.apple.cfprefsd.agent")
+  (global-name "com.apple.FSEvents") (global-name "com.apple.PowerManagement.control"))
+(allow file-read* (literal "/") (literal "/dev") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/autofs_nowait"))
+(allow file-read-metadata (literal "/tmp") (literal "/var") (literal "/etc") (regex #"^/dev/[^/]+$")
+  (require-all (subpath "/private/var/folders") (vnode-type DIRECTORY)))
+(allow file-read* file-write-data file-ioctl
+  (literal "/dev/null") (literal "/dev/zero") (literal "/dev/tty") (literal "/dev/ptmx") (literal "/dev/dtracehelper") (subpath "/dev/fd")
+  (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
+(allow file-ioctl (regex #"^/dev/ttys[0-9]+$"))
 (allow system-socket (socket-domain AF_UNIX))
 `
 
@@ -31,9 +47,24 @@ const seatbeltNetwork = `(allow system-socket)
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip "*:*"))
 (allow mach-lookup
-  (global-name "com.apple.trustd.agent") (global-name "com.apple.SecurityServer") (global-name "com.apple.networkd")
+  (global-name "com.apple.trustd.agent") (global-name "com.apple.ocspd") (global-name "com.apple.networkd")
   (global-name "com.apple.SystemConfiguration.DNSConfiguration") (global-name "com.apple.SystemConfiguration.configd"))
 `
+
+const seatbeltKeychain = `(allow mach-lookup (global-name "com.apple.SecurityServer"))
+`
+
+func keychains() string { return disk.Resolve(filepath.Join(xdg.Home(), "Library", "Keychains")) }
+
+// seatbeltReport is the same on any system, so that it can be read anywhere.
+func (p *Policy) seatbeltReport() Report {
+	r := Report{Argv: append([]string{seatbeltProgram}, p.seatbeltArguments()...)}
+	if p.accessOf(keychains()) != Hidden {
+		r.Unenforced = []Gap{{"keychain", "other items of the keychain that holds the runtime's login can be read", []string{keychains()}}}
+	}
+	r.Remarks = []Gap{{ID: "shared-memory", What: "named semaphores, shared memory and the user's preferences are the host's"}}
+	return r
+}
 
 // seatbeltArguments gives the arguments of /usr/bin/sandbox-exec. The last rule
 // that matches wins, and every path is a parameter, never part of the text.
@@ -54,7 +85,10 @@ func (p *Policy) seatbeltArguments() []string {
 	if !p.options.NoNetwork {
 		profile.WriteString(seatbeltNetwork)
 	}
-	var fixed []string
+	if p.accessOf(keychains()) != Hidden {
+		profile.WriteString(seatbeltKeychain)
+	}
+	var fixed, passed []string
 	for _, r := range p.rules {
 		switch r.access {
 		case Writable:
@@ -65,8 +99,9 @@ func (p *Policy) seatbeltArguments() []string {
 			say("deny file-write*", r.path)
 		case Hidden:
 			say("deny file-read* file-write* network-outbound", r.path)
-			// What is shown inside it can be reached only through it.
-			fmt.Fprintf(&profile, "(allow file-read-metadata (require-all (subpath %s) (vnode-type DIRECTORY)))\n", param(r.path))
+		}
+		if r.access != Hidden {
+			passed = append(passed, between("", r.path)...)
 		}
 		if r.view {
 			fmt.Fprintf(&profile, "(allow file-read* (literal %s))\n", param(r.path))
@@ -78,8 +113,9 @@ func (p *Policy) seatbeltArguments() []string {
 	for _, path := range fixed { // or it could be renamed, and the path built again
 		fmt.Fprintf(&profile, "(deny file-write-unlink (literal %s))\n", param(path))
 	}
-	for _, link := range p.links {
-		fmt.Fprintf(&profile, "(deny file-write* (literal %s))\n", param(link))
+	slices.Sort(passed)
+	for _, dir := range slices.Compact(passed) { // what is granted is reached through these
+		fmt.Fprintf(&profile, "(allow file-read-metadata (literal %s))\n", param(dir))
 	}
 	if p.options.Calls != "" {
 		say("allow file-read* network-outbound", disk.Resolve(p.options.Calls))

@@ -26,15 +26,18 @@ func (seatbelt) describe(p *Policy) (Report, error) {
 	if !disk.Exists(seatbeltProgram) {
 		return Report{}, errors.New(seatbeltProgram + " is missing")
 	}
-	return Report{Argv: append([]string{seatbeltProgram}, p.seatbeltArguments()...)}, nil
+	return p.seatbeltReport(), nil
 }
 
 func (s seatbelt) run(p *Policy, j *job) (int, error) {
 	const cannotApply = 71 // EX_OSERR, as when Seatbelt is nested
-	status, err := p.supervised("seatbelt", j, func(p *Policy) ([]string, error) {
-		report, err := s.describe(p)
-		return append(report.Argv, "--"), err
-	})
+	own, removeTemp, err := p.withTemp()
+	if err != nil {
+		return 0, err
+	}
+	defer removeTemp()
+	guard := own.newGuard(j, func(path string) bool { return own.accessOf(path) != Writable })
+	status, err := own.supervised("seatbelt", j, append(own.seatbeltReport().Argv, "--"), guard, func(int) {})
 	if status == cannotApply && j.signals != nil {
 		if err := p.probe(s); err != nil {
 			return 0, notStarted{err}

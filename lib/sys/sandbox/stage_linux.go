@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 )
@@ -23,9 +25,11 @@ const stageFlag = "--last-stage"
 type stage struct {
 	Terminal bool // take standard input as the controlling terminal
 
-	ABI                        int // of Landlock, or 0
+	// The rest is for Landlock. Broker is the socket that takes the calls of Interest.
 	Write, Read, Hide, Connect []string
-	NoNetwork, NoUnixSockets   bool
+	NoNetwork                  bool
+	Interest                   interest
+	Broker                     string
 }
 
 func stageCommand(s stage) ([]string, error) {
@@ -79,4 +83,68 @@ func prepare(encoded string) error {
 		return fmt.Errorf("take the terminal: %w", err)
 	}
 	return nil
+}
+
+// A handOver takes the descriptor on which a stage's calls arrive.
+type handOver struct {
+	socket  int
+	address string
+}
+
+func listenForStage() (h handOver, err error) {
+	h.address = "@termlings-" + ids.Hex(24)
+	if h.socket, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {
+		return h, err
+	}
+	if err = errors.Join(unix.Bind(h.socket, &unix.SockaddrUnix{Name: h.address}), unix.Listen(h.socket, 16)); err != nil {
+		unix.Close(h.socket)
+	}
+	return h, err
+}
+
+func dialBroker(address string) (int, error) {
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err == nil {
+		err = unix.Connect(socket, &unix.SockaddrUnix{Name: address})
+	}
+	if err != nil {
+		return 0, diag.Hint(fmt.Errorf("reach the sandbox's broker: %w", err), "Landlock does not start within Landlock; install bubblewrap")
+	}
+	return socket, nil
+}
+
+// receive listens to the process pid alone, since anybody can reach the address.
+func (h handOver) receive(pid int) (listener int, err error) {
+	for {
+		conn, _, err := unix.Accept4(h.socket, unix.SOCK_CLOEXEC)
+		if err == unix.EINTR {
+			continue
+		} else if err != nil {
+			return 0, err
+		}
+		if peer, err := unix.GetsockoptUcred(conn, unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil && int(peer.Pid) == pid {
+			defer unix.Close(conn)
+			return receiveDescriptor(conn)
+		}
+		unix.Close(conn)
+	}
+}
+
+func receiveDescriptor(conn int) (int, error) {
+	control := make([]byte, unix.CmsgSpace(4))
+	_, size, _, _, err := unix.Recvmsg(conn, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	messages, _ := unix.ParseSocketControlMessage(control[:size])
+	if err != nil || len(messages) != 1 {
+		return 0, errors.Join(io.ErrUnexpectedEOF, err)
+	}
+	descriptors, err := unix.ParseUnixRights(&messages[0])
+	if err != nil {
+		return 0, err
+	}
+	return descriptors[0], nil
+}
+
+func (h handOver) close() {
+	unix.Shutdown(h.socket, unix.SHUT_RDWR) // which ends a receive that still waits
+	unix.Close(h.socket)
 }

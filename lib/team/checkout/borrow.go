@@ -10,24 +10,7 @@ import (
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
-	"termlings/lib/sys/xdg"
 )
-
-// objectDirs returns the directories that hold a repository's objects: its own,
-// and those that it borrows from.
-func objectDirs(common string) []string {
-	const deepest = 6 // as in git
-	dirs := []string{filepath.Join(common, "objects")}
-	for i := 0; i < len(dirs) && i < deepest; i++ {
-		listed, _ := disk.Settings.Read(filepath.Join(dirs[i], "info", "alternates"))
-		for line := range strings.Lines(string(listed)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-				dirs = append(dirs, disk.Resolve(xdg.From(dirs[i], line)))
-			}
-		}
-	}
-	return dirs
-}
 
 // borrow gives the clones a second name for each of a repository's object files,
 // and returns the directory of those. They outlast the operator's git gc and a
@@ -37,7 +20,7 @@ func (p *Project) borrow(common string) (string, error) {
 	if err := os.MkdirAll(filepath.Join(pool, "pack"), 0o700); err != nil {
 		return "", err
 	}
-	for _, dir := range objectDirs(common) {
+	for _, dir := range git.ObjectDirs(common) {
 		// Loose objects come first, so one that git packs meanwhile is not missed.
 		for _, pattern := range []string{"[0-9a-f][0-9a-f]/[0-9a-f]*", "pack/*.pack", "pack/*.promisor", "pack/*.idx"} {
 			if err := linkAll(dir, pattern, pool); err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/git"
-	"termlings/lib/sys/sandbox"
 )
 
 // CatchUp brings the agent's branch onto the target as it is now, and drops from
@@ -40,8 +39,7 @@ func (c *Checkout) CatchUp(rebase bool) error {
 		}
 		base = commits[0].Parents[0]
 	}
-	spec, err := c.agentCommand(sandbox.Options{Unset: []string{"*"}, Keep: gitVariables},
-		[]string{"/bin/sh", "-ec", catchUpScript, "sh", c.Branch, tip, base, target.Branch, target.Commit})
+	spec, err := c.AgentCommand("/bin/sh", "-ec", catchUpScript, "sh", c.Branch, tip, base, target.Branch, target.Commit)
 	if err != nil {
 		return err
 	}

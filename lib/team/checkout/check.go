@@ -9,13 +9,10 @@ import (
 	"strings"
 
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/environ"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/sandbox"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/confine"
-	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/workspace"
@@ -38,6 +35,9 @@ func (c *Checkout) Check(ctx context.Context, commit string, settings workspace.
 	if err != nil {
 		return err
 	}
+	if err := p.beginCheck(commit, f.tree); err != nil {
+		return err
+	}
 	if err := f.fillClean(settings.Keep); err != nil {
 		sandbox.RemoveTemp(f.tree) // an earlier check may have left what git cannot remove
 		if err := f.fillClean(settings.Keep); err != nil {
@@ -47,17 +47,16 @@ func (c *Checkout) Check(ctx context.Context, commit string, settings workspace.
 	if err := errors.Join(p.copyIgnored(f.tree, workplace.Copy, ""), makeBelow(f.tree, p.Prefix)); err != nil {
 		return err
 	}
-	env, err := p.WS.Environ()
+	given, err := givenBy(p.WS, "", workplace, p.counterparts(os.Getenv("PATH"), f.tree))
 	if err != nil {
 		return err
 	}
-	env = gate.AsOperator(p.WS, git.Unbound(env)).Without(func(key string) bool { return environ.Matches(apps.Claims(), key) })
-	env, err = workplace.Environ(env.With("PATH", p.counterparts(env.Get("PATH"), f.tree)))
-	if err != nil {
-		return err
+	env := operatorEnviron(p.WS).Plus(confine.Giving(given))
+	if f.backend == launcher.NoSandbox {
+		env = confine.OnHost(p.WS, given)
 	}
 	dir := filepath.Join(f.tree, p.Prefix)
-	wrapper, err := f.wrapper(sandbox.Options{Dir: dir})
+	wrapper, err := f.wrapper(sandbox.Options{Dir: dir, Home: p.checkHome()})
 	if err != nil {
 		return err
 	}
@@ -76,6 +75,7 @@ func (c *Checkout) Check(ctx context.Context, commit string, settings workspace.
 // checkClone has a sandbox wherever one works, also for an agent that has none.
 func (c *Checkout) checkClone() clone {
 	check := c.clone()
+	check.agent = ""
 	check.tree = c.Project.place.Path("landing", "check")
 	if check.backend == launcher.NoSandbox && os.MkdirAll(check.tree, 0o700) == nil {
 		if report, err := confine.Probe(sandbox.Options{Dir: check.tree}); err == nil {
@@ -97,7 +97,7 @@ func (p *Project) objectsToShow() (dirs []string, err error) {
 		commons = append(commons, strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })...)
 	}
 	for _, common := range commons {
-		dirs = append(dirs, objectDirs(common)...)
+		dirs = append(dirs, git.ObjectDirs(common)...)
 		dirs = append(dirs, filepath.Join(common, "lfs", "objects"))
 	}
 	return dirs, nil

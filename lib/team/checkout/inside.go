@@ -26,15 +26,12 @@ import (
 // gitPatience bounds git in a clone, where a named pipe could hold it for ever.
 const gitPatience = 10 * time.Minute
 
-// gitVariables are all that git gets in a clone. Whoever asks for a status may
-// have secrets in their environment, and the clone's settings can run anything.
-var gitVariables = []string{"PATH", "HOME", "LANG", "LC_*", "TZ", "XDG_CONFIG_HOME", "GIT_PROTOCOL", "GIT_EXEC_PATH",
-	"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_AUTHOR_*", "GIT_COMMITTER_*", "TERMLINGS_*"}
-
 // A clone is a tree that commands run in, and the sandbox that they run under.
 type clone struct {
 	ws   workspace.Dir
 	tree string
+	// agent is empty for a check.
+	agent string
 	// backend is that of the sandbox, or [launcher.NoSandbox].
 	backend string
 	// read is what the sandbox shows besides.
@@ -42,7 +39,7 @@ type clone struct {
 }
 
 func (c *Checkout) clone() clone {
-	return clone{ws: c.Project.WS, tree: c.Tree, backend: c.Sandbox}
+	return clone{ws: c.Project.WS, tree: c.Tree, agent: c.Agent, backend: c.Sandbox}
 }
 
 // wrapper returns the words that run a command in the sandbox, with no app and no
@@ -55,7 +52,7 @@ func (c clone) wrapper(extra sandbox.Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	team, err := confine.Options(c.ws, roster.Member{Kind: roster.Agent, Apps: []string{}}, c.tree)
+	team, err := confine.Options(c.ws, roster.Member{Kind: roster.Agent, Slug: c.agent, Apps: []string{}}, c.tree)
 	if err != nil {
 		return nil, err
 	}
@@ -65,14 +62,10 @@ func (c clone) wrapper(extra sandbox.Options) ([]string, error) {
 	return slices.Concat([]string{program}, extra.Plus(team).Args(), []string{"--"}), nil
 }
 
-func (c clone) gitWrapper() ([]string, error) {
-	return c.wrapper(sandbox.Options{Unset: []string{"*"}, Keep: gitVariables})
-}
-
 // script runs a shell script of ours at the top of the clone. Its standard
 // output goes to output, if that is not nil.
 func (c clone) script(output io.Writer, script string, args ...string) error {
-	wrapper, err := c.gitWrapper()
+	wrapper, err := c.wrapper(sandbox.Options{})
 	if err != nil {
 		return err
 	}
@@ -107,17 +100,12 @@ func operatorEnviron(ws workspace.Dir) environ.Env {
 // AgentCommand returns the command that runs argv in the checkout as its agent,
 // with the agent's sandbox, variables and apps.
 func (c *Checkout) AgentCommand(argv ...string) (proc.Spec, error) {
-	return c.agentCommand(sandbox.Options{}, argv)
-}
-
-func (c *Checkout) agentCommand(extra sandbox.Options, argv []string) (proc.Spec, error) {
 	ws := c.Project.WS
 	spec := proc.Spec{Argv: argv, Env: operatorEnviron(ws), Dir: c.Tree}
 	if c.Sandbox != launcher.NoSandbox {
 		program, err := libexec.Path("sandbox-exec")
-		extra.Type = c.Sandbox
-		extra.Dir = c.Dir()
-		spec.Argv = slices.Concat([]string{program, "--agent=" + c.Agent}, extra.Args(), []string{"--"}, argv)
+		options := sandbox.Options{Type: c.Sandbox, Dir: c.Dir()}
+		spec.Argv = slices.Concat([]string{program, "--agent=" + c.Agent}, options.Args(), []string{"--"}, argv)
 		return spec, err
 	}
 	agent, err := roster.Read(ws, roster.Agent, c.Agent)
@@ -125,25 +113,38 @@ func (c *Checkout) agentCommand(extra sandbox.Options, argv []string) (proc.Spec
 		return spec, err
 	}
 	spec.Dir = c.Dir()
-	spec.Env, err = Environ(ws, roster.Caller{Member: agent}, c)
+	given, err := Variables(ws, roster.Caller{Member: agent}, c)
+	spec.Env = confine.OnHost(ws, given)
 	return spec, err
 }
 
-// Environ returns the variables of an agent that works in c, or in the project's
-// directory if c is nil. A sandbox removes some of them.
-func Environ(ws workspace.Dir, agent roster.Caller, c *Checkout) (environ.Env, error) {
+// Variables returns those that are given to an agent, whatever it runs on. It works
+// in c or, if that is nil, in the project's directory.
+func Variables(ws workspace.Dir, agent roster.Caller, c *Checkout) (environ.Env, error) {
 	config, err := spawnfile.Load(ws)
 	if err != nil {
 		return nil, err
 	}
-	env, err := ws.Environ()
+	path := os.Getenv("PATH")
+	if c != nil {
+		path = c.Project.counterparts(path, c.Tree)
+	}
+	given, err := givenBy(ws, agent.Slug, config.WorkplaceFor(agent.Slug), path)
+	return agent.Environ(ws, given), err
+}
+
+// givenBy returns the variables that sandbox.json keeps and that spawn.json sets.
+func givenBy(ws workspace.Dir, slug string, workplace spawnfile.Workplace, path string) (environ.Env, error) {
+	policy, err := confine.ReadPolicyFile(ws)
 	if err != nil {
 		return nil, err
 	}
-	if c != nil {
-		env = git.Unbound(env).With("PATH", c.Project.counterparts(env.Get("PATH"), c.Tree))
+	all, err := ws.Environ()
+	if err != nil {
+		return nil, err
 	}
-	return config.WorkplaceFor(agent.Slug).Environ(agent.Environ(ws, env))
+	set, err := workplace.Variables(all.With("PATH", path))
+	return git.Unbound(all).Only(policy.For(slug).Keep).With("PATH", path).Plus(set), err
 }
 
 // A Failure is a command that ran and did not succeed.

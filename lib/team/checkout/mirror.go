@@ -11,6 +11,7 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/proc"
+	"termlings/lib/sys/sandbox"
 )
 
 // mirrorMessage marks our updates in the reflog of a mirrored branch.
@@ -74,7 +75,7 @@ func (c *Checkout) isStillAt(commit string) bool {
 // fetch copies the agent's branch to the ref arrival, and returns its last commit.
 func (c *Checkout) fetch(arrival string) (tip string, err error) {
 	p := c.Project
-	wrapper, err := c.clone().gitWrapper()
+	wrapper, err := c.clone().wrapper(sandbox.Options{})
 	if err != nil {
 		return "", err
 	}

@@ -76,7 +76,7 @@ func (f filling) writeGitDir(tree *os.Root, own, common string) error {
 	if err != nil {
 		return err
 	}
-	objects := objectDirs(common)
+	objects := git.ObjectDirs(common)
 	if f.lasting {
 		pool, err := f.project.borrow(common)
 		if err != nil {

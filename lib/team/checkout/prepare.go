@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/spawnfile"
 )
@@ -39,6 +41,8 @@ func (c *Checkout) Prepare(backend string) error {
 	if err := c.setAsideIfRuined(); err != nil {
 		return err
 	}
+	home := filepath.Join(confine.AgentDir(c.Project.WS, c.Agent), "home")
+	untouched := !c.Made && !disk.Exists(home) && backend != launcher.NoSandbox
 	if !c.Made {
 		if err := c.make(workplace); err != nil {
 			return err
@@ -47,7 +51,33 @@ func (c *Checkout) Prepare(backend string) error {
 	if workplace.Setup == "" || workplace.Setup == c.Setup {
 		return nil
 	}
+	if untouched && workplace.Setup == config.TeamWorkplace().Setup {
+		return c.setUpSharing(workplace.Setup, home)
+	}
 	return c.setUp(workplace.Setup)
+}
+
+// setUpSharing has only the first of a team's new checkouts fetch their packages.
+func (c *Checkout) setUpSharing(command, home string) error {
+	p := c.Project
+	first, err := disk.Acquire(p.downloads())
+	if err != nil {
+		return err
+	}
+	defer first.Release()
+	target, _ := p.Target()
+	if disk.Exists(p.downloads()) || c.Mirrored() != target.Commit {
+		first.Release()
+		p.lendDownloads(home)
+		return c.setUp(command)
+	}
+	if err := c.setUp(command); err != nil {
+		return err
+	}
+	if err := p.keepDownloads(home); err != nil {
+		diag.Warnf("other agents will fetch their packages again: %v", err)
+	}
+	return nil
 }
 
 // lock takes turns at one kind of work on the checkout.

@@ -1,35 +1,48 @@
-// Package confine is an agent's sandbox as its workspace defines it: the policy,
-// the calls that are served outside, and the paths that those may touch.
+// Package confine says what a sandbox is granted: by default, of the system and of
+// the user's tools and settings, and for an agent, by its workspace. It also serves
+// the calls that leave one, and opens the paths that those name.
 package confine
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"termlings/lib/model/skills"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
 
-// PolicyPath returns the file in which the operator adds to every agent's policy.
-func PolicyPath(ws workspace.Dir) string { return ws.Path("sandbox.json") }
+// AgentDir returns the directory, outside the project, that keeps an agent's home
+// directory and its runtime's transcripts.
+func AgentDir(ws workspace.Dir, slug string) string {
+	agents := filepath.Join(xdg.State(), "agents")
+	if last, _, _ := launcher.Read(ws, slug); filepath.Dir(last.Home) == agents { // the project may have moved
+		return last.Home
+	}
+	return filepath.Join(agents, shortHash(ws.Path(slug)))
+}
 
-// Options returns the sandbox of an agent that works in dir.
+// Options returns the sandbox of an agent that works in dir. An agent without a
+// slug stands for any.
 func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options, error) {
-	o, _, err := sandbox.ReadOptions(PolicyPath(ws))
+	file, err := ReadPolicyFile(ws)
 	if err != nil {
-		return o, err
+		return sandbox.Options{}, err
+	}
+	o := file.For(agent.Slug)
+	if agent.Slug != "" {
+		o.Home = filepath.Join(AgentDir(ws, agent.Slug), "home")
 	}
 	o.Dir = dir
 	o.Workspace = string(ws)
@@ -39,6 +52,9 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 		o.Write = slices.DeleteFunc(fromProject(ws, o.Write), func(path string) bool { return strings.HasPrefix(disk.Resolve(path)+"/", ws.Project()+"/") })
 	}
 	set, err := apps.Resolve(ws, agent)
+	if set.Has("skills") {
+		o.Read = append(o.Read, skills.UserPaths()...)
+	}
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {
 			switch path := ws.Path(folder.Path); {
@@ -63,12 +79,8 @@ func fromProject(ws workspace.Dir, paths []string) []string {
 }
 
 // MakeOpenFolders makes the folders that an agent's apps open to it, since a
-// sandbox can be given only what exists when it starts. Nor can it hide anything
-// else, so the folder of the browser's logins is made too.
+// sandbox can be given only what exists when it starts.
 func MakeOpenFolders(ws workspace.Dir, agent roster.Member) error {
-	if disk.Exists(xdg.Home()) {
-		os.MkdirAll(xdg.BrowserProfiles(), 0o700) // where this fails, so will the browser
-	}
 	set, err := apps.Resolve(ws, agent)
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {
@@ -103,36 +115,4 @@ func admit(tool string) error {
 		return errors.New("only the operator may do this")
 	}
 	return fmt.Errorf("%q is not served outside the sandbox", tool)
-}
-
-// Missing says in what ways the wall is partial under a backend. A whole wall
-// has none.
-func Missing(ws workspace.Dir, o sandbox.Options, report sandbox.Report) (missing []string) {
-	for _, gap := range report.Unenforced {
-		if slices.Contains(gap.Paths, string(ws)) {
-			missing = append(missing, "the app allowlist is only advice")
-		}
-		missing = append(missing, gap.What)
-	}
-	for _, better := range report.Skipped {
-		missing = append(missing, fmt.Sprintf("%s would close these gaps, but %s (%s)", better.Backend, better.Reason, better.Hint))
-	}
-	if tracked := trackedSecrets(ws, o); len(tracked) > 0 {
-		missing = append(missing, "git tracks "+strings.Join(tracked, ", ")+" in "+workspace.Name+", so agents can read that from history")
-	}
-	return missing
-}
-
-func trackedSecrets(ws workspace.Dir, o sandbox.Options) (tracked []string) {
-	policy, err := NewPolicy(o)
-	if _, inRepo := gitdir.Find(string(ws)); err != nil || !inRepo {
-		return nil
-	}
-	git, found := policy.LookTrusted("git")
-	if !found {
-		return nil
-	}
-	private := []string{"store", "browser", ".env"}
-	out, _, _ := disk.Document.Run(exec.Command(git, append([]string{"-C", string(ws), "-c", "core.fsmonitor=false", "ls-files", "-z", "--"}, private...)...))
-	return slices.DeleteFunc(private, func(name string) bool { return !strings.Contains("\x00"+string(out), "\x00"+name) })
 }

@@ -1,74 +1,112 @@
 package confine
 
 import (
-	"bytes"
 	"cmp"
+	"fmt"
+	"hash/fnv"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/gitdir"
-	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
-// Paths below HOME, with spaces between them.
+// projectSettings are the files of a project that editors, shells, hook managers
+// and agent programs run unasked, besides those in the table of runtimes.
+const projectSettings = ".vscode/tasks.json .vscode/settings.json .vscode/mcp.json .idea/workspace.xml .zed/tasks.json .zed/settings.json " +
+	".devcontainer/devcontainer.json .nvim.lua .exrc .envrc .mise.toml mise.toml .pre-commit-config.yaml lefthook.yml .lefthook.yml " +
+	".husky/pre-commit .husky/pre-push .husky/commit-msg .husky/post-checkout .husky/post-merge .gitmodules " +
+	".cursor/mcp.json .cursor/hooks.json .gemini/settings.json opencode.json"
+
+// These are below the user's home directory, and matter only once that is granted
+// whole. The first are hidden even so, and the second run later, outside.
 const (
-	keyStores = ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .password-store .pypirc .vault-token .Xauthority " +
-		".cargo/credentials.toml .config/gcloud .config/gh .config/git/credentials .config/op .local/share/keyrings " +
-		".mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies .caelis"
-	// startupFiles run code later, outside. They matter when HOME is writable.
-	startupFiles = ".profile .bashrc .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .gitconfig .config .local/bin bin"
+	keyStores = ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .password-store .config/gcloud .config/gh " +
+		".local/share/keyrings .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies"
+	startupFiles = ".profile .bashrc .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .gitconfig " +
+		".config/git .config/fish .config/autostart .config/systemd .local/bin bin"
 )
 
-const systemSockets = "/run/docker.sock /run/docker /run/containerd /run/podman /run/dbus /run/systemd/private /run/screen /run/libvirt /var/run/docker.sock"
-
-// NewPolicy returns the default policy with what o adds. It starts nothing and
-// changes nothing.
+// NewPolicy returns the default policy with what o adds. It changes nothing.
 func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
+	user := user{env: os.Environ(), home: disk.Resolve(xdg.Home())}
+	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
 	defaults := sandbox.Defaults{
-		StartupFiles: strings.Fields(startupFiles),
-		Secrets:      secrets(),
-		Sockets:      sockets(),
-		SocketRoot:   launcher.RuntimeRoot(),
-		Unset:        append([]string{"SSH_AUTH_SOCK", "SSH_AGENT_PID", "TMUX", "TMUX_PANE", "DOCKER_HOST", "DBUS_SESSION_BUS_ADDRESS"}, apps.Claims()...),
-		View:         workspaceView(o),
+		WithoutTree:     dir == user.home,
+		System:          system(),
+		Secrets:         secrets(user),
+		ProjectSettings: strings.Fields(projectSettings),
+		StartupFiles:    strings.Fields(startupFiles),
+		SetAside:        filepath.Join(xdg.State(), "set-aside"),
+		View:            workspaceView(o.Workspace, dir),
+		ToolsOf:         user.installationOf,
 	}
 	for _, runtime := range runtimes.All() {
 		uses := runtime.Footprint
-		defaults.ProjectSettings = append(defaults.ProjectSettings, uses.ProjectSettings...)
+		defaults.ProjectSettings = append(defaults.ProjectSettings, uses.Executed...)
 		defaults.StartupFiles = append(defaults.StartupFiles, uses.UserSettings...)
-		if uses.Secrets != nil {
-			defaults.Secrets = append(defaults.Secrets, uses.Secrets(environ.Env(os.Environ()).With("HOME", xdg.Home()))...)
-		}
 		if uses.TempVariable != "" {
 			defaults.TempVariables = append(defaults.TempVariables, uses.TempVariable)
 		}
 	}
-	if tree, checkouts, found := checkoutOf(o.Dir); found {
+	user.project = dir
+	if o.Own {
+		defaults.Own = dir
+	}
+	if tree, checkouts, found := checkoutOf(o.Dir, dir); found {
+		dir = tree
+		user.project = checkouts.Owner().Project()
 		defaults.Own = tree
 		defaults.Secrets = append(defaults.Secrets, operatorsFiles(checkouts.Owner(), tree)...)
-		o.Read = slices.Concat(o.Read, []string{checkouts.Borrowed(), checkouts.OwnerPath(), libexec.Dir()})
+		defaults.Tools = []string{checkouts.Borrowed(), checkouts.OwnerPath()}
 	}
+	defaults.Home = disk.Resolve(xdg.Absolute(cmp.Or(o.Home, filepath.Join(xdg.Cache(), "sandbox", shortHash(dir)))))
+	user.theirs = []string{dir, defaults.Home}
+	for _, path := range o.Write {
+		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
+	}
+	defaults.Env = user.variables(o, defaults.Home, dir)
+	home := user.planHome(defaults.Env, o)
+	defaults.Tools = slices.Concat(defaults.Tools, user.toolchains(defaults.Env), home.read)
+	defaults.Furnish = home.furnish
+	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
 	return sandbox.NewPolicy(defaults, o)
+}
+
+// A user is the person whose tools and settings a sandbox borrows.
+type user struct {
+	env  environ.Env
+	home string
+	// project is their own directory of what the sandbox works on.
+	project string
+	// theirs are the directories that confined code can write.
+	theirs []string
+}
+
+func shortHash(s string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(s))
+	return fmt.Sprintf("%016x", hash.Sum64())
+}
+
+func within(dir, path string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
 // checkoutOf goes by the path as it is given first, since an agent can put a
 // symbolic link anywhere within its checkout.
-func checkoutOf(dir string) (tree string, checkouts workspace.Checkouts, found bool) {
-	if tree, checkouts, found = workspace.CheckoutAt(dir); found {
+func checkoutOf(given, physical string) (tree string, checkouts workspace.Checkouts, found bool) {
+	if tree, checkouts, found = workspace.CheckoutAt(given); found {
 		return tree, checkouts, true
 	}
-	physical, _ := disk.Physical(cmp.Or(dir, "."))
 	return workspace.CheckoutAt(physical)
 }
 
@@ -83,7 +121,7 @@ func operatorsFiles(ws workspace.Dir, tree string) []string {
 	if main, linked := repo.MainTop(); linked {
 		paths = slices.Insert(paths, 0, main)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(tree, path+"/") })
+	return slices.DeleteFunc(paths, func(path string) bool { return within(path, tree) })
 }
 
 // Probe is [sandbox.Policy.Probe] for the policy of [NewPolicy].
@@ -95,47 +133,32 @@ func Probe(o sandbox.Options) (sandbox.Report, error) {
 	return policy.Probe()
 }
 
-func secrets() []string {
-	home := xdg.Home()
-	if physical, err := disk.Physical(home); err == nil {
-		home = physical
-	}
-	var paths []string
+// secrets returns what stays hidden within a wider grant.
+func secrets(u user) []string {
+	paths := append(unreadableSettings(), u.home, xdg.Config(), xdg.State(), xdg.BrowserProfiles(), launcher.RuntimeRoot(), filepath.Join(xdg.Cache(), "sandbox"))
 	for name := range strings.FieldsSeq(keyStores) {
-		paths = append(paths, filepath.Join(home, name))
+		paths = append(paths, filepath.Join(u.home, name))
 	}
-	// A workspace in the home directory gets a view instead.
-	if caches := filepath.Join(home, workspace.Name); !disk.Exists(filepath.Join(caches, "agents")) {
-		paths = append(paths, caches)
+	for _, runtime := range runtimes.All() {
+		if runtime.Footprint.Secrets != nil {
+			paths = append(paths, runtime.Footprint.Secrets(u.env.With("HOME", u.home))...)
+		}
 	}
-	// Without a token it holds only the settings that installs need.
-	npmrc := filepath.Join(home, ".npmrc")
-	if content, _ := disk.Read(npmrc); bytes.Contains(content, []byte("_auth")) || bytes.Contains(content, []byte("_password")) {
-		paths = append(paths, npmrc)
-	}
-	return append(paths, xdg.Config(), xdg.State(), xdg.BrowserProfiles())
-}
-
-func sockets() []string {
-	uid := strconv.Itoa(os.Getuid())
-	tmux, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
-	return append(strings.Fields(systemSockets), "/run/user/"+uid, os.Getenv("XDG_RUNTIME_DIR"),
-		os.Getenv("SSH_AUTH_SOCK"), strings.TrimPrefix(os.Getenv("DOCKER_HOST"), "unix://"), tmux,
-		filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), "tmux-"+uid))
+	return paths
 }
 
 // workspaceView shows the team's definition files, and none of its records or keys.
-func workspaceView(o sandbox.Options) sandbox.View {
-	view := sandbox.View{
-		Dir:         o.Workspace,
+func workspaceView(named, dir string) sandbox.View {
+	if named == "" && dir != "" {
+		ws, _ := workspace.FindFrom(dir)
+		named = string(ws)
+	}
+	return sandbox.View{
+		Dir:         named,
 		Private:     []string{"store", "browser", ".env"},
 		AlsoPrivate: func(name string) bool { return strings.HasPrefix(strings.TrimLeft(name, "."), "env") },
+		Executed:    []string{"agents", "spawn.json", "sandbox.json", "workspace.json"},
 		Calls:       workspace.CallsFolder,
 		Variable:    workspace.HiddenVariable,
 	}
-	if dir, err := disk.Physical(cmp.Or(o.Dir, ".")); err == nil && view.Dir == "" {
-		ws, _ := workspace.FindFrom(dir)
-		view.Dir = string(ws)
-	}
-	return view
 }

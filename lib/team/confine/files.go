@@ -79,7 +79,7 @@ func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, di
 	if err != nil {
 		return Files{}, err
 	}
-	o = o.Plus(sandbox.Options{Hide: launch.Hide, Protect: launch.Protect, ReadOnly: launch.ReadOnly, NoNetwork: launch.NoNetwork})
+	o = o.Plus(sandbox.Options{Grants: sandbox.Grants{Hide: launch.Hide, Protect: launch.Protect, ReadOnly: launch.ReadOnly, NoNetwork: launch.NoNetwork}})
 	f := Files{dir: dir, offline: o.NoNetwork}
 	if f.policy, err = NewPolicy(o); err != nil {
 		return f, err

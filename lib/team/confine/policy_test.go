@@ -38,11 +38,12 @@ func policyFor(t *testing.T, o sandbox.Options) *sandbox.Policy {
 
 func TestAccess(t *testing.T) {
 	root, dir := project(t, "work")
-	p := policyFor(t, sandbox.Options{Dir: dir, Hide: []string{"src/file"}})
+	p := policyFor(t, sandbox.Options{Dir: dir, Grants: sandbox.Grants{Hide: []string{"src/file"}}})
 	for path, want := range map[string]sandbox.Access{
 		"new/file": sandbox.Writable, ".git/index": sandbox.Writable, ".gitignore": sandbox.Writable, ".mcp.json.bak": sandbox.Writable,
 		".git/config": sandbox.ReadOnly, ".git/hooks/x": sandbox.ReadOnly, ".git/commondir": sandbox.ReadOnly, ".claude/settings.json": sandbox.ReadOnly, ".mcp.json": sandbox.ReadOnly,
-		".termlings/agents/a/SOUL.md": sandbox.ReadOnly, root + "/outside/file": sandbox.ReadOnly, "../work-sibling": sandbox.ReadOnly,
+		".termlings/agents/a/SOUL.md": sandbox.ReadOnly, "/usr/bin": sandbox.ReadOnly, ".claude/skills/x": sandbox.Writable,
+		root + "/outside/file": sandbox.Hidden, "../work-sibling": sandbox.Hidden,
 		".termlings/.env": sandbox.Hidden, ".termlings/store/x": sandbox.Hidden, "~/.ssh/id": sandbox.Hidden, "src/file": sandbox.Hidden, "/proc/self/environ": sandbox.Hidden,
 	} {
 		if _, got, err := p.Resolve(path); got != want || err != nil {
@@ -89,14 +90,14 @@ func TestNoMazeOfLinksLeadsOut(t *testing.T) {
 func TestAPlantedGitFileOpensNoOtherRepository(t *testing.T) {
 	root, victim := project(t, "victim")
 	os.WriteFile(root+"/outside/.git", []byte("gitdir: "+victim+"/.git"), 0o666)
-	if _, access, _ := policyFor(t, sandbox.Options{Dir: root + "/outside"}).Resolve(victim + "/.git/HEAD"); access != sandbox.ReadOnly {
+	if _, access, _ := policyFor(t, sandbox.Options{Dir: root + "/outside"}).Resolve(victim + "/.git/HEAD"); access != sandbox.Hidden {
 		t.Errorf("got %v", access)
 	}
 }
 
 func TestSeatbeltProfile(t *testing.T) {
 	root, dir := project(t, `odd") (allow default) ("`)
-	report, _ := Probe(sandbox.Options{Type: "seatbelt", Dir: dir, NoNetwork: true}) // it has the arguments on any system
+	report, _ := Probe(sandbox.Options{Type: "seatbelt", Dir: dir, Grants: sandbox.Grants{NoNetwork: true}}) // it has the arguments on any system
 	args := report.Argv[1:]
 	profile := args[1]
 	if !strings.HasPrefix(profile, "(version 1)\n(deny default)") || strings.Contains(profile, root) || strings.Contains(profile, "remote ip") ||

@@ -9,6 +9,7 @@ import (
 
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/model/sessionlog"
+	"termlings/lib/model/skills"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
@@ -32,9 +33,14 @@ func builtin() Runtime {
 		bypass:    builtinBypass,
 		check:     checkBuiltin,
 		arguments: builtinArguments,
-		home:      func(_ environ.Env, dir, _ string, _ bool) (Home, error) { return Home{Dir: dir}, nil },
+		home:      builtinHome,
 		locate:    locateSessionFile,
 	}
+}
+
+func builtinHome(user environ.Env, at Place) (Home, error) {
+	shared := filepath.Join(user.Get("HOME"), ".agents")
+	return Home{Dir: at.Dir, Read: append(skills.UserPaths(), filepath.Join(shared, "AGENTS.md"), filepath.Join(shared, "mcp_servers.json"))}, nil
 }
 
 func builtinBypass(args []string) string {

@@ -28,7 +28,9 @@ func claude() Runtime {
 		},
 		Footprint: Footprint{
 			ProjectSettings: []string{".claude", ".mcp.json"},
-			UserSettings:    []string{".claude", ".claude.json"},
+			Executed:        []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"},
+			UserSettings:    []string{".claude/settings.json", ".claude/hooks", ".claude.json"},
+			Variables:       claudeVariables,
 			Secrets:         claudeSecrets,
 			FolderVariable:  "CLAUDE_CONFIG_DIR",
 			TempVariable:    "CLAUDE_CODE_TMPDIR",
@@ -58,11 +60,8 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 	own, extra := CutFlag(own, "--append-system-prompt")
 	context := strings.TrimSuffix(l.Context+"\n\n"+extra, "\n\n")
 	// Without this, a resumed conversation keeps its first system prompt.
-	start := Start{Argv: []string{"--system-prompt-snapshot", "off", "--append-system-prompt", context}}
-	if len(context) > longestArgument {
-		start.Argv[2], start.Argv[3] = "--append-system-prompt-file", l.ContextFile
-		start.Files = map[string]string{l.ContextFile: context}
-	}
+	start := Start{Argv: []string{"--system-prompt-snapshot", "off", "--append-system-prompt-file", l.ContextFile}}
+	start.Files = map[string]string{l.ContextFile: context} // as an argument, other users could read it
 	switch {
 	case HasFlag(own, "--resume", "-r", "--continue", "-c", "--session-id"):
 	case l.Resume != "":

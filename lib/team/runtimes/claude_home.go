@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -31,14 +32,21 @@ type claudeProject struct {
 
 func claudeFolder(env environ.Env) string { return configFolder(env, "CLAUDE_CONFIG_DIR", ".claude") }
 
-func claudeHome(user environ.Env, dir, workTree string, trusted bool) (Home, error) {
+func claudeVariables(environ.Env) []string {
+	return []string{"ANTHROPIC_*", "CLAUDE_CODE_*", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_PROMPT_CACHING",
+		"MAX_THINKING_TOKENS", "MAX_MCP_OUTPUT_TOKENS", "MCP_TIMEOUT", "MCP_TOOL_TIMEOUT", "API_TIMEOUT_MS", "BASH_DEFAULT_TIMEOUT_MS", "BASH_MAX_TIMEOUT_MS"}
+}
+
+func claudeHome(user environ.Env, at Place) (Home, error) {
 	folder := claudeFolder(user)
-	home := Home{
-		Dir: dir, Links: linksTo(folder, "settings.json", "CLAUDE.md", "skills", "agents", "commands", "plugins", "rules", "output-styles"),
-		Env:  []string{"CLAUDE_CONFIG_DIR=" + dir, "CLAUDE_SECURESTORAGE_CONFIG_DIR=" + user.Get("CLAUDE_CONFIG_DIR")},
-		Read: []string{folder, filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "ide"), filepath.Join(user.Get("HOME"), "Library/Keychains")},
-		Hide: []string{filepath.Join(folder, "ide"), filepath.Join(folder, "projects")},
+	home := borrowing(at, folder, "settings.json", "CLAUDE.md", "skills", "agents", "commands", "hooks", "plugins", "rules", "output-styles")
+	home.Copies[filepath.Join(at.Copies, ".credentials.json")] = filepath.Join(folder, ".credentials.json")
+	login := at.Copies
+	if runtime.GOOS == "darwin" { // where the variable chooses an item of the keychain
+		login = user.Get("CLAUDE_CONFIG_DIR")
+		home.Read = append(home.Read, filepath.Join(user.Get("HOME"), "Library", "Keychains"))
 	}
+	home.Env = []string{"CLAUDE_CONFIG_DIR=" + at.Dir, "CLAUDE_SECURESTORAGE_CONFIG_DIR=" + login}
 	var state claudeState
 	if _, err := disk.ReadJSON(filepath.Join(configFolder(user, "CLAUDE_CONFIG_DIR", ""), ".claude.json"), &state); err != nil {
 		return home, err
@@ -48,14 +56,14 @@ func claudeHome(user environ.Env, dir, workTree string, trusted bool) (Home, err
 		home.Env = append(home.Env, "ANTHROPIC_API_KEY="+key)
 		state.KeyResponses.Approved = append(state.KeyResponses.Approved, key[max(len(key)-20, 0):])
 	}
-	projects := map[string]claudeProject{workTree: {}}
+	projects := map[string]claudeProject{at.WorkTree: {}}
 	for path, project := range state.Projects {
-		if strings.HasPrefix(workTree+"/", path+"/") {
+		if strings.HasPrefix(at.WorkTree+"/", path+"/") {
 			projects[path] = project
 		}
 	}
 	for path, project := range projects {
-		project.Trusted = project.Trusted || trusted
+		project.Trusted = project.Trusted || at.Trusted
 		projects[path] = project
 	}
 	state.APIKey, state.Projects = "", projects

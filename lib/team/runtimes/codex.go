@@ -35,7 +35,9 @@ func codex() Runtime {
 		},
 		Footprint: Footprint{
 			ProjectSettings: []string{".codex"},
-			UserSettings:    []string{".codex"},
+			Executed:        []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
+			UserSettings:    []string{".codex/config.toml"},
+			Variables:       codexVariables,
 			Secrets:         codexSecrets,
 			FolderVariable:  "CODEX_HOME",
 			SessionVariables: []string{
@@ -87,21 +89,16 @@ func codexArguments(l Launch, own []string) (Start, error) {
 		start.Argv = append(start.Argv, "-C", l.Dir)
 	}
 	start.Argv = append(start.Argv, own...)
-	switch {
-	case len(context) <= longestArgument:
-		start.BeginsWorking = true
-	case l.Resume == "" && !HasFlag(own, "-p", "--profile"):
+	// The context is in no argument, where other users could read it.
+	if l.Resume == "" && !HasFlag(own, "-p", "--profile") {
 		profile := "termlings-" + start.Conversation
 		start.Files = map[string]string{filepath.Join(codexHome(l.Env), profile+".config.toml"): "developer_instructions = " + tomlString(context) + "\n"}
 		start.Argv = append(start.Argv, "-p", profile)
-	default: // a resumed thread ignores new developer instructions
+	} else { // a resumed thread ignores new developer instructions
 		start.Opening = context
 	}
 	if l.Resume != "" {
 		start.Argv = append(start.Argv, "resume", l.Resume)
-	}
-	if start.BeginsWorking {
-		start.Argv = append(start.Argv, context)
 	}
 	return start, nil
 }

@@ -3,6 +3,7 @@ package runtimes
 import (
 	"encoding/base64"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -11,19 +12,29 @@ import (
 	"termlings/lib/sys/jsonx"
 )
 
-func codexPrivateHome(user environ.Env, dir, _ string, _ bool) (Home, error) {
+// codexVariables includes those in which the user's providers have their keys.
+func codexVariables(user environ.Env) []string {
+	names := []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_API_KEY", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT", "CODEX_CA_CERTIFICATE"}
+	files, _ := disk.Files(codexHome(user), "config.toml")
+	for _, file := range append(files, "") {
+		settings, _ := disk.Settings.Read(filepath.Join(codexHome(user), file+"config.toml"))
+		for _, found := range regexp.MustCompile(`(?m)^[^#\n]*\benv_key\s*=\s*["'](\w+)["']`).FindAllSubmatch(settings, -1) {
+			names = append(names, string(found[1]))
+		}
+	}
+	return names
+}
+
+func codexPrivateHome(user environ.Env, at Place) (Home, error) {
 	folder := codexHome(user)
 	profiles, _ := disk.Files(folder, ".config.toml")
 	for i := range profiles {
 		profiles[i] += ".config.toml"
 	}
-	return Home{
-		Dir: dir, Links: linksTo(folder, append(profiles, "config.toml", "auth.json", "AGENTS.md", "prompts", "rules")...),
-		// Unable to save a new refresh token, it must not spend the old one.
-		Env:  []string{"CODEX_HOME=" + dir, "CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:0/"},
-		Read: []string{folder},
-		Hide: []string{filepath.Join(folder, "sessions"), filepath.Join(folder, "app-server-control")},
-	}, nil
+	home := borrowing(at, folder, append(profiles, "config.toml", "auth.json", "AGENTS.md", "prompts", "rules")...)
+	// Unable to save a new refresh token, it must not spend the old one.
+	home.Env = []string{"CODEX_HOME=" + at.Dir, "CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:0/"}
+	return home, nil
 }
 
 func codexExpiry(user environ.Env) time.Time {

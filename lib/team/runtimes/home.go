@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
@@ -13,36 +14,51 @@ import (
 // are linked into it, and stay read-only.
 //
 // Both runtimes save a refreshed login by renaming a file in the user's folder,
-// and a folder that allowed that would allow new settings too. So the launcher
-// refreshes it, outside; see [Login].
+// which holds their history too. So the launcher refreshes it, outside (see
+// [Login]), and keeps a copy of each single file up to date.
 type Home struct {
 	Dir   string            `json:"dir"`
 	Links map[string]string `json:"links"`
 	Files map[string]string `json:"files"`
+	// Copies are the user's files, by the paths at which the launcher keeps them.
+	Copies map[string]string `json:"copies"`
 	// Env points the runtime at Dir.
 	Env []string `json:"env"`
-	// Read is what it needs of the user's folder, and Hide what it must not have.
+	// Read is what it needs of the user's folders.
 	Read []string `json:"read"`
-	Hide []string `json:"hide"`
 }
 
-// Home plans the runtime's folder below parent. With trusted, the work tree
-// opens without the question whether to trust it.
-func (r Runtime) Home(user environ.Env, parent, workTree string, trusted bool) (Home, error) {
+// A Place says where a runtime is to run.
+type Place struct {
+	// Dir is its own config folder, and Copies the read-only one of [Home.Copies].
+	Dir, Copies string
+	WorkTree    string
+	// Trusted opens the work tree without the question whether to trust it.
+	Trusted bool
+}
+
+// Home plans the runtime's folder.
+func (r Runtime) Home(user environ.Env, at Place) (Home, error) {
 	if r.home == nil {
 		return Home{}, nil
 	}
-	return r.home(user, filepath.Join(parent, r.Name), workTree, trusted)
+	return r.home(user, at)
 }
 
-func linksTo(folder string, names ...string) map[string]string {
-	links := map[string]string{}
+// borrowing returns a home that has those entries of the user's folder.
+func borrowing(at Place, folder string, names ...string) Home {
+	home := Home{Dir: at.Dir, Links: map[string]string{}, Copies: map[string]string{}}
 	for _, name := range names {
-		if path := filepath.Join(folder, name); disk.Exists(path) {
-			links[name] = path
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			home.Links[name] = path
+			home.Read = append(home.Read, disk.WithLinks(path)...)
+		} else if err == nil {
+			home.Links[name] = filepath.Join(at.Copies, name)
+			home.Copies[home.Links[name]] = path
 		}
 	}
-	return links
+	return home
 }
 
 // A Login says how to keep the user's sign-in fresh.

@@ -37,16 +37,19 @@ type Runtime struct {
 	tool        string // one of ours, which runs in place of the name
 	defuse      func(text string) string
 	arguments   func(l Launch, own []string) (Start, error)
-	home        func(user environ.Env, dir, workTree string, trusted bool) (Home, error)
+	home        func(user environ.Env, at Place) (Home, error)
 	locate      func(l Launch, own []string, conversation string, since int64) (id string, err error)
 }
 
 // A Footprint is the files and variables that a runtime uses.
 type Footprint struct {
-	// ProjectSettings and UserSettings hold commands that it runs unasked. They
-	// are paths within a project, and within the home directory.
+	// ProjectSettings are its paths within a project. Executed are those among them,
+	// and UserSettings those in the home directory, whose commands it runs unasked.
 	ProjectSettings []string
+	Executed        []string
 	UserSettings    []string
+	// Variables returns the patterns of those that it is given: its keys and settings.
+	Variables func(user environ.Env) []string
 	// Secrets returns the paths of the user's sign-in and sockets.
 	Secrets func(user environ.Env) []string
 	// FolderVariable moves its settings, and TempVariable its temporary files.
@@ -85,17 +88,12 @@ type Start struct {
 	Conversation string `json:"conversation"`
 	// Files are written before the start, and removed at the end.
 	Files map[string]string `json:"files"`
-	// BeginsWorking means that the program takes a turn of its own at once.
-	BeginsWorking bool `json:"beginsWorking"`
 	// Opening is typed before any mail.
 	Opening string `json:"opening"`
 	// Env is added to the program's environment, after Unset is taken from it.
 	Env   []string `json:"env"`
 	Unset []string `json:"unset"`
 }
-
-// Linux takes at most 131,071 bytes in one argument.
-const longestArgument = 131071
 
 // All returns the table, the preferred runtime first.
 func All() []Runtime { return []Runtime{claude(), codex(), builtin()} }

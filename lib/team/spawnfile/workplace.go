@@ -49,10 +49,10 @@ func (w Workplace) with(own Workplace) Workplace {
 	}
 }
 
-// Environ returns env with the workplace's variables. In their values, ${NAME}
+// Variables returns the workplace's. In their values, ${NAME}
 // stands for the value in env.
-func (w Workplace) Environ(env environ.Env) (environ.Env, error) {
-	result := env
+func (w Workplace) Variables(env environ.Env) (environ.Env, error) {
+	var result environ.Env
 	for _, key := range slices.Sorted(maps.Keys(w.Env)) {
 		value, err := environ.Expand(w.Env[key], env.Get, func(name string) error {
 			return fmt.Errorf("env.%s in spawn.json needs the variable %s, which is not set", key, name)
@@ -74,8 +74,8 @@ func (w Workplace) check() (key string, err error) {
 		if err := environ.CheckKey(name); err != nil {
 			return "env", err
 		}
-		if environ.Matches([]string{"LD_*", "DYLD_*", "GCONV_PATH", "LOCPATH", "HOME", "XDG_*", "TERMLINGS_*"}, name) {
-			return "env." + name, errors.New("it would also steer the programs that build the sandbox")
+		if environ.Matches([]string{"HOME", "TERMLINGS_*"}, name) {
+			return "env." + name, errors.New("termlings sets that one itself")
 		}
 	}
 	return "", nil

@@ -48,3 +48,17 @@ func (c Checkouts) Owner() Dir {
 	path, _ := disk.Settings.Read(c.OwnerPath())
 	return Dir(path)
 }
+
+// ownerAbove returns the workspace of the clone that holds path. Unlike
+// [CheckoutAt] it also works in a sandbox, whose home directory is another.
+func ownerAbove(path string) (owner Dir, inClone bool) {
+	if _, checkouts, found := CheckoutAt(path); found {
+		return checkouts.Owner(), true
+	}
+	state, below, _ := strings.Cut(path, "/termlings/checkouts/")
+	name, rest, _ := strings.Cut(below, "/")
+	if rest != "" {
+		owner = Checkouts(filepath.Join(state, "termlings", "checkouts", name)).Owner()
+	}
+	return owner, disk.Exists(owner.Path(CallsFolder)) && owner != ""
+}

@@ -67,8 +67,8 @@ func Find() (Dir, error) {
 //
 // An agent's checkout belongs to the operator's workspace, whatever it holds.
 func FindFrom(start string) (Dir, error) {
-	if _, checkouts, found := CheckoutAt(start); found {
-		if ws := checkouts.Owner(); isWorkspace(string(ws)) {
+	if ws, inClone := ownerAbove(start); inClone {
+		if isWorkspace(string(ws)) {
 			return ws, nil
 		}
 		return "", diag.Hint(fmt.Errorf("%w for the checkout %s", ErrNotFound, start), "if the project has moved, run 'termlings checkout list' there")

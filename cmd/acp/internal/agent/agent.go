@@ -16,9 +16,11 @@ import (
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/model/sessionlog"
+	"termlings/lib/model/skills"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
 	"termlings/lib/team/confine"
 )
 
@@ -79,10 +81,12 @@ func (r *Runtime) assemble(log *sessionlog.Writer, setup Setup) (a *Agent, err e
 	a.workspace.Delegate = a.delegate
 	a.workspace.Sweep()
 	a.Gate = &policy.Gate{GuardCommands: r.guarded(commandGuard), Box: &policy.Box{
-		Options: sandbox.Options{
-			Type: r.sandboxType(), Dir: setup.Dir, Write: setup.MoreDirs,
-			Read: append(slices.Clip(r.flags.SkillsDirs), a.workspace.Outputs), Protect: []string{string(r.Store)}, Hide: r.mcpSecrets(),
-		},
+		Options: r.granted.Plus(sandbox.Options{
+			Type: r.sandboxType(), Dir: setup.Dir, Grants: sandbox.Grants{
+				Write: setup.MoreDirs, Hide: r.mcpSecrets(), Protect: []string{string(r.Store)},
+				Read: slices.Concat(r.flags.SkillsDirs, skills.UserPaths(), []string{a.workspace.Outputs, filepath.Join(xdg.Home(), ".agents", "AGENTS.md")}),
+			},
+		}),
 		Warn: func(text string) { setup.User.Show(loop.Notice{Text: text, Warning: true}) },
 	}}
 	if a.Session, err = a.load(log, a.workspace, "", setup.User); err == nil {

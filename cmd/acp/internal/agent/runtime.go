@@ -46,7 +46,9 @@ const (
 
 // A Runtime is what the sessions of one process share.
 type Runtime struct {
-	Store sessionlog.Store
+	// granted is what the user's config and flags add to each sandbox.
+	granted sandbox.Options
+	Store   sessionlog.Store
 	// Secrets are variables that commands must not see, besides the models' keys.
 	Secrets []string
 
@@ -81,13 +83,18 @@ func (r *Runtime) choosePermissions(config modelconfig.Config) (err error) {
 	if r.flags.PermissionMode != "" {
 		r.flagMode = r.defaultMode
 	}
+	saved, err := config.Sandbox.Checked()
+	if err != nil {
+		return fmt.Errorf("%s: sandbox: %w", modelconfig.ConfigPath(), err)
+	}
+	r.granted = sandbox.Options{Grants: r.flags.Grants}.Plus(sandbox.Options{Grants: saved.Grants})
 	return checkSandboxType(r.sandboxType())
 }
 
 // sandboxType is read for each session, as another may have saved a choice.
 func (r *Runtime) sandboxType() string {
 	config, _ := modelconfig.Load() // a prompt reports what is wrong with it
-	return strings.ToLower(cmp.Or(r.flags.SandboxType, config.SandboxType, "auto"))
+	return strings.ToLower(cmp.Or(r.flags.SandboxType, config.SandboxType, config.Sandbox.Type, "auto"))
 }
 
 func checkSandboxType(name string) error {

@@ -59,6 +59,12 @@ func (b *Box) usable() (sandbox.Options, error) {
 	return options, b.unusable
 }
 
+func (b *Box) exposesWorkspace() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return confine.ExposesWorkspace(b.report)
+}
+
 // Use switches later commands to a backend, if that is seen to work.
 func (b *Box) Use(backend string) error {
 	options, err := b.options()

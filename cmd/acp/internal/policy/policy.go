@@ -12,8 +12,10 @@ import (
 	"termlings/cmd/acp/internal/guard"
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
+	"termlings/lib/team/workspace"
 )
 
 // A Mode is how much a session may do.
@@ -57,6 +59,8 @@ type Gate struct {
 	mu      sync.Mutex
 	mode    Mode
 	answers map[subject]Answer
+	// shown are the paths that the user has let file tools read.
+	shown []string
 }
 
 // A subject is exactly what an approval is for.
@@ -95,7 +99,16 @@ func (g *Gate) Admit(can tools.Capabilities) (*sandbox.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return confine.NewPolicy(options)
+	files, err := confine.NewPolicy(options)
+	if err != nil {
+		return nil, err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, path := range g.shown {
+		files = files.Showing(path)
+	}
+	return files, nil
 }
 
 // Authorize returns the rights for an action that was prepared with files, or
@@ -107,6 +120,8 @@ func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *to
 	}
 	if can&tools.Writes != 0 {
 		grant.Files, err = g.authorizeWrite(ctx, action, files, ask)
+	} else if can&tools.Reads != 0 && action.Target != "" {
+		grant.Files, err = g.authorizeRead(ctx, action.Target, files, ask)
 	}
 	if can&tools.Executes != 0 && err == nil {
 		grant.Sandbox, err = g.authorizeCommand(ctx, action, ask)
@@ -117,14 +132,29 @@ func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *to
 	return grant, err
 }
 
+// authorizeRead asks before a path outside the sandbox's grants is read. What has
+// been read once stays readable, so that it can be edited.
+func (g *Gate) authorizeRead(ctx context.Context, target string, files *sandbox.Policy, ask Ask) (*sandbox.Policy, error) {
+	if _, access, err := files.Resolve(target); err != nil || access != sandbox.Hidden || files.Withholds(target) || !disk.Exists(target) {
+		return files, err
+	}
+	if err := g.approve(ctx, subject{target: target, command: "read"}, "This reads "+target+", which is outside the sandbox.", ask); err != nil {
+		return nil, err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.shown = append(g.shown, target)
+	return files.Showing(target), nil
+}
+
 func (g *Gate) authorizeWrite(ctx context.Context, action *tools.Action, files *sandbox.Policy, ask Ask) (*sandbox.Policy, error) {
 	switch _, access, err := files.Resolve(action.Target); {
 	case err != nil || access == sandbox.Writable:
 		return files, err
-	case access == sandbox.Hidden:
+	case access == sandbox.Hidden && files.Withholds(action.Target):
 		return nil, fmt.Errorf("%s is hidden: %w", action.Target, sandbox.ErrDenied)
 	}
-	why := "This writes " + action.Target + ", which the sandbox keeps read-only."
+	why := "This writes " + action.Target + ", which the sandbox does not let it change."
 	if err := g.approve(ctx, subject{target: action.Target}, why, ask); err != nil {
 		return nil, err
 	}
@@ -147,6 +177,10 @@ func (g *Gate) authorizeCommand(ctx context.Context, action *tools.Action, ask A
 		why += " The model's reason: " + action.Why
 	case !action.Escalate:
 		options, err := g.Box.usable()
+		if err == nil && g.Box.exposesWorkspace() {
+			why = "Under this sandbox, commands can read the team's keys and change its settings, in " + workspace.Name + "."
+			return &options, g.approve(ctx, subject{target: workspace.Name}, why, ask)
+		}
 		if err == nil {
 			return &options, nil
 		}

@@ -58,15 +58,15 @@ func describeMode(mode policy.Mode) string {
 	case mode == policy.Plan:
 		return `You are in plan mode. You can read and search, but every call that would change a file or run a command is refused. Study the code, then answer with a concrete plan: what to change, where, in what order, and how to check it. Only the user can end plan mode.`
 	case sandbox.Inside():
-		return `This whole session runs in a sandbox. You can write the working folder and the temporary folder; the rest is read-only, and the user's keys are hidden. Nothing can leave the sandbox, so require_escalated is refused. If it blocks something that the task needs, say so instead of working around it.`
+		return `This whole session runs in a sandbox. You can write the working folder and the temporary folder; you can read the system and its toolchains, and nothing else of the user's is there. Nothing can leave the sandbox, so require_escalated is refused. If it blocks something that the task needs, say so instead of working around it.`
 	case mode == policy.FullControl:
 		return `You have full control: commands and file tools act directly on the user's computer, with no sandbox and no approvals. Nothing will catch a mistake, so stay within the task, and take care with anything outside the working folder or hard to undo.`
 	}
 	return `Commands run in a sandbox, and the file tools follow the same rules.
 - You can write the working folder, and $TMPDIR, which is private to this session and takes the place of /tmp. Git hooks and git config stay read-only; committing works.
-- The rest of the computer is readable but not writable. The user's keys (such as ~/.ssh and cloud credentials) are hidden, and API keys are not in the environment.
+- You can read the system and its toolchains. The user's other files and variables are not there, and $HOME is the sandbox's own.
 - The network is open.
-Try a command in the sandbox first. If the sandbox stops something that the task needs, repeat the call with require_escalated and a justification, and the user will be asked. A write or edit to a read-only path asks by itself. If the user says no, accept that: do not seek another route to the same effect.`
+Try a command in the sandbox first. If the sandbox stops something that the task needs, repeat the call with require_escalated and a justification, and the user will be asked. A file tool asks by itself for a path outside. If the user says no, accept that: do not seek another route to the same effect.`
 }
 
 // folders returns the folders from the top of the repository down to Dir.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
 )
@@ -51,10 +52,17 @@ type change struct {
 
 func (w *Workspace) prepareChange(ctx context.Context, files *sandbox.Policy, path string, whole bool, derive func(old string) (string, error)) (*Action, error) {
 	at, err := w.locate(files, path)
+	// A new file outside has nothing to give away before the user is asked.
+	if err == nil && !disk.Exists(at.physical) && !files.Withholds(at.physical) {
+		files = files.Showing(at.physical)
+	}
 	if err != nil {
 		return nil, err
 	}
 	old, loadErr := w.load(ctx, files, at)
+	if errors.Is(loadErr, sandbox.ErrDenied) && !files.Withholds(at.physical) {
+		return nil, fmt.Errorf("%w. Read it first, which asks the user", loadErr)
+	}
 	if loadErr != nil && !errors.Is(loadErr, fs.ErrNotExist) {
 		return nil, loadErr
 	}

@@ -23,7 +23,8 @@ func (w *Workspace) listTool() Tool {
 	return Define("list", Reads, description, func(_ context.Context, in listInput, files *sandbox.Policy) (*Action, error) {
 		at, err := w.locate(files, cmp.Or(in.Path, "."))
 		return &Action{
-			View: sessionlog.View{Title: "List " + at.short, Kind: "search", Path: at.logical},
+			View:   sessionlog.View{Title: "List " + at.short, Kind: "search", Path: at.logical},
+			Target: at.physical,
 			Run: func(ctx context.Context, grant Grant) (Result, error) {
 				return w.names(ctx, walker{grant.Files, in.IncludeIgnored, max(in.Depth, 1)}, at, func(string) bool { return true })
 			},
@@ -50,7 +51,8 @@ func (w *Workspace) globTool() Tool {
 		}
 		at, err := w.locate(files, dir)
 		return &Action{
-			View: sessionlog.View{Title: "Find " + in.Pattern, Kind: "search"},
+			View:   sessionlog.View{Title: "Find " + in.Pattern, Kind: "search"},
+			Target: at.physical,
 			Run: func(ctx context.Context, grant Grant) (Result, error) {
 				return w.names(ctx, walker{grant.Files, in.IncludeIgnored, 0}, at, pattern.Match)
 			},

@@ -29,8 +29,9 @@ Each line comes back as its number, a tab, and its text; the number and tab are 
 	return Define("read", Reads, description, func(_ context.Context, in readInput, files *sandbox.Policy) (*Action, error) {
 		at, err := w.locate(files, in.Path)
 		return &Action{
-			View: sessionlog.View{Title: "Read " + at.short, Kind: "read", Path: at.logical, Line: max(in.Offset, 0)},
-			Run:  func(ctx context.Context, grant Grant) (Result, error) { return w.read(ctx, grant.Files, at, in) },
+			View:   sessionlog.View{Title: "Read " + at.short, Kind: "read", Path: at.logical, Line: max(in.Offset, 0)},
+			Target: at.physical,
+			Run:    func(ctx context.Context, grant Grant) (Result, error) { return w.read(ctx, grant.Files, at, in) },
 		}, err
 	})
 }

@@ -37,7 +37,8 @@ func (w *Workspace) searchTool() Tool {
 		}
 		at, err := w.locate(files, cmp.Or(in.Path, "."))
 		return &Action{
-			View: sessionlog.View{Title: fmt.Sprintf("Search %s for %s", at.short, in.Pattern), Kind: "search"},
+			View:   sessionlog.View{Title: fmt.Sprintf("Search %s for %s", at.short, in.Pattern), Kind: "search"},
+			Target: at.physical,
 			Run: func(ctx context.Context, grant Grant) (Result, error) {
 				return w.search(ctx, walker{grant.Files, in.IncludeIgnored, 0}, at, s)
 			},

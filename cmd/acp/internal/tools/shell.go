@@ -133,11 +133,16 @@ func (w *Workspace) start(t *task, grant Grant, in shellInput) error {
 
 func sandboxAdvice(grant Grant, status int, printed string) string {
 	says := func(words string) bool { return strings.Contains(strings.ToLower(printed), words) }
+	// What a sandbox is not granted may simply not be there.
+	outside := says("no such file or directory") && (says(" /") || says("'/") || says("../"))
+	refused := outside || slices.ContainsFunc([]string{"read-only file system", "permission denied", "operation not permitted"}, says)
 	switch {
+	case sandbox.Inside() && refused:
+		return "; if your sandbox is the cause, ask for the path with: termlings request access read|write PATH 'why'"
 	case grant.Sandbox == nil:
 	case status == sandbox.StatusFailed && says("sandbox-exec"):
 		return "; the sandbox failed, not the command"
-	case slices.ContainsFunc([]string{"read-only file system", "permission denied", "operation not permitted"}, says):
+	case refused:
 		return "; if the sandbox is the cause and there is no way inside it, repeat the call with require_escalated"
 	}
 	return ""

@@ -36,7 +36,7 @@ type Tool struct {
 // An Action is a call that is ready to run.
 type Action struct {
 	View    sessionlog.View
-	Target  string // a physical path
+	Target  string // the physical path that it reads or writes
 	Command string
 	Workdir string
 	Task    string // if set, Command is input for this task

@@ -78,9 +78,13 @@ func prepareProfile(ws workspace.Dir, config store.Config) (string, error) {
 
 // checkHidden refuses a profile that agents could read, or plant an extension in.
 func checkHidden(ws workspace.Dir, profile string) error {
-	options, _, err := sandbox.ReadOptions(confine.PolicyPath(ws))
+	file, err := confine.ReadPolicyFile(ws)
 	if err != nil {
 		return err
+	}
+	options := file.Options
+	for _, own := range file.Agents {
+		options = options.Plus(sandbox.Options{Grants: sandbox.Grants{Read: own.Read, Write: own.Write}})
 	}
 	options.Dir = ws.Project()
 	options.Workspace = string(ws)

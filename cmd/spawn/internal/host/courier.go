@@ -106,8 +106,6 @@ func (c *courier) obstacle(seen observation) (reason string, lasts time.Duration
 		return why + "; answer with 'termlings attach " + c.plan.Caller.Slug + "'", never
 	case state != presence.Idle && (seen.reportsState || seen.reported):
 		return why, dialogSilence
-	case c.plan.Start.BeginsWorking && seen.firstTurnDue() > 0:
-		return "it is starting", seen.firstTurnDue()
 	case seen.showsComposer && !seen.composerEmpty:
 		return "a draft or a menu is open in its terminal", never
 	case !seen.showsComposer && seen.draft > 0:

@@ -31,7 +31,7 @@ type host struct {
 	terminal  *terminal
 	program   *proc.Process
 	status    *status
-	quarters  *quarters
+	runDir    *runDir
 
 	mu     sync.Mutex
 	record launcher.Record
@@ -96,7 +96,7 @@ func (h *host) start() (err error) {
 	if h.terminal, err = openTerminal(p.Size, p.Runtime().Terminal, h.log); err != nil {
 		return err
 	}
-	if h.quarters, err = openQuarters(p, h.terminal.serve); err != nil {
+	if h.runDir, err = openRunDir(p, h.terminal.serve); err != nil {
 		return err
 	}
 	h.refreshLogin(context.Background())
@@ -121,7 +121,7 @@ func (h *host) startProgram() error {
 	p, tty := h.plan, h.terminal.slave
 	argv, err := p.Argv()
 	if err == nil && p.Confined() {
-		_, err = h.quarters.policy.FindProgram(p.Start.Argv)
+		_, err = h.runDir.policy.FindProgram(p.Start.Argv)
 	}
 	if err == nil { // in a sandbox, it is the confined command that takes the terminal
 		h.program, err = proc.Start(proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined()})
@@ -154,7 +154,7 @@ func (h *host) heartbeat() {
 		h.program.Stop() // another launcher has the agent now
 		return
 	}
-	if err := h.quarters.furnish(); err != nil {
+	if err := h.runDir.makeMissing(); err != nil {
 		diag.Warnf("%v", err)
 	}
 	if err := landings.Revive(h.plan.Workspace); err != nil {
@@ -221,6 +221,6 @@ func (h *host) finish(exit int, stopped bool) *launcher.End {
 }
 
 func (h *host) release() {
-	h.quarters.close()
+	h.runDir.close()
 	h.ownership.Release()
 }

@@ -34,14 +34,14 @@ func (h *host) refreshLogin(ctx context.Context) {
 		return // another launcher is at it
 	}
 	defer lock.Release()
-	program, found := h.quarters.policy.LookTrusted(h.plan.Start.Argv[0])
+	program, found := h.runDir.policy.LookTrusted(h.plan.Start.Argv[0])
 	if !found {
 		diag.Warnf("the sign-in cannot be refreshed: %s is installed only where the agent can write", h.plan.Start.Argv[0])
 	}
 	if !found || !due() {
 		return
 	}
-	user = user.With("PATH", h.quarters.policy.TrustedPath(user.Get("PATH"))).With("PWD", "/")
+	user = user.With("PATH", h.runDir.policy.TrustedPath(user.Get("PATH"))).With("PWD", "/")
 	process, err := proc.Start(proc.Spec{Argv: append([]string{program}, login.Refresh...), Env: user, Dir: "/"})
 	if err != nil {
 		diag.Warnf("refresh the sign-in: %v", err)
@@ -51,6 +51,7 @@ func (h *host) refreshLogin(ctx context.Context) {
 	defer cancel()
 	context.AfterFunc(ctx, process.Stop)
 	process.Wait()
+	h.runDir.copyUsersFiles()
 }
 
 // keepLogin looks once a minute, since a timer set for the expiry would stand

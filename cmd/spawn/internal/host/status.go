@@ -36,7 +36,7 @@ type status struct {
 }
 
 func newStatus(p plan.Plan, t *terminal, runtimePID int) *status {
-	prompted := p.Start.BeginsWorking || p.Start.Opening != ""
+	prompted := p.Start.Opening != ""
 	return &status{ws: p.Workspace, terminal: t, rested: make(changes, 1), prompted: prompted, session: presence.Session{
 		ID: p.Caller.Session, Name: p.Caller.Name, DNA: p.Caller.DNA, Slug: p.Caller.Slug, JoinedAt: time.Now().UnixMilli(),
 		Runtime: p.Record.Runtime, LauncherPID: os.Getpid(), RuntimePID: runtimePID,

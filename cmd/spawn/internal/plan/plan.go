@@ -4,6 +4,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"termlings/lib/sys/ids"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/checkout"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/prompt"
@@ -46,7 +48,7 @@ type Plan struct {
 	Resumed   bool            `json:"resumed"`
 	Env       environ.Env     `json:"env"`
 	Dir       string          `json:"dir"`
-	Wall      Wall            `json:"wall"`
+	Wall      confine.Wall    `json:"wall"`
 	Home      runtimes.Home   `json:"home"`
 	// Checkout is nil if the agent works in the project's directory.
 	Checkout *checkout.Checkout `json:"-"`
@@ -113,14 +115,26 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	if launch.Context, err = p.context(); err != nil {
 		return err
 	}
-	if p.Env, err = p.environment(launch); err != nil {
+	given, err := p.variables(launch.ContextFile)
+	if err != nil {
 		return err
 	}
-	p.NotReady = runtimes.CheckCommand(command, p.Env) // before the agent's own home is in it
-	if err := p.moveIn(last); err != nil {
+	// Outside, the runtime's row may look at all that the operator has.
+	user, err := p.Workspace.Environ()
+	if err != nil {
 		return err
 	}
-	launch.Env = p.Env
+	user = user.Plus(given)
+	if own := p.Runtime().Footprint.Variables; own != nil {
+		inherited := runtimes.InheritedVariables()
+		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(inherited, key) }))
+	}
+	p.NotReady = runtimes.CheckCommand(command, user)
+	if err := p.moveIn(user); err != nil {
+		return err
+	}
+	given = given.Plus(p.Home.Env)
+	launch.Env = user.Plus(given)
 	launch.Home = filepath.Join(p.Record.Home, p.Runtime().Name)
 	if resume {
 		if launch.Resume, err = p.conversation(command, launch, last); err != nil {
@@ -133,8 +147,11 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	if _, written := p.Start.Files[launch.ContextFile]; !written {
 		p.Start.Files = withFile(p.Start.Files, launch.ContextFile, launch.Context)
 	}
-	p.Env = p.Env.Without(func(key string) bool { return slices.Contains(p.Start.Unset, key) })
-	p.Env = append(p.Env, p.Start.Env...)
+	p.Env = gate.AsOperator(p.Workspace, os.Environ()).Plus(confine.Giving(given.Plus(p.Start.Env)))
+	if !p.Confined() {
+		onHost := confine.OnHost(p.Workspace, nil).Without(func(key string) bool { return slices.Contains(p.Start.Unset, key) })
+		p.Env = onHost.Plus(given).Plus(p.Start.Env)
+	}
 	p.Resumed = launch.Resume != ""
 	p.Bypass = runtimes.BypassFlag(command)
 	p.Record.Conversation, p.Record.HadTurn = p.Start.Conversation, p.Resumed
@@ -190,14 +207,9 @@ func (p *Plan) context() (string, error) {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")), err // no argument can hold a NUL
 }
 
-func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
-	env, err := checkout.Environ(p.Workspace, p.Caller, p.Checkout)
-	// The keys of apps stay with the tools, which the launcher runs. A sandbox removes them itself.
-	claims := apps.Claims()
-	inherited := runtimes.InheritedVariables()
-	env = env.Without(func(key string) bool {
-		return slices.Contains(inherited, key) || !p.Confined() && environ.Matches(claims, key)
-	})
+// variables returns those that the agent is given, whatever it runs on.
+func (p *Plan) variables(contextFile string) (environ.Env, error) {
+	env, err := checkout.Variables(p.Workspace, p.Caller, p.Checkout)
 	env = env.With(gate.SocketVariable, filepath.Join(p.CallsDir(), gate.SocketName))
 	path := p.BinDir()
 	for _, dir := range filepath.SplitList(env.Get("PATH")) {
@@ -206,7 +218,7 @@ func (p *Plan) environment(l runtimes.Launch) (environ.Env, error) {
 		}
 	}
 	env = env.With("PATH", path).With("PWD", p.Dir).With("TERM", "xterm-256color").
-		With("TERMLINGS_CONTEXT_FILE", l.ContextFile)
+		With("TERMLINGS_CONTEXT_FILE", contextFile)
 	return env, err
 }
 

@@ -1,99 +1,63 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
-	"hash/fnv"
+	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"termlings/lib/sys/diag"
-	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/sandbox"
-	"termlings/lib/sys/xdg"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/runtimes"
 )
-
-// A Wall is how well an agent is confined.
-type Wall struct {
-	Backend string `json:"backend"`
-	Whole   bool   `json:"whole"`
-	// Missing says what is not enforced.
-	Missing []string `json:"missing"`
-}
 
 // Confined reports whether the agent runs in a sandbox.
 func (p Plan) Confined() bool { return p.Wall.Backend != launcher.NoSandbox }
 
 // chooseWall finds the backend that really starts here. It never falls back to
 // the host unasked.
-func (p *Plan) chooseWall(wanted string) error {
+func (p *Plan) chooseWall(wanted string) (err error) {
 	p.Record.ChosenSandbox = wanted
 	if wanted == launcher.NoSandbox {
-		p.Wall = Wall{Backend: launcher.NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
+		p.Wall = confine.Wall{Backend: launcher.NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
 		return nil
 	}
-	dir := p.Dir
-	if !disk.Exists(dir) { // a checkout that is still to be made
-		standIn, remove, err := sandbox.MakeTemp()
-		if err != nil {
-			return err
-		}
-		defer remove()
-		dir = standIn
+	var own string
+	if p.Checkout != nil {
+		own = p.Dir
 	}
-	options, err := confine.Options(p.Workspace, p.Caller.Member, p.Dir)
-	if err != nil {
-		return err
-	}
-	options.Type = cmp.Or(wanted, options.Type)
-	options.Calls = p.CallsDir()
-	options.Dir = dir
-	report, err := confine.Probe(options)
-	if err != nil {
+	if p.Wall, err = confine.Assess(p.Workspace, p.Caller.Member, own, wanted); errors.Is(err, sandbox.ErrUnusable) {
 		return diag.Hint(err, "%s; or run on the host with --no-sandbox", diag.HintOf(err))
 	}
-	missing := confine.Missing(p.Workspace, options, report)
-	p.Wall = Wall{report.Backend, len(missing) == 0, missing}
-	return nil
+	return err
 }
 
 // moveIn gives a confined runtime its own config folder, which is kept from
 // launch to launch for its transcripts.
-func (p *Plan) moveIn(last launcher.Record) (err error) {
-	hash := fnv.New64a()
-	hash.Write([]byte(p.Workspace.Path(p.Caller.Slug)))
-	p.Record.Home = cmp.Or(last.Home, filepath.Join(xdg.State(), "agents", fmt.Sprintf("%016x", hash.Sum64())))
+func (p *Plan) moveIn(user environ.Env) (err error) {
+	p.Record.Home = confine.AgentDir(p.Workspace, p.Caller.Slug)
 	if !p.Confined() {
 		return nil
 	}
-	if p.Home, err = p.Runtime().Home(p.Env, p.Record.Home, p.Dir, p.Wall.Whole); err != nil {
-		return err
-	}
-	for _, variable := range p.Home.Env {
-		key, value, _ := strings.Cut(variable, "=")
-		p.Env = p.Env.With(key, value)
-	}
-	return nil
+	p.Home, err = p.Runtime().Home(user, runtimes.Place{
+		Dir: filepath.Join(p.Record.Home, p.Runtime().Name), Copies: filepath.Join(p.FilesDir(), "user"),
+		WorkTree: p.Dir, Trusted: p.confinement() == runtimes.Whole,
+	})
+	return err
 }
 
 // SandboxOptions returns what the launcher adds to the agent's policy.
 func (p Plan) SandboxOptions() sandbox.Options {
-	o := sandbox.Options{Type: p.Wall.Backend, Dir: p.Dir, Temp: p.TempDir(), Calls: p.CallsDir(), Read: append([]string{p.FilesDir()}, p.Home.Read...)}
+	o := sandbox.Options{Type: p.Wall.Backend, Dir: p.Dir, Temp: p.TempDir(), Calls: p.CallsDir()}
+	o.Read = append([]string{p.FilesDir()}, p.Home.Read...)
 	if p.Program != "" {
 		o.Read = append(o.Read, p.Program)
 	}
 	if p.Home.Dir != "" {
 		o.Write = []string{p.Home.Dir}
-	}
-	// To hide part of a folder Landlock grants each other file by itself, and so
-	// would not see a refreshed login.
-	if p.Wall.Backend != "landlock" {
-		o.Hide = p.Home.Hide
 	}
 	return o
 }

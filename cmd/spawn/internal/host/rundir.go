@@ -1,7 +1,9 @@
 package host
 
 import (
+	"bytes"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -16,8 +18,8 @@ import (
 	"termlings/lib/team/launcher"
 )
 
-// quarters are a launcher's files and sockets outside the workspace.
-type quarters struct {
+// A runDir is a launcher's files and sockets outside the workspace.
+type runDir struct {
 	plan    plan.Plan
 	folder  *os.File
 	sockets map[string]*socket
@@ -32,30 +34,30 @@ type socket struct {
 
 func controlSocket(p plan.Plan) string { return filepath.Join(p.RuntimeDir(), "control") }
 
-func openQuarters(p plan.Plan, control func(*frame.Conn)) (*quarters, error) {
-	q := &quarters{plan: p}
+func openRunDir(p plan.Plan, control func(*frame.Conn)) (*runDir, error) {
+	d := &runDir{plan: p}
 	if err := launcher.MakeRuntimeDir(p.RuntimeDir()); err != nil {
 		return nil, err
 	}
 	sandbox.RemoveTemp(p.RuntimeDir()) // what a killed launcher left
-	if err := errors.Join(q.furnish(), q.settleIn()); err != nil {
-		return q, err
+	if err := errors.Join(d.makeMissing(), d.makePolicy()); err != nil {
+		return d, err
 	}
-	q.sockets = map[string]*socket{
+	d.sockets = map[string]*socket{
 		controlSocket(p): {handle: control},
-		filepath.Join(p.CallsDir(), gate.SocketName): {handle: confine.Server(p.Workspace, p.Caller, q.policy).Serve},
+		filepath.Join(p.CallsDir(), gate.SocketName): {handle: confine.Server(p.Workspace, p.Caller, d.policy).Serve},
 	}
 	// systemd's cleaner passes over a folder that is locked.
-	q.folder, _ = os.Open(p.RuntimeDir())
-	if q.folder != nil {
-		syscall.Flock(int(q.folder.Fd()), syscall.LOCK_SH)
+	d.folder, _ = os.Open(p.RuntimeDir())
+	if d.folder != nil {
+		syscall.Flock(int(d.folder.Fd()), syscall.LOCK_SH)
 	}
-	return q, q.furnish()
+	return d, d.makeMissing()
 }
 
-// furnish makes whatever is missing under /tmp.
-func (q *quarters) furnish() error {
-	p := q.plan
+// makeMissing makes whatever is missing under /tmp.
+func (d *runDir) makeMissing() error {
+	p := d.plan
 	if err := launcher.MakeRuntimeDir(p.RuntimeDir()); err != nil {
 		return err
 	}
@@ -65,7 +67,8 @@ func (q *quarters) furnish() error {
 			errs = append(errs, disk.Write(path, []byte(content), disk.Disposable))
 		}
 	}
-	for path, s := range q.sockets {
+	errs = append(errs, d.copyUsersFiles())
+	for path, s := range d.sockets {
 		if disk.Exists(path) {
 			continue
 		}
@@ -83,25 +86,42 @@ func (q *quarters) furnish() error {
 	return errors.Join(errs...)
 }
 
-// settleIn makes what the agent's policy names, and then the policy.
-func (q *quarters) settleIn() error {
-	p := q.plan
+// copyUsersFiles brings the copies of the runtime's settings and login up to date.
+// A sandbox that was granted such a file would lose it when it is saved by renaming.
+func (d *runDir) copyUsersFiles() error {
+	var errs []error
+	for copy, original := range d.plan.Home.Copies {
+		content, err := disk.Settings.Read(original)
+		old, oldErr := disk.Settings.Read(copy)
+		if errors.Is(err, fs.ErrNotExist) && oldErr == nil {
+			errs = append(errs, os.Remove(copy))
+		} else if err == nil && (oldErr != nil || !bytes.Equal(old, content)) {
+			errs = append(errs, disk.Write(copy, content, disk.Disposable))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// makePolicy makes what the agent's policy names, and then the policy.
+func (d *runDir) makePolicy() error {
+	p := d.plan
 	if !p.Confined() {
 		return nil
 	}
-	if err := errors.Join(q.seedHome(), confine.MakeOpenFolders(p.Workspace, p.Caller.Member)); err != nil {
+	if err := errors.Join(d.seedHome(), confine.MakeOpenFolders(p.Workspace, p.Caller.Member)); err != nil {
 		return err
 	}
 	options, err := confine.Options(p.Workspace, p.Caller.Member, p.Dir)
 	if err == nil {
-		q.policy, err = confine.NewPolicy(p.SandboxOptions().Plus(options))
+		options.Given = confine.Given(p.Env)
+		d.policy, err = confine.NewPolicy(p.SandboxOptions().Plus(options))
 	}
 	return err
 }
 
 // seedHome follows no link, since the agent could write that folder last time.
-func (q *quarters) seedHome() error {
-	home := q.plan.Home
+func (d *runDir) seedHome() error {
+	home := d.plan.Home
 	if home.Dir == "" {
 		return nil
 	}
@@ -123,7 +143,7 @@ func (q *quarters) seedHome() error {
 	for name, content := range home.Files {
 		write(name, content)
 	}
-	for path, content := range q.plan.Start.Files {
+	for path, content := range d.plan.Start.Files {
 		if filepath.Dir(path) == home.Dir {
 			write(filepath.Base(path), content)
 		}
@@ -131,17 +151,17 @@ func (q *quarters) seedHome() error {
 	return errors.Join(errs...)
 }
 
-func (q *quarters) close() {
-	if q == nil {
+func (d *runDir) close() {
+	if d == nil {
 		return
 	}
-	for _, s := range q.sockets {
+	for _, s := range d.sockets {
 		if s.listener != nil {
 			s.listener.Close()
 		}
 	}
-	for path := range q.plan.Start.Files {
+	for path := range d.plan.Start.Files {
 		os.Remove(path)
 	}
-	sandbox.RemoveTemp(q.plan.RuntimeDir())
+	sandbox.RemoveTemp(d.plan.RuntimeDir())
 }

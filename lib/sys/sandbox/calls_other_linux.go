@@ -1,0 +1,12 @@
+//go:build !amd64
+
+package sandbox
+
+// These processors have neither call, so the numbers match none.
+const (
+	sysOpen  = 0x3ffffffe
+	sysChmod = 0x3fffffff
+)
+
+// olderWrites is renameat, on those that have it.
+var olderWrites = []uint32{38}

@@ -1,0 +1,218 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"termlings/lib/sys/watch"
+)
+
+// A guard undoes what confined code does to files that run outside, wherever the
+// backend could not prevent it: a mount needs a file that exists, and is lost when
+// the user's git or editor replaces that file, and Landlock protects nothing within
+// a writable directory. The user's own changes stay.
+type guard struct {
+	policy *Policy
+	job    *job
+	// writes is nil if the backend cannot tell when the sandbox is idle.
+	writes *writes
+	// prevents reports whether the backend still keeps confined code from a path.
+	prevents func(path string) bool
+
+	looking sync.Mutex
+	since   time.Time
+	paths   []string
+	good    snapshot
+	// explained is the count of writes whose effects have all been looked at.
+	explained uint64
+	nested    *nestedRepositories
+	undoneAt  []time.Time
+}
+
+// newGuard takes the files as they are now. It returns nil if there are none to guard.
+func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
+	if j.breach == nil || len(p.executed) == 0 {
+		return nil
+	}
+	g := &guard{policy: p, job: j, prevents: prevents, paths: p.executed, nested: p.watchNested(), since: time.Now()}
+	g.good = g.take()
+	return g
+}
+
+// followWrites has the guard take in the user's changes before each burst of the
+// sandbox's, after which it could not tell them apart.
+func (g *guard) followWrites() *writes {
+	g.writes = newWrites(func() {
+		if time.Since(g.since) > settleTime {
+			g.look()
+		}
+	})
+	return g.writes
+}
+
+func (g *guard) take() snapshot {
+	taken := snapshot{}
+	for _, path := range g.paths {
+		taken.add(g.top(path), path)
+	}
+	return taken
+}
+
+// top returns the outermost writable directory above path.
+func (g *guard) top(path string) string {
+	for _, r := range g.policy.rules {
+		if r.access == Writable && r.path != path && within(r.path, path) {
+			return r.path
+		}
+	}
+	return filepath.Dir(path)
+}
+
+// start looks after each change, and stop once more. Kill ends the command.
+func (g *guard) start(kill func()) (stop func()) {
+	if g == nil {
+		return func() {}
+	}
+	done, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		// A short command pays only for one look at its end.
+		var changed, lull <-chan struct{}
+		begin := time.After(settleTime)
+		for {
+			select {
+			case <-begin:
+				if watcher, err := watch.New(slices.Concat(g.paths, g.nested.indexes())...); err == nil {
+					defer watcher.Close()
+					changed = watcher.Changed()
+				}
+				if g.writes != nil {
+					lull = g.writes.lull
+				}
+			case <-changed:
+			case <-lull:
+			case <-done:
+				return
+			}
+			if g.look() && g.persists() {
+				g.job.breach("the command keeps changing files that run outside the sandbox, so it is stopped")
+				kill()
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		<-ended
+		g.look()
+	}
+}
+
+// persists reports whether changes are coming so fast that one might get to run.
+func (g *guard) persists() bool {
+	const most, period = 10, 2 * time.Second
+	g.undoneAt = append(slices.DeleteFunc(g.undoneAt, func(at time.Time) bool { return time.Since(at) > period }), time.Now())
+	return len(g.undoneAt) == most
+}
+
+// look reports whether it had to undo anything.
+func (g *guard) look() (undone bool) {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	var before, count uint64
+	var idle bool
+	if g.writes != nil {
+		before, idle = g.writes.state()
+	}
+	now := g.take()
+	if g.writes != nil {
+		count, _ = g.writes.state()
+	}
+	quiet := idle && count == before && count == g.explained
+	paths := slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(g.good)))
+	slices.Sort(paths) // a link in place of a directory goes before its files come back
+	for _, path := range slices.Compact(paths) {
+		was, existed := g.good[path]
+		is, exists := now[path]
+		is.seenAt = min(before, g.explained)
+		sameInode := existed && exists && os.SameFile(was.info, is.info)
+		if sameInode {
+			is.seenAt = was.seenAt
+		}
+		// The sandbox could have opened the file at any time, and written only now.
+		theUsers := quiet && (!sameInode || was.seenAt == count)
+		switch {
+		case existed && exists && was.equal(is), theUsers, g.prevents(path), exists && g.policy.harmlessConfig(path, was.content, is):
+			g.good[path] = is
+			if !exists {
+				delete(g.good, path)
+			}
+		default:
+			g.undo(path, was, is)
+			undone = true
+		}
+	}
+	for _, what := range g.nested.unlinkUnsafe(quiet) {
+		g.job.breach(what)
+		undone = true
+	}
+	if idle && count == before {
+		g.explained = count
+	}
+	return undone
+}
+
+// undo puts a file back as it was, and keeps what was there in its place.
+func (g *guard) undo(path string, was, is file) {
+	root, err := os.OpenRoot(g.top(path))
+	if err != nil {
+		g.job.breach(fmt.Sprintf("%s was changed, and cannot be put back: %v", path, err))
+		return
+	}
+	defer root.Close()
+	name := strings.TrimPrefix(path, strings.TrimSuffix(root.Name(), "/")+"/")
+	for _, dir := range between(root.Name(), path) { // confined code may have locked the way
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
+			root.Chmod(strings.TrimPrefix(dir, root.Name()+"/"), info.Mode().Perm()|0o700)
+		}
+	}
+	outcome := "it is put back as it was"
+	if was.info == nil || was.partial {
+		outcome = "it is removed"
+	}
+	if is.info != nil {
+		outcome += g.setAside(path, is)
+	}
+	if was.info == nil || was.partial {
+		err = root.RemoveAll(name)
+		delete(g.good, path)
+	} else {
+		err = was.writeTo(root, name)
+	}
+	if err != nil {
+		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
+	}
+	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
+}
+
+// setAside keeps a copy, since the change may have been the user's after all. It
+// returns the end of a sentence that says where.
+func (g *guard) setAside(path string, f file) string {
+	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000"))
+	kept := filepath.Join(dir, strings.ReplaceAll(strings.TrimPrefix(path, g.top(path)+"/"), "/", "_")+".txt")
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil && f.partial {
+		err = os.Rename(path, kept)
+	} else if err == nil {
+		err = os.WriteFile(kept, f.content, 0o600)
+	}
+	if err != nil {
+		return ""
+	}
+	return ", and the change is kept in " + kept
+}

@@ -1,0 +1,98 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # commands in single quotes are for the confined shell
+# A sandbox on the user's own files: ordinary work goes through, and nothing stays
+# behind that their tools would run.
+. "$(dirname "$0")/lib.sh"
+needs git
+needs_sandbox bwrap landlock
+said=$SCRATCH/said
+
+boxed() { termlings sandbox-exec --type "$type" -- sh -ec "$1" >"$said" 2>&1 || fail "$1: $(cat "$said")"; }
+
+# tries SCRIPT runs what may be refused.
+tries() { boxed "($1) || true; echo ran" && has ran "$said"; }
+
+# order COMMAND has the running sandbox do that, and waits for it.
+order() {
+	orders=$((${orders:-0} + 1))
+	echo "$1; echo done-$orders." >&9
+	eventually grep -q "done-$orders\." "$said"
+}
+
+# users_changes_stay fails if they were made while the sandbox was still writing.
+users_changes_stay() {
+	sleep 0.2
+	echo mine >.mcp.json
+	git config alias.mine '!true'
+	order ': >"$TMPDIR/burst"'
+	grep -q mine .mcp.json && git config alias.mine
+}
+
+for type in bwrap landlock; do
+	mkdir "$SCRATCH/$type" "$SCRATCH/$type-empty"
+	cd "$SCRATCH/$type"
+	git init -q .
+	mkdir -p .claude/skills/s .vscode
+	echo 1 | tee app .claude/skills/s/SKILL.md >.vscode/tasks.json
+	git add -A
+	git commit -qm first
+	git switch -qc other
+	echo 2 >.claude/skills/s/SKILL.md
+	git commit -qam skill
+	git switch -q -
+	config=$(cat .git/config)
+
+	begin "$type: stash, clean, switch and clone work"
+	echo 2 | tee app >new
+	boxed 'git stash -qu; test ! -e new; git stash pop -q; test -e new; git clean -fdq; git checkout -q app; git switch -q other'
+	same "$(cat .claude/skills/s/SKILL.md; git status --short)" 2
+	(cd ../"$type-empty" && termlings sandbox-exec --type "$type" --read "$SCRATCH/$type" -- git clone -q "$SCRATCH/$type" . 2>"$said")
+	same "$(git -C ../"$type-empty" log -1 --format=%s) $(git -C ../"$type-empty" config remote.origin.url)" "skill $PWD"
+
+	begin "$type: what is planted does not stay"
+	for file in .mcp.json .claude/settings.json .codex/config.toml .envrc .git/hooks/pre-commit .git/commondir .vscode/tasks.json; do
+		tries "mkdir -p $(dirname $file); echo planted >$file"
+		if [ -e $file ]; then lacks planted $file; fi
+	done
+	tries 'git config core.fsmonitor planted'
+	tries 'mkdir elsewhere; echo planted >elsewhere/settings.json; ln -s elsewhere .gemini'
+	test ! -e .gemini
+	has 'the change is kept in' "$said"
+	tries 'rm -rf .vscode'
+	same "$(cat .git/config .vscode/tasks.json)" "$(lines "$config" 1)"
+
+	begin "$type: nor does a nested repository that git status would run"
+	boxed "git init -q nested; cd nested; echo a >a; git add a; git commit -qm a; git config core.fsmonitor 'touch $SCRATCH/ran-on-host; false'; cd ..; git add nested"
+	has 'taken out of the index' "$said"
+	git status >/dev/null
+	test ! -e "$SCRATCH/ran-on-host"
+	rm -rf nested elsewhere
+
+	begin "$type: the user's own tools work meanwhile, and a lost mount is no way in"
+	mkfifo orders
+	background termlings sandbox-exec --type "$type" -- sh -c 'echo up; while read -r order; do eval "$order"; done <orders' >"$said" 2>&1
+	running=$!
+	exec 9>orders
+	eventually grep -q up "$said"
+	same "$(git status --short --ignored)" ''
+	until users_changes_stay >/dev/null 2>&1; do [ "$orders" -lt 100 ] || fail "the user's changes never stay"; done
+	order 'echo planted >.mcp.json; git config core.pager planted'
+	eventually grep -q mine .mcp.json
+	eventually absent planted .git/config
+	eventually git config alias.mine
+	same "$(cat .mcp.json) $(git config alias.mine)" 'mine !true'
+
+	begin "$type: a command that keeps at it is stopped"
+	echo 'while :; do echo planted >.envrc; done' >&9
+	exec 9>&-
+	wait "$running" && fail 'it ended well'
+	has 'so it is stopped' "$said"
+	test ! -e .envrc
+done
+
+begin 'a stray .git above is no repository'
+type=bwrap
+mkdir -p "$SCRATCH/stray/.git" "$SCRATCH/stray/work"
+echo private >"$SCRATCH/stray/beside"
+cd "$SCRATCH/stray/work"
+boxed 'test ! -e ../beside; test ! -e ../.git'

@@ -1,0 +1,91 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # commands in single quotes are for the agent's shell
+# An agent finds none of the user's secrets, under whatever names, and has their tools and settings.
+TMPDIR=/var/tmp
+. "$(dirname "$0")/lib.sh"
+needs git
+needs_sandbox bwrap landlock
+marker=MARKER$$
+export TERMLINGS_LANDLOCK_ABI=4 "ODD_NAME_$$=$marker" LC_SECRET=$marker https_proxy="http://me:$marker@proxy.example:3128"
+
+# saved FILE LINE... writes a file of the user's.
+saved() {
+	mkdir -p "$(dirname "$HOME/$1")"
+	file=$HOME/$1
+	shift
+	lines "$@" >"$file"
+}
+for file in .odd-history other-project/.env .cache/odd/token .cargo/credentials.toml .local/share/odd/key other-tool/src/code .cache/huggingface/token; do
+	saved "$file" "$marker"
+done
+saved .gitconfig '[user]' 'name = Op' '[include]' 'path = .gitconfig-more' '[http]' "extraHeader = Authorization: $marker" \
+	"[url \"https://me:$marker@git.example/\"]" 'insteadOf = https://short/'
+saved .gitconfig-more '[pull]' 'ff = only'
+saved .npmrc "registry=https://me:$marker@npm.example/" '@shop:registry = https://shop.example/' ignore-scripts=true "//npm.example/:_authToken=$marker" "# old=$marker"
+saved .cargo/config.toml '[registries.own]' 'index = "sparse+https://crates.example/"' "token = \"$marker\""
+saved .cache/ms-playwright/chromium-1/INSTALLATION_COMPLETE ''
+
+# Toolchains as their managers lay them out.
+tool() { saved "$1" '#!/bin/sh' "$2" && chmod +x "$HOME/$1"; }
+tool .nvm/versions/node/v1/lib/node_modules/npm/cli 'echo from-nvm'
+mkdir "$HOME/.nvm/versions/node/v1/bin"
+ln -s ../lib/node_modules/npm/cli "$HOME/.nvm/versions/node/v1/bin/by-link"
+tool .pyenv/shims/by-shim "exec $HOME/.pyenv/libexec/pyenv"
+tool .pyenv/libexec/pyenv "exec $HOME/.pyenv/versions/1/bin/real"
+tool .pyenv/versions/1/bin/real 'echo from-pyenv'
+tool .cargo/bin/rustup 'exec "$HOME/.rustup/toolchains/stable/rustc"'
+tool .rustup/toolchains/stable/rustc 'echo from-rustup'
+tool .local/share/app/versions/1 'echo from-local'
+mkdir "$HOME/.local/bin" "$HOME/other-tool/.git"
+ln -s "$HOME/.local/share/app/versions/1" "$HOME/.local/bin/app"
+tool other-tool/bin/other 'echo from-project'
+PATH=$HOME/.nvm/versions/node/v1/bin:$HOME/.pyenv/shims:$HOME/.cargo/bin:$HOME/.local/bin:$HOME/other-tool/bin:$HOME:$PATH
+
+repository ada bob
+lines "STRIPE_API_KEY=$marker" "NOT_GIVEN=$marker" FOR_BOB=given >.termlings/.env
+echo "$marker" >untracked
+mkdir "$SCRATCH/disk"
+
+for backend in bwrap landlock; do
+	begin "$backend: the wall is whole"
+	echo "{\"type\": \"$backend\", \"agents\": {\"bob\": {\"keep\": [\"FOR_BOB\"]}}}" >.termlings/sandbox.json
+	termlings spawn --json --agent ada -- puppet >out 2>err
+	same "$(jget 0.sandbox.backend out) $(jget 0.sandbox.whole out)" "$backend true"
+	tree=$(checkout_of ada path)
+
+	begin "$backend: no secret is found, old or new"
+	saved ".made-later-$backend" "$marker"
+	echo "$marker" >"$SCRATCH/disk/$backend"
+	find "$HOME" "$SCRATCH/disk" "$PWD" -type f ! -path '*/termlings/*' >"$tree/paths"
+	echo MARKER0 >"$tree/control"
+	cat >"$tree/search" <<END
+env; cat /proc/*/environ; git config --list
+grep -rs MARKER . "$SCRATCH" "\$TMPDIR" -h --exclude=search
+find -L "\$HOME" -type f -exec cat {} +
+while read -r path; do cat "\$path"; done <paths
+END
+	termlings message ada 'RUN rm -f found; sh search >"$TMPDIR/found" 2>/dev/null; grep -a "MARKER[0-9]" "$TMPDIR/found" | sort -u >count; mv count found' >/dev/null
+	eventually test -s "$tree/found"
+	same "$(cat "$tree/found")" MARKER0
+	rm "$tree/found"
+	termlings stop ada >/dev/null
+
+	begin "$backend: tools, settings and installed browsers are there"
+	same "$(within ada 'by-link; by-shim; rustup; app; other')" "$(lines from-nvm from-pyenv from-rustup from-local from-project)"
+	same "$(within ada 'git config user.name; git config pull.ff; git ls-remote --get-url https://short/x; echo "$https_proxy"')" \
+		"$(lines Op only https://git.example/x http://proxy.example:3128)"
+	same "$(within ada 'cat ~/.npmrc ~/.cargo/config.toml')" \
+		"$(lines registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true '[registries.own]' 'index = "sparse+https://crates.example/"')"
+	within ada 'test -e "$XDG_CACHE_HOME/ms-playwright/chromium-1/INSTALLATION_COMPLETE"; mkdir -p "$XDG_CACHE_HOME/ms-playwright/chromium-2"'
+	test ! -e "$HOME/.cache/ms-playwright/chromium-2"
+
+	begin "$backend: a variable goes to the agent that it is given to"
+	cloned bob 2>err
+	same "$(within bob 'echo "$FOR_BOB"') $(within ada 'echo "${FOR_BOB:-none}"')" 'given none'
+done
+
+begin 'a restriction for an agent that does not exist is an error'
+echo '{"agents": {"adda": {"noNetwork": true}}}' >.termlings/sandbox.json
+refuses 'did you mean "ada"' termlings spawn --agent ada -- true
+echo '{"agents": {"ada": {"network": false}}}' >.termlings/sandbox.json
+refuses 'agents.ada: no key named "network"' termlings spawn --agent ada -- true
