@@ -132,7 +132,7 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 		} else if !p.Wall.Whole {
 			diag.Warnf("the wall is partial under %s:\n  - %s", p.Wall.Backend, strings.Join(p.Wall.Missing, "\n  - "))
 		}
-		if warning := p.Runtime().UnderLandlock; warning != "" && p.Wall.Backend == "landlock" && p.Bypass == "" {
+		if warning := p.Runtime().UnderLandlock; warning != "" && p.Wall.Backend == "landlock" && p.Bypass == "" && (!p.Wall.Whole || p.Checkout == nil) {
 			diag.Warnf("%s", warning)
 		}
 	}

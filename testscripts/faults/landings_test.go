@@ -134,8 +134,7 @@ func (l *landingTrial) askAgain(caller *exec.Cmd) {
 	l.checkOldOrNew()
 	l.checkTreeWhole()
 	l.Command(ownLanding...).Run() // it fails if nothing is left to land
-	// A kill in the catch-up can leave the checkout half updated, as the manual says.
-	l.asAgent(`find .git -name '*.lock' -delete; git fetch -q; git reset -q --hard origin/main`)
+	l.asAgent(`test -z "$(git status --porcelain)"; git pull -q`)
 }
 
 func (l *landingTrial) killWorker(withGit bool) {

@@ -29,8 +29,8 @@ once 'Bring in the harvest.' "$MODEL/claude.system"
 lacks 'Bob grafts' "$MODEL/claude.json"
 tell bob 'Good morning, Bob.'
 once 'Good morning, Bob.' "$MODEL/codex.user"
-once 'Bob grafts the plum trees.' "$MODEL/codex.history"
-once 'Bring in the harvest.' "$MODEL/codex.history"
+has 'Bob grafts the plum trees.' "$MODEL/codex.json"
+has 'Bring in the harvest.' "$MODEL/codex.json"
 lacks 'Ada prunes' "$MODEL/codex.json"
 
 begin 'their commands find the installation that started them'

@@ -60,11 +60,17 @@ for pair in ada:claude bob:codex; do
 done
 rm -f .termlings/store/message-queue/*.jsonl
 
-begin 'under Landlock, with prompts lifted by the operator'
-termlings spawn --sandbox-type landlock --agent ada -- claude --permission-mode manual --allowedTools Bash
-termlings spawn --sandbox-type landlock --allow-host-yolo --agent bob -- codex --dangerously-bypass-approvals-and-sandbox
+begin 'under Landlock at ABI 4, in their own checkouts, the wall is whole as well'
+rm .termlings/spawn.json
+TERMLINGS_LANDLOCK_ABI=4 termlings spawn --sandbox-type landlock --agent ada -- claude
+TERMLINGS_LANDLOCK_ABI=4 termlings spawn --sandbox-type landlock --agent bob -- codex
 round_trip landlock
+for slug in ada bob; do
+	tell "$slug" "RUN $(doubtful "$slug-landlock")"
+	test -e "$(checkout_of "$slug" path)/$slug-landlock"
+done
 termlings stop --all
+echo '{"checkout": "shared"}' >.termlings/spawn.json
 
 begin "on the host, also from Codex's own sandbox"
 termlings spawn --no-sandbox --agent ada -- claude --permission-mode manual --allowedTools Bash
@@ -72,7 +78,7 @@ termlings spawn --no-sandbox --agent bob -- codex
 round_trip host
 termlings stop --all
 
-begin "the launcher refreshes the user's Codex login, and no token is copied"
+begin "the launcher refreshes the user's Codex login, and no token is left behind"
 jwt() { printf 'e30.%s.c2ln' "$(printf '{"exp":%s}' "$1" | base64 | tr -d '=\n' | tr '+/' '-_')"; }
 now=$(date +%s)
 fresh=$(jwt $((now + 86400)))

@@ -210,3 +210,22 @@ func pathError(op, path string, err error) error {
 	}
 	return &fs.PathError{Op: op, Path: path, Err: err}
 }
+
+// OpenLocked waits for a lock that a child process can inherit, and returns its
+// file, emptied. The lock lasts until all who have that file have closed it.
+func OpenLocked(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != syscall.EINTR {
+			break
+		}
+	}
+	if err = errors.Join(err, file.Truncate(0)); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

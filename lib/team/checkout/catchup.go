@@ -1,13 +1,22 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"os/exec"
 	"slices"
+	"strings"
+	"syscall"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
+	"termlings/lib/sys/proc"
+	"termlings/lib/sys/text"
 )
 
 // CatchUp brings the agent's branch onto the target as it is now, and drops from
@@ -17,6 +26,12 @@ import (
 // It changes the agent's files, so it is for moments when the agent waits.
 func (c *Checkout) CatchUp(rebase bool) error {
 	p := c.Project
+	// The script prints to this file, and so holds its lock for as long as it runs.
+	said, err := disk.OpenLocked(p.place.Path("records", c.Agent+".catch-up"))
+	if err != nil {
+		return err
+	}
+	defer said.Close()
 	target, err := p.Target()
 	if err != nil {
 		return err
@@ -43,7 +58,7 @@ func (c *Checkout) CatchUp(rebase bool) error {
 	if err != nil {
 		return err
 	}
-	if err := Run(context.Background(), gitPatience, spec, nil); err != nil {
+	if err := runToItsEnd(spec, said); err != nil {
 		return c.behind(target, err)
 	}
 	if len(commits) == 0 {
@@ -55,6 +70,25 @@ func (c *Checkout) CatchUp(rebase bool) error {
 		return err
 	}
 	return c.update(func(r *Record) { r.Upstream = target.Branch })
+}
+
+// runToItsEnd is [Run] for a command that must outlive us, since git that is
+// killed leaves the agent's files half updated.
+func runToItsEnd(spec proc.Spec, said *os.File) error {
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, spec.Argv[0], spec.Argv[1:]...)
+	cmd.Env = spec.Env
+	cmd.Dir = spec.Dir
+	cmd.Stdout = said
+	cmd.Stderr = said
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	start, _ := io.ReadAll(io.NewSectionReader(said, 0, 4000))
+	return errors.New(cmp.Or(strings.TrimSpace(text.Lossy(string(start))), err.Error()))
 }
 
 // mirrorAs spares a fetch where the branch is known to be at commit.

@@ -213,16 +213,11 @@ func (u user) gitSettings() settingsFile {
 			}
 			file.read = append(file.read, value)
 		}
-		quote := func(s string) string {
-			return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(s) + `"`
+		if strings.Contains(key, "?") { // a query in an address
+			continue
 		}
-		section, rest, _ := strings.Cut(key, ".")
-		if last := strings.LastIndex(rest, "."); last >= 0 {
-			section += " " + quote(withoutCredentials(rest[:last]))
-			rest = rest[last+1:]
-		}
-		_, value, _ = strings.Cut(withoutCredentials(rest+"="+value), "=")
-		file.content = append(file.content, "["+section+"]\n\t"+rest+" = "+quote(value)+"\n"...)
+		_, value, _ = strings.Cut(withoutCredentials(key[strings.LastIndex(key, "."):]+"="+value), "=")
+		file.content = append(file.content, git.ConfigText([][2]string{{withoutCredentials(key), value}})...)
 	}
 	// The keys that sign stay outside, whatever the system's settings say.
 	file.content = append(file.content, "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n"...)

@@ -106,16 +106,16 @@ func codexArguments(l Launch, own []string) (Start, error) {
 // codexPermissions see to it that Codex's own sandbox does not keep it from
 // sending mail, which takes a socket inside our wall and the store outside it.
 func codexPermissions(l Launch, own []string) (args []string) {
-	if l.Confinement == Unconfined {
-		if l.Dir != l.Workspace.Project() {
-			args = []string{"-c", "sandbox_workspace_write.writable_roots=[" + tomlString(l.Workspace.Path("store")) + "]"}
-		}
-		return args
-	}
-	if l.Confinement == Whole {
+	if l.Trusted {
 		trust := `={trust_level="trusted"}`
 		trusted := slices.Compact([]string{tomlString(l.Workspace.Project()) + trust, tomlString(l.Dir) + trust})
 		args = []string{"-c", "projects={" + strings.Join(trusted, ",") + "}"}
+	}
+	if l.Confinement == Unconfined {
+		if l.Dir != l.Workspace.Project() {
+			args = append(args, "-c", "sandbox_workspace_write.writable_roots=["+tomlString(l.Workspace.Path("store"))+"]")
+		}
+		return args
 	}
 	bypasses := HasFlag(own, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
 	if l.Confinement == Whole && !bypasses && !HasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {

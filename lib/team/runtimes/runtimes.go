@@ -70,6 +70,8 @@ type Launch struct {
 	Home        string // the agent's own folder for this runtime
 	Resume      string // the id of the conversation to continue, or ""
 	Confinement Confinement
+	// Trusted answers the runtime's question whether to trust Dir.
+	Trusted bool
 }
 
 // A Confinement says how far a sandbox stands in for permission prompts.

@@ -2,6 +2,7 @@ package advance
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,14 +32,31 @@ const (
 var ErrOvertaken = errors.New("the branch has moved")
 
 // moveScript does all that changes anything. It runs in a session of its own, so
-// it ends what it has begun whatever becomes of us.
+// it ends what it has begun whatever becomes of us. A link keeps the index's time,
+// by which git knows which entries to doubt.
 const moveScript = `from=$1 to=$2 ref=$3 why=$4 dir=$5
 shift 5
-: >"$dir/` + begun + `"
-GIT_INDEX_FILE="$dir/` + newIndex + `" "$@" read-tree -m -u "$from" "$to"
+lock=$dir/` + indexLock + ` new=$dir/` + newIndex + ` begun=$dir/` + begun + `
+ln "$dir/` + ourLock + `" "$lock" || exit 75
+trap 'test -e "$begun" || rm -f "$new" "$lock"' EXIT
+test "$("$@" rev-parse HEAD --symbolic-full-name HEAD | tr -d '\n')" = "$from$ref" || exit 76
+test ! -e "$dir/index" || ln -f "$dir/index" "$new"
+export GIT_INDEX_FILE="$new"
+if ! "$@" read-tree -m -u --dry-run "$from" "$to" 2>/dev/null; then
+	"$@" update-index -q --refresh || true
+	"$@" read-tree -m -u --dry-run "$from" "$to"
+fi
+: >"$begun"
+"$@" read-tree -m -u "$from" "$to"
 "$@" update-ref --create-reflog -m "$why" "$ref" "$to" "$from"
-mv -f "$dir/` + newIndex + `" "$dir/index"
-rm -f "$dir/` + begun + `" "$dir/` + indexLock + `"`
+mv -f "$new" "$dir/index"
+rm "$begun"`
+
+// The script's own exit statuses.
+const (
+	statusLocked    = 75
+	statusOvertaken = 76
+)
 
 // Run makes the move. If it fails, with an [*Obstacle], [ErrOvertaken] or
 // otherwise, everything is as it was. Only one may run at a time.
@@ -59,70 +77,46 @@ func (m Move) Run() error {
 }
 
 func (m Move) runIn(w *worktree) error {
-	lock, err := w.awaitOurLock()
+	// This waits for a script that an earlier process left running.
+	lock, err := disk.OpenLocked(w.path(ourLock))
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := os.Link(lock.Name(), w.path(indexLock)); errors.Is(err, fs.ErrExist) {
-		return w.locked()
-	} else if err != nil {
-		return err
-	}
-	err = m.moveLocked(w, lock)
-	if settleErr := m.settle(w); settleErr != nil || m.Repo.Commit(m.ref()) == m.To {
-		return settleErr
-	}
-	return err
-}
-
-// awaitOurLock waits for a script that an earlier process left running.
-func (w worktree) awaitOurLock() (*os.File, error) {
-	lock, err := os.OpenFile(w.path(ourLock), os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != syscall.EINTR {
-			return lock, err
-		}
-	}
-}
-
-func (m Move) moveLocked(w *worktree, lock *os.File) error {
 	if err := m.obstacleIn(w); err != nil {
 		return err
 	}
-	if head, _ := w.Run("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"); head != m.From+"\n"+m.ref() {
-		return ErrOvertaken
+	err = m.runScript(w, lock)
+	if err == nil {
+		return nil
 	}
-	// A link keeps the index's time, by which git knows which entries to doubt.
-	if err := os.Link(w.path("index"), w.path(newIndex)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if settleErr := m.settle(w); settleErr != nil || m.Repo.Commit(m.ref()) == m.To {
+		return settleErr
 	}
-	staged := w.With("GIT_INDEX_FILE=" + w.path(newIndex))
-	if _, err := staged.Run("read-tree", "-m", "-u", "--dry-run", m.From, m.To); err != nil {
-		staged.Run("update-index", "-q", "--refresh") // a file may only have been touched
-		if _, err := staged.Run("read-tree", "-m", "-u", "--dry-run", m.From, m.To); err != nil {
-			return err
-		}
-	}
+	// The operator may have saved a file just now.
+	return cmp.Or(m.obstacleIn(w), err)
+}
+
+func (m Move) runScript(w *worktree, lock *os.File) error {
 	plainGit := w.Command()
 	script := exec.Command("/bin/sh", append([]string{"-ec", moveScript, "sh", m.From, m.To, m.ref(), m.Why, w.gitDir}, plainGit.Args...)...)
 	script.Dir = plainGit.Dir
 	script.Env = plainGit.Env
-	script.ExtraFiles = []*os.File{lock}
 	script.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// A pipe would kill the script at its first word after our end.
-	if err := lock.Truncate(0); err != nil {
-		return err
+	script.Stderr = lock // a pipe would kill the script at its first word after our end
+	err := script.Run()
+	switch script.ProcessState.ExitCode() {
+	case 0:
+		return nil
+	case statusOvertaken:
+		return ErrOvertaken
+	case statusLocked:
+		if said, _ := disk.Settings.Read(lock.Name()); bytes.Contains(said, []byte("exists")) || disk.Exists(w.path(indexLock)) {
+			return w.locked()
+		}
 	}
-	script.Stderr = lock
-	if err := script.Run(); err != nil {
-		said, _ := disk.Settings.Read(lock.Name())
-		return fmt.Errorf("update the operator's files: %w: %s", err, bytes.TrimSpace(said))
-	}
-	return nil
+	said, _ := disk.Settings.Read(lock.Name())
+	return fmt.Errorf("update the operator's files: %w: %s", err, bytes.TrimSpace(said))
 }
 
 // Recover clears up after a [Move.Run] that may have been killed. It leaves the
@@ -133,7 +127,7 @@ func (m Move) Recover() (moved bool, err error) {
 		return false, err
 	}
 	if w != nil {
-		lock, err := w.awaitOurLock()
+		lock, err := disk.OpenLocked(w.path(ourLock))
 		if err != nil {
 			return false, err
 		}

@@ -111,7 +111,7 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 
 // prepare works out the program's environment and arguments.
 func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err error) {
-	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement()}
+	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement(), Trusted: p.answersTrust()}
 	if launch.Context, err = p.context(); err != nil {
 		return err
 	}

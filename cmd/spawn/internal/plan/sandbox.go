@@ -44,7 +44,7 @@ func (p *Plan) moveIn(user environ.Env) (err error) {
 	}
 	p.Home, err = p.Runtime().Home(user, runtimes.Place{
 		Dir: filepath.Join(p.Record.Home, p.Runtime().Name), Copies: filepath.Join(p.FilesDir(), "user"),
-		WorkTree: p.Dir, Trusted: p.confinement() == runtimes.Whole,
+		WorkTree: p.Dir, Trusted: p.answersTrust(),
 	})
 	return err
 }
@@ -80,3 +80,8 @@ func (p Plan) confinement() runtimes.Confinement {
 	}
 	return runtimes.Unconfined
 }
+
+// answersTrust reports whether we tell the runtime to trust its directory. Only a
+// workspace that the operator has trusted gets this far, and the runtime has never
+// seen a checkout's path.
+func (p Plan) answersTrust() bool { return p.Wall.Whole || p.Checkout != nil }
