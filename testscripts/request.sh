@@ -40,7 +40,6 @@ mailed dev 'is dismissed: Buy a boat?'
 same "$(termlings request list --json | jget '#') $(termlings request list --all --json | jget '#')" '0 4'
 
 begin 'a secret goes to a private file and nowhere else'
-echo OTHER=1 >.env
 id=$(ask env SHOP_KEY 'To test' https://example.invalid/keys)
 same "$(ask env SHOP_KEY)" "$id"
 refuses history termlings request answer "$id" hunter0
@@ -49,10 +48,11 @@ echo 'hunter1 $(x)' | termlings request answer "$id" --json >said 2>&1
 termlings request check "$id" >>said
 as dev termlings request env SHOP_KEY >>said
 has 'Already set' said
+secrets=$(grep -rl hunter . "$HOME")
+case $secrets in "$HOME"/.local/state/termlings/agents/*/secrets/env) ;; *) fail "it is in $secrets" ;; esac
 # shellcheck disable=SC2016
-same "$(sh -c 'set -a; . ./.env; echo "$OTHER $SHOP_KEY"') $(mode .env)" '1 hunter1 $(x) .env'
-mailed dev "$PWD/.env"
-same "$(grep -rl hunter .)" ./.env
+same "$(sh -c 'set -a; . "$0"; echo "$SHOP_KEY"' "$secrets") $(mode "$secrets")" "hunter1 \$(x) $secrets"
+mailed dev 'for you alone'
 
 begin 'on a terminal it is not shown, and Ctrl-C leaves the echo on'
 id=$(ask env SHOP_KEY --replace)
@@ -69,7 +69,7 @@ shows hidden
 press 'hunter4x\177\r'
 ends 0
 lacks hunter "$TERMINAL/screen"
-grep -qx SHOP_KEY=hunter4 .env
+grep -qx SHOP_KEY=hunter4 "$secrets"
 
 begin "an app's key goes to the workspace, whatever was asked"
 id=$(ask env STRIPE_API_KEY --scope project)
@@ -77,26 +77,18 @@ echo hunter5 | termlings request answer "$id" >out
 same "$(grep -rl hunter5 .) $(mode .termlings/.env)" './.termlings/.env .termlings/.env'
 mailed dev 'kept from agents'
 ask env SHARED --internal >out
-same "$(jget envScope asked.json)" termlings
+same "$(jget envScope asked.json)" agent
 
 begin 'bad and steering names are refused, also in a record that another wrote'
 refuses 'cannot name a variable' as dev termlings request env 'NOT A NAME'
-for name in PATH LD_PRELOAD TERMLINGS_EXEC_PATH https_proxy OPENAI_BASE_URL; do
+for name in PATH LD_PRELOAD TERMLINGS_EXEC_PATH https_proxy STRIPE_BASE_URL; do
 	refuses 'steers programs' as dev termlings request env $name --scope termlings
 done
 echo '{"type": "env", "status": "pending", "varName": "9x"}' >.termlings/store/requests/req-old.json
 echo value | refuses 'cannot name a variable' termlings request answer req-old
 exits 2 termlings request check req-old >out
 
-begin "a link in place of the project's .env is not followed"
 id=$(ask env LATER)
-rm .env
-ln -s .termlings/.env .env
-cp .termlings/.env before
-echo hunter6 | refuses 'symbolic link' termlings request answer "$id"
-refuses 'symbolic link' as dev termlings request env ANOTHER
-test -L .env
-cmp before .termlings/.env
 
 begin 'a damaged request is named, and the others are still listed'
 echo '{' >.termlings/store/requests/req-old.json

@@ -22,6 +22,7 @@ func main() {
 			{Name: "confirm", Summary: "ask a question for yes or no", Who: cli.Agent, Run: gate.Do(confirm), Examples: []string{"termlings request confirm 'Deploy now?'"}},
 			{Name: "choice", Summary: "ask for one of several options", Who: cli.Agent, Run: gate.Do(choice), Examples: []string{"termlings request choice 'Which store?' sqlite postgres"}},
 			{Name: "env", Summary: "ask for the value of a variable, such as a key", Who: cli.Agent, Run: gate.Do(env), Examples: []string{"termlings request env API_KEY 'To test the checkout'"}},
+			{Name: "access", Summary: "ask for a path or a variable that your sandbox lacks", Who: cli.Agent, Run: gate.Do(access)},
 			{Name: "list", Summary: "list the pending requests, newest first", Who: cli.Agent, Run: gate.Do(list)},
 			{Name: "check", Aliases: []string{"show"}, Summary: "print the answer, if there is one", Who: cli.Agent, Run: gate.Do(check), Notes: []string{statuses}},
 			{Name: "wait", Summary: "wait for the answer, and print it", Who: cli.Agent, Run: gate.Do(wait), Notes: []string{statuses}},
@@ -62,20 +63,31 @@ type envInput struct {
 	Name      string `cli:"name,arg,required" alias:"varName" value:"VAR" help:"the variable"`
 	Reason    string `cli:"reason,arg" help:"what it is for"`
 	URL       string `cli:"url,arg" help:"where the operator can get it"`
-	Scope     string `cli:"scope" default:"project" choices:"project,termlings,internal" help:"the project's .env, or .termlings/.env, where an app's own key always goes"`
+	Scope     string `cli:"scope" default:"project" choices:"project,termlings,internal" help:"taken from Termlings 0.3.19, and ignored"`
 	Termlings bool   `cli:"termlings" alias:"internal" help:"the same as --scope termlings"`
 	Replace   bool   `cli:"replace" help:"ask even if it has a value, such as a key that has expired"`
 }
 
 func env(c *gate.Call, in envInput) error {
-	if in.Termlings || in.Scope != requests.ProjectScope {
-		in.Scope = requests.TermlingsScope
-	}
-	r, err := requests.AskEnv(c.WS, c.Caller, requests.Variable{Name: in.Name, Reason: in.Reason, URL: in.URL, Scope: in.Scope, Replace: in.Replace})
+	r, err := requests.AskEnv(c.WS, c.Caller, requests.Variable{Name: in.Name, Reason: in.Reason, URL: in.URL, Replace: in.Replace})
 	if err == nil && r.ID == "" {
-		return c.Done(r, "Already set, so nobody was asked (--replace asks anyway). %s", r.Whereabouts(c.WS))
+		return c.Done(r, "Already set, so nobody was asked (--replace asks anyway). %s", r.Whereabouts())
 	}
 	return asked(c, r, err)
+}
+
+type accessInput struct {
+	Kind   string `cli:"kind,arg,required" choices:"read,write,keep" help:"a path to read or write, or a variable to keep"`
+	Value  string `cli:"value,arg,required" help:"the whole path, or the variable's name"`
+	Reason string `cli:"reason,rest,required,text" help:"what it is for"`
+}
+
+func access(c *gate.Call, in accessInput) error {
+	r, err := requests.AskAccess(c.WS, c.Caller, in.Kind, in.Value, in.Reason)
+	if err != nil {
+		return err
+	}
+	return c.Done(r, "%s is pending; end your turn, since a yes restarts you and then comes as a message", r.ID)
 }
 
 type listInput struct {

@@ -113,7 +113,7 @@ shows '•••••••'
 hides hunter2
 press '\r'
 hides 'Requests (1)'
-same "$(grep -rl hunter2 . "$HOME")" ./.env
+same "$(grep -rl hunter2 . "$HOME" | sed 's|.*/agents/[0-9a-f]*/||')" secrets/env
 
 begin 'tasks are created, assigned, filtered and opened'
 termlings task create 'Paint the fence' 'With two coats.' >/dev/null

@@ -30,6 +30,9 @@ func Answer(ws workspace.Dir, operator roster.Caller, id, answer, note string) (
 		default:
 			r.Response, err = yesOrNo(strings.TrimSpace(answer))
 		}
+		if r.granted() {
+			_, err = r.Grant.Apply(ws, false)
+		}
 		return err
 	})
 }
@@ -77,16 +80,20 @@ func settle(ws workspace.Dir, operator roster.Caller, id, status, note string, d
 	if r.Landing != "" {
 		return r, landings.Start(ws)
 	}
-	mail.Tell(ws, operator, r.ReplyAddress(ws), r.message(ws))
+	message := r.message()
+	if r.granted() {
+		message += "\n" + r.restartForGrant(ws)
+	}
+	mail.Tell(ws, operator, r.ReplyAddress(ws), message)
 	return r, nil
 }
 
-func (r Request) message(ws workspace.Dir) string {
+func (r Request) message() string {
 	message := fmt.Sprintf("[REQUEST] %s is %s: %s", r.ID, r.Status, cmp.Or(r.Question, r.VarName))
 	switch {
 	case r.Status == Dismissed:
 	case r.Type == Env:
-		message += "\n" + r.Whereabouts(ws)
+		message += "\n" + r.Whereabouts()
 	default:
 		message += "\nAnswer: " + r.Response
 	}

@@ -14,21 +14,23 @@ import (
 	"termlings/lib/sys/text"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/checkout"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
-// The scopes: the project's own .env, which agents read, and the workspace's.
+// The scopes say where a variable's value goes: to the file of the agent that
+// asked, or to the workspace's.
 const (
-	ProjectScope   = "project"
-	TermlingsScope = "termlings"
+	agentScope     = "agent"
+	workspaceScope = "termlings"
 )
 
 // A Variable is what [AskEnv] asks for.
 type Variable struct {
-	Name, Reason, URL, Scope string
+	Name, Reason, URL string
 	// Replace asks even if the variable has a value.
 	Replace bool
 }
@@ -37,16 +39,13 @@ type Variable struct {
 // stored, and the result is a resolved request with no id. If the asker's
 // earlier request for it is pending, that is the result.
 func AskEnv(ws workspace.Dir, asker roster.Caller, v Variable) (Request, error) {
-	r := Request{Type: Env, VarName: v.Name, Reason: v.Reason, URL: v.URL, EnvScope: v.Scope, Sender: mail.SenderOf(asker)}
-	if v.Scope != "" && v.Scope != ProjectScope && v.Scope != TermlingsScope {
-		return r, fmt.Errorf("the scope must be %s or %s, not %q", ProjectScope, TermlingsScope, v.Scope)
-	}
+	r := Request{Type: Env, VarName: v.Name, Reason: v.Reason, URL: v.URL, Sender: mail.SenderOf(asker)}
 	r.EnvScope = r.scope()
 	if err := r.CheckVariable(ws); err != nil {
 		return r, err
 	}
-	if scope, err := r.setIn(ws); err != nil || scope != "" && !v.Replace {
-		r.Status, r.EnvScope = Resolved, scope
+	if set, err := r.isSet(ws); err != nil || set && !v.Replace {
+		r.Status = Resolved
 		return r, err
 	}
 	list, err := List(ws)
@@ -63,23 +62,20 @@ func AskEnv(ws workspace.Dir, asker roster.Caller, v Variable) (Request, error) 
 
 func (r Request) claimed() bool { return environ.Matches(apps.Claims(), r.VarName) }
 
-// scope keeps an app's key out of the project, whatever the request says.
+// scope keeps an app's key from the asker, and any other from everybody else.
 func (r Request) scope() string {
-	if r.claimed() || r.EnvScope == TermlingsScope {
-		return TermlingsScope
+	if r.claimed() || r.FromSlug == "" {
+		return workspaceScope
 	}
-	return ProjectScope
+	return agentScope
 }
 
 // File returns the path of the file that takes the variable's value.
 func (r Request) File(ws workspace.Dir) string {
-	if r.scope() == TermlingsScope {
+	if r.scope() == workspaceScope {
 		return ws.EnvPath()
 	}
-	if own, _ := checkout.InUse(ws, r.FromSlug); own != nil && own.Made {
-		return filepath.Join(own.Tree, ".env")
-	}
-	return filepath.Join(ws.Project(), ".env")
+	return confine.SecretsFile(ws, r.FromSlug)
 }
 
 // Readers says who will be able to read the value, for the operator to weigh.
@@ -87,36 +83,31 @@ func (r Request) Readers() string {
 	switch {
 	case r.claimed():
 		return "the app's tools, and no sandboxed agent"
-	case r.scope() == TermlingsScope:
-		return "every agent, from its next start"
+	case r.scope() == workspaceScope:
+		return "the agents that you grant it to with 'termlings allow keep'"
 	}
-	return "every agent that can read the project"
+	return r.FromSlug + " alone"
 }
 
 // Whereabouts tells the asker how to get at a variable that is set.
-func (r Request) Whereabouts(ws workspace.Dir) string {
+func (r Request) Whereabouts() string {
 	switch {
 	case r.claimed():
 		return r.VarName + " is set for the termlings tools that need it. Run the command again; the value is kept from agents."
-	case r.scope() == TermlingsScope:
-		return r.VarName + " is set in the environment that agents start with. A running agent's does not change, so if yours lacks it, ask your manager for: termlings spawn --respawn " + text.Quote(cmp.Or(r.FromSlug, "SLUG"))
+	case r.scope() == workspaceScope:
+		return r.VarName + " is set for " + r.Readers() + "."
 	}
-	return fmt.Sprintf("%s is set in %s. A running agent's environment does not change, so load it for a command, without printing it: (set -a; . %s; COMMAND)",
-		r.VarName, r.File(ws), text.Quote(r.File(ws)))
+	return r.VarName + ` is set for you alone, in every bash command from now on. In another shell, load it first: set -a; . "$` +
+		confine.SecretsVariable + `". Never print it, or write it to a file.`
 }
 
-// setIn returns the scope in which the variable has a value, or "".
-func (r Request) setIn(ws workspace.Dir) (string, error) {
-	if r.scope() == ProjectScope {
-		variables, err := environ.ReadUnlinked(r.File(ws))
-		if err != nil || slices.ContainsFunc(variables, func(v environ.Variable) bool { return v.Key == r.VarName && v.Value != "" }) {
-			return ProjectScope, err
-		}
+func (r Request) isSet(ws workspace.Dir) (bool, error) {
+	if r.scope() == workspaceScope {
+		env, err := ws.Environ()
+		return env.Get(r.VarName) != "", err
 	}
-	if env, err := ws.Environ(); err != nil || env.Get(r.VarName) != "" {
-		return TermlingsScope, err
-	}
-	return "", nil
+	given, err := checkout.Variables(ws, roster.Caller{Member: roster.Member{Kind: roster.Agent, Slug: r.FromSlug}}, nil)
+	return given.Get(r.VarName) != "", err
 }
 
 // steering is the variables, and by * the families, that decide what code a
@@ -134,16 +125,12 @@ func (r Request) CheckVariable(ws workspace.Dir) error {
 		return err
 	}
 	name := strings.ToUpper(r.VarName)
-	// In the workspace's file, a service's address decides where its key is sent.
-	redirects := r.scope() == TermlingsScope && (strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_API_BASE"))
+	// A service's address decides where its key is sent.
+	redirects := r.scope() == workspaceScope && (strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_API_BASE"))
 	movesRuntime := slices.ContainsFunc(runtimes.All(), func(r runtimes.Runtime) bool { return r.Footprint.FolderVariable == name })
 	if redirects || movesRuntime || environ.Matches(strings.Fields(steering), name) {
 		return diag.Hint(fmt.Errorf("%s steers programs outside the sandbox, so it cannot be set through a request", r.VarName),
 			"if it is really needed, the operator writes it into %s", r.File(ws))
-	}
-	if r.scope() == ProjectScope {
-		_, err := environ.ReadUnlinked(r.File(ws))
-		return err
 	}
 	return nil
 }
@@ -158,8 +145,8 @@ func (r *Request) store(ws workspace.Dir, value string) error {
 		return err
 	}
 	r.EnvScope = r.scope()
-	if r.EnvScope == ProjectScope {
-		return environ.SetUnlinked(r.File(ws), r.VarName, value)
+	if r.EnvScope == agentScope {
+		return cmp.Or(os.MkdirAll(filepath.Dir(r.File(ws)), 0o700), environ.Set(r.File(ws), r.VarName, value))
 	}
 	if own := os.Getenv(r.VarName); own != "" && own != value {
 		diag.Warnf("your environment has another %s, which wins over the file for whatever you start", r.VarName)

@@ -17,6 +17,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/activity"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
@@ -27,6 +28,7 @@ const (
 	Env     = "env"
 	Confirm = "confirm"
 	Choice  = "choice"
+	Access  = "access"
 
 	Pending   = "pending"
 	Resolved  = "resolved"
@@ -46,6 +48,8 @@ type Request struct {
 	EnvScope string   `json:"envScope,omitempty"`
 	Question string   `json:"question,omitempty"`
 	Options  []string `json:"options,omitempty"`
+	// Grant is what a request for access asks for.
+	Grant confine.Grant `json:"grant,omitzero"`
 	// Landing is the id of the landing that waits for the answer, if one does.
 	Landing    string `json:"landing,omitempty"`
 	ResolvedAt int64  `json:"resolvedAt,omitempty" jsonx:"truncate"`

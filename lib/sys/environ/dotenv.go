@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
@@ -23,24 +21,8 @@ type Variable struct {
 
 // Read returns the variables of the file at path. A missing file has none. A
 // malformed line costs a warning, which never quotes it.
-func Read(path string) ([]Variable, error) { return load(path, disk.Settings.Read) }
-
-// ReadUnlinked is [Read] for a file that an agent can replace: it refuses a link.
-func ReadUnlinked(path string) ([]Variable, error) { return load(path, readUnlinked) }
-
-func readUnlinked(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if errors.Is(err, syscall.ELOOP) {
-		return nil, diag.Hint(fmt.Errorf("%s is a symbolic link", path), "an agent could have made it, so it is not followed; put a plain file there")
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return disk.Settings.ReadOpen(file)
-}
-
-func load(path string, content func(string) ([]byte, error)) ([]Variable, error) {
-	data, err := content(path)
+func Read(path string) ([]Variable, error) {
+	data, err := disk.Settings.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -160,13 +142,7 @@ func CheckKey(key string) error {
 
 // Set stores one variable in the file at path, which only its owner can then
 // read. Other lines stay as they are.
-func Set(path, key, value string) error { return set(path, key, value, disk.Settings.Read) }
-
-// SetUnlinked is [Set] for a file that an agent can replace. It refuses a link,
-// whose target's lines would otherwise be copied to where the agent reads them.
-func SetUnlinked(path, key, value string) error { return set(path, key, value, readUnlinked) }
-
-func set(path, key, value string, content func(string) ([]byte, error)) error {
+func Set(path, key, value string) error {
 	if err := CheckKey(key); err != nil {
 		return err
 	}
@@ -178,7 +154,7 @@ func set(path, key, value string, content func(string) ([]byte, error)) error {
 		return err
 	}
 	defer lock.Release()
-	data, err := content(path)
+	data, err := disk.Settings.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

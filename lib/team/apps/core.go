@@ -21,6 +21,7 @@ func Core() []CoreCommand {
 		{Command{"init", "make a workspace with a team in it"}, setUp, cli.Operator},
 		{Command{"create", "add an agent"}, setUp, cli.Manager},
 		{Command{"agents", "install ready-made agents and teams, and remove agents"}, setUp, cli.Manager},
+		{Command{"allow", "grant agents' sandboxes a path or a variable"}, setUp, cli.Operator},
 		{Command{"doctor", "check this machine and the workspace"}, setUp, cli.Operator},
 		{Command{"spawn", "start agents"}, run, cli.Manager},
 		{Command{"presence", "who is online, working, idle or blocked"}, run, cli.Agent},

@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -130,7 +131,8 @@ func Variables(ws workspace.Dir, agent roster.Caller, c *Checkout) (environ.Env,
 		path = c.Project.counterparts(path, c.Tree)
 	}
 	given, err := givenBy(ws, agent.Slug, config.WorkplaceFor(agent.Slug), path)
-	return agent.Environ(ws, given), err
+	secrets, secretsErr := confine.Secrets(ws, agent.Slug)
+	return agent.Environ(ws, secrets.Plus(given)), errors.Join(err, secretsErr)
 }
 
 // givenBy returns the variables that sandbox.json keeps and that spawn.json sets.

@@ -52,6 +52,9 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 		o.Write = slices.DeleteFunc(fromProject(ws, o.Write), func(path string) bool { return strings.HasPrefix(disk.Resolve(path)+"/", ws.Project()+"/") })
 	}
 	set, err := apps.Resolve(ws, agent)
+	if agent.Slug != "" {
+		o.Read = append(o.Read, secretsDir(ws, agent.Slug))
+	}
 	if set.Has("skills") {
 		o.Read = append(o.Read, skills.UserPaths()...)
 	}
@@ -82,6 +85,7 @@ func fromProject(ws workspace.Dir, paths []string) []string {
 // sandbox can be given only what exists when it starts.
 func MakeOpenFolders(ws workspace.Dir, agent roster.Member) error {
 	set, err := apps.Resolve(ws, agent)
+	err = errors.Join(err, makeSecretsDir(ws, agent.Slug))
 	for _, app := range set.Manifests() {
 		for _, folder := range app.Open {
 			err = errors.Join(err, os.MkdirAll(ws.Path(folder.Path), 0o777))

@@ -32,8 +32,6 @@ func filesText(ws workspace.Dir, own *checkout.Checkout) (string, error) {
 		fmt.Sprintf("- Work is done only once it has landed: `termlings land --task ID` rebases your commits on `%s`, checks them and moves that branch. Land before you complete a task.", branch),
 		"- After a conflict or a failed check, mend it, commit and land again. If it waits for somebody, end your turn: the result comes as mail.",
 	}
-	lines = append(lines, "- Your sandbox has this clone, your own $HOME, the system and its toolchains. Any other file or variable is missing or denied: "+
-		"ask for it with `termlings request access read|write|keep VALUE 'why'`, and do not work around it.")
 	if settings.Check != "" {
 		lines = append(lines, "- The check is `"+text.Line(settings.Check)+"`. Run it first.")
 	}

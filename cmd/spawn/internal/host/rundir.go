@@ -106,7 +106,7 @@ func (d *runDir) copyUsersFiles() error {
 func (d *runDir) makePolicy() error {
 	p := d.plan
 	if !p.Confined() {
-		return nil
+		return confine.MakeOpenFolders(p.Workspace, p.Caller.Member)
 	}
 	if err := errors.Join(d.seedHome(), confine.MakeOpenFolders(p.Workspace, p.Caller.Member)); err != nil {
 		return err
