@@ -13,8 +13,8 @@ import (
 // recorder takes the place of bwrap once, to learn all that it is given.
 const recorder = `#!/bin/sh
 printf '%s\0' "$@" >../arguments
-cat <&4 >../filter
-ls -A >../present
+cat <&4 >../variables
+cat <&5 >../filter
 `
 
 func (b *bench) sandbox() {
@@ -28,15 +28,12 @@ func (b *bench) sandbox() {
 		return strings.Split(strings.TrimSuffix(string(scratch.Must(os.ReadFile(filepath.Join(b.Root, name)))), end), end)
 	}
 	alike := func() time.Duration {
-		for _, name := range recorded("present", "\n") { // the mount points that sandbox-exec makes and removes
-			if path := filepath.Join(b.Dir, name); os.Mkdir(path, 0o777) == nil {
-				defer os.Remove(path)
-			}
-		}
 		cmd := b.Command(append([]string{"bwrap"}, recorded("arguments", "\x00")...)...)
-		cmd.ExtraFiles = []*os.File{scratch.Must(os.OpenFile(os.DevNull, os.O_WRONLY, 0)), scratch.Must(os.Open(b.Root + "/filter"))}
-		defer cmd.ExtraFiles[0].Close()
-		defer cmd.ExtraFiles[1].Close()
+		for _, path := range []string{os.DevNull, b.Root + "/variables", b.Root + "/filter"} {
+			file := scratch.Must(os.OpenFile(path, os.O_RDWR, 0))
+			defer file.Close()
+			cmd.ExtraFiles = append(cmd.ExtraFiles, file)
+		}
 		return timed(func() { scratch.Check(cmd.Run()) })
 	}
 	m := medians(201, confined, alike, running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))

@@ -33,7 +33,31 @@ func Resolve(path string) string {
 }
 
 // Trail is [Resolve], and also returns the physical path of each link on the way.
-func Trail(path string) (links []string, target string) {
+func Trail(path string) (links []string, target string) { return Links(nil).Trail(path) }
+
+// Links remembers where each path leads, or "" for one that is no link. It is for
+// resolving many paths at one moment. A nil one remembers nothing.
+type Links map[string]string
+
+func (l Links) read(path string) string {
+	target, known := l[path]
+	if !known {
+		target, _ = os.Readlink(path)
+	}
+	if l != nil {
+		l[path] = target
+	}
+	return target
+}
+
+// Resolve is [Resolve] by what l remembers.
+func (l Links) Resolve(path string) string {
+	_, target := l.Trail(path)
+	return target
+}
+
+// Trail is [Trail] by what l remembers.
+func (l Links) Trail(path string) (links []string, target string) {
 	const mostLinks = 40
 	done := "/"
 	for todo := strings.Split(path, "/"); len(todo) > 0; {
@@ -42,8 +66,8 @@ func Trail(path string) (links []string, target string) {
 		if next == done {
 			continue
 		}
-		target, err := os.Readlink(next)
-		if err != nil || len(links) == mostLinks {
+		target := l.read(next)
+		if target == "" || len(links) == mostLinks {
 			done = next
 			continue
 		}

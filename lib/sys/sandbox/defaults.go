@@ -72,18 +72,18 @@ func (p *Policy) addDefaults(trees []string) {
 	p.addRepositories(trees)
 	for _, tree := range trees {
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(tree, name); tree == p.dir || disk.Exists(path) || slices.Contains(p.repositories, tree) {
+			if path := filepath.Join(tree, name); tree == p.dir || slices.Contains(p.repositories, tree) || disk.Exists(path) {
 				p.protect(path)
 			}
 		}
 	}
-	if home := disk.Resolve(xdg.Home()); p.accessOf(home) == Writable {
+	if home := p.links.Resolve(xdg.Home()); p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
 			p.protect(filepath.Join(home, name))
 		}
 	}
 	p.show(libexec.Dir())
-	if tools := disk.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
+	if tools := p.links.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
 		p.put(tools, rule{access: ReadOnly}) // these run outside, for an agent's calls
 	}
 	p.hideSecrets()
@@ -98,7 +98,7 @@ func (p *Policy) hideSecrets() {
 
 func (p *Policy) addView() {
 	view := p.defaults.View
-	root := disk.Resolve(view.Dir)
+	root := p.links.Resolve(view.Dir)
 	if view.Dir == "" || root == p.dir {
 		return
 	}

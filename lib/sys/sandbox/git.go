@@ -37,7 +37,7 @@ func (p *Policy) addRepositories(trees []string) {
 // mayEnclose reports whether a repository is the work tree's own. One of dotfiles,
 // in the home directory, would hand over their history.
 func (p *Policy) mayEnclose(repo gitdir.Repo) bool {
-	return repo.Genuine() && (repo.Top == p.dir || !within(repo.Top, disk.Resolve(xdg.Home())))
+	return repo.Genuine() && (repo.Top == p.dir || !within(repo.Top, p.links.Resolve(xdg.Home())))
 }
 
 // grantRepository gives what a commit needs. Git takes a tracked file that it
@@ -91,7 +91,7 @@ func (p *Policy) protectRepository(repo gitdir.Repo, depth int) {
 
 func (p *Policy) protectGitFolder(dir, top string, depth int) {
 	const deepest = 8
-	if p.visit(disk.Resolve(dir), top, depth) {
+	if p.visit(p.links.Resolve(dir), top, depth) {
 		return
 	}
 	if depth == 0 || disk.Exists(filepath.Join(dir, "HEAD")) {
@@ -137,7 +137,7 @@ func sharedGitConfigs() []string {
 // configuration names.
 func (p *Policy) protectNamed(config, top string, depth int) {
 	const deepest = 10 // as in git
-	if p.visit(filepath.Join(disk.Resolve(filepath.Dir(config)), filepath.Base(config)), top, depth) {
+	if p.visit(filepath.Join(p.links.Resolve(filepath.Dir(config)), filepath.Base(config)), top, depth) {
 		return
 	}
 	data, _ := disk.Read(config)

@@ -51,13 +51,16 @@ type Policy struct {
 	// view is the physical path of the folder that the command sees in part, or "".
 	view string
 	// bounds, if any, are the only folders that file operations may enter.
-	bounds  []string
+	bounds []string
+	// These serve only while the policy is made.
+	links   disk.Links
 	visited map[[2]string]int
 }
 
 // NewPolicy returns the policy of the defaults with what o adds. It changes nothing.
 func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
-	p := &Policy{options: o, defaults: defaults, visited: map[[2]string]int{}}
+	p := &Policy{options: o, defaults: defaults, links: disk.Links{}, visited: map[[2]string]int{}}
+	defer func() { p.links = nil }()
 	trees, err := p.addWritable()
 	if err != nil {
 		return nil, err
@@ -72,13 +75,13 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 		p.show(o.Calls)
 	}
 	for _, path := range o.Protect {
-		if disk.Resolve(xdg.From(p.dir, path)) == p.dir && !o.ReadOnly {
+		if p.links.Resolve(xdg.From(p.dir, path)) == p.dir && !o.ReadOnly {
 			return nil, diag.Hint(fmt.Errorf("cannot protect %q: it is the work tree", path), "--read-only keeps all of it read-only")
 		}
 		p.protect(xdg.From(p.dir, path))
 	}
 	for _, path := range o.Hide {
-		path = disk.Resolve(xdg.From(p.dir, path))
+		path = p.links.Resolve(xdg.From(p.dir, path))
 		if within(path, p.dir) {
 			return nil, fmt.Errorf("cannot hide %s: it holds the work tree", path)
 		}
@@ -115,7 +118,7 @@ func (p *Policy) addWritable() (trees []string, err error) {
 	}
 	for _, path := range []*string{&p.defaults.Home, &p.options.Temp} {
 		if *path != "" {
-			*path = disk.Resolve(xdg.Absolute(*path))
+			*path = p.links.Resolve(xdg.Absolute(*path))
 			p.put(*path, rule{access: Writable})
 			p.theirs = append(p.theirs, *path)
 		}
@@ -176,7 +179,7 @@ func (p *Policy) show(path string) error {
 // showLinks shows the symbolic links on the way to path, and returns where it
 // leads. It refuses one that confined code could have aimed at what is hidden.
 func (p *Policy) showLinks(path string) (target string, err error) {
-	links, target := disk.Trail(path)
+	links, target := p.links.Trail(path)
 	for _, link := range links {
 		if p.isTheirs(link) && !p.isTheirs(target) && p.accessOf(target) == Hidden {
 			return "", diag.Hint(fmt.Errorf("cannot grant %s: confined code can change the link %s", path, link), "grant %s itself, if that is what you mean", target)
@@ -197,14 +200,14 @@ func (p *Policy) isTheirs(path string) bool {
 // protect keeps path from being changed, if it could be.
 func (p *Policy) protect(path string) {
 	p.watchOver(path)
-	if target := disk.Resolve(path); p.accessOf(target) == Writable && target != p.dir {
+	if target := p.links.Resolve(path); p.accessOf(target) == Writable && target != p.dir {
 		p.put(target, rule{access: ReadOnly})
 	}
 }
 
 // watchOver has the guard undo changes to path, and to the links that lead to it.
 func (p *Policy) watchOver(path string) {
-	links, target := disk.Trail(path)
+	links, target := p.links.Trail(path)
 	for _, path := range append(links, target) {
 		if p.accessOf(path) == Writable && path != p.dir && !slices.Contains(p.executed, path) {
 			p.executed = append(p.executed, path)
@@ -214,7 +217,7 @@ func (p *Policy) watchOver(path string) {
 
 // hide takes path out of a wider grant, unless the caller has asked for that very path.
 func (p *Policy) hide(path string) {
-	path = disk.Resolve(path)
+	path = p.links.Resolve(path)
 	if r := p.ruleFor(path); r.path != path && r.access != Hidden {
 		p.put(path, rule{access: Hidden})
 	}
@@ -268,7 +271,7 @@ func (p *Policy) TrustedPath(list string) string {
 }
 
 func (p *Policy) trusts(path string) bool {
-	links, target := disk.Trail(path)
+	links, target := p.links.Trail(path)
 	return filepath.IsAbs(path) && !slices.ContainsFunc(append(links, target), func(step string) bool {
 		return p.accessOf(step) == Writable || p.options.ReadOnly && p.isTheirs(step)
 	})

@@ -37,7 +37,7 @@ const (
 
 // NewPolicy returns the default policy with what o adds. It changes nothing.
 func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
-	user := user{env: os.Environ(), home: disk.Resolve(xdg.Home())}
+	user := user{env: os.Environ(), links: disk.Links{}, home: disk.Resolve(xdg.Home())}
 	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
 	defaults := sandbox.Defaults{
 		WithoutTree:     dir == user.home,
@@ -89,6 +89,7 @@ type user struct {
 	project string
 	// theirs are the directories that confined code can write.
 	theirs []string
+	links  disk.Links
 }
 
 func shortHash(s string) string {

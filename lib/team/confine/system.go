@@ -3,9 +3,10 @@ package confine
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"termlings/lib/sys/disk"
 )
@@ -31,26 +32,28 @@ func unreadableSettings() (paths []string) {
 		// In a user namespace these seem to be a stranger's, and ssh then refuses to run.
 		return []string{"/etc/ssh/ssh_config.d"}
 	}
-	var walk func(dir string)
-	walk = func(dir string) {
-		folder, err := os.Open(dir)
-		if err != nil {
-			return
+	return unreadableByOthers(disk.Resolve("/etc"))
+}
+
+// unreadableByOthers asks by directory and name, since /etc has a thousand files.
+func unreadableByOthers(dir string) (paths []string) {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	folder := os.NewFile(uintptr(fd), dir)
+	defer folder.Close()
+	entries, _ := folder.ReadDir(-1)
+	for _, entry := range entries {
+		var info unix.Stat_t
+		if entry.Type() == fs.ModeSymlink || unix.Fstatat(fd, entry.Name(), &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
+			continue
 		}
-		defer folder.Close()
-		entries, _ := folder.ReadDir(-1)
-		for _, entry := range entries {
-			if entry.Type() == fs.ModeSymlink {
-				continue
-			}
-			path := filepath.Join(dir, entry.Name())
-			if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o004 == 0 && (info.IsDir() || info.Size() > 0) {
-				paths = append(paths, path)
-			} else if entry.IsDir() {
-				walk(path)
-			}
+		if info.Mode&unix.S_IROTH == 0 && (entry.IsDir() || info.Size > 0) {
+			paths = append(paths, dir+"/"+entry.Name())
+		} else if entry.IsDir() {
+			paths = append(paths, unreadableByOthers(dir+"/"+entry.Name())...)
 		}
 	}
-	walk(disk.Resolve("/etc"))
 	return paths
 }

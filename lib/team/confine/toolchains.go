@@ -62,8 +62,8 @@ func localMirrors(value string) (dirs []string) {
 // mayLend reports whether a path can be shown without being asked for. It must
 // not hold the home directory, nor pass through what confined code can write.
 func (u user) mayLend(path string) bool {
-	links, target := disk.Trail(path)
-	if !filepath.IsAbs(path) || within(target, u.home) || within(target, disk.Resolve(xdg.State())) || target == "/tmp" {
+	links, target := u.links.Trail(path)
+	if !filepath.IsAbs(path) || within(target, u.home) || within(target, u.links.Resolve(xdg.State())) || target == "/tmp" {
 		return false
 	}
 	return !slices.ContainsFunc(append(links, target), func(step string) bool {
@@ -74,13 +74,13 @@ func (u user) mayLend(path string) bool {
 // isSystem spares a look at the thousands of programs that are readable anyway.
 // Those in /usr/local are few, and often links into /opt.
 func (u user) isSystem(dir string) bool {
-	dir = disk.Resolve(dir)
+	dir = u.links.Resolve(dir)
 	return !within("/usr/local", dir) && slices.ContainsFunc(system(), func(top string) bool { return within(top, dir) }) && !within(u.home, dir)
 }
 
 // installationOf returns what a program needs, following its links.
 func (u user) installationOf(program string) (read []string) {
-	target := disk.Resolve(program)
+	target := u.links.Resolve(program)
 	info, err := os.Stat(target)
 	if err != nil || info.IsDir() || info.Mode()&0o111 == 0 {
 		return nil
@@ -99,7 +99,7 @@ func (u user) installationOf(program string) (read []string) {
 
 // installationAt returns what the programs in a directory of PATH need.
 func (u user) installationAt(dir string) []string {
-	physical := disk.Resolve(dir)
+	physical := u.links.Resolve(dir)
 	switch top := filepath.Dir(physical); filepath.Base(physical) {
 	case ".bin": // of node_modules, whose links say the rest
 	case "shims":
@@ -127,8 +127,8 @@ func (u user) around(bin string) []string {
 	}
 	// A virtual environment runs the Python that it was made from.
 	read := []string{top}
-	if python := filepath.Join(bin, "python"); disk.Exists(filepath.Join(top, "pyvenv.cfg")) && filepath.Dir(disk.Resolve(python)) != bin {
-		read = append(append(read, python), below(filepath.Dir(filepath.Dir(disk.Resolve(python))), "include "+programParts)...)
+	if python := filepath.Join(bin, "python"); disk.Exists(filepath.Join(top, "pyvenv.cfg")) && filepath.Dir(u.links.Resolve(python)) != bin {
+		read = append(append(read, python), below(filepath.Dir(filepath.Dir(u.links.Resolve(python))), "include "+programParts)...)
 	}
 	return read
 }

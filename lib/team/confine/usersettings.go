@@ -59,10 +59,7 @@ func settingsSources() []settingsSource {
 
 // settings returns the user's settings for git and the package managers.
 func (u user) settings() map[string]settingsFile {
-	files := map[string]settingsFile{".config/git/config": u.gitSettings()}
-	if ignored := u.gitIgnore(); ignored != nil {
-		files[".config/git/ignore"] = settingsFile{content: ignored}
-	}
+	files := u.gitSettings()
 	for _, source := range settingsSources() {
 		path := u.placeOf(source.name)
 		if named := cmp.Or(u.env.Get(source.variable), u.env.Get(strings.ToLower(source.variable))); source.variable != "" && named != "" {
@@ -195,17 +192,22 @@ func mavenMirrors(path string) []byte {
 	return []byte("<settings>" + strings.ReplaceAll(withoutCredentials(lines), " <", "<") + "</settings>\n")
 }
 
-const gitKeys = `^(user\.(name|email|useconfigonly)|init\.defaultbranch|core\.(autocrlf|eol|safecrlf|whitespace|quotepath|hookspath)|` +
+const gitKeys = `^(user\.(name|email|useconfigonly)|init\.defaultbranch|core\.(autocrlf|eol|safecrlf|whitespace|quotepath|hookspath|excludesfile)|` +
 	`pull\.(rebase|ff)|push\.(default|autosetupremote)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|rerere\.enabled|fetch\.prune|` +
 	`diff\.(algorithm|renames)|color\.ui|filter\.lfs\..+|safe\.directory|protocol\.(.+\.)?allow|url\..+\.insteadof|http\.(sslcainfo|sslverify|proxy))$`
 
 // gitSettings has git read the user's own, so that includes are followed.
-func (u user) gitSettings() settingsFile {
+func (u user) gitSettings() map[string]settingsFile {
 	var file settingsFile
+	ignored := u.placeOf(".config/git/ignore")
 	for _, setting := range u.gitConfig("--get-regexp", gitKeys) {
 		key, value, hasValue := strings.Cut(setting, "\n")
 		if !hasValue {
 			value = "true"
+		}
+		if key == "core.excludesfile" {
+			ignored = xdg.From(u.project, value)
+			continue
 		}
 		if key == "core.hookspath" || key == "http.sslcainfo" {
 			if strings.HasPrefix(value, "~/") {
@@ -221,19 +223,11 @@ func (u user) gitSettings() settingsFile {
 	}
 	// The keys that sign stay outside, whatever the system's settings say.
 	file.content = append(file.content, "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n"...)
-	return file
-}
-
-func (u user) gitIgnore() []byte {
-	path := u.placeOf(".config/git/ignore")
-	if named := u.gitConfig("--type=path", "--get", "core.excludesFile"); len(named) > 0 {
-		path = named[0]
+	files := map[string]settingsFile{".config/git/config": file}
+	if patterns, err := disk.Settings.Read(ignored); err == nil && u.mayLend(ignored) {
+		files[".config/git/ignore"] = settingsFile{content: patterns}
 	}
-	if !u.mayLend(path) {
-		return nil
-	}
-	content, _ := disk.Settings.Read(path)
-	return content
+	return files
 }
 
 // gitConfig asks git about the user's settings as they apply in the project.
