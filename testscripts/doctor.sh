@@ -39,6 +39,7 @@ exits 1 termlings doctor >out
 for place in 'unknown app "tsak"' pm/SOUL.md:1 agent:pm.jsonl:2 tasks.json:1 "'codex --version' fails"; do has "$place" out; done
 
 begin 'with no usable sandbox it says so, and spawn refuses'
+agent odd
 printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2\nexit 1\n' >"$SCRATCH/bin/bwrap"
 chmod +x "$SCRATCH/bin/bwrap"
 export TERMLINGS_LANDLOCK_ABI=0

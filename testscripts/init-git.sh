@@ -80,4 +80,3 @@ cd "$root/c"
 termlings init --template "file://$root/template" >out 2>err
 grep -qE '^dna: [0-9a-f]{7}$' .termlings/agents/solo/SOUL.md
 cmp .termlings/spawn.json "$root/template/.termlings/spawn.json"
-has 'read it before you start' err

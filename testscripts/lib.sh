@@ -15,6 +15,7 @@ for variable in $(env | sed -n -E 's/^((TERMLINGS|XDG|GIT|CLAUDE|CODEX)[A-Z0-9_]
 	unset "$variable"
 done
 export PATH HOME="$SCRATCH/home" TZ=UTC LC_ALL=C
+export TERMLINGS_TRUST=1 # most scripts write their workspace by hand
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
 mkdir "$HOME" "$SCRATCH/project"
 cd "$SCRATCH/project"

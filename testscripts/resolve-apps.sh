@@ -51,10 +51,9 @@ printf '\357\273\277{\r\n"Apps": {"defaults": {"Ads": false}}\r\n}\r\n' >.termli
 same "$(apps termlings resolve-apps growth 2>err)" '["messaging","task","crm"]'
 test ! -s err
 
-begin 'an unknown key costs a warning'
+begin 'an unknown app is an error'
 agent typo 'apps: task, tetris'
-same "$(apps termlings resolve-apps typo 2>err)" '["messaging","task"]'
-has 'ignoring the unknown app "tetris"' err
+refuses 'unknown app "tetris"' termlings resolve-apps typo
 
 begin 'what cannot be read is named, and grants nothing'
 exits 1 termlings resolve-apps grwoth 2>err

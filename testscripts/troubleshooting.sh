@@ -74,7 +74,8 @@ symptom 'Read-only file system' termlings sandbox-exec --type bwrap -- touch /us
 symptom 'Permission denied' termlings sandbox-exec --type landlock -- touch /usr/file
 git init -q .
 git add -f .termlings/store/messages
-symptom 'git tracks store in .termlings' termlings spawn bo --respawn
+symptom 'git tracks .termlings/store' termlings spawn bo --respawn
 git rm -rfq --cached .termlings/store
+symptom 'is not trusted' env TERMLINGS_TRUST= termlings spawn bo
 termlings spawn bo --respawn >out 2>&1
 lacks partial out

@@ -11,6 +11,7 @@ import (
 	"termlings/lib/team/gate"
 	"termlings/lib/team/hire"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -73,6 +74,10 @@ func install(call *cli.Call, in installInput) error {
 	if in.Force && c.Caller.IsAgent() {
 		return diag.Hint(errors.New("only the operator may replace agents"), "leave out --force")
 	}
+	return trust.Editing(c.WS, func() error { return installOffer(c, chosen, in) })
+}
+
+func installOffer(c *gate.Call, chosen offer, in installInput) error {
 	batch, err := addAll(c, chosen, in)
 	if err != nil {
 		return err
@@ -91,7 +96,7 @@ func install(call *cli.Call, in installInput) error {
 			return
 		}
 		c.Printf("Installed %s of %s.\n", text.Count(len(batch.Added), "agent"), chosen.id)
-		batch.Print(call)
+		batch.Print(c.Call)
 	})
 }
 

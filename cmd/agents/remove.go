@@ -17,6 +17,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 )
 
 type removeInput struct {
@@ -40,6 +41,10 @@ func remove(c *gate.Call, in removeInput) error {
 	if in.Force && c.Caller.IsAgent() {
 		return diag.Hint(errors.New("only the operator may force a removal"), "leave out --force")
 	}
+	return trust.Editing(c.WS, func() error { return takeOff(c, in) })
+}
+
+func takeOff(c *gate.Call, in removeInput) error {
 	desk, err := hire.Open(c.WS, c.Caller)
 	if err != nil {
 		return err

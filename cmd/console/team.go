@@ -14,6 +14,7 @@ import (
 	"termlings/lib/team/due"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -27,7 +28,7 @@ type teamFlags struct {
 
 // callerIsAgent keeps the team tabs, which act as the operator, from agents.
 func callerIsAgent() bool {
-	return sandbox.Inside() || os.Getenv("TERMLINGS_AGENT_SLUG")+os.Getenv("TERMLINGS_SESSION_ID") != ""
+	return sandbox.Inside() || roster.CallerIsAgent()
 }
 
 // prepareTeam does what plain termlings does before it opens the console, and
@@ -46,6 +47,9 @@ func (f teamFlags) prepareTeam(plainPrompt bool) (open bool, err error) {
 		}
 	}
 	ws, err := findWorkspace()
+	if err == nil {
+		err = trust.Ensure(ws)
+	}
 	if err == nil && f.Spawn {
 		err = cli.RunTool("spawn", "--all", fmt.Sprint("--guided=", onTerminal), fmt.Sprint("--no-sandbox=", f.NoSandbox), fmt.Sprint("--allow-host-yolo=", f.AllowHostYolo))
 	}
@@ -61,6 +65,7 @@ func findWorkspace() (workspace.Dir, error) {
 	if err != nil {
 		return "", err
 	}
+	ws.KeepPrivate()
 	if _, err := ws.Config(); errors.Is(err, workspace.ErrTooNew) {
 		return "", err
 	}

@@ -15,6 +15,7 @@ import (
 	"termlings/lib/team/hire"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 )
 
 const (
@@ -56,6 +57,10 @@ func create(c *gate.Call, in input) error {
 			return err
 		}
 	}
+	return trust.Editing(c.WS, func() error { return addAndRoute(c, in) })
+}
+
+func addAndRoute(c *gate.Call, in input) error {
 	agent, err := add(c, in)
 	if errors.Is(err, fs.ErrExist) {
 		return diag.Hint(err, "choose another slug, or edit its SOUL.md")

@@ -20,6 +20,7 @@ import (
 	"termlings/lib/team/roster"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -28,19 +29,28 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 	diag.Divert(func(line string) { c.add(warning, "files", strings.TrimPrefix(line, "warning: "), "") })
 	defer diag.Divert(nil)
 	c.add(fine, "folder", string(ws), "")
-	_, err := ws.Config()
+	_, err := apps.Resolve(ws, roster.Member{})
 	c.fail(problem, "workspace.json", err)
 	_, err = ws.Environ()
 	c.fail(problem, ".env", err)
-	if info, err := os.Stat(ws.EnvPath()); err == nil && info.Mode().Perm()&0o077 != 0 {
-		c.add(warning, ".env", "other users can read it", "chmod 600 "+text.Quote(ws.EnvPath()))
-	}
+	c.checkTrust(ws)
 	c.checkAgents(ws)
 	c.checkWall(ws)
 	c.checkStore(ws)
 }
 
+func (c *checkup) checkTrust(ws workspace.Dir) {
+	if err := trust.Require(ws); !c.fail(problem, "trust", err) {
+		c.add(fine, "trust", "it may start agents and apps", "")
+	}
+	c.fail(problem, "browser", ws.CheckUntracked(workspace.Browser))
+	if info, err := os.Stat(string(ws)); err == nil && info.Mode().Perm()&0o077 != 0 {
+		c.add(warning, "folder", "other users can read its records and keys", "have its owner run: chmod 700 "+text.Quote(string(ws)))
+	}
+}
+
 func (c *checkup) checkAgents(ws workspace.Dir) {
+	_, configErr := apps.Resolve(ws, roster.Member{})
 	config, routingErr := spawnfile.Load(ws)
 	c.fail(problem, "spawn.json", routingErr)
 	slugs, err := roster.Slugs(ws, roster.Agent)
@@ -51,7 +61,9 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 		if c.fail(problem, slug, err) {
 			continue
 		}
-		apps.Resolve(ws, agent) // for its warnings
+		if _, err := apps.Resolve(ws, agent); configErr == nil {
+			c.fail(problem, slug, err)
+		}
 		if twin := owners[agent.DNA]; twin != "" {
 			c.add(warning, slug, "it has the same DNA as "+twin+", so records that name an agent only by its DNA fit both", "change the dna line of one SOUL.md")
 		}

@@ -47,7 +47,10 @@ func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob,
 	}
 	j.apps = set.Enabled()
 	if wanted != nil {
-		wanted = append(apps.Known(wanted, "the task or strategy"), "messaging")
+		if wanted, err = apps.Named(wanted, "the task or strategy"); err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, "messaging")
 		j.apps = slices.DeleteFunc(j.apps, func(id string) bool { return !slices.Contains(wanted, id) })
 	}
 	if s.Settings.SystemContext != "none" {

@@ -68,7 +68,7 @@ func run(c *cli.Call, in input) error {
 	if err != nil {
 		return err
 	}
-	batch, err := build(ws, source, in)
+	batch, err := buildAndTrust(ws, source, in, asking)
 	if err != nil {
 		return err
 	}
@@ -79,9 +79,7 @@ func run(c *cli.Call, in input) error {
 	if err := cmp.Or(err, noteLanding(ws, in, project != nil)); err != nil {
 		diag.Warnf("%v", err)
 	}
-	if source.routes() {
-		diag.Notef("the template's spawn.json chooses the commands that agents run; read it before you start them")
-	} else if routes, err := spawnfile.Load(ws); err == nil {
+	if routes, err := spawnfile.Load(ws); err == nil && !source.routes() {
 		noteRuntime(ws, routes.Default.Runtime)
 	}
 	out := result{ws, !exists && len(batch.Added) > 0, batch}

@@ -51,7 +51,9 @@ func show(c *gate.Call, in input) error {
 	}
 	enabled := set.Enabled()
 	if wanted.Apps != nil {
-		enabled = narrow(set, wanted.Apps)
+		if enabled, err = narrow(set, wanted.Apps); err != nil {
+			return err
+		}
 	}
 	own, err := checkout.InUse(c.WS, agent.Slug)
 	if err != nil {
@@ -91,8 +93,8 @@ func (s *selection) readStdin() error {
 }
 
 // narrow returns the apps of set that are listed or required.
-func narrow(set apps.Set, listed []string) (enabled []string) {
-	ids := apps.Known(listed, "standard input")
+func narrow(set apps.Set, listed []string) (enabled []string, err error) {
+	ids, err := apps.Named(listed, "standard input")
 	for _, id := range ids {
 		if err := set.Require(id); err != nil {
 			diag.Warnf("leaving out %s: %v", id, err)
@@ -103,5 +105,5 @@ func narrow(set apps.Set, listed []string) (enabled []string) {
 			enabled = append(enabled, app.ID)
 		}
 	}
-	return enabled
+	return enabled, err
 }

@@ -16,6 +16,7 @@ import (
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -34,6 +35,10 @@ type agentWall struct {
 func openWall(name string, options *sandbox.Options) (*agentWall, error) {
 	ws, err := workspace.Find()
 	if err != nil {
+		return nil, err
+	}
+	ws.KeepPrivate()
+	if err := trust.Require(ws); err != nil {
 		return nil, err
 	}
 	agent, err := roster.FindAgent(ws, name)

@@ -17,6 +17,7 @@ import (
 	"termlings/lib/team/due"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -104,11 +105,16 @@ func (w *worker) loop(ctx context.Context) error {
 }
 
 // nextIfOn returns when the source is next due, which is never while its app is off.
+// Work that is due waits, with an error, until the workspace is trusted.
 func (w *worker) nextIfOn(ctx context.Context) (time.Time, error) {
 	if set, err := apps.Resolve(w.ws, roster.Member{Kind: roster.Human}); !set.Has(w.app) {
 		return time.Time{}, err
 	}
-	return w.next(ctx)
+	next, err := w.next(ctx)
+	if err == nil && isDue(next) {
+		err = trust.Require(w.ws)
+	}
+	return next, err
 }
 
 func (w *worker) work(ctx context.Context) error {

@@ -16,6 +16,7 @@ import (
 	"termlings/lib/sys/when"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/due"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -53,7 +54,7 @@ func sources(ws workspace.Dir, manifests []apps.Manifest) (list []source) {
 
 // paths returns the files whose changes can move the time that s is next due.
 func (s source) paths() []string {
-	paths := []string{s.ws.ConfigPath()} // it switches apps on and off
+	paths := []string{s.ws.ConfigPath(), trust.RecordPath(s.ws)} // they switch it on and off
 	for _, path := range s.Watch {
 		paths = append(paths, s.ws.Path(path))
 	}

@@ -46,6 +46,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	os.Setenv("TERMLINGS_EXEC_PATH", tools)
+	os.Setenv(workspace.TrustVariable, "1")
 	os.Setenv("TERMLINGS_AGENT_SLUG", "nobody") // which no command may inherit
 	diag.Divert(func(string) {})
 	m.Run()

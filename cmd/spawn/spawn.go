@@ -21,6 +21,7 @@ import (
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 )
 
 type result struct {
@@ -49,6 +50,11 @@ type dryRun struct {
 func spawn(c *gate.Call, in input) error {
 	if c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
+	}
+	if !in.DryRun {
+		if err := trust.Ensure(c.WS); err != nil {
+			return err
+		}
 	}
 	requests, err := requests(c, in)
 	if err != nil {

@@ -31,7 +31,7 @@ func New(path ...string) *Project {
 	root := Must(filepath.EvalSymlinks(Must(os.MkdirTemp("", "termlings-scratch-"))))
 	p := &Project{Root: root, Dir: filepath.Join(root, "project"), Home: filepath.Join(root, "home")}
 	p.Path = slices.Concat(path, filepath.SplitList(os.Getenv("PATH")))
-	p.Env = []string{"HOME=" + p.Home, "PATH=" + strings.Join(p.Path, ":"), "TERM=xterm-256color", "TZ=UTC", "LANG=C.UTF-8"}
+	p.Env = []string{"HOME=" + p.Home, "PATH=" + strings.Join(p.Path, ":"), "TERM=xterm-256color", "TZ=UTC", "LANG=C.UTF-8", "TERMLINGS_TRUST=1"}
 	Check(os.Mkdir(p.Dir, 0o777))
 	Check(os.Mkdir(p.Home, 0o777))
 	p.Run("termlings", "init", "--yes")

@@ -26,6 +26,11 @@ func Read(path string) ([]Variable, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return Parse(path, data)
+}
+
+// Parse is [Read] for content that has been read from path.
+func Parse(path string, data []byte) ([]Variable, error) {
 	decoded, err := text.Decode(path, data)
 	if err != nil {
 		return nil, err

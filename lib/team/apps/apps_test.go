@@ -13,16 +13,13 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-func resolve(t *testing.T, config string, m roster.Member) (set Set, warnings string, err error) {
+func resolve(t *testing.T, config string, m roster.Member) (Set, error) {
 	t.Helper()
 	ws := workspace.Dir(t.TempDir())
 	if err := os.WriteFile(ws.ConfigPath(), []byte(config), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	diag.Divert(func(line string) { warnings += line + "\n" })
-	defer diag.Divert(nil)
-	set, err = Resolve(ws, m)
-	return set, warnings, err
+	return Resolve(ws, m)
 }
 
 func agentWith(listed []string) roster.Member {
@@ -59,7 +56,7 @@ func TestAListOnlyNarrows(t *testing.T) {
 		if i%5 == 0 {
 			listed = nil
 		}
-		set, _, err := resolve(t, `{"apps": {"defaults": {"`+strings.Join(off, `": false, "`)+`": false}}}`, agentWith(listed))
+		set, err := resolve(t, `{"apps": {"defaults": {"`+strings.Join(off, `": false, "`)+`": false}}}`, agentWith(listed))
 		for _, id := range IDs() {
 			want := id == "messaging" || id != "eval" && !slices.Contains(off, id) && (listed == nil || slices.Contains(listed, id))
 			if err != nil || set.Has(id) != want || (set.Require(id) == nil) != want {
@@ -70,27 +67,41 @@ func TestAListOnlyNarrows(t *testing.T) {
 }
 
 func TestTheOperatorHasEvalButObeysTheWorkspace(t *testing.T) {
-	set, _, _ := resolve(t, `{"apps": {"defaults": {"crm": false}}}`, roster.Member{Kind: roster.Human})
+	set, _ := resolve(t, `{"apps": {"defaults": {"crm": false}}}`, roster.Member{Kind: roster.Human})
 	if !set.Has("eval") || set.Has("crm") || len(set.Enabled()) != 19 {
 		t.Errorf("the operator has %q", set.Enabled())
 	}
 }
 
-func TestSpellingAndUnknownKeys(t *testing.T) {
-	set, warnings, _ := resolve(t, `{"Apps": {"crm": false, "Defaults": {"ADS": false, "ads": true, "tetris": false}}}`,
-		agentWith([]string{"Org_Chart", "ads", "tasks", "image"}))
-	if got := set.Enabled(); !slices.Equal(got, []string{"org-chart", "messaging"}) {
-		t.Errorf("got %q", got)
+func TestAnAppIsNamedInAnyCaseOrByItsCommand(t *testing.T) {
+	set, err := resolve(t, `{"colour": 1, "Apps": {"agents": {"w": {"crm": true}}, "Defaults": {"ADS": false, "ads": true}}}`,
+		agentWith([]string{"Org_Chart", "ads", "image"}))
+	if got := set.Enabled(); err != nil || !slices.Equal(got, []string{"org-chart", "messaging", "media"}) {
+		t.Errorf("got %q, %v", got, err)
 	}
-	for _, want := range []string{`"apps.crm"`, `workspace.json: ignoring the unknown app "tetris"`, `"tasks"; did you mean "task"?`, `"image"; did you mean "media"?`} {
-		if !strings.Contains(warnings, want) {
-			t.Errorf("no warning says %s:\n%s", want, warnings)
+}
+
+func TestAMisspeltRestrictionGrantsNothing(t *testing.T) {
+	for config, want := range map[string]string{
+		`{}`: `SOUL.md: apps: unknown app "tasks"; did you mean "task"?`,
+		`{"apps": {"defaults": {"browsr": false}}}`:   `workspace.json: apps.defaults: unknown app "browsr"; did you mean "browser"?`,
+		`{"apps": {"crm": false}}`:                    `workspace.json: unknown key "apps.crm"; did you mean "apps.defaults.crm"?`,
+		`{"apps": {"default": {"crm": false}}}`:       `did you mean "apps.defaults"?`,
+		`{"app": {"defaults": {"crm": false}}}`:       `unknown key "app"; did you mean "apps"?`,
+		`{"apps": {"agents": {"w": {"crm": false}}}}`: `"apps.agents.w" switches nothing off`,
+		`{"setings": {"land": {"check": "make"}}}`:    `did you mean "settings"?`,
+		`{"settings": {"lands": {"check": "make"}}}`:  `unknown key "settings.lands"; did you mean "settings.land"?`,
+		`{"settings": {"apps": {"defaults": {}}}}`:    `unknown key "settings.apps"; did you mean "apps"?`,
+	} {
+		set, err := resolve(t, config, agentWith([]string{"crm", "tasks"}))
+		if err == nil || !strings.Contains(err.Error()+"; "+diag.HintOf(err), want) || !slices.Equal(set.Enabled(), []string{"messaging"}) {
+			t.Errorf("%s: got %q, %v; %s", config, set.Enabled(), err, diag.HintOf(err))
 		}
 	}
 }
 
 func TestADamagedWorkspaceGrantsNothing(t *testing.T) {
-	if set, _, err := resolve(t, `{"apps": {},}`, agentWith(nil)); err == nil || !slices.Equal(set.Enabled(), []string{"messaging"}) {
+	if set, err := resolve(t, `{"apps": {},}`, agentWith(nil)); err == nil || !slices.Equal(set.Enabled(), []string{"messaging"}) {
 		t.Errorf("got %q, %v", set.Enabled(), err)
 	}
 }

@@ -19,6 +19,7 @@ func Core() []CoreCommand {
 	const setUp, run, parts = "Set up", "Run the team", "Parts"
 	return []CoreCommand{
 		{Command{"init", "make a workspace with a team in it"}, setUp, cli.Operator},
+		{Command{"trust", "see what a workspace would run, and let it"}, setUp, cli.Operator},
 		{Command{"create", "add an agent"}, setUp, cli.Manager},
 		{Command{"agents", "install ready-made agents and teams, and remove agents"}, setUp, cli.Manager},
 		{Command{"allow", "grant agents' sandboxes a path or a variable"}, setUp, cli.Operator},

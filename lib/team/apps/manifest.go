@@ -36,6 +36,9 @@ type Manifest struct {
 	Env []string `json:"env"`
 	// Open lists the folders of the workspace that agents with the app see directly.
 	Open []Folder `json:"open"`
+	// Starts lists the actions, besides run-due, that need a trusted workspace. After
+	// "*", which stands for all, "!NAME" leaves one out.
+	Starts []string `json:"starts,omitempty"`
 	// Due is the app's timed work, which the scheduler runs.
 	Due *DueWork `json:"due"`
 }

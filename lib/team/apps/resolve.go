@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,58 +31,91 @@ type Set []Decision
 func Resolve(ws workspace.Dir, member roster.Member) (Set, error) {
 	config, err := ws.Config()
 	if err != nil {
-		return minimal(), err
+		return Minimal(), err
 	}
-	switches := map[string]bool{}
-	for _, key := range slices.Sorted(maps.Keys(config.Apps.Defaults)) {
-		for _, id := range Known([]string{key}, ws.ConfigPath()) {
-			earlier, repeated := switches[id]
-			switches[id] = config.Apps.Defaults[key] && (earlier || !repeated)
-		}
+	switches, err := Switches(config, ws.ConfigPath())
+	if err := cmp.Or(err, checkAgentSwitches(ws, config, member)); err != nil {
+		return Minimal(), err
 	}
 	var listed []string
 	if member.Apps != nil {
 		soul, _ := roster.SoulPath(ws, member.Kind, member.Slug)
-		listed = Known(member.Apps, soul)
+		if listed, err = Named(member.Apps, soul+": apps"); err != nil {
+			return Minimal(), err
+		}
 	}
 	return decide(switches, listed, member.Kind == roster.Agent), nil
 }
 
-// minimal returns the set of a caller whose allowlist cannot be read.
-func minimal() Set { return decide(nil, []string{}, true) }
+// Switches returns apps.defaults of the workspace.json at path, by id. Of two
+// switches for one app, off wins.
+func Switches(config workspace.Config, path string) (map[string]bool, error) {
+	keys := slices.Sorted(maps.Keys(config.Apps.Defaults))
+	ids, err := Named(keys, path+": apps.defaults")
+	switches := map[string]bool{}
+	for i, id := range ids {
+		earlier, repeated := switches[id]
+		switches[id] = config.Apps.Defaults[keys[i]] && (earlier || !repeated)
+	}
+	return switches, err
+}
+
+// checkAgentSwitches refuses a switch in apps.agents that was meant to restrict
+// member. One under a slug that names nobody may have been meant for any agent.
+func checkAgentSwitches(ws workspace.Dir, config workspace.Config, member roster.Member) error {
+	for _, slug := range slices.Sorted(maps.Keys(config.Apps.Agents)) {
+		if member.Kind != roster.Agent || !slices.Contains(slices.Collect(maps.Values(config.Apps.Agents[slug])), false) {
+			continue
+		}
+		if meant, err := roster.FindAgent(ws, slug); err != nil || meant.Slug == member.Slug {
+			return diag.Hint(fmt.Errorf("%s: %q switches nothing off", ws.ConfigPath(), "apps.agents."+slug),
+				`remove it, and list the apps that the agent may use under "apps:" in its SOUL.md`)
+		}
+	}
+	return nil
+}
+
+// Minimal returns the set of a caller whose allowlist cannot be read.
+func Minimal() Set { return decide(nil, []string{}, true) }
 
 // Everything returns the set of the operator outside any workspace.
 func Everything() Set { return decide(nil, nil, false) }
 
-// Find returns the id of the app that key names, in any letter case.
+// Find returns the id of the app that key names, by its id or one of its commands,
+// in any letter case.
 func Find(key string) (string, error) {
-	id := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-")
-	if slices.Contains(IDs(), id) {
-		return id, nil
+	name := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-")
+	if slices.Contains(IDs(), name) {
+		return name, nil
+	}
+	if owner, isCommand := Owning(name); isCommand {
+		return owner.ID, nil
+	}
+	names := IDs()
+	for _, m := range All() {
+		for _, command := range m.Commands {
+			names = append(names, command.Name)
+		}
 	}
 	err := fmt.Errorf("unknown app %q", key)
-	near := text.Nearest(id, IDs())
-	if owner, isCommand := Owning(id); isCommand {
-		near = owner.ID
-	}
-	if near != "" {
+	if near := text.Nearest(name, names); near != "" {
 		return "", diag.Hint(err, "did you mean %q?", near)
 	}
 	return "", diag.Hint(err, "the apps are: %s", strings.Join(IDs(), ", "))
 }
 
-// Known returns the ids of the apps that keys name, never nil. Each other key
-// costs a warning that names source.
-func Known(keys []string, source string) []string {
-	ids := []string{}
-	for _, key := range keys {
-		if id, err := Find(key); err != nil {
-			diag.Warnf("%s: ignoring the %v; %s", source, err, diag.HintOf(err))
-		} else {
-			ids = append(ids, id)
+// Named returns the id of the app that each key names. The list is never nil, and is
+// empty with an error, which names source.
+func Named(keys []string, source string) ([]string, error) {
+	ids := make([]string, len(keys))
+	for i, key := range keys {
+		id, err := Find(key)
+		if err != nil {
+			return []string{}, fmt.Errorf("%s: %w", source, err)
 		}
+		ids[i] = id
 	}
-	return ids
+	return ids, nil
 }
 
 func decide(switches map[string]bool, listed []string, isAgent bool) Set {

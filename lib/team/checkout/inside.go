@@ -21,6 +21,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -46,6 +47,9 @@ func (c *Checkout) clone() clone {
 // wrapper returns the words that run a command in the sandbox, with no app and no
 // identity. They come from the team's policy and extra.
 func (c clone) wrapper(extra sandbox.Options) ([]string, error) {
+	if err := trust.Require(c.ws); err != nil { // git runs whatever a clone's settings name
+		return nil, err
+	}
 	if c.backend == launcher.NoSandbox {
 		return nil, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -58,6 +59,14 @@ func NewGrant(ws workspace.Dir, kind, value, agent string) (Grant, error) {
 // Apply adds the grant to sandbox.json, or removes it. It reports whether that
 // changed anything.
 func (g Grant) Apply(ws workspace.Dir, remove bool) (changed bool, err error) {
+	err = trust.Editing(ws, func() (err error) {
+		changed, err = g.write(ws, remove)
+		return err
+	})
+	return changed, err
+}
+
+func (g Grant) write(ws workspace.Dir, remove bool) (changed bool, err error) {
 	if _, err := ReadPolicyFile(ws); err != nil {
 		return false, err
 	}

@@ -68,7 +68,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 		defaults.Secrets = append(defaults.Secrets, operatorsFiles(checkouts.Owner(), tree)...)
 		defaults.Tools = []string{checkouts.Borrowed(), checkouts.OwnerPath()}
 	}
-	defaults.Home = disk.Resolve(xdg.Absolute(cmp.Or(o.Home, filepath.Join(xdg.Cache(), "sandbox", shortHash(dir)))))
+	defaults.Home = disk.Resolve(xdg.Absolute(cmp.Or(o.Home, filepath.Join(xdg.Cache(), "homes", shortHash(dir)))))
 	user.theirs = []string{dir, defaults.Home}
 	for _, path := range o.Write {
 		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
@@ -136,7 +136,7 @@ func Probe(o sandbox.Options) (sandbox.Report, error) {
 
 // secrets returns what stays hidden within a wider grant.
 func secrets(u user) []string {
-	paths := append(unreadableSettings(), u.home, xdg.Config(), xdg.State(), xdg.BrowserProfiles(), launcher.RuntimeRoot(), filepath.Join(xdg.Cache(), "sandbox"))
+	paths := append(unreadableSettings(), u.home, xdg.Config(), xdg.State(), xdg.BrowserProfiles(), launcher.RuntimeRoot(), xdg.Cache())
 	for name := range strings.FieldsSeq(keyStores) {
 		paths = append(paths, filepath.Join(u.home, name))
 	}

@@ -17,6 +17,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -33,6 +34,7 @@ type situation struct {
 	Call
 	noWorkspace error
 	unreadable  error // why the caller has only the required apps
+	untrusted   error // why an agent has less than the files give it
 	tooNew      error
 }
 
@@ -43,11 +45,20 @@ var locate = sync.OnceValue(func() (s situation) {
 		s.Apps = apps.Everything()
 		return s
 	}
+	s.WS.KeepPrivate()
 	var identityErr, appsErr error
 	if s.Caller, identityErr = roster.Identify(s.WS); errors.Is(identityErr, roster.ErrNoMember) {
 		identityErr = fmt.Errorf("TERMLINGS_AGENT_SLUG: %w", identityErr)
 	}
 	s.Apps, appsErr = apps.Resolve(s.WS, s.Caller.Member)
+	if s.Caller.IsAgent() && identityErr == nil && appsErr == nil {
+		// Where nothing has been trusted or started, the records can be read as anyone.
+		if confined, why := trust.Confine(s.WS, s.Caller.Member); why != nil && (Served() != nil || trust.Known(s.WS)) {
+			s.Caller.Member = confined
+			s.untrusted = why
+			s.Apps, appsErr = apps.Resolve(s.WS, confined)
+		}
+	}
 	s.unreadable = cmp.Or(identityErr, appsErr)
 	if errors.Is(appsErr, workspace.ErrTooNew) {
 		s.tooNew = appsErr
@@ -82,11 +93,27 @@ func Main(t cli.Tool) {
 }
 
 func (s situation) admit(command string, action *cli.Action) error {
+	if err := s.permit(command, action); err != nil {
+		return err
+	}
+	if action == nil || s.noWorkspace != nil || !apps.Starts(command, action.Name) {
+		return nil
+	}
+	if command == "browser" {
+		if err := s.WS.CheckUntracked(workspace.Browser); err != nil {
+			return err
+		}
+	}
+	return trust.Ensure(s.WS)
+}
+
+// permit refuses what the caller's apps and rights do not cover.
+func (s situation) permit(command string, action *cli.Action) error {
 	if err := s.usable(command); err != nil && action != nil && action.Who != cli.Inside {
 		return err
 	}
 	if app, owned := apps.Owning(command); owned && !s.Apps.Has(app.ID) {
-		return cmp.Or(s.unreadable, s.Apps.Require(app.ID))
+		return cmp.Or(s.unreadable, s.untrusted, s.Apps.Require(app.ID))
 	}
 	switch {
 	case action == nil || !s.Caller.IsAgent():
@@ -95,7 +122,7 @@ func (s situation) admit(command string, action *cli.Action) error {
 		return diag.Hint(fmt.Errorf("only the operator may do this, and the caller is the agent %s", s.Caller.Slug),
 			"ask with: termlings message %s 'what you need'", roster.OperatorAddress)
 	case action.Who == cli.Manager && !s.Caller.Manages:
-		return cmp.Or(s.unreadable, diag.Hint(fmt.Errorf("the agent %s does not have manage_agents in its SOUL.md", s.Caller.Slug),
+		return cmp.Or(s.unreadable, s.untrusted, diag.Hint(fmt.Errorf("the agent %s does not have manage_agents in its SOUL.md", s.Caller.Slug),
 			"ask a manager or the operator"))
 	}
 	return nil

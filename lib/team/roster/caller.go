@@ -34,6 +34,11 @@ func (c Caller) May(deed string, owners ...string) error {
 // OnlyAppsVariable lists apps, with commas, to which an agent's own are narrowed.
 const OnlyAppsVariable = "TERMLINGS_ONLY_APPS"
 
+// CallerIsAgent reports whether the environment names an agent as the caller.
+func CallerIsAgent() bool {
+	return os.Getenv("TERMLINGS_AGENT_SLUG")+os.Getenv("TERMLINGS_SESSION_ID") != ""
+}
+
 // Identify returns the caller that the environment names. A launcher sets that
 // environment afresh for each call that it serves, so a sandboxed agent cannot
 // choose it.

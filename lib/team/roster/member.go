@@ -101,12 +101,21 @@ func allowlist(path string, doc frontmatter.Document) (apps []string, err error)
 				return nil, diag.At(path, f.Line, `"apps:" takes a list of names, such as [task, brief]`)
 			}
 		case f.Key == "apps":
-			diag.Warnf("%s:%d: ignoring a second apps list", path, f.Line)
-		case text.Nearest(f.Key, []string{"apps"}) != "" || slices.Contains(strings.Split(f.Key, "_"), "apps"):
-			diag.Warnf(`%s:%d: ignoring %q; did you mean "apps"?`, path, f.Line, f.Key)
+			return nil, diag.Hint(diag.At(path, f.Line, "there is a second apps list"), "make one list of the two")
+		case meansApps(f.Key):
+			return nil, diag.Hint(diag.At(path, f.Line, "unknown key %q", f.Key), `did you mean "apps"?`)
 		}
 	}
 	return apps, nil
+}
+
+// meansApps takes "app", "aps", "allowed_apps" and the like for a misspelt list.
+func meansApps(key string) bool {
+	word := strings.ReplaceAll(key, "_", "")
+	for _, qualifier := range []string{"allowed", "allow", "enabled", "only", "list"} {
+		word = strings.ReplaceAll(word, qualifier, "")
+	}
+	return text.Nearest(word, []string{"apps", "applications"}) != "" || slices.Contains(strings.Split(key, "_"), "apps")
 }
 
 // Markdown returns m as a SOUL.md.

@@ -55,14 +55,14 @@ func TestADoubtfulListGrantsNothing(t *testing.T) {
 	}
 }
 
-func TestAMisnamedListIsPointedOut(t *testing.T) {
-	defer diag.Divert(nil)
-	for _, key := range []string{"app", "allowed_apps"} {
-		var warning string
-		diag.Divert(func(line string) { warning = line })
-		path := t.TempDir()
-		if _, err := Parse(path, []byte("---\n"+key+": task\n---\n"), Agent, "w"); err != nil || !strings.Contains(warning, path+":2: ignoring") {
-			t.Errorf("%s: the warning is %q, %v", key, warning, err)
+func TestAMisnamedListIsAnError(t *testing.T) {
+	for key, isMisnamed := range map[string]bool{
+		"app": true, "aps": true, "allowed_apps": true, "allowedApps": true, "applications": true, "app-list": true,
+		"app_url": false, "maps": false, "approach": false,
+	} {
+		_, err := Parse("SOUL.md", []byte("---\n"+key+": task\n---\n"), Agent, "w")
+		if isMisnamed != (err != nil) || isMisnamed && diag.HintOf(err) != `did you mean "apps"?` {
+			t.Errorf("%s: %v; %s", key, err, diag.HintOf(err))
 		}
 	}
 }

@@ -78,6 +78,9 @@ func Load(ws workspace.Dir) (Config, error) {
 // complete checks the presets, and fills in the routes.
 func (c *Config) complete(path string) error {
 	c.path = path
+	if err := c.checkKeys(); err != nil {
+		return err
+	}
 	workplaces := map[string]Workplace{"": c.Workplace, "default.": c.Default.Workplace}
 	for slug, route := range c.Agents {
 		workplaces["agents."+slug+"."] = route.Workplace

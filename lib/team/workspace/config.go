@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 )
 
 const formatVersion = 1
@@ -57,7 +58,9 @@ func (t *Turns) UnmarshalJSON(data []byte) error {
 // AppSwitches turn apps on and off for the whole workspace.
 type AppSwitches struct {
 	Defaults map[string]bool `json:"defaults,omitempty"`
-	Unknown  jsonx.Object    `json:",unknown"`
+	// Agents holds switches by slug, which Termlings 0.3.19 kept and never obeyed.
+	Agents  map[string]map[string]bool `json:"agents,omitzero"`
+	Unknown jsonx.Object               `json:",unknown"`
 }
 
 // ConfigPath returns the path of workspace.json.
@@ -65,25 +68,49 @@ func (d Dir) ConfigPath() string { return d.Path("workspace.json") }
 
 // Config reads workspace.json. A missing file gives the defaults.
 func (d Dir) Config() (Config, error) {
+	data, err := disk.Settings.Read(d.ConfigPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return d.newConfig(), nil
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	return ParseConfig(d.ConfigPath(), data)
+}
+
+// ParseConfig reads the content of the workspace.json at path.
+func ParseConfig(path string, data []byte) (Config, error) {
+	d := Dir(filepath.Dir(path))
 	config := d.newConfig()
-	if _, err := disk.Settings.ReadJSON(d.ConfigPath(), &config); err != nil {
+	if err := disk.DecodeJSON(path, data, &config); err != nil {
 		// A later format may have changed any other field.
 		var later struct {
 			Version int `json:"version"`
 		}
-		disk.Settings.ReadJSON(d.ConfigPath(), &later)
+		disk.DecodeJSON(path, data, &later)
 		return Config{}, cmp.Or(d.checkVersion(later.Version), err)
 	}
-	if err := d.checkVersion(config.Version); err != nil {
+	if err := cmp.Or(d.checkVersion(config.Version), config.checkKeys(path)); err != nil {
 		return Config{}, err
 	}
-	// A switch in the wrong place would leave its app on without a word.
-	for _, member := range config.Apps.Unknown {
-		if !strings.EqualFold(member.Key, "agents") {
-			diag.Warnf(`%s: ignoring "apps.%s"; switches belong in "apps": {"defaults": {...}}`, d.ConfigPath(), member.Key)
-		}
-	}
 	return config, nil
+}
+
+// checkKeys refuses a restriction that is misspelt or misplaced, and so would leave
+// an app on or let work land unchecked. Other unknown keys are kept.
+func (c Config) checkKeys(path string) error {
+	places := map[string]string{"apps": "apps", "defaults": "apps.defaults", "settings": "settings", "land": "settings.land",
+		"check": "settings.land.check", "review": "settings.land.review"}
+	err := cmp.Or(Misspelt(path, "", c.Unknown, places), Misspelt(path, "settings.", c.Settings.Unknown, places))
+	if err != nil || len(c.Apps.Unknown) == 0 {
+		return err
+	}
+	key := c.Apps.Unknown[0].Key
+	meant := "apps.defaults." + key
+	if text.Nearest(key, []string{"defaults"}) != "" {
+		meant = "apps.defaults"
+	}
+	return unknownKey(path, "apps."+key, meant)
 }
 
 // UpdateConfig changes workspace.json, making it if need be.

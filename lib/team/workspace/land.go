@@ -33,11 +33,6 @@ func (d Dir) Land() (Land, error) {
 		return Land{}, err
 	}
 	land := config.Settings.Land
-	for _, member := range config.Unknown {
-		if member.Key == "land" {
-			return land, diag.Hint(fmt.Errorf(`%s: "land" is in the wrong place`, d.ConfigPath()), `move it into "settings"`)
-		}
-	}
 	if len(land.Unknown) > 0 {
 		keys := []string{"branch", "check", "keep", "review", "after", "timeout"}
 		unknown := diag.Unknown("key", land.Unknown[0].Key, keys, "termlings-land(1) lists the keys")

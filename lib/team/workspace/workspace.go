@@ -29,6 +29,9 @@ const CallsFolder = ".launcher"
 // launcher serves calls.
 const HiddenVariable = "TERMLINGS_HIDDEN"
 
+// TrustVariable, if it is 1, trusts every workspace. It is never read from .env.
+const TrustVariable = "TERMLINGS_TRUST"
+
 // ErrNotFound is what [Find] wraps when there is no workspace.
 var ErrNotFound = errors.New("no workspace")
 
@@ -141,13 +144,27 @@ func (d Dir) Goal() (string, error) {
 }
 
 // EnvPath returns the path of the workspace's .env.
-func (d Dir) EnvPath() string { return d.Path(".env") }
+func (d Dir) EnvPath() string { return d.Path(Dotenv) }
+
+// Variables returns those of the workspace's .env. If git tracks the file, there
+// are none, and a warning.
+func (d Dir) Variables() ([]environ.Variable, error) {
+	if !disk.Exists(d.EnvPath()) {
+		return nil, nil
+	}
+	if err := d.CheckUntracked(Dotenv); err != nil {
+		diag.Warnf("%v; %s", err, diag.HintOf(err))
+		return nil, nil
+	}
+	variables, err := environ.Read(d.EnvPath())
+	return slices.DeleteFunc(variables, func(v environ.Variable) bool { return v.Key == TrustVariable }), err
+}
 
 // Environ returns the process's environment plus the variables of the
 // workspace's .env that it leaves unset or empty. The project's own .env, which
 // agents can write, is never read.
 func (d Dir) Environ() (environ.Env, error) {
-	variables, err := environ.Read(d.EnvPath())
+	variables, err := d.Variables()
 	env := environ.Env(os.Environ())
 	added := map[string]bool{}
 	var entries []string

@@ -18,6 +18,7 @@ import (
 	"termlings/lib/sys/watch"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -63,6 +64,9 @@ func (a *attempt) run() (err error) {
 	if a.settings, err = a.ws.Land(); err != nil {
 		return err
 	}
+	if err := trust.Require(a.ws); err != nil { // after the settings were read, so that it covers them
+		return a.awaitTrust(err)
+	}
 	if err := a.rebase(); err != nil {
 		return err
 	}
@@ -79,6 +83,16 @@ func (a *attempt) run() (err error) {
 		return a.askForReview(reviewer)
 	}
 	return a.move()
+}
+
+func (a *attempt) awaitTrust(refusal error) error {
+	said := a.Reason
+	why := refusal.Error() + "; " + diag.HintOf(refusal)
+	if err := a.enter(landings.Waiting, why, nil); err != nil || why == said {
+		return err
+	}
+	tell(a.ws, a.Landing, roster.OperatorAddress, "")
+	return nil
 }
 
 func (a *attempt) recover() error {
@@ -204,7 +218,7 @@ func (a *attempt) move() error {
 		return err
 	}
 	var obstacle *advance.Obstacle
-	switch err := moveOf(a.project, a.Landing).Run(); {
+	switch err := a.moveBranch(); {
 	case err == nil:
 		return a.enter(landings.Landed, "", nil)
 	case errors.Is(err, advance.ErrOvertaken):
@@ -217,6 +231,15 @@ func (a *attempt) move() error {
 	}
 	tell(a.ws, a.Landing, roster.OperatorAddress, "")
 	return nil
+}
+
+// moveBranch trusts what a guarded landing widens, since the operator has approved it.
+func (a *attempt) moveBranch() error {
+	move := moveOf(a.project, a.Landing)
+	if len(a.Guarded) == 0 {
+		return move.Run()
+	}
+	return trust.Editing(a.ws, move.Run)
 }
 
 // fail ends the landing with what went wrong.

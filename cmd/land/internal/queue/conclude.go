@@ -23,6 +23,7 @@ import (
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -82,6 +83,10 @@ func runAfter(p *checkout.Project, l landings.Landing) (ok bool) {
 	settings, _ := p.WS.Land()
 	if settings.After == "" || len(l.Commits) == 0 {
 		return true
+	}
+	if err := trust.Require(p.WS); err != nil {
+		mail.Notify(p.WS, mail.Workspace(), roster.OperatorAddress, fmt.Sprintf("[LAND] %s has landed, but settings.land.after was not run: %v; %s", l.ID, err, diag.HintOf(err)))
+		return false
 	}
 	env, err := withoutHooks(p)
 	if err == nil {

@@ -4,6 +4,7 @@ package queue
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"termlings/cmd/land/internal/advance"
@@ -13,6 +14,7 @@ import (
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/watch"
 	"termlings/lib/team/checkout"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -103,8 +105,11 @@ func pick(ws workspace.Dir) (next *landings.Landing, awaited []string, err error
 // obstacle returns what to watch, or nil if the landing is worth another try.
 func obstacle(ws workspace.Dir, l landings.Landing) []string {
 	project, err := checkout.Open(ws)
+	if err == nil && trust.Require(ws) != nil {
+		return []string{trust.RecordPath(ws), ws.ConfigPath(), filepath.Join(project.Common, "index")}
+	}
 	var obstacle *advance.Obstacle
-	if err != nil || !errors.As(moveOf(project, l).Obstacle(), &obstacle) {
+	if err != nil || l.Onto == "" || !errors.As(moveOf(project, l).Obstacle(), &obstacle) {
 		return nil
 	}
 	// If the operator has committed what was in the way, the author must hear of it.

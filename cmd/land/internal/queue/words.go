@@ -71,6 +71,8 @@ func NextStep(l landings.Landing, address string) string {
 	switch {
 	case l.State == landings.InReview && (address == l.Reviewer || isOperator):
 		return fmt.Sprintf("Read it with 'termlings land show %s'. Then 'termlings land approve %[1]s', or 'termlings land reject %[1]s REASON'.", l.ID)
+	case l.State == landings.Waiting && isOperator && strings.Contains(l.Reason, "'termlings trust'"):
+		return "It goes on by itself once you have."
 	case l.State == landings.Waiting && isOperator:
 		return "It goes on by itself once you have committed, stashed or finished. Nothing of yours is touched."
 	case !l.State.Final():

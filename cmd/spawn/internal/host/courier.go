@@ -11,6 +11,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
+	"termlings/lib/team/workspace"
 )
 
 const (
@@ -125,6 +126,9 @@ func (c *courier) deliverBatch(ctx context.Context) error {
 	items = mail.Deliverable(ws, slug, items)
 	if err != nil || len(items) == 0 {
 		return err
+	}
+	if err := ws.CheckUntracked(workspace.Store); err != nil {
+		return fmt.Errorf("%w; %s", err, diag.HintOf(err))
 	}
 	var envelopes []string
 	size := 0

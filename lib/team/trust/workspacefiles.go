@@ -1,0 +1,227 @@
+package trust
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/apps"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
+)
+
+// readSpawn takes the file as it is written, since its defaults depend on PATH.
+func readSpawn(path string, data []byte) (found set, err error) {
+	var config spawnfile.Config
+	if err := disk.DecodeJSON(path, data, &config); err != nil {
+		return nil, err
+	}
+	for _, runtime := range slices.Sorted(maps.Keys(config.Runtimes)) {
+		for _, preset := range slices.Sorted(maps.Keys(config.Runtimes[runtime])) {
+			found.grant("", "preset "+runtime+"."+preset, config.Runtimes[runtime][preset].Command)
+		}
+	}
+	route := func(r spawnfile.Route) string {
+		if r.Preset == "default" && r.Runtime != "" {
+			return r.Runtime
+		}
+		return strings.TrimSuffix(r.Runtime+"."+r.Preset, ".")
+	}
+	found.grant("", "runs on", route(config.Default))
+	found.addWorkplace("", config.TeamWorkplace())
+	for _, slug := range slices.Sorted(maps.Keys(config.Agents)) {
+		if own := route(config.Agents[slug]); own != route(config.Default) {
+			found.grant(slug, "runs on", own)
+		}
+		found.addWorkplace(slug, config.Agents[slug].Workplace)
+	}
+	return found, nil
+}
+
+func (s *set) addWorkplace(agent string, w spawnfile.Workplace) {
+	if strings.EqualFold(strings.TrimSpace(w.Checkout), spawnfile.Own) {
+		s.restrict(agent, "checkout", spawnfile.Own)
+	} else {
+		s.grant(agent, "checkout", w.Checkout)
+	}
+	s.grant(agent, "setup", w.Setup)
+	s.addPatterns(agent, w.Copy)
+	for _, name := range slices.Sorted(maps.Keys(w.Env)) {
+		s.grant(agent, "env", name+"="+w.Env[name])
+	}
+}
+
+// addPatterns takes patterns of files to copy, as in .gitignore.
+func (s *set) addPatterns(agent string, patterns []string) {
+	for _, pattern := range patterns {
+		switch pattern = strings.TrimSpace(pattern); {
+		case strings.HasPrefix(pattern, "#"):
+		case strings.HasPrefix(pattern, "!"):
+			s.restrict(agent, "copy", pattern)
+		default:
+			s.grant(agent, "copy", pattern)
+		}
+	}
+}
+
+// A policy is sandbox.json. Only its restrictions are named here, so that any other
+// key, and any that is added later, counts as a grant.
+type policy struct {
+	Protect   []string          `json:"protect"`
+	Hide      []string          `json:"hide"`
+	Unset     []string          `json:"unset"`
+	NoNetwork bool              `json:"noNetwork"`
+	ReadOnly  bool              `json:"readOnly"`
+	Agents    map[string]policy `json:"agents"`
+	Grants    jsonx.Object      `json:",unknown"`
+}
+
+func readSandbox(path string, data []byte) (found set, err error) {
+	var team policy
+	if err := disk.DecodeJSON(path, data, &team); err != nil {
+		return nil, err
+	}
+	found.addPolicy("", team)
+	for _, slug := range slices.Sorted(maps.Keys(team.Agents)) {
+		found.addPolicy(slug, team.Agents[slug])
+	}
+	return found, nil
+}
+
+func (s *set) addPolicy(agent string, p policy) {
+	for _, member := range p.Grants {
+		s.grant(agent, member.Key, elements(member.Value)...)
+	}
+	s.restrict(agent, "protect", p.Protect...)
+	s.restrict(agent, "hide", p.Hide...)
+	s.restrict(agent, "unset", p.Unset...)
+	if p.NoNetwork {
+		s.restrict(agent, "noNetwork", "true")
+	}
+	if p.ReadOnly {
+		s.restrict(agent, "readOnly", "true")
+	}
+}
+
+func readConfig(path string, data []byte) (found set, err error) {
+	config, err := workspace.ParseConfig(path, data)
+	if err != nil {
+		return nil, err
+	}
+	switches, err := apps.Switches(config, path)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range apps.IDs() {
+		if on, switched := switches[id]; switched && !on {
+			found.restrict("", switchKey, id)
+		}
+	}
+	land := config.Settings.Land
+	found.grant("", "land.after, on this machine with no sandbox", land.After)
+	found.grant("", "land.keep", land.Keep...)
+	found.restrict("", "land.review", land.Review)
+	// Setting either of these widens, and so does removing it.
+	found.grant("", "land.check", land.Check)
+	found.restrict("", "land.check", land.Check)
+	found.grant("", "land.branch", land.Branch)
+	found.restrict("", "land.branch", land.Branch)
+	return found, nil
+}
+
+func readSoul(path string, data []byte) (set, error) {
+	agent, err := roster.Parse(path, data, roster.Agent, filepath.Base(filepath.Dir(path)))
+	if err != nil {
+		return nil, err
+	}
+	return rightsOf(agent, path)
+}
+
+func rightsOf(agent roster.Member, path string) (found set, err error) {
+	listed, err := apps.Named(agent.Apps, path)
+	if agent.Apps == nil {
+		listed = []string{everyApp}
+	}
+	found.grant(agent.Slug, agentKey, agent.Slug)
+	// Those that every agent has are no gain.
+	found.grant(agent.Slug, appsKey, slices.DeleteFunc(listed, apps.Minimal().Has)...)
+	if agent.Manages {
+		found.grant(agent.Slug, managesKey, "true")
+	}
+	return found, err
+}
+
+// readDotenv keeps secrets out of the record: of a value it takes only the host
+// that it names.
+func readDotenv(path string, data []byte) (found set, err error) {
+	variables, err := environ.Parse(path, data)
+	for _, v := range variables {
+		shown := v.Key
+		if scheme, rest, isAddress := strings.Cut(v.Value, "://"); isAddress && !strings.ContainsAny(scheme, " \n=") {
+			host := rest[:strings.IndexAny(rest+"/", "/?#")]
+			shown += "=" + scheme + "://" + host[strings.LastIndex(host, "@")+1:]
+		}
+		found.grant("", "variable", shown)
+	}
+	return found, err
+}
+
+func readBrowser(path string, data []byte) (found set, err error) {
+	var config struct {
+		BinaryPath  string `json:"binaryPath"`
+		ProfilePath string `json:"profilePath"`
+	}
+	err = disk.DecodeJSON(path, data, &config)
+	found.grant("", "binaryPath", config.BinaryPath)
+	found.grant("", "profilePath", config.ProfilePath)
+	return found, err
+}
+
+func readEval(path string, data []byte) (found set, err error) {
+	type step struct {
+		Command string `json:"command"`
+	}
+	var task struct {
+		Entry        step `json:"entry"`
+		Verification step `json:"verification"`
+	}
+	err = disk.DecodeJSON(path, data, &task)
+	found.grant("", "command", task.Entry.Command, task.Verification.Command)
+	return found, err
+}
+
+// readLaunch returns the choices that a restart of the agent repeats.
+func readLaunch(path string, data []byte) (found set, err error) {
+	var last launcher.Record
+	err = disk.DecodeJSON(path, data, &last)
+	var words []string
+	for _, word := range last.Command {
+		words = append(words, text.Quote(word))
+	}
+	found.grant("", "restarts with", strings.Join(words, " "), last.ChosenRuntime, last.ChosenCheckout, last.ChosenSandbox)
+	return found, err
+}
+
+// elements returns each item of a JSON list, or else the one value, as text.
+func elements(value json.RawMessage) (items []string) {
+	var list []json.RawMessage
+	if json.Unmarshal(value, &list) != nil {
+		list = []json.RawMessage{value}
+	}
+	for _, item := range list {
+		var word string
+		if json.Unmarshal(item, &word) != nil {
+			word = compact(item)
+		}
+		items = append(items, word)
+	}
+	return items
+}
