@@ -90,6 +90,56 @@ refuses 'not found' termlings crm note org/Mäller hello
 termlings crm set org/Müller name 'Müller AG' >out
 same "$(field org/Müller ref) $(field org/Möller ref)" 'org/m-ller org/m-ller-2'
 
+begin 'a namesake is a new record, an address finds the old one, and what it replaces is kept'
+load() { lines "$@" | termlings crm import - --type lead --json >out 2>err; }
+load Name,Email,Company 'David Lee,david@globex.example,Globex'
+load Name,Email,Company 'David Lee,dlee@initech.example,Initech'
+same "$(jget namesakes.0 out) $(field lead/david-lee attrs.company)" 'lead/david-lee-2 Globex'
+load Name,Company 'David Lee,Hooli'
+same "$(jget refs.0 out)" lead/david-lee-3
+load Name,E-mail,Company 'Dave Lee,DLEE@initech.example,Initrode' 'Total,,1'
+same "$(jget updated out) $(jget created out) $(field lead/david-lee-2 name)" '1 0 Dave Lee'
+termlings crm timeline lead/david-lee-2 >out
+has '(was Initech)' out
+has '(was David Lee)' out
+load ID,Name 1,Ann
+load ID,Name 1,Bob
+same "$(jget created out)" 1
+
+begin "HubSpot's and Google's exports need no flag"
+lines '"Record ID","First Name","Last Name","Email"' 1,Maria,Johnson,m@acme.example 2,,,info@x.example | termlings crm import - >out
+lines '"Record ID","First Name","Last Name","Email"' 1,Maria,Berg,maria@berg.example | termlings crm import - >out
+same "$(field person/maria-johnson name) $(field person/info-x-example name)" 'Maria Berg info@x.example'
+lines 'First Name,Last Name,Organization Name,Phone 1 - Value' ',,Pizza Place,555' | termlings crm import - >out
+same "$(field person/pizza-place attrs.phone-1-value)" 555
+lines '"Record ID","Company name","Type","City"' 9,Total,Prospect,Paris | termlings crm import - >out
+same "$(field org/total attrs.type)" Prospect
+
+begin 'a tag with a comma is found, and survives an export'
+termlings crm set org/total tags '["oil, gas", "big"]' >out
+same "$(termlings crm list --tags 'big,oil, gas' --json | jget '*.ref')" org/total
+same "$(termlings crm list --tags oil --json | jget '#')" 0
+termlings crm export --tags big >tagged.csv
+termlings crm unset org/total tags >out
+termlings crm import tagged.csv >out
+same "$(field org/total tags)" '["oil, gas","big"]'
+
+begin 'a due follow-up reaches its owner once, or the operator if the owner lacks the app'
+agent seller
+agent narrow 'apps: [brief]'
+termlings crm followup org/total 2020-01-01 Call back --owner seller >out
+termlings crm followup lead/ann 2020-01-01 Write --owner agent:narrow >out
+termlings scheduler run >out
+termlings scheduler run >out
+mail_of seller >out
+same "$(count 'Call back' out) $(mail_of narrow)" '1 '
+termlings conversation human:default >out
+has lead/ann out
+termlings crm followup org/total 2020-01-02 >out
+termlings scheduler run >out
+mail_of seller >out
+same "$(count 'Call back' out)" 2
+
 begin 'a follow-up stored with a fraction of a millisecond opens'
 termlings crm create org Fraction >out
 echo '{"name": "Fraction", "next": {"at": 1893456000000.5}}' >.termlings/store/crm/records/org/fraction.json

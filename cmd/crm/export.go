@@ -29,6 +29,10 @@ func (r record) cells() map[string]string {
 		"ref": r.Ref, "type": r.Type, "name": r.Name, "owner": r.Owner, "status": r.Status, "stage": r.Stage,
 		"tags": strings.Join(r.Tags, ", "), "links": strings.Join(links, ", "), "next.text": r.Next.Text, "next.owner": r.Next.Owner,
 	}
+	if strings.ContainsAny(strings.Join(r.Tags, ""), ",;") || strings.HasPrefix(cells["tags"], `["`) {
+		list, _ := jsonx.Marshal(r.Tags) // text always encodes
+		cells["tags"] = string(list)
+	}
 	if r.Next.At != 0 {
 		cells["next.at"] = records.ISO(r.Next.At)
 	}

@@ -25,6 +25,8 @@ func (r *record) set(path string, value json.RawMessage) ([]event, error) {
 		value = nil
 	}
 	before, _ := jsonx.Marshal(r)
+	var old jsonx.Object
+	jsonx.Unmarshal(before, &old) // it was just written
 	if err := r.assign(path, value); err != nil {
 		return nil, err
 	}
@@ -34,7 +36,7 @@ func (r *record) set(path string, value json.RawMessage) ([]event, error) {
 	if after, err := jsonx.Marshal(r); err != nil || bytes.Equal(before, after) {
 		return nil, err
 	}
-	e := event{Kind: "field", Field: path, Value: value, Op: "set"}
+	e := event{Kind: "field", Field: path, Value: value, Was: replaced(old, strings.Split(path, ".")), Op: "set"}
 	if value == nil {
 		e.Op = "unset"
 	}
@@ -44,8 +46,26 @@ func (r *record) set(path string, value json.RawMessage) ([]event, error) {
 	return []event{e}, nil
 }
 
-func (r *record) assign(path string, value json.RawMessage) (err error) {
+// replaced returns the value that setting a path does away with: the one there,
+// or a parent that is no object.
+func replaced(old jsonx.Object, path []string) json.RawMessage {
+	for n := len(path); n > 0; n-- {
+		if value := old.Lookup(path[:n]); value != nil && (n == len(path) || value[0] != '{') {
+			return value
+		}
+	}
+	return nil
+}
+
+func checkAttrPath(path string) error {
 	const deepest = 16
+	if keys := strings.Split(path, "."); keys[0] != "attrs" || slices.Contains(keys, "") || len(keys) > deepest {
+		return diag.Unknown("field", path, fieldPaths, "the fields are "+strings.Join(fieldPaths, ", ")+"; your own go under attrs, as in attrs.email")
+	}
+	return nil
+}
+
+func (r *record) assign(path string, value json.RawMessage) (err error) {
 	keys := strings.Split(path, ".")
 	texts := map[string]*string{"name": &r.Name, "owner": &r.Owner, "status": &r.Status, "stage": &r.Stage, "next.text": &r.Next.Text, "next.owner": &r.Next.Owner}
 	switch {
@@ -72,8 +92,10 @@ func (r *record) assign(path string, value json.RawMessage) (err error) {
 			return err
 		}
 		return diag.Unknown("key of next", r.Next.Unknown[0].Key, nil, "its keys are at, text and owner")
-	case keys[0] != "attrs" || slices.Contains(keys, "") || len(keys) > deepest:
-		return diag.Unknown("field", path, fieldPaths, "the fields are "+strings.Join(fieldPaths, ", ")+"; your own go under attrs, as in attrs.email")
+	}
+	switch err := checkAttrPath(path); {
+	case err != nil:
+		return err
 	case value == nil:
 		r.Attrs = r.Attrs.Without(keys[1:])
 	default:
@@ -122,7 +144,11 @@ func (r *record) follow(at, what, owner string) ([]event, error) {
 	if next.At == r.Next.At && next.Text == r.Next.Text && next.Owner == r.Next.Owner {
 		return nil, nil
 	}
+	e := event{Kind: "followup", Text: next.Text, Op: "set"}
+	if r.Next.At != 0 || r.Next.Text != "" {
+		e.Was, _ = jsonx.Marshal(r.Next) // it was read as JSON
+	}
 	r.Next = next
-	value, err := jsonx.Marshal(next)
-	return []event{{Kind: "followup", Text: next.Text, Value: value, Op: "set"}}, err
+	e.Value, err = jsonx.Marshal(next)
+	return []event{e}, err
 }

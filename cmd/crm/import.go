@@ -5,16 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"termlings/lib/app/records"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type importInput struct {
@@ -29,19 +33,15 @@ type importResult struct {
 	Updated   int      `json:"updated"`
 	Unchanged int      `json:"unchanged"`
 	Refs      []string `json:"refs"`
+	// Namesakes are the new records that have the name of an older one.
+	Namesakes []string `json:"namesakes"`
 }
 
 // An entry is one row, matched to a record.
 type entry struct {
-	record record // as it will be, if it is new
+	contact
+	record record // as it will be
 	isNew  bool
-	fields [][2]string
-}
-
-// claims are the records that earlier rows have taken.
-type claims struct {
-	refs map[string]bool
-	last map[[2]string]int // the number that the latest row of a slug and name got
 }
 
 // importCSV checks every row before it writes any.
@@ -54,17 +54,56 @@ func importCSV(c *gate.Call, in importInput) error {
 	if err != nil {
 		return err
 	}
-	var result importResult
-	entries := make([]entry, 0, len(s.rows))
-	claimed := claims{map[string]bool{}, map[[2]string]int{}}
-	for _, r := range s.rows {
-		e, err := match(c, s.columns, r, in.Type, claimed)
-		var events []event
-		if err == nil {
-			events, err = e.apply(&e.record)
+	entries, result, err := plan(c.WS, s, in)
+	if err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", result.Created, result.Updated, result.Unchanged)
+	if in.DryRun {
+		return c.Done(result, "%s (a dry run: nothing was written)", summary)
+	}
+	if err := store(c, entries); err != nil {
+		return diag.Hint(err, "importing the file again is safe, and does the rest")
+	}
+	logActivity(c, "import", "", "imported records: "+summary)
+	return c.Done(result, "%s", summary)
+}
+
+// plan returns the rows that add or change a record.
+func plan(ws workspace.Dir, s sheet, in importInput) (entries []entry, result importResult, err error) {
+	stored, err := readAll(ws, "")
+	if err != nil {
+		return nil, result, err
+	}
+	free := slugs{taken: map[string]bool{}, last: map[string]int{}}
+	names := map[[2]string]bool{}
+	var types []string
+	for _, r := range stored {
+		names[[2]string{r.Type, records.Label(r.Name)}] = true
+		types = append(types, r.Type)
+	}
+	contacts, err := s.contacts(in.File, in.Type, slices.Compact(types))
+	if err != nil {
+		return nil, result, err
+	}
+	contacts = foldRepeats(in.File, contacts)
+	found, err := match(in.File, s.columns, contacts, stored)
+	if err != nil {
+		return nil, result, err
+	}
+	for _, row := range contacts {
+		free.taken[row.ref] = true
+	}
+	for i, row := range contacts {
+		e := entry{contact: row, isNew: found[i] == nil}
+		if e.isNew {
+			e.record, err = free.newRecord(ws, row)
+		} else {
+			e.record = found[i].record
 		}
-		if err = cmp.Or(err, e.record.checkSize()); err != nil {
-			return diag.Hint(fmt.Errorf("%s:%d: %w", in.File, r.line, err), "%s; nothing was imported", cmp.Or(diag.HintOf(err), "mend that row"))
+		events, applyErr := row.apply(&e.record)
+		if err := cmp.Or(err, applyErr, e.record.checkSize()); err != nil {
+			return nil, result, rowError(in.File, row.line, err)
 		}
 		result.Refs = append(result.Refs, e.record.Ref)
 		switch {
@@ -76,17 +115,46 @@ func importCSV(c *gate.Call, in importInput) error {
 			result.Unchanged++
 			continue
 		}
+		if e.isNew && row.ref == "" && names[[2]string{row.kind, records.Label(row.name)}] {
+			result.Namesakes = append(result.Namesakes, e.record.Ref)
+		}
 		entries = append(entries, e)
 	}
-	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", result.Created, result.Updated, result.Unchanged)
-	if in.DryRun {
-		return c.Done(result, "%s (a dry run: nothing was written)", summary)
+	if len(result.Namesakes) > 0 {
+		diag.Notef("%s, such as %s, share a name but no id or address with a stored one; 'termlings crm merge' joins two that are the same",
+			text.Count(len(result.Namesakes), "new record"), result.Namesakes[0])
 	}
-	if err := store(c, entries); err != nil {
-		return diag.Hint(err, "importing the file again is safe, and does the rest")
+	return entries, result, nil
+}
+
+func rowError(source string, line int, err error) error {
+	return diag.Hint(fmt.Errorf("%s:%d: %w", source, line, err), "%s; nothing was imported", cmp.Or(diag.HintOf(err), "mend that row"))
+}
+
+// slugs hands out the refs of new records.
+type slugs struct {
+	taken map[string]bool // by rows
+	last  map[string]int  // the number that each ref got last
+}
+
+func (s slugs) newRecord(ws workspace.Dir, row contact) (record, error) {
+	r := record{Ref: row.ref, Type: row.kind, Name: row.name}
+	if row.ref != "" {
+		r.Slug = strings.TrimPrefix(row.ref, row.kind+"/")
+		if _, err := folder(ws, r.Type).Get(r.Slug); !errors.Is(err, records.ErrNotFound) {
+			return r, err // a damaged file has that ref
+		}
+		return r, nil
 	}
-	logActivity(c, "import", "", "imported records: "+summary)
-	return c.Done(result, "%s", summary)
+	slug := records.Slug(row.name, slugLength)
+	base := row.kind + "/" + slug
+	for r.Ref == "" || s.taken[r.Ref] || disk.Exists(filepath.Join(folder(ws, r.Type).Dir, r.Slug+".json")) {
+		s.last[base]++
+		r.Slug = numbered(slug, s.last[base])
+		r.Ref = r.Type + "/" + r.Slug
+	}
+	s.taken[r.Ref] = true
+	return r, nil
 }
 
 func readFile(c *gate.Call, path string) ([]byte, error) {
@@ -114,84 +182,74 @@ func store(c *gate.Call, entries []entry) (err error) {
 	return nil
 }
 
-// match finds a row's record by its ref or slug. A row with only a name belongs
-// to a record of that name which no earlier row has taken, so that namesakes
-// stay apart and a second import changes nothing.
-func match(c *gate.Call, columns []string, r row, defaultType string, claimed claims) (e entry, err error) {
-	cells := map[string]string{}
-	for i, cell := range r.cells {
-		if cell != "" && columns[i] != "" {
-			cells[columns[i]] = cell
-			e.fields = append(e.fields, [2]string{columns[i], cell})
-		}
-	}
-	name := cmp.Or(cells["name"], strings.TrimSpace(cells["attrs.first-name"]+" "+cells["attrs.last-name"]))
-	kind, slug := records.Slug(cmp.Or(cells["type"], defaultType), typeLength), records.Slug(cmp.Or(cells["slug"], name), slugLength)
-	switch {
-	case cells["ref"] != "":
-		if kind, slug, err = splitRef(cells["ref"]); err != nil {
-			return e, err
-		}
-	case kind == "":
-		return e, diag.Hint(errors.New("the row has no type"), "add a column titled type, or give --type")
-	case slug == "":
-		return e, errors.New("the row has no name")
-	}
-	exact := cells["ref"]+cells["slug"] != ""
-	namesakes := [2]string{kind + "/" + slug, name}
-	n := 1
-	if !exact {
-		n += claimed.last[namesakes]
-	}
-	for ; ; n++ {
-		ref := kind + "/" + numbered(slug, n)
-		e.record, err = get(c.WS, ref)
-		e.isNew = errors.Is(err, records.ErrNotFound)
-		switch {
-		case err != nil && !e.isNew:
-			return e, err
-		case claimed.refs[ref] && exact:
-			return e, fmt.Errorf("an earlier row is %s too", ref)
-		case claimed.refs[ref], !e.isNew && !exact && !strings.EqualFold(e.record.Name, name):
-			continue
-		case e.isNew:
-			e.record = record{Ref: ref, Type: kind, Slug: numbered(slug, n), Name: cmp.Or(name, slug)}
-		}
-		claimed.refs[ref] = true
-		if !exact {
-			claimed.last[namesakes] = n
-		}
-		return e, nil
-	}
-}
-
-// apply sets the cells that are not empty and differ from what export would
-// write, so that a round trip keeps numbers numbers.
-func (e entry) apply(r *record) (all []event, err error) {
-	current, set := r.cells(), r.set
-	if e.isNew { // it needs no events, and finding each takes encoding the whole record
-		set = func(path string, value json.RawMessage) ([]event, error) { return nil, r.assign(path, value) }
-	}
-	for _, pair := range e.fields {
+// apply sets the cells that differ from what export would write, so that a round
+// trip keeps numbers numbers.
+func (c contact) apply(r *record) (all []event, err error) {
+	r.Links = slices.Clone(r.Links) // r may be a copy, for a trial
+	current := r.cells()
+	var attrs jsonx.Object
+	for _, field := range c.fields {
 		var events []event
-		switch field, cell := pair[0], pair[1]; {
+		switch cell := c.cells[field]; {
 		case cell == strings.TrimSpace(current[field]), slices.Contains([]string{"ref", "type", "slug"}, field):
 		case field == "archived" && slices.Contains([]string{"yes", "true", "1", "x"}, strings.ToLower(cell)):
 			events, err = r.archive()
 		case field == "archived":
 		case field == "links":
 			events, err = r.addLinks(cell)
+		case field == "tags" && strings.HasPrefix(cell, `["`):
+			events, err = r.set(field, json.RawMessage(cell))
 		case field == "tags":
-			events, err = set(field, jsonx.Quote(strings.ReplaceAll(cell, ";", ",")))
+			events, err = r.set(field, jsonx.Quote(strings.ReplaceAll(cell, ";", ",")))
+		case strings.HasPrefix(field, "attrs."):
+			err = checkAttrPath(field)
+			attrs = append(attrs, jsonx.Member{Key: field, Value: jsonx.Quote(cell)})
 		default:
-			events, err = set(field, jsonx.Quote(cell))
+			events, err = r.set(field, jsonx.Quote(cell))
 		}
 		all = append(all, events...)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", pair[0], err)
+			return nil, fmt.Errorf("%s: %w", field, err)
 		}
 	}
-	return all, nil
+	var events []event
+	r.Attrs, events = withAttrs(r.Attrs, "attrs.", attrs)
+	return append(all, events...), nil
+}
+
+// withAttrs is record.set for many attributes at once, in time that is linear in
+// their number. The keys of values are whole paths, which start with prefix.
+func withAttrs(attrs jsonx.Object, prefix string, values jsonx.Object) (_ jsonx.Object, events []event) {
+	attrs = slices.Clone(attrs)
+	place := map[string]int{}
+	for i, m := range attrs {
+		place[m.Key] = i
+	}
+	nested := map[string]jsonx.Object{}
+	for _, v := range values {
+		key, _, isNested := strings.Cut(v.Key[len(prefix):], ".")
+		if _, found := place[key]; !found {
+			place[key] = len(attrs)
+			attrs = append(attrs, jsonx.Member{Key: key})
+		}
+		if isNested {
+			nested[key] = append(nested[key], v)
+			continue
+		}
+		events = append(events, event{Kind: "field", Field: v.Key, Value: v.Value, Was: attrs[place[key]].Value, Op: "set"})
+		attrs[place[key]].Value = v.Value
+	}
+	for _, key := range slices.Sorted(maps.Keys(nested)) {
+		parent := &attrs[place[key]]
+		var child jsonx.Object
+		if parent.Value != nil && jsonx.Unmarshal(parent.Value, &child) != nil {
+			events = append(events, event{Kind: "field", Field: prefix + key, Was: parent.Value, Op: "unset"})
+		}
+		child, inner := withAttrs(child, prefix+key+".", nested[key])
+		parent.Value, _ = jsonx.Marshal(child) // its parts are valid
+		events = append(events, inner...)
+	}
+	return attrs, events
 }
 
 // addLinks reads "REL TYPE/SLUG, ...". A target may come later in the file.

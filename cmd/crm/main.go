@@ -4,6 +4,7 @@ package main
 
 import (
 	"termlings/lib/sys/cli"
+	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
 )
 
@@ -27,5 +28,7 @@ func main() {
 		{Name: "restore", Summary: "bring an archived record back", Who: cli.Agent, Run: gate.Do(restore)},
 		{Name: "import", Summary: "add or update records from CSV", Who: cli.Agent, Run: gate.Do(importCSV)},
 		{Name: "export", Summary: "print records as CSV", Who: cli.Agent, Run: gate.Do(exportCSV)},
+		due.NextAction("say when the next follow-up is due", nextReminder),
+		due.SendAction("tell owners of the follow-ups that are due", remind),
 	}})
 }

@@ -54,7 +54,7 @@ func (r *record) matches(f filter, query string, now int64) bool {
 	case f.Archived != "include" && (r.ArchivedAt != 0) != (f.Archived == "only"),
 		cmp.Or(f.Owner, r.Owner) != r.Owner, cmp.Or(f.Status, r.Status) != r.Status, cmp.Or(f.Stage, r.Stage) != r.Stage,
 		f.DueOnly && (r.Next.At == 0 || r.Next.At > now),
-		slices.ContainsFunc(f.Tags, func(tag string) bool { return !slices.Contains(r.Tags, tag) }):
+		!r.Tags.cover(f.Tags):
 		return false
 	case query == "":
 		return true
@@ -62,6 +62,23 @@ func (r *record) matches(f filter, query string, now int64) bool {
 	attrs, _ := jsonx.Marshal(r.Attrs)
 	words := slices.Concat([]string{r.Ref, r.Name, r.Owner, r.Status, r.Stage}, r.Tags, []string{string(attrs), r.Next.Text})
 	return strings.Contains(strings.ToLower(strings.Join(words, " ")), query)
+}
+
+// cover reports whether t has all of wanted. The command line is split at commas,
+// so a tag that holds one stands for several of wanted in a row.
+func (t tags) cover(wanted []string) bool {
+	covered := make([]bool, len(wanted)+1) // for each count of the first of wanted
+	covered[0] = true
+	for i := range wanted {
+		for _, tag := range t {
+			parts := records.Unique(strings.Split(tag, ","), strings.TrimSpace)
+			if end := i + len(parts); covered[i] && end <= len(wanted) && slices.Equal(parts, wanted[i:end]) {
+				covered[end] = true
+			}
+			covered[i+1] = covered[i+1] || covered[i] && tag == wanted[i]
+		}
+	}
+	return covered[len(wanted)]
 }
 
 type listInput struct {
@@ -138,6 +155,9 @@ func printEvents(c *gate.Call, events []event, page records.Page) error {
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.TS, a.TS) })
 	return records.Print(c.Call, records.Cut(events, page), nil, func(e event) []any {
 		what := strings.Join([]string{e.Op, e.Field, e.Rel, e.To, cmp.Or(e.Text, jsonx.Text(e.Value))}, " ")
+		if e.Was != nil {
+			what += " (was " + jsonx.Text(e.Was) + ")"
+		}
 		return []any{cli.Dim(records.Clock(e.TS)), e.Ref, cmp.Or(e.ByName, e.By), e.Kind, what}
 	})
 }

@@ -36,6 +36,7 @@ type record struct {
 	Attrs          jsonx.Object `json:"attrs"`
 	Links          []link       `json:"links"`
 	Next           followUp     `json:"next,omitzero"`
+	RemindedOf     int64        `json:"remindedOf,omitempty"` // the Next.At whose reminder has been sent
 	ArchivedAt     int64        `json:"archivedAt,omitempty" jsonx:"truncate"`
 	CreatedAt      int64        `json:"createdAt" jsonx:"truncate"`
 	CreatedBy      string       `json:"createdBy"`
@@ -73,6 +74,7 @@ type event struct {
 	Text    string          `json:"text,omitempty"`
 	Field   string          `json:"field,omitempty"`
 	Value   json.RawMessage `json:"value,omitempty"`
+	Was     json.RawMessage `json:"was,omitempty"` // what Value replaced
 	Rel     string          `json:"rel,omitempty"`
 	To      string          `json:"to,omitempty"`
 	Op      string          `json:"op,omitempty"`
@@ -243,7 +245,11 @@ func appendEvents(c *gate.Call, r record, events ...event) error {
 	return disk.Append(r.timelinePath(c.WS), events...)
 }
 
+// logActivity also wakes the scheduler, which cannot watch the records' subfolders.
 func logActivity(c *gate.Call, kind, ref, what string) {
+	if err := disk.Write(c.WS.Path("store", "crm", "changed"), nil, disk.Disposable); err != nil {
+		diag.Warnf("the scheduler may miss a new follow-up: %v", err)
+	}
 	activity.Log(c.WS, c.Caller, activity.Entry{App: "crm", Kind: kind, Text: what, Meta: struct {
 		Ref string `json:"ref,omitempty"`
 	}{ref}})

@@ -127,7 +127,10 @@ func header(titles []string, nameColumn string) (columns []string, named bool) {
 		}
 		columns = append(columns, field)
 	}
-	return columns, slices.ContainsFunc(columns, func(field string) bool { return field == "name" || field == "ref" || field == "attrs.last-name" })
+	if nameColumn != "" {
+		return columns, slices.Contains(columns, "name")
+	}
+	return columns, slices.ContainsFunc(columns, holdsNames)
 }
 
 // splitRows leaves out rows that are blank, and comments above the header.
@@ -174,15 +177,22 @@ func runsOn(raw string, separator rune) bool {
 }
 
 func (s *sheet) check(source string) error {
-	for i, field := range s.columns {
-		if field != "" && slices.Index(s.columns, field) < i {
-			return diag.Hint(fmt.Errorf("%s has two columns for %s", source, field), "rename or remove one")
-		}
-	}
 	// Files that were joined repeat their header.
 	s.rows = slices.DeleteFunc(s.rows, func(r row) bool {
 		return len(s.columns) > 1 && slices.EqualFunc(r.cells, s.columns, func(cell, field string) bool { return fieldOf(cell) == field })
 	})
+	// HubSpot gives some properties the same title.
+	seen := map[string]int{}
+	for i, field := range s.columns {
+		if field != "" && seen[field] > 0 && !strings.HasPrefix(field, "attrs.") {
+			return diag.Hint(fmt.Errorf("%s has two columns for %s", source, field), "rename or remove one")
+		}
+		for field != "" && seen[s.columns[i]] > 0 {
+			seen[field]++
+			s.columns[i] = fmt.Sprintf("%s-%d", field, seen[field])
+		}
+		seen[s.columns[i]]++
+	}
 	for _, r := range s.rows {
 		for i, cell := range r.cells {
 			if cell != "" && (i >= len(s.columns) || i > 0 && s.columns[i] == "") { // an untitled first column numbers the rows
