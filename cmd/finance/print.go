@@ -47,7 +47,14 @@ func (f figures) rows() [][]any {
 	count := func(name string, now, was int64) []any {
 		return []any{name, now, was, service.Change(float64(now), float64(was))}
 	}
-	rows := append([][]any{f.row("MRR", now.MRR, was.MRR, f.DailyMRR), f.row("ARR", now.ARR, was.ARR, nil)}, f.revenueRows()...)
+	rows := [][]any{f.row("MRR", now.MRR, was.MRR, f.DailyMRR)}
+	for _, part := range []share{{Value: "of it discounted for now", Amount: f.Beside.Discounts}, {Value: "of it not being collected", Amount: f.Beside.Paused}} {
+		if part.Amount != 0 {
+			rows = append(rows, f.row(part.Value, part.Amount, 0, nil)[:2])
+		}
+	}
+	rows = append(rows, f.row("ARR", now.ARR, was.ARR, nil))
+	rows = append(rows, f.revenueRows()...)
 	return append(rows, count("Subscriptions", now.Active, was.Active), count("New", now.New, was.New), count("Churned", now.Churned, was.Churned))
 }
 

@@ -65,7 +65,8 @@ func showMetrics(c *gate.Call, in service.Last) error {
 	return c.Print(struct {
 		excerpt
 		Snapshot snapshot `json:"snapshot"`
-	}{e, r.Current}, func() { r.printRows(c.Call, figures.rows) })
+		Beside   beside   `json:"besideMrr"`
+	}{e, r.Current, r.Beside}, func() { r.printRows(c.Call, figures.rows) })
 }
 
 func showRevenue(c *gate.Call, in service.Last) error {
@@ -111,7 +112,13 @@ func listSubscriptions(c *gate.Call, in subscriptionsInput) error {
 		if r.Monthly == nil {
 			monthly = cli.Right("-")
 		}
-		return []any{cli.Dim(r.ProviderID), r.Status, r.Plan, monthly, service.Date(r.StartedAt)}
+		status := r.Status
+		if counts(r.Status) && r.stoppedAt() != 0 {
+			status += ", cancelling"
+		} else if r.CollectionPaused {
+			status += ", not collected"
+		}
+		return []any{cli.Dim(r.ProviderID), status, r.Plan, monthly, service.Date(r.StartedAt)}
 	})
 }
 

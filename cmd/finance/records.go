@@ -44,6 +44,11 @@ type subscription struct {
 	CanceledAt  *int64 `json:"canceledAt" jsonx:"truncate"`
 	EndedAt     int64  `json:"endedAt,omitempty" jsonx:"truncate"`
 	TrialEnd    int64  `json:"trialEnd,omitempty" jsonx:"truncate"`
+	// CancelAtPeriodEnd and CollectionPaused are Stripe's, and leave the status active.
+	CancelAtPeriodEnd bool `json:"cancelAtPeriodEnd,omitempty"`
+	CollectionPaused  bool `json:"collectionPaused,omitempty"`
+	// Discount is what coupons that will run out take off a month.
+	Discount int64 `json:"monthlyDiscount,omitempty"`
 	// Monthly is what each price brings in while the subscription counts.
 	Monthly map[string]int64 `json:"monthlyByPlan,omitempty"`
 	// Earlier is what syncs saw before it changed, which Stripe does not keep.
@@ -105,6 +110,7 @@ func newSubscription(s stripe.Subscription, monthly map[string]int64) subscripti
 		Plan: first.Price.ID, Interval: cmp.Or(first.Price.Recurring.Interval, "unknown"), Amount: first.Price.UnitAmount,
 		StartedAt: cmp.Or(s.StartDate, s.Created) * 1000, PeriodStart: period.PeriodStart * 1000, PeriodEnd: period.PeriodEnd * 1000,
 		CancelAt: orNull(s.CancelAt), CanceledAt: orNull(s.CanceledAt), EndedAt: s.EndedAt * 1000, TrialEnd: s.TrialEnd * 1000, Monthly: monthly,
+		CancelAtPeriodEnd: s.CancelAtPeriodEnd, CollectionPaused: s.PauseCollection != nil, Discount: stripe.PassingDiscount(s),
 	}
 }
 

@@ -33,6 +33,13 @@ type share struct {
 	Count  int    `json:"count"`
 }
 
+// beside are amounts a month that MRR alone does not show, as of the sync.
+type beside struct {
+	Cancelling int64 `json:"cancelling"`       // still paid for, and no longer in MRR
+	Discounts  int64 `json:"discounts"`        // in MRR, and taken off by coupons that will run out
+	Paused     int64 `json:"pausedCollection"` // in MRR, and not being collected
+}
+
 // figures are all that a report says about one currency.
 type figures struct {
 	Current      snapshot `json:"current"`
@@ -40,6 +47,7 @@ type figures struct {
 	Delta        snapshot `json:"delta"`
 	TopCustomers []share  `json:"topCustomers"`
 	TopPlans     []share  `json:"topPlans"`
+	Beside       beside   `json:"besideMrr,omitzero"`
 	// These have a value for each day of the window.
 	DailyMRR     []int64 `json:"dailyMrr,omitempty"`
 	DailyRevenue []int64 `json:"dailyRevenue,omitempty"`
@@ -61,7 +69,7 @@ func (b books) report(a account, h service.Header) report {
 	slices.Sort(currencies)
 	for _, currency := range slices.Compact(currencies) {
 		f := b.figures(h, currency)
-		if !f.Current.any() && !f.Previous.any() {
+		if !f.Current.any() && !f.Previous.any() && f.Beside == (beside{}) {
 			continue
 		} else if currency == a.Currency {
 			r.ByCurrency = slices.Insert(r.ByCurrency, 0, f)
@@ -126,10 +134,20 @@ func (f *figures) addSubscriptions(b books, days service.Days) {
 			}
 		}
 		f.on(days, end).Churned++
+		if !counts(s.Status) {
+			continue
+		}
+		if s.stoppedAt() != 0 {
+			f.Beside.Cancelling += s.monthly()
+			continue
+		}
+		if s.CollectionPaused {
+			f.Beside.Paused += s.monthly()
+		} else {
+			f.Beside.Discounts += s.Discount
+		}
 		for plan, amount := range s.Monthly {
-			if counts(s.Status) {
-				plans[plan] = share{plan, plans[plan].Amount + amount, plans[plan].Count + 1}
-			}
+			plans[plan] = share{plan, plans[plan].Amount + amount, plans[plan].Count + 1}
 		}
 	}
 	f.TopPlans = top(plans)

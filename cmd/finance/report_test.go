@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
 	"time"
 
+	"termlings/cmd/finance/internal/stripe"
 	"termlings/lib/app/service"
 )
 
@@ -16,7 +18,7 @@ func TestMRRFollowsChanges(t *testing.T) {
 		day     int
 		status  string
 		monthly int64
-		event   int // the day of its end, or of its trial's
+		event   int // the day of its end, of its notice, or of its trial's
 	}
 	header := service.Header{Days: service.Days{From: "2026-03-11", To: "2026-03-20", PreviousFrom: "2026-03-01", PreviousTo: "2026-03-10"}}
 	for name, c := range map[string]struct {
@@ -32,6 +34,9 @@ func TestMRRFollowsChanges(t *testing.T) {
 		"paused and resumed": {[]seen{{5, "active", 1000, 0}, {12, "paused", 1000, 0}, {15, "active", 1000, 0}}, 1000, 1000, 0},
 		"coupon gone at end": {[]seen{{5, "active", 500, 0}, {20, "canceled", 1000, 15}}, 500, 0, 1},
 		"trial converted":    {[]seen{{5, "trialing", 1000, 14}, {20, "active", 1000, 14}}, 0, 1000, 0},
+		"set to cancel":      {[]seen{{5, "active", 1000, 0}, {20, "cancelling", 1000, 15}}, 1000, 0, 1},
+		"notice ran out":     {[]seen{{6, "cancelling", 1000, 5}, {20, "ran out", 1000, 5}}, 0, 0, 0},
+		"notice withdrawn":   {[]seen{{6, "cancelling", 1000, 5}, {15, "active", 1000, 0}, {20, "active", 1000, 0}}, 0, 1000, 0},
 		"given a free week":  {[]seen{{5, "active", 1000, 0}, {20, "active", 1000, 19}}, 1000, 1000, 0},
 	} {
 		var s subscription
@@ -39,7 +44,13 @@ func TestMRRFollowsChanges(t *testing.T) {
 			stored := s
 			s = subscription{StartedAt: march(-40), Monthly: map[string]int64{"p": at.monthly}}
 			s.Status, s.Currency = at.status, "eur"
-			if at.status == "canceled" {
+			if status := map[string]string{"cancelling": "active", "ran out": "canceled"}[at.status]; status != "" {
+				asked := march(at.event)
+				s.Status = status
+				s.CancelAtPeriodEnd = true
+				s.CanceledAt = &asked
+				s.EndedAt = march(18)
+			} else if at.status == "canceled" {
 				s.EndedAt = march(at.event)
 			} else if at.event != 0 {
 				s.TrialEnd = march(at.event)
@@ -51,5 +62,29 @@ func TestMRRFollowsChanges(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: MRR before, now and on the last day, and churn are %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestAmountsBesideMRR(t *testing.T) {
+	var b books
+	for _, more := range []string{
+		`"cancel_at_period_end": true, "canceled_at": 1770000000`,
+		`"cancel_at": 1780000000, "canceled_at": 1770000000`,
+		`"cancel_at": 1990000000, "canceled_at": 1770000000`, // the end of a contract, periods away
+		`"pause_collection": {"behavior": "void"}`,
+		`"discounts": [{"coupon": {"id": "c", "duration": "repeating", "percent_off": 25}}]`,
+	} {
+		var s stripe.Subscription
+		err := json.Unmarshal([]byte(`{"status": "active", "currency": "eur", "created": 1760000000, "current_period_end": 1780000000, `+more+`,
+			"items": {"data": [{"price": {"id": "p", "currency": "eur", "unit_amount": 1000, "recurring": {"interval": "month"}}}]}}`), &s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		monthly, _ := stripe.MRR(s)
+		b.subscriptions = append(b.subscriptions, newSubscription(s, monthly))
+	}
+	f := b.figures(service.Header{Days: service.Days{From: "2026-03-11", To: "2026-03-20", PreviousFrom: "2026-03-01", PreviousTo: "2026-03-10"}}, "eur")
+	if f.Current.MRR != 3000 || f.Beside != (beside{Cancelling: 2000, Discounts: 250, Paused: 1000}) {
+		t.Errorf("MRR is %d, with %+v", f.Current.MRR, f.Beside)
 	}
 }

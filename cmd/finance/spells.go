@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,14 +27,38 @@ func (s subscription) monthly() (total int64) {
 
 func counts(status string) bool { return status == "active" || status == "past_due" }
 
+// noticeAt returns when s was set to cancel within its current period, or 0.
+// Stripe takes it out of MRR then, and not when the period ends.
+func (s subscription) noticeAt() int64 {
+	asked := *cmp.Or(s.CanceledAt, &s.PeriodStart)
+	switch {
+	case s.CancelAtPeriodEnd:
+		return asked
+	case s.CancelAt != nil && *s.CancelAt <= s.PeriodEnd:
+		return max(asked, s.PeriodStart)
+	}
+	return 0
+}
+
+// stoppedAt returns when s left MRR by being cancelled, or 0.
+func (s subscription) stoppedAt() int64 {
+	if s.Status == "canceled" {
+		return min(s.EndedAt, cmp.Or(s.noticeAt(), s.EndedAt))
+	}
+	if counts(s.Status) {
+		return s.noticeAt()
+	}
+	return 0
+}
+
 // latest returns the spell since the last change, if s is known to have paid in it.
 func (s subscription) latest() (p spell, paid bool) {
 	p = spell{max(s.StartedAt, s.TrialEnd), ongoing, s.monthly()}
 	if len(s.Earlier) > 0 {
 		p.From = max(p.From, s.Earlier[len(s.Earlier)-1].Until)
 	}
-	if s.Status == "canceled" {
-		p.Until = s.EndedAt
+	if s.Status == "canceled" || s.stoppedAt() != 0 {
+		p.Until = s.stoppedAt()
 		return p, p.From < p.Until
 	}
 	return p, counts(s.Status)
@@ -43,14 +68,16 @@ func (s subscription) latest() (p spell, paid bool) {
 // A change is dated by the sync that sees it, as Stripe dates only an end.
 func (s *subscription) follow(stored subscription, now int64) {
 	s.Earlier = stored.Earlier
-	if s.Status == "canceled" {
-		now = min(now, s.EndedAt)
+	if s.stoppedAt() != 0 {
+		now = min(now, s.stoppedAt())
 	}
 	was, _ := stored.latest()
-	was.From = min(was.From, now)
-	was.Until = now
+	was.Until = min(was.Until, now)
+	was.From = min(was.From, was.Until)
 	switch wasStopped, paysOn := stored.Status == "unpaid" || stored.Status == "paused", counts(s.Status) || s.Status == "canceled"; {
 	case stored.Monthly == nil: // Termlings 0.3.19 stored no amount that can be trusted
+	case counts(stored.Status) && stored.stoppedAt() != 0 && s.stoppedAt() == 0: // the cancellation was withdrawn
+		s.Earlier = append(s.Earlier, was, spell{From: now, Until: now})
 	case counts(stored.Status) && (!paysOn || was.Monthly != s.monthly() || s.TrialEnd > max(was.From, stored.TrialEnd)):
 		s.Earlier = append(s.Earlier, was)
 	case wasStopped && paysOn:

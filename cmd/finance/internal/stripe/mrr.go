@@ -17,6 +17,21 @@ type line struct {
 // currency's smallest unit, whatever its status. Each doubt, which goes on from
 // "its MRR", names something that Stripe did not give.
 func MRR(s Subscription) (byPrice map[string]int64, doubts []string) {
+	return monthly(s, func(c *Coupon) bool { return c.Duration == "forever" })
+}
+
+// PassingDiscount returns what the coupons that will run out take off a month.
+// Stripe leaves that in MRR.
+func PassingDiscount(s Subscription) (amount int64) {
+	lasting, _ := MRR(s)
+	charged, _ := monthly(s, func(*Coupon) bool { return true })
+	for price := range lasting {
+		amount += lasting[price] - charged[price]
+	}
+	return amount
+}
+
+func monthly(s Subscription, applies func(*Coupon) bool) (byPrice map[string]int64, doubts []string) {
 	var lines []line
 	for _, item := range s.Items.Data {
 		switch price := item.Price; {
@@ -28,10 +43,10 @@ func MRR(s Subscription) (byPrice map[string]int64, doubts []string) {
 			if s.AutomaticTax.Enabled && price.TaxBehavior == "inclusive" {
 				doubts = append(doubts, "includes the tax that Stripe Tax takes out of the price")
 			}
-			doubts = append(doubts, discount(lines[len(lines)-1:], item.Discounts, s.Currency)...)
+			doubts = append(doubts, discount(lines[len(lines)-1:], item.Discounts, s.Currency, applies)...)
 		}
 	}
-	doubts = append(doubts, discount(lines, s.Discounts, s.Currency)...)
+	doubts = append(doubts, discount(lines, s.Discounts, s.Currency, applies)...)
 	byPrice = map[string]int64{}
 	total, counted := new(big.Rat), int64(0)
 	for _, l := range lines {
@@ -92,9 +107,9 @@ func (r Rate) cost(units int64) *big.Rat {
 	return cost.Add(cost, decimal(r.FlatDecimal, r.FlatAmount))
 }
 
-// discount applies the coupons that last forever, in order. A fixed amount comes
+// discount takes off the coupons that apply, in order. A fixed amount comes
 // off each invoice, shared among the lines that it covers.
-func discount(lines []line, discounts []Ref[Discount], currency string) (doubts []string) {
+func discount(lines []line, discounts []Ref[Discount], currency string, applies func(*Coupon) bool) (doubts []string) {
 	for _, d := range discounts {
 		if d.Value == nil || d.Value.Coupon.Value == nil {
 			doubts = append(doubts, "ignores a discount whose coupon cannot be read")
@@ -107,7 +122,7 @@ func discount(lines []line, discounts []Ref[Discount], currency string) (doubts 
 		for _, l := range covered {
 			subtotal.Add(subtotal, l.amount)
 		}
-		if coupon.Duration != "forever" || subtotal.Sign() == 0 {
+		if !applies(coupon) || subtotal.Sign() == 0 {
 			continue
 		}
 		off := product(subtotal, decimal(string(coupon.PercentOff), 0), big.NewRat(1, 100))

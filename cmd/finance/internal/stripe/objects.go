@@ -102,6 +102,10 @@ type Subscription struct {
 	CanceledAt int64           `json:"canceled_at"`
 	EndedAt    int64           `json:"ended_at"`
 
+	CancelAtPeriodEnd bool `json:"cancel_at_period_end"`
+	// PauseCollection leaves the status active, though no invoice is collected.
+	PauseCollection *struct{} `json:"pause_collection"`
+
 	AutomaticTax struct {
 		Enabled bool `json:"enabled"`
 	} `json:"automatic_tax"`
