@@ -31,6 +31,12 @@ termlings brand extract --write >out
 same "$(get colors.primary) $(get colors.palette --json | jget .) $(get logos.main)" '#2F6B3C ["#00AAFF","#2F6B3C"] public/logo.svg'
 same "$(get identity.domain.docs) $(get colors.background) $(get colors.foreground)" 'https://docs.example #FFFFFF #09090B'
 
+begin 'extract finds style sheets in any folder of the project, and none of its dependencies'
+mkdir -p site/styles node_modules/kit
+echo ':root { --secondary: #111 }' >node_modules/kit/app.css
+echo ':root { --secondary: oklch(0.623 0.214 259.815) }' >site/styles/look.css
+same "$(termlings brand extract --json | jget extracted.colors.secondary)" '#2B7FFF'
+
 begin 'validate fails on errors alone'
 termlings brand set identity.email.support nobody >out
 same "$(termlings brand validate --strict --json | jget 'issues.*.path')" identity.email.support

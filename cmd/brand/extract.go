@@ -15,8 +15,6 @@ import (
 	"termlings/lib/team/gate"
 )
 
-const paletteSize = 24
-
 type extractInput struct {
 	profileInput
 	From    []string `cli:"from,commas" value:"A,B" help:"some of tailwind, shadcn, css, logos and package; by default all"`
@@ -26,10 +24,11 @@ type extractInput struct {
 
 // A finding is what the project's files say. Only what was found is set.
 type finding struct {
+	files   []string // of the project
 	profile brand.Profile
 	sources []string
 	notes   []string
-	styles  string // the text of every file that may hold colours
+	styles  []declaration
 }
 
 func extract(c *gate.Call, in extractInput) error {
@@ -43,16 +42,16 @@ func extract(c *gate.Call, in extractInput) error {
 	if err != nil {
 		return err
 	}
-	var f finding
+	f := finding{files: source.list()}
 	for _, kind := range kinds {
 		if len(in.From) == 0 || slices.Contains(in.From, kind) {
 			f.search(source, kind)
 		}
 	}
-	f.profile.Colors = colorsIn(f.styles)
-	if len(f.profile.Colors.Palette) == 0 {
-		f.notes = append(f.notes, "no hex colours were found")
-	}
+	stock, _ := source.read("node_modules/tailwindcss/theme.css") // for var(--color-indigo-600)
+	colors, notes := colorsIn(swatches(f.styles, declarations(stock, false)))
+	f.profile.Colors = colors
+	f.notes = append(f.notes, notes...)
 	for _, note := range f.notes {
 		diag.Notef("%s", note)
 	}
@@ -73,13 +72,14 @@ func (f *finding) search(p project, kind string) {
 	var paths []string
 	switch kind {
 	case "tailwind":
-		for ending := range strings.FieldsSeq("js cjs mjs ts") {
-			paths = append(paths, "tailwind.config."+ending, "web/tailwind.config."+ending)
-		}
+		paths = f.named(`^tailwind\.config\.[cm]?[jt]s$`)
 	case "shadcn":
-		paths = append(f.shadcnStyles(p, "."), f.shadcnStyles(p, "web")...)
+		for _, path := range f.named(`^components\.json$`) {
+			paths = append(paths, f.shadcnStyles(p, path))
+		}
 	case "css":
-		paths = strings.Fields("app/globals.css src/app/globals.css src/styles/globals.css styles/globals.css src/styles.css web/src/app.css web/src/styles.css web/src/lib/styles.css")
+		paths = slices.Concat(f.named(`^_?(globals?|theme|tokens|variables|app|index|main|styles?)\.(p?css|scss|less)$`),
+			f.named(`^[^.]*(\.module)?\.(p?css|scss|less)$`), f.named(`\.(html|vue|svelte|astro)$`))
 	case "logos":
 		p.findLogos(&f.profile)
 		f.sources = records.Unique(append(f.sources, f.profile.Logos.Main, f.profile.Logos.Mark, f.profile.Logos.Favicon), strings.TrimSpace)
@@ -91,74 +91,48 @@ func (f *finding) search(p project, kind string) {
 		}
 	}
 	for _, path := range paths {
-		if content, found := p.read(path); found && !slices.Contains(f.sources, path) {
+		if slices.Contains(f.sources, path) {
+			continue
+		}
+		content, _ := p.read(path)
+		if slices.Contains([]string{".html", ".vue", ".svelte", ".astro"}, filepath.Ext(path)) {
+			content = embeddedStyles(content)
+		}
+		found := declarations(content, kind == "tailwind")
+		if slices.ContainsFunc(found, func(d declaration) bool { return d.named || literal.MatchString(d.value) }) {
 			f.sources = append(f.sources, path)
-			f.styles = f.styles + content + "\n"
+			f.styles = append(f.styles, found...)
 		}
 	}
 }
 
-func (f *finding) shadcnStyles(p project, dir string) []string {
+// named returns the first files whose names match.
+func (f *finding) named(pattern string) (paths []string) {
+	const most = 100
+	name := regexp.MustCompile(pattern)
+	for _, path := range f.files {
+		if len(paths) < most && name.MatchString(filepath.Base(path)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (f *finding) shadcnStyles(p project, path string) string {
 	var config struct {
 		CSS      string `json:"css"`
 		Tailwind struct {
 			CSS string `json:"css"`
 		} `json:"tailwind"`
 	}
-	path := filepath.Join(dir, "components.json")
 	content, found := p.read(path)
 	if !found {
-		return nil
+		return ""
 	}
 	if err := disk.DecodeJSON(path, []byte(content), &config); err != nil {
 		f.notes = append(f.notes, err.Error())
 	}
-	return []string{path, filepath.Join(dir, cmp.Or(config.Tailwind.CSS, config.CSS))}
-}
-
-// colorsIn takes roles from the names of variables and keys, and else from the
-// palette. It gives text and background only as a pair that can be read.
-func colorsIn(styles string) (c brand.Colors) {
-	const leastContrast = 100
-	var names, values []string
-	styles = regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(styles, "")
-	for _, m := range regexp.MustCompile(`(?:([\w-]+)["']?\s*:\s*["']?)?#([[:xdigit:]]{6}|[[:xdigit:]]{3})\b(-|\s*\{)?`).FindAllStringSubmatch(styles, -1) {
-		hex := strings.ToUpper(m[2])
-		if len(hex) == 3 {
-			hex = string([]byte{hex[0], hex[0], hex[1], hex[1], hex[2], hex[2]})
-		}
-		if m[3] == "" { // or it is a selector, such as #add
-			names = append(names, strings.ToLower(strings.TrimLeft(m[1], "-")))
-			values = append(values, "#"+hex)
-		}
-	}
-	c.Palette = records.Unique(values, strings.TrimSpace)
-	if len(values) == 0 {
-		return c
-	}
-	c.Palette = c.Palette[:min(len(c.Palette), paletteSize)]
-	role := func(fallback string, words ...string) string {
-		for _, ending := range []func(name, word string) bool{func(a, b string) bool { return a == b }, strings.HasSuffix} {
-			for i, name := range names {
-				if slices.ContainsFunc(words, func(word string) bool { return ending(name, word) }) {
-					return values[i]
-				}
-			}
-		}
-		return fallback
-	}
-	brightness := func(hex string) int { level, _ := brand.Brightness(hex); return level }
-	byBrightness := func(a, b string) int { return cmp.Compare(brightness(a), brightness(b)) }
-	first := append(slices.Clone(c.Palette), "", "")
-	c.Primary = role(first[0], "primary")
-	c.Secondary = role(first[1], "secondary")
-	c.Accent = role(first[2], "accent")
-	background := role(slices.MaxFunc(c.Palette, byBrightness), "background", "bg")
-	foreground := role(slices.MinFunc(c.Palette, byBrightness), "foreground", "fg")
-	if gap := brightness(background) - brightness(foreground); max(gap, -gap) >= leastContrast {
-		c.Background, c.Foreground = background, foreground
-	}
-	return c
+	return filepath.Join(filepath.Dir(path), cmp.Or(config.Tailwind.CSS, config.CSS))
 }
 
 // values returns only what was found.

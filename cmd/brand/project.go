@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"termlings/lib/app/brand"
@@ -70,9 +71,34 @@ func (p project) firstOf(stems []string, endings ...string) string {
 }
 
 func (p project) findLogos(into *brand.Profile) {
-	in := func(name string) []string { return []string{workspace.Name + "/brand/" + name, "public/" + name} }
-	into.Logos.Main, into.Logos.Mark = p.firstOf(in("logo"), ".svg", ".png"), p.firstOf(in("mark"), ".svg", ".png")
-	into.Logos.Favicon = p.firstOf([]string{"public/favicon"}, ".svg", ".png", ".ico")
+	in := func(name string) (stems []string) {
+		for dir := range strings.FieldsSeq(workspace.Name + "/brand public static assets src/assets src/lib/assets public/images app src/app web/public web/static") {
+			stems = append(stems, dir+"/"+name)
+		}
+		return stems
+	}
+	into.Logos.Main = p.firstOf(in("logo"), ".svg", ".png")
+	into.Logos.Mark = p.firstOf(in("mark"), ".svg", ".png")
+	into.Logos.Favicon = p.firstOf(in("favicon"), ".svg", ".png", ".ico")
+}
+
+// list returns the paths of the project's own files, the shallowest first.
+func (p project) list() (paths []string) {
+	const mostFolders = 2000
+	generated := strings.Fields("node_modules vendor dist build out target coverage testdata fixtures venv")
+	folders := []string{"."}
+	for i := 0; i < min(len(folders), mostFolders); i++ {
+		entries, _ := os.ReadDir(p.abs(folders[i])) // names only; read checks the caller's reach
+		for _, entry := range entries {
+			path := filepath.Join(folders[i], entry.Name())
+			if !entry.IsDir() {
+				paths = append(paths, path)
+			} else if !strings.HasPrefix(entry.Name(), ".") && !slices.Contains(generated, entry.Name()) {
+				folders = append(folders, path)
+			}
+		}
+	}
+	return paths
 }
 
 func (p project) readPackage(into *brand.Profile) (found bool, err error) {

@@ -67,7 +67,7 @@ func (b *builder) color(into *Color, value string) bool {
 	name, percent, faded := strings.Cut(value, "/")
 	c, ok := b.palette[name]
 	if digits, isHex := between(name, "[#", "]"); isHex {
-		c, ok = parseHex(digits)
+		c, ok = parseColor("#" + digits)
 	}
 	if faded {
 		n, isNumber := number(percent)
