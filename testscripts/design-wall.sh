@@ -10,7 +10,7 @@ designs=.termlings/design
 showing() { echo "export default function A() { return <Screen id='a'><Image id='b' src='$1' /></Screen> }" >"$designs/photo.design.tsx"; }
 # faulty TEXT checks that the agent and the operator are both told of that fault.
 faulty() {
-	walled -- termlings design validate photo >out
+	exits 1 walled -- termlings design validate photo >out
 	has "$1" out
 	refuses "$1" termlings design render photo
 }

@@ -54,7 +54,7 @@ termlings design list --json >out 2>err
 same "$(jget '*.id' out)" "$(lines moved race spring-sale)"
 has "$designs/broken.design.tsx:1:" err
 has 'pipe.design.tsx is not a regular file' err
-termlings design validate broken >out
+exits 1 termlings design validate broken >out
 same "$(jget ok out) $(jget errors.1.line out)" 'false 2'
 refuses 'broken.design.tsx:2:' termlings design tree broken
 test ! -e ran
@@ -63,7 +63,7 @@ begin 'validate gives every fault by line, and render refuses them'
 echo words >notes.txt
 write faults '<Text id="a" className="text-bold">x</Text>' '<Frame id="a" />' '<Image id="b" src="lost.png" />' '<Image id="c" src="notes.txt" />' \
 	'<Image id="d" src="file:///notes.txt" />' '<Image id="e" src="img_000000000000" />' loose
-termlings design validate faults >out
+exits 1 termlings design validate faults >out
 same "$(jget 'errors.*.line' out | xargs) / $(jget 'warnings.*.line' out)" '2 3 4 5 6 7 / 8'
 exits 1 termlings design validate faults --strict >out
 termlings design validate spring-sale --strict >out

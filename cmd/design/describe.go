@@ -189,7 +189,7 @@ func orNull(s string) *string {
 
 type validateInput struct {
 	designInput
-	Strict bool `cli:"strict" help:"exit 1 if there is an error or a warning"`
+	Strict bool `cli:"strict" help:"exit 1 on a warning too"`
 }
 
 func validate(c *gate.Call, in validateInput) error {
@@ -207,7 +207,7 @@ func validate(c *gate.Call, in validateInput) error {
 			c.Printf("%s: %s\n", d.Issues.Path, cli.Good("ok"))
 		}
 	})
-	if err == nil && in.Strict && !clean {
+	if err == nil && (len(d.Issues.Errors) > 0 || in.Strict && !clean) {
 		return cli.Exit(1)
 	}
 	return err
