@@ -63,3 +63,8 @@ begin 'a damaged file costs the brief one section, and is named'
 : >.termlings/store/tasks/tasks.json
 refuses tasks.json:1 termlings brief
 has 'Buy a boat?' out
+
+begin 'the project goes by the name that it was given'
+rm -r .termlings/store/tasks
+echo '{"projectName": "Fernhill"}' >.termlings/workspace.json
+same "$(termlings brief --json | jget workspace.project)" Fernhill

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -118,7 +119,8 @@ func run(c *gate.Call, _ cli.None) (err error) {
 func (s scene) heading() (b brief) {
 	b.GeneratedAt = s.now.UnixMilli()
 	b.Workspace.Root = s.WS.Project()
-	b.Workspace.Project = filepath.Base(s.WS.Project())
+	config, _ := s.WS.Config() // the gate has reported a damaged one
+	b.Workspace.Project = cmp.Or(config.ProjectName, filepath.Base(s.WS.Project()))
 	if s.Caller.IsAgent() {
 		b.Session.ID = orNull(s.Caller.Session)
 		b.Session.AgentSlug = &s.Caller.Slug
