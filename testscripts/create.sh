@@ -10,7 +10,7 @@ test ! -e .termlings
 
 termlings init --runtime codex >out 2>err
 
-begin 'it writes the SOUL.md and the route'
+begin 'it writes the SOUL.md'
 termlings create 'QA Lead' --name Quinn --dna 0A3F201 --purpose 'Tests: all of it' --title Tester --title_short QA --team Site --reports-to developer --apps Task,brief,task >out
 has qa-lead out
 same "$(soul qa-lead)" '---
@@ -27,7 +27,7 @@ apps: [task, brief]
 ## Purpose
 
 Tests: all of it'
-same "$(jget agents.qa-lead .termlings/spawn.json)" '{"preset":"default","runtime":"codex"}'
+lacks qa-lead .termlings/spawn.json # so it follows the default route
 
 begin 'a slug is enough'
 termlings create bob --json >out
@@ -78,10 +78,6 @@ refused 'stands for the operator' x --dna 0000000
 refused 'did you mean "task"' x --apps tasks
 refused 'longer than 64' "$(printf '%065d' 1)"
 refused '--title is longer' x --title "$(printf '%0501d' 1)"
-mv .termlings/spawn.json good.json
-echo '{,}' >.termlings/spawn.json
-refused 'spawn.json:1:' x
-mv good.json .termlings/spawn.json
 same "$(ls .termlings/agents)" "$(cat before)"
 
 begin 'a manager gives no app that it lacks'
@@ -97,11 +93,11 @@ as boss termlings create three --apps finance >out 2>err
 has 'apps: []' .termlings/agents/three/SOUL.md
 exits 1 as boss termlings create boss 2>err
 
-begin 'parallel calls lose no route, and one wins a slug'
+begin 'parallel calls all succeed, and one wins a slug'
 for n in 1 2 3 4 5 6; do
 	termlings create "p$n" >/dev/null &
 	termlings create contested --json >>won 2>/dev/null &
 done
 wait
 same "$(jget slug won)" contested
-for n in 1 2 3 4 5 6; do same "$(jget "agents.p$n.runtime" .termlings/spawn.json)" codex; done
+for n in 1 2 3 4 5 6; do test -s ".termlings/agents/p$n/SOUL.md"; done

@@ -14,7 +14,6 @@ import (
 	"termlings/lib/team/gate"
 	"termlings/lib/team/hire"
 	"termlings/lib/team/roster"
-	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
 )
 
@@ -48,10 +47,6 @@ func main() {
 }
 
 func create(c *gate.Call, in input) error {
-	// Fail on a damaged spawn.json while there is still nothing to undo.
-	if _, err := spawnfile.Load(c.WS); err != nil {
-		return err
-	}
 	if in == (input{}) {
 		if err := in.ask(); err != nil {
 			return err
@@ -67,9 +62,6 @@ func addAndRoute(c *gate.Call, in input) error {
 	}
 	if err != nil {
 		return err
-	}
-	if err := spawnfile.AddAgent(c.WS, agent.Slug); err != nil {
-		diag.Warnf("%s has no route of its own, and follows the default: %v", agent.Slug, err)
 	}
 	path, _ := roster.SoulPath(c.WS, roster.Agent, agent.Slug)
 	return c.Done(result{hire.Summarise(agent), path}, "Created %s (%s).\nIts instructions are in %s\nStart it with: termlings spawn --agent %s",

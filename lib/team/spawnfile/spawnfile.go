@@ -206,24 +206,6 @@ func Init(ws workspace.Dir, runtime string) error {
 	return disk.Create(c.path, data, disk.Durable)
 }
 
-// AddAgent gives an agent the default route, unless it has a route or there is
-// no spawn.json.
-func AddAgent(ws workspace.Dir, slug string) error {
-	return disk.UpdateJSON(Path(ws), disk.Durable, func(c *Config, found bool) error {
-		if _, routed := c.Agents[keyOf(c.Agents, slug)]; routed || !found {
-			return disk.ErrUnchanged
-		}
-		if err := c.complete(Path(ws)); err != nil {
-			return err
-		}
-		if c.Agents == nil {
-			c.Agents = map[string]Route{}
-		}
-		c.Agents[slug] = Route{Runtime: c.Default.Runtime, Preset: c.Default.Preset}
-		return nil
-	})
-}
-
 // RemoveAgent drops an agent's route, if it has one.
 func RemoveAgent(ws workspace.Dir, slug string) error {
 	return disk.UpdateJSON(Path(ws), disk.Durable, func(c *Config, _ bool) error {

@@ -88,11 +88,8 @@ func TestDamageIsNamedAndLeftAlone(t *testing.T) {
 		`{"runtimes": {"a": {"b": {"command": "sh 'x"}}}}`:     "spawn.json: runtimes.a.b.command: ",
 	} {
 		ws := setUp(t, content)
-		_, loadErr := Load(ws)
-		for _, err := range []error{loadErr, AddAgent(ws, "qa")} {
-			if err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("%s: got %v, want %q", content, err, want)
-			}
+		if _, err := Load(ws); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", content, err, want)
 		}
 		if after, _ := os.ReadFile(Path(ws)); string(after) != content {
 			t.Errorf("%s became %s", content, after)
@@ -100,20 +97,8 @@ func TestDamageIsNamedAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAddAgentKeepsUnknownFieldsAndLeavesNothingEmpty(t *testing.T) {
-	ws := setUp(t, `{"a": 1, "default": {"runtime": "x", "b": 2}, "agents": null, "runtimes": {"x": {"default": {"command": "x", "c": 3}}}}`)
-	must(t, AddAgent(ws, "qa"))
-	data, _ := os.ReadFile(Path(ws))
-	want := `{"default":{"runtime":"x","preset":"default","b":2},"agents":{"qa":{"runtime":"x","preset":"default"}},` +
-		`"runtimes":{"x":{"default":{"command":"x","c":3}}},"a":1}`
-	if got := strings.Join(strings.Fields(string(data)), ""); got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
-}
-
 func TestInit(t *testing.T) {
 	ws := setUp(t, "")
-	must(t, AddAgent(ws, "qa"))
 	if err := Init(ws, "emacs"); err == nil {
 		t.Error("an unknown runtime was taken")
 	}
