@@ -10,7 +10,7 @@ refuses 'no collection named "projct"' termlings memory add projct x
 refuses 'no key named "colection"' termlings memory list --params '{"colection":"x"}'
 
 begin 'search ranks, in any script'
-same "$(termlings memory search csv excel --json | jget '*.score' | tr '\n' ' ')" '13 7 '
+same "$(termlings memory search 'how do we export for Excel' --json | jget 0.id)" "$first"
 same "$(termlings memory search 表計算 --json | jget 0.id)" "$first"
 same "$(termlings memory search 設定 --json | jget '#')" 1
 
@@ -19,6 +19,13 @@ touch .termlings/store/memory/records/.DS_Store
 termlings memory list --limit 2 --json >out 2>err
 has '1 to 2 of 3' err
 same "$(termlings memory list --offset 2 --json | jget '*.id')" "$first"
+
+begin 'JSON is cut only when asked, and --all lifts the limit for people'
+mkdir .termlings/store/memory/records/many
+for n in $(seq 30); do echo "{\"id\": \"m$n\", \"text\": \"filler\"}" >".termlings/store/memory/records/many/m$n.json"; done
+same "$(termlings memory list many --json | jget '#') $(termlings memory search filler --json | jget '#')" '30 30'
+same "$(termlings memory list many 2>err | count filler -) $(termlings memory list many --all | count filler -)" '25 30'
+rm -r .termlings/store/memory/records/many
 
 begin 'notes with one title both reach qmd, and a deleted one leaves it'
 termlings memory add project other --title 'CSV export' >out

@@ -3,6 +3,7 @@ package main
 
 import (
 	"cmp"
+	"math"
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
@@ -17,7 +18,8 @@ type input struct {
 	Agent  string `cli:"agent,arg" names:"agent" help:"show this agent's thread"`
 	App    string `cli:"app" help:"show one app's entries"`
 	Detail bool   `cli:"detail" help:"also the minor entries, such as notes"`
-	Limit  int    `cli:"limit" default:"40" min:"0" help:"how many of the newest to show"`
+	Limit  *int   `cli:"limit" min:"0" help:"how many of the newest to show; by default 40, or with --json all"`
+	All    bool   `cli:"all" help:"show the whole feed"`
 	Follow bool   `cli:"follow" alias:"f,watch" help:"go on printing entries as they come; with --json, as JSON lines"`
 }
 
@@ -33,10 +35,16 @@ func read(c *gate.Call, in input) error {
 	if err != nil {
 		return err
 	}
-	if in.Follow {
-		return follow(c, feed, in.Limit)
+	limit := 40
+	if in.Limit != nil {
+		limit = *in.Limit
+	} else if in.All || c.JSON && !in.Follow { // a bare array cannot say that there is more
+		limit = math.MaxInt
 	}
-	entries, more, err := feed.Recent(in.Limit)
+	if in.Follow {
+		return follow(c, feed, limit)
+	}
+	entries, more, err := feed.Recent(limit)
 	if err != nil {
 		return err
 	}

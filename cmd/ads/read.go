@@ -93,7 +93,7 @@ func selected[T any, P service.RecordPointer[T]](c *gate.Call, folder string, in
 		items, err = service.Select[T, P](s, folder, a.Account, in.Status)
 		return err
 	})
-	return records.Cut(items, in.Page), of, err
+	return records.Cut(c.Call, items, in.Page), of, err
 }
 
 func listCampaigns(c *gate.Call, in listInput) error {

@@ -147,7 +147,7 @@ func (b breakdown) items(s *service.Store, r report) ([]item, error) {
 
 type rankingInput struct {
 	service.Last
-	records.ShortPage
+	records.Page
 }
 
 func (b breakdown) show(c *gate.Call, in rankingInput) error {
@@ -159,7 +159,7 @@ func (b breakdown) show(c *gate.Call, in rankingInput) error {
 	if err != nil {
 		return err
 	}
-	items = append([]item{}, records.Cut(items, records.Page(in.ShortPage))...)
+	items = append([]item{}, records.CutRanking(c.Call, items, in.Page)...)
 	return c.Print(struct {
 		excerpt
 		Items []item `json:"items"`

@@ -17,6 +17,7 @@ import (
 type input struct {
 	Target string `cli:"target,arg" default:"recent" names:"target" help:"recent, agent:SLUG, human:SLUG, channel:NAME or a session id"`
 	Limit  int    `cli:"limit" default:"80" min:"1" help:"how many of the newest to show"`
+	All    bool   `cli:"all" help:"show every message"`
 }
 
 type result struct {
@@ -44,7 +45,7 @@ func read(c *gate.Call, in input) error {
 			return err
 		}
 		r.Total++
-		if r.Total <= in.Limit {
+		if r.Total <= in.Limit || in.All {
 			r.Messages = append(r.Messages, m)
 		} else if !c.JSON {
 			break // only JSON gives the total, which takes reading everything

@@ -83,7 +83,7 @@ func backlinks(c *gate.Call, in pagedRef) error {
 	if err != nil {
 		return err
 	}
-	return records.Print(c.Call, records.Cut(found, in.Page), []string{"FROM", "NAME", "LINK"}, func(b backlink) []any { return []any{b.From, b.Name, b.Rel} })
+	return records.Print(c.Call, records.Cut(c.Call, found, in.Page), []string{"FROM", "NAME", "LINK"}, func(b backlink) []any { return []any{b.From, b.Name, b.Rel} })
 }
 
 type mergeInput struct {

@@ -91,7 +91,7 @@ func list(c *gate.Call, in listInput) error {
 	if err != nil {
 		return err
 	}
-	return records.Print(c.Call, records.Cut(found, in.Page), []string{"REF", "NAME", "STAGE", "OWNER", "NEXT"}, func(r record) []any {
+	return records.Print(c.Call, records.Cut(c.Call, found, in.Page), []string{"REF", "NAME", "STAGE", "OWNER", "NEXT"}, func(r record) []any {
 		next := any(text.Cut(r.Next.String(), 50))
 		if r.Next.At != 0 && r.Next.At <= records.Now() {
 			next = cli.Notice(text.Cut(r.Next.String(), 50))
@@ -153,7 +153,7 @@ func readEvents(path string, keep func(event) bool) (events []event, err error) 
 
 func printEvents(c *gate.Call, events []event, page records.Page) error {
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.TS, a.TS) })
-	return records.Print(c.Call, records.Cut(events, page), nil, func(e event) []any {
+	return records.Print(c.Call, records.Cut(c.Call, events, page), nil, func(e event) []any {
 		what := strings.Join([]string{e.Op, e.Field, e.Rel, e.To, cmp.Or(e.Text, jsonx.Text(e.Value))}, " ")
 		if e.Was != nil {
 			what += " (was " + jsonx.Text(e.Was) + ")"

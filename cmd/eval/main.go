@@ -20,12 +20,8 @@ func main() {
 	}})
 }
 
-type listInput struct {
-	Limit  int `cli:"limit" min:"1" help:"how many to show; by default all"`
-	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
-}
-
-func list(c *gate.Call, in listInput) error {
+func list(c *gate.Call, in records.Page) error {
+	in.All = true
 	folder, err := tasks(c.WS)
 	if err != nil {
 		return err
@@ -34,7 +30,7 @@ func list(c *gate.Call, in listInput) error {
 	if err != nil {
 		return err
 	}
-	return records.Print(c.Call, records.Cut(all, records.Page(in)), []string{"TASK", "ENTRY", "TITLE"}, func(t task) []any { return []any{t.ID, t.Entry.Type, t.Title} })
+	return records.Print(c.Call, records.Cut(c.Call, all, in), []string{"TASK", "ENTRY", "TITLE"}, func(t task) []any { return []any{t.ID, t.Entry.Type, t.Title} })
 }
 
 type taskInput struct {

@@ -92,7 +92,7 @@ func list[T any, P service.RecordPointer[T]](c *gate.Call, folder, status string
 	if err != nil {
 		return err
 	}
-	return records.Print(c.Call, records.Cut(all, page), header, row)
+	return records.Print(c.Call, records.Cut(c.Call, all, page), header, row)
 }
 
 func listCustomers(c *gate.Call, page records.Page) error {

@@ -128,13 +128,13 @@ func list(c *gate.Call, in listInput) error {
 		}
 		return text.Compare(a.Slug, b.Slug)
 	})
-	return records.Print(c.Call, records.Cut(all, in.Page), []string{"ID", "COLLECTION", "CHANGED", "NOTE"}, func(m memory) []any {
+	return records.Print(c.Call, records.Cut(c.Call, all, in.Page), []string{"ID", "COLLECTION", "CHANGED", "NOTE"}, func(m memory) []any {
 		return []any{m.ID, m.Collection, cli.Dim(records.Clock(m.UpdatedAt)), text.Cut(text.Line(cmp.Or(m.Title, m.Text)), 60)}
 	})
 }
 
 func history(c *gate.Call, in records.Page) error {
-	changes, err := records.Newest[change](storePath(c.WS, "history.jsonl"), in)
+	changes, err := records.Newest[change](c.Call, storePath(c.WS, "history.jsonl"), in)
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,7 @@ func send(c *gate.Call, in sendInput) error {
 type historyInput struct {
 	Target string `cli:"target,arg" default:"recent" names:"target" help:"what to read, as for conversation"`
 	Limit  int    `cli:"limit" default:"80" min:"1" help:"how many of the newest to show"`
+	All    bool   `cli:"all" help:"show every message"`
 }
 
 func history(c *gate.Call, in historyInput) error {
@@ -72,7 +73,7 @@ func history(c *gate.Call, in historyInput) error {
 	if err != nil {
 		return err
 	}
-	return syscall.Exec(path, []string{"conversation", fmt.Sprint("--json=", c.JSON), fmt.Sprint("--limit=", in.Limit), "--target=" + in.Target}, os.Environ())
+	return syscall.Exec(path, []string{"conversation", fmt.Sprint("--json=", c.JSON), fmt.Sprint("--limit=", in.Limit), fmt.Sprint("--all=", in.All), "--target=" + in.Target}, os.Environ())
 }
 
 // sessionOwner turns the id of a live session into its agent's address.

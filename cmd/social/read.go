@@ -27,7 +27,7 @@ func list(c *gate.Call, in listInput) error {
 		return in.Status != "all" && p.Status != in.Status || cmp.Or(in.Platform, p.Platform) != p.Platform
 	})
 	slices.SortFunc(all, func(a, b post) int { return cmp.Or(cmp.Compare(b.UpdatedAt, a.UpdatedAt), strings.Compare(a.ID, b.ID)) })
-	return printPosts(c, records.Cut(all, in.Page))
+	return printPosts(c, records.Cut(c.Call, all, in.Page))
 }
 
 func printPosts(c *gate.Call, all []post) error {
@@ -54,17 +54,13 @@ func withStatus(ws workspace.Dir, statuses ...string) ([]post, error) {
 	return all, err
 }
 
-type queueInput struct {
-	Limit  int `cli:"limit" min:"1" help:"how many to show; by default all"`
-	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
-}
-
-func queue(c *gate.Call, in queueInput) error {
+func queue(c *gate.Call, in records.Page) error {
+	in.All = true
 	all, err := withStatus(c.WS, "scheduled")
 	if err != nil {
 		return err
 	}
-	return printPosts(c, records.Cut(all, records.Page(in)))
+	return printPosts(c, records.Cut(c.Call, all, in))
 }
 
 func show(c *gate.Call, in idInput) error {
@@ -84,7 +80,7 @@ func show(c *gate.Call, in idInput) error {
 }
 
 func history(c *gate.Call, in records.Page) error {
-	attempts, err := records.Newest[attempt](historyPath(c.WS), in)
+	attempts, err := records.Newest[attempt](c.Call, historyPath(c.WS), in)
 	if err != nil {
 		return err
 	}

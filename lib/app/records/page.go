@@ -2,6 +2,7 @@ package records
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -12,31 +13,41 @@ import (
 
 // A Page is the inputs by which every list is paged.
 type Page struct {
-	Limit  int `cli:"limit" default:"25" min:"1" help:"how many to show"`
-	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
+	Limit  int  `cli:"limit" min:"1" help:"how many to show; without it, --json gives all"`
+	Offset int  `cli:"offset" min:"0" help:"how many to pass over first"`
+	All    bool `cli:"all" help:"show the whole list"`
 }
 
-// A ShortPage is a [Page] for rankings.
-type ShortPage struct {
-	Limit  int `cli:"limit" default:"10" min:"1" help:"how many to show"`
-	Offset int `cli:"offset" min:"0" help:"how many to pass over first"`
+const listSize, rankingSize = 25, 10
+
+// size never cuts JSON unasked, since a bare array cannot say that there is more.
+func (p Page) size(c *cli.Call, usual int) int {
+	if c.JSON || p.All {
+		usual = math.MaxInt
+	}
+	return cmp.Or(p.Limit, usual)
 }
 
 // Cut returns one page of all, and says on standard error if that is not all.
-// The JSON of a list stays a bare array.
-func Cut[T any](all []T, p Page) []T {
+func Cut[T any](c *cli.Call, all []T, p Page) []T {
 	from := min(p.Offset, len(all))
-	to := from + min(cmp.Or(p.Limit, len(all)), len(all)-from)
+	to := from + min(p.size(c, listSize), len(all)-from)
 	if to < len(all) {
-		diag.Notef("showing %d to %d of %d; --offset %[2]d shows the next", from+1, to, len(all))
+		diag.Notef("showing %d to %d of %d; --offset %[2]d shows the next, and --all every one", from+1, to, len(all))
 	} else if from == len(all) && from > 0 {
 		diag.Notef("there are only %d", len(all))
 	}
 	return all[from:to]
 }
 
+// CutRanking is [Cut] with the shorter pages of a ranking.
+func CutRanking[T any](c *cli.Call, all []T, p Page) []T {
+	p.Limit = p.size(c, rankingSize)
+	return Cut(c, all, p)
+}
+
 // Newest returns one page of the log at path, newest first, reading only its end.
-func Newest[T any](path string, p Page) (page []T, err error) {
+func Newest[T any](c *cli.Call, path string, p Page) (page []T, err error) {
 	passed := 0
 	for entry, err := range disk.ReadLogBackward[T](path) {
 		switch {
@@ -44,7 +55,7 @@ func Newest[T any](path string, p Page) (page []T, err error) {
 			return nil, err
 		case passed < p.Offset:
 			passed++
-		case len(page) == p.Limit:
+		case len(page) == p.size(c, listSize):
 			diag.Notef("there are more; --offset %d shows the next", p.Offset+len(page))
 			return page, nil
 		default:

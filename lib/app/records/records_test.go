@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 )
@@ -54,8 +55,8 @@ func TestPagesCoverTheListOnce(t *testing.T) {
 	for limit := 1; limit < 9; limit++ {
 		var cut, newest []int
 		for offset := 0; offset < 12; offset += limit {
-			page, _ := Newest[int](log, Page{limit, offset})
-			cut = append(cut, Cut(all, Page{limit, offset})...)
+			page, _ := Newest[int](&cli.Call{}, log, Page{Limit: limit, Offset: offset})
+			cut = append(cut, Cut(&cli.Call{}, all, Page{Limit: limit, Offset: offset})...)
 			newest = append(newest, page...)
 		}
 		if !slices.Equal(cut, all) || !slices.Equal(newest, all) {
