@@ -55,3 +55,21 @@ func baseOf(letter rune) string {
 	base, _, _ := strings.Cut(accented[strings.LastIndexByte(accented[:at], ' ')+1:], ":")
 	return base
 }
+
+// Fold returns s in lower case and without accents, whether those are part of
+// their letters or follow them. Full-width letters and digits become ASCII.
+func Fold(s string) string {
+	var folded strings.Builder
+	for _, r := range s {
+		if r >= '！' && r <= '～' {
+			r -= '！' - '!'
+		}
+		switch r = unicode.ToLower(r); {
+		case r < unicode.MaxASCII || !unicode.IsLetter(r) && (r < 0x300 || r > 0x36f):
+			folded.WriteRune(r)
+		case unicode.IsLetter(r):
+			folded.WriteString(baseOf(r))
+		}
+	}
+	return folded.String()
+}
