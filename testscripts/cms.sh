@@ -1,7 +1,7 @@
 #!/bin/sh
 . "$(dirname "$0")/lib.sh"
 agent ada
-site=.termlings/store/cms/publish/blog
+site=content/blog
 
 begin 'slugs cannot collide, even at once'
 same_title() { termlings cms create blog 'First frost' --field "n=$1"; }
@@ -27,9 +27,9 @@ has 'title: "a\"\nstatus: x"' "$site/first-frost.md"
 termlings cms edit blog/first-frost --slug kale >out
 refuses 'not free' termlings cms create blog Other --slug first-frost
 termlings cms publish blog/kale >out
-same "$(cd "$site" && echo *)" 'kale.json kale.md'
+same "$(cd "$site" && echo *)" kale.md
 
-begin 'archiving takes the files down for good'
+begin 'archiving takes the file down for good'
 termlings cms archive blog/kale >out
 same "$(ls "$site")" ''
 same "$(termlings cms unschedule blog/kale --json | jget status)" archived
@@ -48,6 +48,28 @@ termlings cms publish 'docs/Планы 2027' >out
 has 'цена-2: "a"' "$site/../docs/2027-2.md"
 has 'вес-2: "b"' "$site/../docs/2027-2.md"
 refuses 'not found' termlings cms archive 'docs/Отчёт 2027'
+
+begin 'accents fold in a slug, and front matter has types'
+termlings cms collection-folder pages src/pages >out
+termlings cms create pages 'Über uns' --field 'tags=["a", "b"]' --field draft=false --field pubDate=2027-03-05 --field zip=007 --field 'v="1"' --field 'odd=[x' >out
+termlings cms publish 'pages/Über uns' >out
+same "$(sed -n '7,12p' src/pages/uber-uns.md)" "$(lines 'draft: false' 'odd: "[x"' 'pubDate: 2027-03-05' 'tags: ["a","b"]' 'v: "1"' 'zip: "007"')"
+for folder in ../out /etc .claude/commands; do refuses 'not a visible folder' termlings cms collection-folder pages "$folder"; done
+
+begin "a page of the project's own is not overwritten"
+echo mine >src/pages/team.md
+termlings cms create pages Team >out
+refuses 'page of its own' termlings cms publish pages/team
+termlings cms archive pages/team >out
+same "$(cat src/pages/team.md)" mine
+
+begin 'a page that an earlier version put into the store moves out'
+old=.termlings/store/cms/publish/pages
+mkdir -p "$old"
+touch "$old/old.md" "$old/old.json"
+echo "{\"title\": \"Old\", \"slug\": \"old\", \"outputPath\": \"$old/old.md\"}" >.termlings/store/cms/entries/pages/e.json
+termlings cms publish pages/old >out
+same "$(ls "$old")$(count Old src/pages/old.md)" 1
 
 begin 'a damaged list of collections is named and kept'
 echo '[{' >.termlings/store/cms/collections.json

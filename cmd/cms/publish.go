@@ -4,92 +4,25 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"termlings/lib/app/records"
 	"termlings/lib/sys/cli"
-	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/jsonx"
-	"termlings/lib/sys/text"
 	"termlings/lib/sys/when"
 	"termlings/lib/team/due"
 	"termlings/lib/team/gate"
-	"termlings/lib/team/workspace"
+	"termlings/lib/team/mail"
 )
 
-// liveSlug returns the slug that the entry's files are up under, or "".
-func (e entry) liveSlug() string {
-	if e.OutputPath == "" {
-		return ""
-	}
-	return strings.TrimSuffix(filepath.Base(e.OutputPath), ".md")
-}
-
-// site returns the published copies of a collection, by slug.
-func site(ws workspace.Dir, collection string) records.Folder[entry] {
-	return records.Folder[entry]{Dir: storePath(ws, "publish", collection), Noun: "published entry", List: "cms list"}
-}
-
-// putUp writes both files, and never over those of another entry.
-func (e *entry) putUp(ws workspace.Dir) error {
-	copies, old := site(ws, e.Collection), e.liveSlug()
-	path, err := disk.Child(copies.Dir, e.Slug, ".md")
+func publish(c *gate.Call, in idInput) error {
+	s, err := callerSite(c)
 	if err != nil {
 		return err
 	}
-	if other, err := copies.Get(e.Slug); err == nil && other.ID != e.ID {
-		return diag.Hint(fmt.Errorf("%s is already published as %s/%s", other.ID, e.Collection, e.Slug), "archive that, or use 'termlings cms edit %s --slug'", e.ID)
-	}
-	live := *e
-	live.Status = "published"
-	live.PublishedAt = e.UpdatedAt
-	live.ScheduledAt = 0
-	live.OutputPath = filepath.Join(workspace.Name, strings.TrimPrefix(path, string(ws)))
-	if err := copies.Put(e.Slug, live); err != nil {
-		return err
-	}
-	if err := disk.Write(path, live.markdown(), disk.Durable); err != nil {
-		return err
-	}
-	*e = live
-	if old != "" && old != e.Slug {
-		return e.takeDown(ws, old)
-	}
-	return nil
-}
-
-func (e entry) takeDown(ws workspace.Dir, slug string) error {
-	copies := site(ws, e.Collection)
-	path, err := disk.Child(copies.Dir, slug, ".md")
-	if other, getErr := copies.Get(slug); err != nil || getErr == nil && other.ID != e.ID {
-		return nil
-	}
-	return errors.Join(disk.Remove(path), disk.Remove(strings.TrimSuffix(path, ".md")+".json"))
-}
-
-// markdown quotes every value as JSON, which YAML reads as text.
-func (e entry) markdown() []byte {
-	fields := [][2]string{{"title", e.Title}, {"slug", e.Slug}, {"collection", e.Collection}, {"status", e.Status}, {"publishedAt", records.ISO(e.PublishedAt)}}
-	for _, key := range slices.SortedFunc(maps.Keys(e.Fields), text.Compare) {
-		if name := fieldKey(key); name != "" && !slices.Contains(ownKeys, name) {
-			fields = append(fields, [2]string{name, e.Fields[key]})
-		}
-	}
-	out := []byte("---\n")
-	for _, field := range fields {
-		out = fmt.Appendf(out, "%s: %s\n", field[0], jsonx.Quote(field[1]))
-	}
-	return fmt.Appendf(out, "---\n\n%s\n", e.Body)
-}
-
-func publish(c *gate.Call, in idInput) error {
 	e, err := modify(c, in.ID, func(e *entry) (string, string, error) {
-		err := e.putUp(c.WS)
+		err := s.putUp(e)
 		return "published", e.OutputPath, err
 	})
 	if err != nil {
@@ -104,8 +37,12 @@ func publish(c *gate.Call, in idInput) error {
 }
 
 func archive(c *gate.Call, in idInput) error {
+	s, err := callerSite(c)
+	if err != nil {
+		return err
+	}
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
-		err := errors.Join(e.takeDown(c.WS, e.liveSlug()), e.takeDown(c.WS, e.Slug))
+		err := s.takeDown(*e)
 		e.Status = "archived"
 		e.ScheduledAt = 0
 		e.OutputPath = ""
@@ -126,6 +63,7 @@ func schedule(c *gate.Call, in scheduleInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
 		e.Status = "scheduled"
 		e.ScheduledAt = at.UnixMilli()
+		e.ScheduledBy = c.Caller.Address()
 		return "scheduled", records.ISO(e.ScheduledAt), nil
 	})
 }
@@ -158,22 +96,39 @@ func runDue(c *gate.Call, _ cli.None) error {
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.ScheduledAt, b.ScheduledAt) })
 	var results []dueResult
 	for _, candidate := range slices.DeleteFunc(all, func(e entry) bool { return !e.due() }) {
+		done := len(results)
 		_, modifyErr := modify(c, candidate.ID, func(e *entry) (status, detail string, _ error) {
 			if !e.due() { // another pass came first
 				return "", "", disk.ErrUnchanged
 			}
-			if err := e.putUp(c.WS); err != nil {
+			s, err := authorSite(c.WS, cmp.Or(e.ScheduledBy, e.CreatedBy))
+			if err == nil {
+				err = s.putUp(e)
+			}
+			if err != nil {
 				e.Status = "failed"
 				e.LastError = err.Error()
 			}
 			results = append(results, dueResult{e.ID, e.Collection, e.Slug, e.LastError == "", e.LastError})
 			return e.Status, cmp.Or(e.LastError, e.OutputPath), nil
 		})
+		if modifyErr == nil && len(results) > done {
+			tellPublisher(c, candidate, results[done])
+		}
 		err = errors.Join(err, modifyErr)
 	}
 	return errors.Join(err, records.Print(c.Call, results, nil, func(r dueResult) []any {
 		return []any{r.EntryID, r.Collection + "/" + r.Slug, cmp.Or(r.Error, "published")}
 	}))
+}
+
+// tellPublisher writes to whoever scheduled e: the page is theirs to commit.
+func tellPublisher(c *gate.Call, e entry, r dueResult) {
+	outcome := "is written to your copy of the project; commit it to have it go live"
+	if !r.Success {
+		outcome = "was not published: " + r.Error
+	}
+	mail.Notify(c.WS, mail.Scheduler(), cmp.Or(e.ScheduledBy, e.CreatedBy), fmt.Sprintf("[CMS] %s/%s %s", e.Collection, e.Slug, outcome))
 }
 
 func nextDue(c *gate.Call, _ cli.None) error {

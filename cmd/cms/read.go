@@ -21,8 +21,11 @@ type listInput struct {
 func readAll(ws workspace.Dir, collection, status string) ([]entry, error) {
 	selected, err := folders(ws)
 	if collection != "" && err == nil {
-		collection, err = findCollection(ws, collection)
-		selected = []records.Folder[entry]{folder(ws, collection)}
+		c, err := findCollection(ws, collection)
+		if err != nil {
+			return nil, err
+		}
+		selected = []records.Folder[entry]{folder(ws, c.ID)}
 	}
 	if err != nil {
 		return nil, err
@@ -42,7 +45,7 @@ func list(c *gate.Call, in listInput) error {
 		}
 		return text.Compare(a.Slug, b.Slug)
 	})
-	return records.Print(c.Call, records.Cut(all, in.Page), []string{"ID", "ENTRY", "STATUS", "TITLE"}, func(e entry) []any {
+	return records.Print(c.Call, records.Cut(c.Call, all, in.Page), []string{"ID", "ENTRY", "STATUS", "TITLE"}, func(e entry) []any {
 		return []any{e.ID, e.Collection + "/" + e.Slug, e.Status + " " + records.Clock(e.ScheduledAt), text.Cut(e.Title, 50)}
 	})
 }
@@ -64,7 +67,7 @@ func show(c *gate.Call, in idInput) error {
 }
 
 func history(c *gate.Call, in records.Page) error {
-	changes, err := records.Newest[change](storePath(c.WS, "history.jsonl"), in)
+	changes, err := records.Newest[change](c.Call, storePath(c.WS, "history.jsonl"), in)
 	if err != nil {
 		return err
 	}
@@ -78,5 +81,5 @@ func listCollections(c *gate.Call, _ cli.None) error {
 	if err != nil {
 		return err
 	}
-	return records.Print(c.Call, all, []string{"ID", "TITLE", ""}, func(c collection) []any { return []any{c.ID, c.Title, cli.Dim(c.Description)} })
+	return records.Print(c.Call, all, []string{"ID", "TITLE", "FOLDER", ""}, func(c collection) []any { return []any{c.ID, c.Title, c.folder(), cli.Dim(c.Description)} })
 }

@@ -33,7 +33,9 @@ type entry struct {
 	ScheduledAt int64             `json:"scheduledAt,omitempty" jsonx:"truncate"`
 	PublishedAt int64             `json:"publishedAt,omitempty" jsonx:"truncate"`
 	LastError   string            `json:"lastError,omitempty"`
-	// OutputPath is set for as long as the entry's files are up.
+	// ScheduledBy is the address of the member whose copy of the project gets the page.
+	ScheduledBy string `json:"scheduledBy,omitempty"`
+	// OutputPath is the entry's file, from the project's top, for as long as it is up.
 	OutputPath string       `json:"outputPath,omitempty"`
 	Unknown    jsonx.Object `json:",unknown"`
 }
@@ -42,6 +44,7 @@ type collection struct {
 	ID          string       `json:"id"`
 	Title       string       `json:"title"`
 	Description string       `json:"description,omitempty"`
+	Folder      string       `json:"folder,omitempty"`
 	Format      string       `json:"format"`
 	CreatedAt   int64        `json:"createdAt" jsonx:"truncate"`
 	UpdatedAt   int64        `json:"updatedAt" jsonx:"truncate"`
@@ -93,16 +96,18 @@ func get(ws workspace.Dir, id string) (entry, error) {
 // bySlug takes a title in place of a slug too, and then never gives the entry of
 // another title that has the same slug.
 func bySlug(entries []entry, name string) (entry, bool) {
-	slug := records.Slug(name, slugLength)
-	i := slices.IndexFunc(entries, func(e entry) bool { return e.Slug == slug })
+	i := -1
+	if records.SpeltOut(name) {
+		i = slices.IndexFunc(entries, func(e entry) bool { return records.SameName(e.Title, name) })
+	}
+	slug := records.Slug(text.Fold(name), slugLength)
+	if i < 0 {
+		i = slices.IndexFunc(entries, func(e entry) bool {
+			return e.Slug == slug && (!records.SpeltOut(name) || records.Slug(text.Fold(e.Title), slugLength) != slug)
+		})
+	}
 	if i < 0 {
 		return entry{}, false
-	}
-	if title := entries[i].Title; records.SpeltOut(name) && !records.SameName(title, name) && records.Slug(title, slugLength) == slug {
-		i = slices.IndexFunc(entries, func(e entry) bool { return records.SameName(e.Title, name) })
-		if i < 0 {
-			return entry{}, false
-		}
 	}
 	return entries[i], true
 }
@@ -123,16 +128,19 @@ func collections(ws workspace.Dir) (all []collection, err error) {
 	return all, err
 }
 
-func findCollection(ws workspace.Dir, name string) (string, error) {
+func findCollection(ws workspace.Dir, name string) (collection, error) {
 	all, err := collections(ws)
+	if err != nil {
+		return collection{}, err
+	}
 	var ids []string
 	for _, c := range all {
+		if c.ID == records.Slug(name, slugLength) {
+			return c, nil
+		}
 		ids = append(ids, c.ID)
 	}
-	if id := records.Slug(name, slugLength); err != nil || slices.Contains(ids, id) {
-		return id, err
-	}
-	return "", diag.Unknown("collection", name, ids, "the collections are: "+strings.Join(ids, ", "))
+	return collection{}, diag.Unknown("collection", name, ids, "the collections are: "+strings.Join(ids, ", "))
 }
 
 // modify lets edit change an entry, and records what it says that it did. The
@@ -180,7 +188,7 @@ func freeSlug(ws workspace.Dir, e entry, wanted string, asked bool) (string, err
 			taken[other.Slug], taken[other.liveSlug()] = true, true
 		}
 	}
-	base := records.Slug(wanted, slugLength-8)
+	base := records.Slug(text.Fold(wanted), slugLength-8)
 	slug := base
 	for n := 2; taken[slug] && !asked; n++ {
 		slug = fmt.Sprint(base, "-", n)

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +18,7 @@ import (
 	"termlings/lib/sys/text"
 	"termlings/lib/team/activity"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/workspace"
 )
 
 type idInput struct {
@@ -29,10 +33,11 @@ type createInput struct {
 	Fields     map[string]string `cli:"fields" alias:"field" help:"a field of the front matter"`
 }
 
-func create(c *gate.Call, in createInput) (err error) {
+func create(c *gate.Call, in createInput) error {
 	now := records.Now()
 	e := entry{ID: "entry_" + ids.Hex(12), Title: in.Title, Status: "draft", Body: tidy(in.Body), CreatedAt: now, UpdatedAt: now, CreatedBy: c.Caller.Address()}
-	e.Collection, err = findCollection(c.WS, in.Collection)
+	home, err := findCollection(c.WS, in.Collection)
+	e.Collection = home.ID
 	for key, value := range in.Fields {
 		_, fieldErr := e.setField(key, value)
 		err = cmp.Or(err, fieldErr)
@@ -63,7 +68,7 @@ func apply(c *gate.Call, id string, edit func(*entry) (status, detail string, er
 		status, detail, err := edit(e)
 		did = cmp.Or(status, "was so already")
 		if status == "updated" && e.OutputPath != "" {
-			did += "; publish it again to update its files"
+			did += "; publish it again to update its file"
 		}
 		return status, detail, err
 	})
@@ -112,14 +117,20 @@ type keyInput struct {
 
 type fieldInput struct {
 	keyInput
-	Value string `cli:"value,rest,required" help:"its text"`
+	Value string `cli:"value,rest,required" help:"text, or true, false, a number, a date or a JSON list"`
 }
 
 // The keys that the front matter has in any case.
 var ownKeys = []string{"title", "slug", "collection", "status", "publishedat"}
 
+var camelCase = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
+
 // fieldKey keeps the letters of other scripts, without which two keys would be one.
+// Site generators want a key such as pubDate exactly so.
 func fieldKey(key string) string {
+	if camelCase.MatchString(key) {
+		return key
+	}
 	otherScript := strings.ContainsFunc(key, func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r) })
 	if slug := text.Slug(key, "_."); slug != "" && !otherScript {
 		return slug
@@ -129,14 +140,22 @@ func fieldKey(key string) string {
 
 func (e *entry) setField(name, value string) (key string, err error) {
 	key = fieldKey(name)
-	if key == "" || slices.Contains(ownKeys, key) {
+	if key == "" || slices.Contains(ownKeys, strings.ToLower(key)) {
 		return key, diag.Hint(fmt.Errorf("%q cannot be a field", name), "'termlings cms edit' changes the title and slug")
 	}
 	if e.Fields == nil {
 		e.Fields = map[string]string{}
 	}
+	e.dropField(key)
 	e.Fields[key] = value
 	return key, nil
+}
+
+// dropField removes a field in any letter case, and reports whether there was one.
+func (e *entry) dropField(key string) bool {
+	before := len(e.Fields)
+	maps.DeleteFunc(e.Fields, func(other, _ string) bool { return strings.EqualFold(other, key) })
+	return len(e.Fields) < before
 }
 
 func setField(c *gate.Call, in fieldInput) error {
@@ -148,10 +167,9 @@ func setField(c *gate.Call, in fieldInput) error {
 
 func unsetField(c *gate.Call, in keyInput) error {
 	return apply(c, in.ID, func(e *entry) (string, string, error) {
-		if _, has := e.Fields[fieldKey(in.Key)]; !has {
+		if !e.dropField(fieldKey(in.Key)) {
 			return "", "", disk.ErrUnchanged
 		}
-		delete(e.Fields, fieldKey(in.Key))
 		return "updated", fieldKey(in.Key), nil
 	})
 }
@@ -160,20 +178,18 @@ type collectionInput struct {
 	ID          string `cli:"id,arg,required" help:"its name"`
 	Title       string `cli:"title,rest,required" help:"its title"`
 	Description string `cli:"description" help:"what it holds"`
+	Folder      string `cli:"folder" help:"where in the project it is published; content/ID by default"`
 }
 
 func createCollection(c *gate.Call, in collectionInput) error {
 	now := records.Now()
-	fresh := collection{ID: records.Slug(in.ID, slugLength), Title: in.Title, Description: in.Description, Format: "markdown", CreatedAt: now, UpdatedAt: now}
-	err := disk.UpdateJSON(storePath(c.WS, "collections.json"), disk.Durable, func(all *[]collection, _ bool) error {
-		if len(*all) == 0 {
-			*all = defaultCollections()
-		}
+	fresh := collection{ID: records.Slug(in.ID, slugLength), Title: in.Title, Description: in.Description, Folder: in.Folder, Format: "markdown", CreatedAt: now, UpdatedAt: now}
+	err := updateCollections(c.WS, func(all *[]collection) error {
 		if slices.ContainsFunc(*all, func(other collection) bool { return other.ID == fresh.ID }) {
 			return fmt.Errorf("the collection %s already exists", fresh.ID)
 		}
 		*all = append(*all, fresh)
-		return text.Limit("title and description", in.Title+in.Description, text.MaxTitle)
+		return cmp.Or(checkFolder(in.Folder), text.Limit("title and description", in.Title+in.Description+in.Folder, text.MaxTitle))
 	})
 	if err != nil {
 		return err
@@ -183,4 +199,36 @@ func createCollection(c *gate.Call, in collectionInput) error {
 	}{fresh.ID}})
 	err = disk.Append(storePath(c.WS, "history.jsonl"), change{TS: now, EntryID: "collection:" + fresh.ID, Collection: fresh.ID, Slug: fresh.ID, Status: "created", Detail: "collection"})
 	return errors.Join(err, c.Done(fresh, "%s created", fresh.ID))
+}
+
+type folderInput struct {
+	ID     string `cli:"id,arg,required" help:"the collection"`
+	Folder string `cli:"folder,arg,required" sample:"\"src/content/blog\"" help:"a path from the project's top"`
+}
+
+func setFolder(c *gate.Call, in folderInput) error {
+	changed, err := findCollection(c.WS, in.ID)
+	if err = cmp.Or(err, checkFolder(in.Folder), text.Limit("folder", in.Folder, text.MaxTitle)); err != nil {
+		return err
+	}
+	changed.Folder = filepath.Clean(in.Folder)
+	changed.UpdatedAt = records.Now()
+	err = updateCollections(c.WS, func(all *[]collection) error {
+		*all = slices.DeleteFunc(*all, func(other collection) bool { return other.ID == changed.ID })
+		*all = append(*all, changed)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.Done(changed, "%s is published into %s; an entry moves there when it is next published", changed.ID, changed.Folder)
+}
+
+func updateCollections(ws workspace.Dir, change func(*[]collection) error) error {
+	return disk.UpdateJSON(storePath(ws, "collections.json"), disk.Durable, func(all *[]collection, _ bool) error {
+		if len(*all) == 0 {
+			*all = defaultCollections()
+		}
+		return change(all)
+	})
 }

@@ -160,6 +160,14 @@ func (f Files) Create(path string, data []byte) (err error) {
 	return cmp.Or(err, file.Sync(), file.Close())
 }
 
+// Remove deletes a file.
+func (f Files) Remove(path string) error {
+	if f.policy == nil {
+		return os.Remove(f.Abs(path))
+	}
+	return f.explain(f.policy.Within(f.roots...).RemoveFile(f.Abs(path)))
+}
+
 func (f Files) explain(err error) error {
 	if errors.Is(err, sandbox.ErrDenied) {
 		return diag.Hint(err, "use a path in the work tree, %s", f.policy.Dir())
