@@ -1,6 +1,7 @@
 #!/bin/sh
 . "$(dirname "$0")/lib.sh"
 agent ada
+echo '{"settings": {"agentsPost": true}}' >.termlings/workspace.json
 mkdir hook
 background webhook hook
 eventually test -s hook/url
@@ -42,6 +43,41 @@ begin 'the scheduler publishes'
 draft scheduled
 make_due
 termlings scheduler >out
+same "$(sent)" 1
+
+begin "an agent's post goes out only after a yes to exactly that post"
+rm .termlings/workspace.json
+answer() { termlings request answer "$(field approval.requestId)" "$1" >out; }
+echo one >picture.png
+draft 'First words' --media picture.png
+as ada termlings social publish "$id" >out
+has 'not public yet' out
+as ada termlings social run-due >out 2>err
+termlings request list >out
+has 'First words' out
+answer yes
+as ada termlings social edit "$id" 'Other words' >out
+termlings scheduler >out
+same "$(sent) $(field status)" '0 waiting'
+answer yes
+echo two >picture.png
+termlings scheduler >out
+same "$(sent) $(field status)" '0 waiting'
+answer no
+termlings scheduler >out
+same "$(sent) $(field status)" '0 draft'
+as ada termlings social publish "$id" >out
+answer yes
+termlings scheduler >out
+same "$(sent) $(field status)" '1 published'
+
+begin 'an edit takes back the yes of a scheduled post, and the workspace can waive it'
+draft 'Checked words'
+termlings social schedule "$id" +1h >out
+as ada termlings social edit "$id" 'Unchecked words' >out
+same "$(field status)" waiting
+echo '{"settings": {"agentsPost": true}}' >.termlings/workspace.json
+as ada termlings social publish "$id" >out
 same "$(sent)" 1
 
 begin 'a refusal can be tried again, and shows no secret'

@@ -94,8 +94,9 @@ type pendingRequest struct {
 func requestsSection(s scene) (section, error) {
 	var b requestsBrief
 	all, err := requests.List(s.WS)
+	charge := s.Caller.Charge()
 	for _, r := range all {
-		if r.Status == requests.Pending {
+		if r.Status == requests.Pending && charge.Has(r.ReplyAddress(s.WS)) {
 			b.Latest = append(b.Latest, pendingRequest{r.ID, r.Type, orNull(r.FromSlug), r.FromName, r.TS, r.Subject()})
 		}
 	}
@@ -127,7 +128,7 @@ type messagingBrief struct {
 }
 
 func messagingSection(s scene) (section, error) {
-	channels, dms, err := mail.Tallies(s.WS)
+	channels, dms, err := mail.Tallies(s.WS, mail.ReaderOf(s.Caller, s.Apps))
 	var latest int64
 	sum := func(tallies []mail.Tally) (count int, hottest []mail.Tally) {
 		for _, tally := range tallies {

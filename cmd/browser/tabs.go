@@ -139,7 +139,7 @@ func invite(c *call, in inviteInput) error {
 	if in.Note != "" {
 		message = in.Note + "\n" + message
 	}
-	mail.Tell(c.WS, c.Caller, i.Target, message)
+	mail.Tell(c.WS, c.Caller, i.Target, "[BROWSER] "+message)
 	return c.Done(i, "%s sent to %s", i.ID, i.Target)
 }
 
@@ -229,7 +229,7 @@ func leave(c *call, in leaveInput) error {
 		return err
 	}
 	if i.Target != c.actor.Address() {
-		mail.Tell(c.WS, c.Caller, i.Target, "The browser invite "+i.ID+" has ended. Your commands go to your own tab.")
+		mail.Tell(c.WS, c.Caller, i.Target, "[BROWSER] The invite "+i.ID+" has ended. Your commands go to your own tab.")
 	}
 	return c.Done(i, "ended %s", i.ID)
 }

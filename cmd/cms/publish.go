@@ -95,7 +95,8 @@ func runDue(c *gate.Call, _ cli.None) error {
 	all, err := readAll(c.WS, "", "scheduled")
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.ScheduledAt, b.ScheduledAt) })
 	var results []dueResult
-	for _, candidate := range slices.DeleteFunc(all, func(e entry) bool { return !e.due() }) {
+	charge := c.Caller.Charge()
+	for _, candidate := range slices.DeleteFunc(all, func(e entry) bool { return !e.due() || !charge.Has(e.CreatedBy) }) {
 		done := len(results)
 		_, modifyErr := modify(c, candidate.ID, func(e *entry) (status, detail string, _ error) {
 			if !e.due() { // another pass came first

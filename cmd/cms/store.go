@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -157,10 +158,18 @@ func modify(c *gate.Call, id string, edit func(*entry) (status, detail string, e
 	defer release()
 	var status, detail string
 	e, err = folder(c.WS, e.Collection).Update(e.ID, func(e *entry) (err error) {
+		if err := c.Caller.May("change an entry that another wrote", e.CreatedBy); err != nil {
+			return err
+		}
+		was := *e
+		was.Fields = maps.Clone(e.Fields)
 		e.UpdatedAt = records.Now()
 		e.LastError = ""
 		status, detail, err = edit(e)
-		return cmp.Or(err, e.checkSize())
+		if err = cmp.Or(err, e.checkSize()); err != nil || status != "updated" {
+			return err
+		}
+		return records.Keep(c.WS, c.Caller, "cms", was)
 	})
 	if err != nil || status == "" {
 		return e, err

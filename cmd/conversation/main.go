@@ -39,16 +39,21 @@ func read(c *gate.Call, in input) error {
 	if err != nil {
 		return err
 	}
+	conversation = conversation.For(mail.ReaderOf(c.Caller, c.Apps))
 	r := result{Target: conversation.Label}
 	for m, err := range conversation.Newest() {
 		if err != nil {
 			return err
 		}
 		r.Total++
-		if r.Total <= in.Limit || in.All {
-			r.Messages = append(r.Messages, m)
-		} else if !c.JSON {
-			break // only JSON gives the total, which takes reading everything
+		if r.Total > in.Limit && !in.All {
+			break
+		}
+		r.Messages = append(r.Messages, m)
+	}
+	if c.JSON && r.Total > len(r.Messages) { // only JSON gives the total
+		if r.Total, err = conversation.Count(); err != nil {
+			return err
 		}
 	}
 	slices.Reverse(r.Messages)

@@ -42,6 +42,7 @@ type entry struct {
 	contact
 	record record // as it will be
 	isNew  bool
+	stored *candidate // unless it is new
 }
 
 // importCSV checks every row before it writes any.
@@ -57,6 +58,14 @@ func importCSV(c *gate.Call, in importInput) error {
 	entries, result, err := plan(c.WS, s, in)
 	if err != nil {
 		return err
+	}
+	for _, e := range entries {
+		if e.isNew {
+			continue
+		}
+		if err := e.stored.mayChange(c); err != nil {
+			return rowError(in.File, e.line, err)
+		}
 	}
 	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", result.Created, result.Updated, result.Unchanged)
 	if in.DryRun {
@@ -95,7 +104,7 @@ func plan(ws workspace.Dir, s sheet, in importInput) (entries []entry, result im
 		free.taken[row.ref] = true
 	}
 	for i, row := range contacts {
-		e := entry{contact: row, isNew: found[i] == nil}
+		e := entry{contact: row, isNew: found[i] == nil, stored: found[i]}
 		if e.isNew {
 			e.record, err = free.newRecord(ws, row)
 		} else {

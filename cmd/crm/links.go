@@ -103,6 +103,9 @@ func merge(c *gate.Call, in mergeInput) error {
 		return errors.New("a record cannot be merged into itself")
 	}
 	incoming, err := linksTo(c.WS, duplicate.Ref)
+	if err = cmp.Or(err, duplicate.mayChange(c), keeper.mayChange(c)); err != nil {
+		return err
+	}
 	for _, b := range incoming {
 		_, linkErr := modify(c, b.From, func(r *record) (events []event, _ error) {
 			if r.Ref != keeper.Ref {

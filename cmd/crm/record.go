@@ -218,9 +218,13 @@ func modify(c *gate.Call, ref string, change func(*record) ([]event, error)) (o 
 		return o, err
 	}
 	o.Record, err = folder(c.WS, kind).Update(slug, func(r *record) error {
+		was := *r
 		events, err := change(r)
 		if err = cmp.Or(err, r.checkSize()); err != nil || len(events) == 0 {
 			return cmp.Or(err, disk.ErrUnchanged)
+		}
+		if err := was.permits(c, events); err != nil {
+			return err
 		}
 		o.Changed = true
 		r.Version = r.Version + 1

@@ -12,8 +12,8 @@ import (
 
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/when"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/due"
+	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -68,14 +68,8 @@ func remind(ws workspace.Dir, now time.Time) (sent []due.Message, err error) {
 // addressOf returns who is told for an owner, which is any text. The operator
 // stands in for one who is not on the team or cannot use this app.
 func addressOf(ws workspace.Dir, owner string) string {
-	member, err := roster.FindAgent(ws, owner)
-	if err != nil {
-		member, err = roster.Read(ws, roster.Human, strings.TrimPrefix(owner, "human:"))
-	}
-	if err != nil {
-		return roster.OperatorAddress
-	}
-	if set, _ := apps.Resolve(ws, member); !set.Has("crm") {
+	member, err := findOwner(ws, owner)
+	if err != nil || mail.CheckReader(ws, member.Address(), "crm") != nil {
 		return roster.OperatorAddress
 	}
 	return member.Address()

@@ -52,10 +52,14 @@ func show(c *gate.Call, in input) error {
 	case err != nil:
 		return err
 	}
+	if err := c.Caller.May("read the mail of "+agent.Slug, agent.Address()); err != nil {
+		return diag.Hint(err, "'termlings inbox' shows your own")
+	}
 	one, err := read(c, []roster.Member{agent})
 	if err != nil {
 		return err
 	}
+	one[0].Pending = mail.ReaderOf(c.Caller, c.Apps).Visible(agent, one[0].Pending)
 	return c.Print(one[0], func() { printInboxes(c, one) })
 }
 

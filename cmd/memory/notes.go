@@ -73,11 +73,18 @@ func edit(c *gate.Call, in editInput) error {
 		return err
 	}
 	m, err := f.Update(id, func(m *memory) error {
+		was := *m
+		if err := m.mayChange(c); err != nil {
+			return err
+		}
 		m.Text = *cmp.Or(in.Text, &m.Text)
 		m.Title = *cmp.Or(in.Title, &m.Title)
 		m.Tags = *cmp.Or(in.Tags, &m.Tags)
 		m.UpdatedAt = records.Now()
-		return m.tidy()
+		if err := m.tidy(); err != nil {
+			return err
+		}
+		return records.Keep(c.WS, c.Caller, "memory", was)
 	})
 	if err != nil {
 		return err
@@ -85,12 +92,26 @@ func edit(c *gate.Call, in editInput) error {
 	return errors.Join(note(c, m, "updated"), c.Done(m, "%s updated", m.ID))
 }
 
+// mayChange admits a note's author, and the agent whose collection it is in.
+func (m memory) mayChange(c *gate.Call) error {
+	owners := []string{m.CreatedBy}
+	if slug, own := strings.CutPrefix(m.Collection, "agent-"); own {
+		owners = append(owners, "agent:"+slug)
+	}
+	return c.Caller.May("change a note that another wrote", owners...)
+}
+
 func remove(c *gate.Call, in idInput) error {
 	f, id, err := locate(c.WS, in.ID)
 	if err != nil {
 		return err
 	}
-	m, err := f.Delete(id)
+	m, err := f.Delete(id, func(m memory) error {
+		if err := m.mayChange(c); err != nil {
+			return err
+		}
+		return records.Keep(c.WS, c.Caller, "memory", m)
+	})
 	if err != nil {
 		return err
 	}

@@ -99,7 +99,10 @@ func list(c *gate.Call, in listInput) error {
 	if err != nil {
 		return err
 	}
-	shown := slices.DeleteFunc(all, func(r requests.Request) bool { return !in.All && r.Status != requests.Pending })
+	charge := c.Caller.Charge()
+	shown := slices.DeleteFunc(all, func(r requests.Request) bool {
+		return !in.All && r.Status != requests.Pending || !charge.Has(r.ReplyAddress(c.WS))
+	})
 	return c.Print(shown, func() {
 		var rows [][]any
 		for _, r := range shown {
@@ -125,6 +128,9 @@ type idInput struct {
 func check(c *gate.Call, in idInput) error {
 	r, err := requests.Find(c.WS, in.ID)
 	if err != nil {
+		return err
+	}
+	if err := c.Caller.May("read another's request", r.ReplyAddress(c.WS)); err != nil {
 		return err
 	}
 	if r.Note != "" && !c.JSON {

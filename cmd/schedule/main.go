@@ -65,7 +65,11 @@ func list(c *gate.Call, in listInput) error {
 	if err != nil {
 		return err
 	}
-	shown := slices.DeleteFunc(all, func(s reminders.Schedule) bool { return !in.All && s.Next().IsZero() })
+	charge := c.Caller.Charge()
+	shown := slices.DeleteFunc(all, func(s reminders.Schedule) bool {
+		private := s.Target != reminders.Everyone && !charge.Has(s.Target) && !charge.Has(s.CreatedBy)
+		return private || !in.All && s.Next().IsZero()
+	})
 	return c.Print(shown, func() {
 		var rows [][]any
 		for _, s := range shown {

@@ -82,6 +82,9 @@ func modify(c *gate.Call, id, did string, change func(*post) error) error {
 	changed := false
 	p, err := withPost(c, id, func() (post, error) {
 		return posts(c.WS).Update(id, func(p *post) error {
+			if err := p.mayChange(c); err != nil {
+				return err
+			}
 			if err := change(p); err != nil {
 				return err
 			}
@@ -98,6 +101,11 @@ func modify(c *gate.Call, id, did string, change func(*post) error) error {
 		return c.Done(p, "%s is not scheduled", p.ID)
 	}
 	logActivity(c, p, did, false)
+	if p.Status == waiting {
+		return p.reportWaiting(c)
+	} else if did == "scheduled" && p.Status == "draft" {
+		return errors.New(p.LastError)
+	}
 	return c.Done(p, "%s %s", p.ID, strings.TrimSpace(did+" "+records.Clock(p.ScheduledAt)))
 }
 
@@ -123,8 +131,21 @@ func edit(c *gate.Call, in editInput) error {
 		return diag.Hint(errors.New("nothing to change"), "give a text, --title, --link or --media")
 	}
 	return modify(c, in.ID, "edited", func(p *post) error {
+		was := *p
 		p.Text = cmp.Or(in.Text, p.Text)
-		return cmp.Or(p.mayGoOut(true), in.apply(c, p))
+		if err := cmp.Or(p.mayGoOut(true), in.apply(c, p)); err != nil {
+			return err
+		}
+		if err := records.Keep(c.WS, c.Caller, "social", was); err != nil {
+			return err
+		}
+		if c.Caller.IsAgent() || p.Status == "scheduled" {
+			p.signBy(c)
+		}
+		if p.Status != "scheduled" && p.Status != waiting {
+			return nil
+		}
+		return p.review(c)
 	})
 }
 
@@ -152,21 +173,27 @@ func schedule(c *gate.Call, in scheduleInput) error {
 		return err
 	}
 	return modify(c, in.ID, "scheduled", func(p *post) error {
-		err := p.mayGoOut(in.Force)
-		p.Status = "scheduled"
+		if err := p.mayGoOut(in.Force); err != nil {
+			return err
+		}
 		p.ScheduledAt = at.UnixMilli()
 		p.OwnerAgent = cmp.Or(owner.Slug, p.OwnerAgent)
 		p.FailedAt = 0
 		p.LastError = ""
 		p.Unclear = false
-		return err
+		p.signBy(c)
+		return p.review(c)
 	})
 }
 
 func unschedule(c *gate.Call, in idInput) error {
 	return modify(c, in.ID, "unscheduled", func(p *post) error {
-		if p.Status != "scheduled" {
+		if p.Status != "scheduled" && p.Status != waiting {
 			return disk.ErrUnchanged
+		}
+		p.withdraw(c.WS)
+		if p.Approval != nil {
+			p.Approval = &approval{}
 		}
 		p.Status, p.ScheduledAt = "draft", 0
 		if p.PublishedAt != 0 {
@@ -181,7 +208,15 @@ func remove(c *gate.Call, in idInput) error {
 	if err != nil {
 		return err
 	}
-	p, err := withPost(c, id, func() (post, error) { return posts(c.WS).Delete(id) })
+	p, err := withPost(c, id, func() (post, error) {
+		return posts(c.WS).Delete(id, func(p post) error {
+			if err := p.mayChange(c); err != nil {
+				return err
+			}
+			p.withdraw(c.WS)
+			return records.Keep(c.WS, c.Caller, "social", p)
+		})
+	})
 	if err != nil {
 		return err
 	}

@@ -29,18 +29,19 @@ type post struct {
 	MediaPaths []string `json:"mediaPaths"`
 	// MediaBy is who gave the paths, if not the post's creator.
 	MediaBy string `json:"mediaBy,omitempty"`
-	// Status is draft, scheduled, publishing, published or failed.
-	Status          string `json:"status"`
-	CreatedAt       int64  `json:"createdAt" jsonx:"truncate"`
-	CreatedBy       string `json:"createdBy"`
-	UpdatedAt       int64  `json:"updatedAt" jsonx:"truncate"`
-	ScheduledAt     int64  `json:"scheduledAt,omitempty" jsonx:"truncate"`
-	OwnerAgent      string `json:"ownerAgent,omitempty"`
-	CalendarEventID string `json:"calendarEventId,omitempty"`
-	PublishedAt     int64  `json:"publishedAt,omitempty" jsonx:"truncate"`
-	ResponseStatus  int    `json:"publishResponseStatus,omitempty"`
-	FailedAt        int64  `json:"failedAt,omitempty" jsonx:"truncate"`
-	LastError       string `json:"lastError,omitempty"`
+	// Status is draft, waiting, scheduled, publishing, published or failed.
+	Status          string    `json:"status"`
+	CreatedAt       int64     `json:"createdAt" jsonx:"truncate"`
+	CreatedBy       string    `json:"createdBy"`
+	UpdatedAt       int64     `json:"updatedAt" jsonx:"truncate"`
+	ScheduledAt     int64     `json:"scheduledAt,omitempty" jsonx:"truncate"`
+	OwnerAgent      string    `json:"ownerAgent,omitempty"`
+	CalendarEventID string    `json:"calendarEventId,omitempty"`
+	PublishedAt     int64     `json:"publishedAt,omitempty" jsonx:"truncate"`
+	ResponseStatus  int       `json:"publishResponseStatus,omitempty"`
+	FailedAt        int64     `json:"failedAt,omitempty" jsonx:"truncate"`
+	LastError       string    `json:"lastError,omitempty"`
+	Approval        *approval `json:"approval,omitempty"`
 	// Unclear means that an attempt may have gone out.
 	Unclear bool         `json:"outcomeUnclear,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`
@@ -55,6 +56,15 @@ func historyPath(ws workspace.Dir) string { return ws.Path("store", "social", "h
 func wholeID(ws workspace.Dir, id string) (string, error) {
 	_, id, err := records.Locate([]records.Folder[post]{posts(ws)}, id)
 	return id, err
+}
+
+// mayChange admits the post's author and owner, and their managers.
+func (p post) mayChange(c *gate.Call) error {
+	owners := []string{p.CreatedBy}
+	if p.OwnerAgent != "" {
+		owners = append(owners, "agent:"+p.OwnerAgent)
+	}
+	return c.Caller.May("change a post that another wrote", owners...)
 }
 
 type platform struct {
@@ -153,7 +163,7 @@ func inProject(ws workspace.Dir, path string) string {
 // syncCalendar gives the post's owner an event for as long as it is scheduled.
 // The post does not depend on it, so a failure only warns.
 func (p *post) syncCalendar(c *gate.Call) {
-	enabled := p.Status == "scheduled" && p.OwnerAgent != ""
+	enabled := p.Status == "scheduled" && p.ScheduledAt != 0 && p.OwnerAgent != ""
 	fields := calendar.Fields{Enabled: &enabled}
 	if enabled {
 		title, start := "Post to "+p.Platform, time.UnixMilli(p.ScheduledAt)

@@ -159,8 +159,18 @@ func publish(c *gate.Call, in forceInput) error {
 		return err
 	}
 	p, err := withPost(c, id, func() (post, error) {
-		p, err := posts(c.WS).Get(id)
-		if err = cmp.Or(err, p.mayGoOut(in.Force)); err != nil {
+		p, err := posts(c.WS).Update(id, func(p *post) error {
+			if err := cmp.Or(p.mayChange(c), p.mayGoOut(in.Force)); err != nil {
+				return err
+			}
+			p.signBy(c)
+			if c.Caller.IsAgent() && !agentsPost(c.WS) {
+				p.ScheduledAt = 0 // a yes for later is none for now
+				return p.review(c)
+			}
+			return nil
+		})
+		if err != nil || p.needsYes(c.WS) {
 			return p, err
 		}
 		return send(c, p, false)
@@ -168,9 +178,11 @@ func publish(c *gate.Call, in forceInput) error {
 	switch {
 	case err != nil:
 		return err
+	case p.Status == waiting:
+		return p.reportWaiting(c)
 	case p.Unclear:
 		return diag.Hint(errors.New(p.LastError), "%s", diag.HintOf(p.mayGoOut(false)))
-	case p.Status == "failed":
+	case p.Status != "published":
 		return errors.New(p.LastError)
 	}
 	return c.Done(p, "%s published", p.ID)
@@ -188,13 +200,27 @@ func (p post) due() bool {
 }
 
 func runDue(c *gate.Call, _ cli.None) error {
-	all, err := withStatus(c.WS, "scheduled", "publishing")
+	all, err := withStatus(c.WS, "scheduled", "publishing", waiting)
+	all = slices.DeleteFunc(all, func(p post) bool {
+		return p.Status == "scheduled" && !p.due() || p.Status == waiting && !p.answered(c.WS)
+	})
 	var results []dueResult
-	for _, candidate := range slices.DeleteFunc(all, func(p post) bool { return p.Status == "scheduled" && !p.due() }) {
+	for _, candidate := range all {
 		_, postErr := withPost(c, candidate.ID, func() (post, error) {
-			p, err := posts(c.WS).Get(candidate.ID)
-			if err != nil || !p.due() { // another publisher came first
+			p, err := posts(c.WS).Update(candidate.ID, func(p *post) error {
+				if !p.due() && p.Status != waiting { // another publisher came first
+					return disk.ErrUnchanged
+				}
+				err := p.review(c)
+				if !p.due() {
+					p.syncCalendar(c)
+				}
+				return err
+			})
+			if errors.Is(err, records.ErrNotFound) {
 				return p, nil
+			} else if err != nil || !p.due() {
+				return p, err
 			}
 			if p, err = send(c, p, true); err == nil {
 				results = append(results, dueResult{p.ID, p.Platform, p.Status == "published", p.LastError})
@@ -208,16 +234,16 @@ func runDue(c *gate.Call, _ cli.None) error {
 
 // nextDue counts a post that is being published, since its publisher may have died.
 func nextDue(c *gate.Call, _ cli.None) error {
-	all, err := withStatus(c.WS, "scheduled", "publishing")
+	all, err := withStatus(c.WS, "scheduled", "publishing", waiting)
 	if err != nil {
 		return err
 	}
 	var next due.Next
 	for _, p := range all {
-		if p.Status == "publishing" {
+		if p.Status == "publishing" || p.answered(c.WS) {
 			next.Consider(p.UpdatedAt)
-		} else if p.PublishedAt == 0 {
-			next.Consider(p.ScheduledAt)
+		} else if p.Status == "scheduled" && p.PublishedAt == 0 {
+			next.Consider(cmp.Or(p.ScheduledAt, p.UpdatedAt))
 		}
 	}
 	return next.Print(c.Call)

@@ -13,7 +13,7 @@ import (
 )
 
 type listInput struct {
-	Status   string `cli:"status" choices:"all,draft,scheduled,publishing,published,failed" default:"all" help:"only this status"`
+	Status   string `cli:"status" choices:"all,draft,waiting,scheduled,publishing,published,failed" default:"all" help:"only this status"`
 	Platform string `cli:"platform" choices:"x,linkedin,instagram,facebook,tiktok" help:"only this platform"`
 	records.Page
 }
@@ -56,7 +56,7 @@ func withStatus(ws workspace.Dir, statuses ...string) ([]post, error) {
 
 func queue(c *gate.Call, in records.Page) error {
 	in.All = true
-	all, err := withStatus(c.WS, "scheduled")
+	all, err := withStatus(c.WS, "scheduled", waiting)
 	if err != nil {
 		return err
 	}

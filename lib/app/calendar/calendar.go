@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/app/records"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
@@ -17,6 +18,7 @@ import (
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/when"
 	"termlings/lib/team/activity"
+	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -165,6 +167,9 @@ func slugs(ws workspace.Dir, names []string) (slugs []string, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := mail.CheckReader(ws, agent.Address(), "calendar"); err != nil {
+			return nil, diag.Hint(err, "give it that app, or send it a message with 'termlings schedule create'")
+		}
 		if !slices.Contains(slugs, agent.Slug) {
 			slugs = append(slugs, agent.Slug)
 		}
@@ -182,6 +187,9 @@ func Create(ws workspace.Dir, actor roster.Caller, f Fields) (Event, error) {
 	}
 	now := time.Now()
 	e := Event{ID: ids.Stamped("event", now, 6), Recurrence: "none", Enabled: true, CreatedAt: now.UnixMilli(), CreatedBy: "OWNER"}
+	if actor.IsAgent() {
+		e.CreatedBy = actor.Address()
+	}
 	if err := f.apply(ws, &e, now); err != nil {
 		return Event{}, err
 	}
@@ -191,16 +199,33 @@ func Create(ws workspace.Dir, actor roster.Caller, f Fields) (Event, error) {
 	}))
 }
 
+// mayChange admits the event's creator and agents, and their managers.
+func (e Event) mayChange(actor roster.Caller) error {
+	owners := []string{e.CreatedBy}
+	if !strings.HasPrefix(e.CreatedBy, "agent:") {
+		owners[0] = roster.OperatorAddress
+	}
+	for _, slug := range e.AssignedAgents {
+		owners = append(owners, "agent:"+slug)
+	}
+	return actor.May("change an event that is another's", owners...)
+}
+
 // Edit changes an event. A new start or recurrence, or enabling it, plans the
 // next notice afresh.
 func Edit(ws workspace.Dir, actor roster.Caller, id string, f Fields) (e Event, err error) {
 	err = disk.UpdateJSON(path(ws), disk.Durable, func(events *[]Event, _ bool) error {
 		i, err := index(*events, id)
-		if err == nil {
-			err = f.apply(ws, &(*events)[i], time.Now())
-			e = (*events)[i]
+		if err != nil {
+			return err
 		}
-		return err
+		was := (*events)[i]
+		e = was
+		if err := cmp.Or(was.mayChange(actor), f.apply(ws, &e, time.Now())); err != nil {
+			return err
+		}
+		(*events)[i] = e
+		return records.Keep(ws, actor, "calendar", was)
 	})
 	return e, logged(ws, actor, "edited", e, err)
 }
@@ -221,6 +246,12 @@ func Delete(ws workspace.Dir, actor roster.Caller, id string) (Event, error) {
 		return Event{}, err
 	}
 	e := events[i]
+	if err := e.mayChange(actor); err != nil {
+		return e, err
+	}
+	if err := records.Keep(ws, actor, "calendar", e); err != nil {
+		return e, err
+	}
 	if len(events) == 1 {
 		return e, logged(ws, actor, "deleted", e, lock.Remove())
 	}

@@ -26,7 +26,7 @@ func (e Event) Next() time.Time {
 
 // Advance implements [due.Timed].
 func (e *Event) Advance(_ workspace.Dir, now time.Time) (due.Message, error) {
-	due := due.Message{ID: e.ID, At: *e.NextNotification, Title: e.Title, Text: "[CALENDAR] " + e.Title}
+	due := due.Message{ID: e.ID, At: *e.NextNotification, Title: e.Title, App: "calendar", Text: "[CALENDAR] " + e.Title}
 	if e.Description != "" {
 		due.Text += ": " + e.Description
 	}

@@ -88,8 +88,8 @@ func (f Folder[T]) Update(id string, change func(*T) error) (updated T, err erro
 	return updated, err
 }
 
-// Delete removes a record, and returns it.
-func (f Folder[T]) Delete(id string) (record T, err error) {
+// Delete removes a record, unless allow fails, and returns it.
+func (f Folder[T]) Delete(id string, allow func(T) error) (record T, err error) {
 	path, err := disk.Child(f.Dir, id, ".json")
 	if err != nil || !disk.Exists(path) {
 		return record, f.missing(id)
@@ -100,6 +100,9 @@ func (f Folder[T]) Delete(id string) (record T, err error) {
 	}
 	defer lock.Release()
 	if record, err = f.Get(id); err != nil {
+		return record, err
+	}
+	if err := allow(record); err != nil {
 		return record, err
 	}
 	return record, lock.Remove()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/app/records"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
@@ -115,7 +116,7 @@ func (s *Schedule) plan(d Draft, now time.Time) (err error) {
 	return err
 }
 
-// Cancel removes a schedule. Of agents, only its creator and managers may.
+// Cancel removes a schedule. Of agents, only its creator and their managers may.
 func Cancel(ws workspace.Dir, actor roster.Caller, id string) (s Schedule, err error) {
 	err = disk.UpdateJSON(path(ws), disk.Durable, func(list *[]Schedule, _ bool) error {
 		i, err := ids.Match(*list, func(s Schedule) string { return s.ID }, id, "schedule", "schedule list")
@@ -124,7 +125,10 @@ func Cancel(ws workspace.Dir, actor roster.Caller, id string) (s Schedule, err e
 		}
 		s = (*list)[i]
 		*list = slices.Delete(*list, i, i+1)
-		return actor.May("cancel what another scheduled", s.CreatedBy)
+		if err := actor.May("cancel what another scheduled", s.CreatedBy); err != nil {
+			return err
+		}
+		return records.Keep(ws, actor, "message-schedules", s)
 	})
 	if err == nil {
 		s.log(ws, actor, "cancelled", "cancelled")

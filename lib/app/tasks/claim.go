@@ -9,7 +9,6 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -86,18 +85,29 @@ func SetStatus(ws workspace.Dir, actor roster.Caller, id, status, note string) (
 
 // admit keeps a status from being a way around the rules of claiming.
 func (c *change) admit(t *Task, status string) error {
+	starts := (status == Claimed || status == InProgress) && c.actor.IsAgent()
+	refusal := c.mayChange(t)
+	if starts && t.AssignedTo != "" {
+		refusal = c.checkNotAnothers(t)
+	}
+	if t.AssignedTo == "" && (starts && refusal == nil || refusal != nil && t.Status != Completed && status != Open) {
+		c.giveTo(t, c.actor.Slug) // it could have claimed it first
+	} else if refusal != nil {
+		return refusal
+	}
 	if status == Open || status == Blocked {
 		return nil
 	}
-	if status != Completed && c.actor.IsAgent() {
-		if err := c.checkNotAnothers(t); err != nil {
-			return err
-		}
-		if t.AssignedTo == "" {
-			c.giveTo(t, c.actor.Slug)
-		}
-	}
 	return c.checkResolved(t)
+}
+
+// mayChange admits the task's creator and assignee, and their managers. Any agent
+// with manage_agents may plan a task that nobody has.
+func (c *change) mayChange(t *Task) error {
+	if t.AssignedTo == "" && c.actor.Manages {
+		return nil
+	}
+	return c.actor.May("change "+t.ID+", which is another's", t.Assignee(), t.Creator())
 }
 
 // Assign reserves a task for an agent or the operator, who is told and then
@@ -111,6 +121,11 @@ func (c *change) assign(t *Task, name string) error {
 	if err != nil || handle == t.AssignedTo {
 		return err
 	}
+	if t.AssignedTo == "" && !c.actor.Charge().Has(addressOf(handle)) {
+		if err := c.mayChange(t); err != nil {
+			return err
+		}
+	}
 	if err := c.takeBack(t, "now belongs to "+handle); err != nil {
 		return err
 	}
@@ -118,11 +133,6 @@ func (c *change) assign(t *Task, name string) error {
 	c.note(t, "Assigned to "+handle)
 	c.log(t, "assigned", "gave "+handle+" task")
 	c.tell(c.assignment(t), t.Assignee())
-	if agent, err := roster.Read(c.ws, roster.Agent, handle); err == nil {
-		if set, err := apps.Resolve(c.ws, agent); err == nil && !set.Has("task") {
-			diag.Warnf("%s does not have the task app, and so cannot claim or finish this", handle)
-		}
-	}
 	return nil
 }
 
@@ -146,6 +156,9 @@ func Release(ws workspace.Dir, actor roster.Caller, id, note string) (*Task, err
 		if t.AssignedTo == "" && t.Status == Open {
 			return nil
 		}
+		if err := c.mayChange(t); err != nil && t.AssignedTo == "" {
+			return err
+		}
 		if err := cmp.Or(text.Limit("note", note, text.MaxBody), c.takeBack(t, "is no longer yours")); err != nil {
 			return err
 		}
@@ -157,7 +170,7 @@ func Release(ws workspace.Dir, actor roster.Caller, id, note string) (*Task, err
 }
 
 // takeBack opens t, and tells whoever had it. Of agents, only that one, the
-// creator and managers may.
+// creator and their managers may.
 func (c *change) takeBack(t *Task, event string) error {
 	if t.Status == Completed {
 		return diag.Hint(fmt.Errorf("%s is completed", t.ID), "reopen it with 'termlings task status %s open'", t.ID)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/app/records"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/ids"
 	"termlings/lib/sys/text"
@@ -80,8 +81,13 @@ func Create(ws workspace.Dir, actor roster.Caller, d Draft) (*Task, error) {
 // Edit changes what a task says, and tells its assignee.
 func Edit(ws workspace.Dir, actor roster.Caller, id string, f Fields) (*Task, error) {
 	return updateOne(ws, actor, id, func(c *change, t *Task) error {
+		if err := c.mayChange(t); err != nil {
+			return err
+		}
+		was := *t
 		changed, err := f.apply(t)
-		if changed != nil {
+		if changed != nil && err == nil {
+			err = records.Keep(ws, actor, "tasks", was)
 			c.note(t, "Changed the "+strings.Join(changed, ", "))
 			c.log(t, "edited", "edited task")
 			if t.Status != Completed {
@@ -105,10 +111,13 @@ func AddNote(ws workspace.Dir, actor roster.Caller, id, note string) (*Task, err
 }
 
 // Delete removes a task, and every dependency on it. Of agents, only its
-// creator and managers may.
+// creator and their managers may.
 func Delete(ws workspace.Dir, actor roster.Caller, id string) (*Task, error) {
 	return updateOne(ws, actor, id, func(c *change, t *Task) error {
 		if err := actor.May("delete a task that another made", t.Creator()); err != nil {
+			return err
+		}
+		if err := records.Keep(ws, actor, "tasks", t); err != nil {
 			return err
 		}
 		for _, other := range c.Tasks {
@@ -134,6 +143,9 @@ func Depend(ws workspace.Dir, actor roster.Caller, id string, on ...string) (*Ta
 }
 
 func (c *change) depend(t *Task, on []string) error {
+	if err := c.mayChange(t); err != nil {
+		return err
+	}
 	for _, typed := range on {
 		dependency, err := c.Find(typed)
 		if err != nil {
@@ -155,6 +167,9 @@ func (c *change) depend(t *Task, on []string) error {
 // Undepend removes dependencies, also on tasks that no longer exist.
 func Undepend(ws workspace.Dir, actor roster.Caller, id string, on ...string) (*Task, error) {
 	return updateOne(ws, actor, id, func(c *change, t *Task) error {
+		if err := c.mayChange(t); err != nil {
+			return err
+		}
 		for _, id := range on {
 			if !slices.Contains(t.BlockedBy, id) {
 				dependency, err := c.Find(id)

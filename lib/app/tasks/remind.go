@@ -119,7 +119,7 @@ func RunDue(ws workspace.Dir, now time.Time) (fired []due.Message, err error) {
 
 // advance marks the reminder that is owed now as sent, and returns it.
 func (r *reminder) advance(t *Task, now int64) due.Message {
-	due := due.Message{ID: t.ID, At: r.next(), Title: t.Title, To: []string{cmp.Or(t.Assignee(), t.Creator())}}
+	due := due.Message{ID: t.ID, At: r.next(), Title: t.Title, App: "task", To: []string{cmp.Or(t.Assignee(), t.Creator())}}
 	switch {
 	case now < r.DueDate:
 		r.UpcomingSentAt = now

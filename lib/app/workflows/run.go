@@ -146,6 +146,9 @@ func (r Runner) update(edit func(run *Run, found bool, now int64) error) (result
 	return result, changed && err == nil, err
 }
 
+// mayChange admits the run's agent and its managers. Anyone may start a run for it.
+func (r Runner) mayChange() error { return r.Actor.May("change a run of "+r.Agent, "agent:"+r.Agent) }
+
 func (r Runner) errNoRun() error {
 	return diag.Hint(fmt.Errorf("%s has no run of %s", r.Agent, r.Ref), "begin one with 'termlings workflow start %s'", r.Ref)
 }
@@ -191,6 +194,9 @@ func (r Runner) Start() (run Run, started bool, err error) {
 
 // Reset clears every tick and restarts the clock, with the definition as it is now.
 func (r Runner) Reset() (Run, error) {
+	if err := r.mayChange(); err != nil {
+		return Run{}, err
+	}
 	run, _, err := r.update(func(run *Run, found bool, now int64) error {
 		if !found {
 			return r.errNoRun()
@@ -211,6 +217,9 @@ func (r Runner) announce(deed string, run Run) {
 
 // Tick marks a step, named by its id or its position, as done or not.
 func (r Runner) Tick(step string, done bool) (Run, error) {
+	if err := r.mayChange(); err != nil {
+		return Run{}, err
+	}
 	run, changed, err := r.update(func(run *Run, found bool, now int64) error {
 		if !found {
 			return r.errNoRun()
@@ -250,6 +259,9 @@ func (r *Run) step(name string) (*RunStep, error) {
 
 // Stop deletes the run.
 func (r Runner) Stop() (Run, error) {
+	if err := r.mayChange(); err != nil {
+		return Run{}, err
+	}
 	run, err := ReadRun(r.WS, r.Ref, r.Agent)
 	if err != nil || run == nil {
 		return Run{}, cmp.Or(err, r.errNoRun())

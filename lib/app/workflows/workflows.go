@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/app/records"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
@@ -229,7 +230,7 @@ type Edit struct {
 }
 
 // Apply changes a definition. Its id stays, and runs keep their steps until
-// they are reset. Of agents, only its owner, its creator and managers may.
+// they are reset. Of agents, only its owner, its creator and their managers may.
 func (e Edit) Apply(ws workspace.Dir, actor roster.Caller, ref Ref) (d Definition, err error) {
 	path, err := ref.path(ws)
 	if err != nil {
@@ -240,6 +241,7 @@ func (e Edit) Apply(ws workspace.Dir, actor roster.Caller, ref Ref) (d Definitio
 			return errUnknown(ref.String())
 		}
 		stored.settle(ref)
+		was := *stored
 		if e.Steps != nil {
 			stored.Steps = numbered(e.Steps)
 		}
@@ -253,7 +255,10 @@ func (e Edit) Apply(ws workspace.Dir, actor roster.Caller, ref Ref) (d Definitio
 		stored.UpdatedAt = time.Now().UnixMilli()
 		stored.Version = stored.Version + 1
 		d = *stored
-		return cmp.Or(d.allow(actor, "edit"), check(d.Title, d.Steps))
+		if err := cmp.Or(d.allow(actor, "edit"), check(d.Title, d.Steps)); err != nil {
+			return err
+		}
+		return records.Keep(ws, actor, "workflows", was)
 	})
 	if err == nil {
 		log(ws, actor, "edited", ref, d.Title)
@@ -283,6 +288,9 @@ func Delete(ws workspace.Dir, actor roster.Caller, ref Ref, force bool) (Definit
 		}
 		runPath, _ := ref.runPath(ws, run.Agent)
 		paths = append(paths, runPath)
+	}
+	if err := records.Keep(ws, actor, "workflows", d); err != nil {
+		return d, err
 	}
 	for _, path := range append(paths, path) {
 		if err := disk.Remove(path); err != nil {

@@ -9,8 +9,10 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"unicode/utf8"
 
 	"termlings/lib/sys/diag"
@@ -163,30 +165,47 @@ func (f *Follower[T]) Read() iter.Seq2[T, error] {
 // ReadLogBackward is [ReadLog] with the newest record first. Its cost follows
 // what the caller takes, not the size of the log.
 func ReadLogBackward[T any](path string) iter.Seq2[T, error] {
-	return records[T](path, func(file *os.File, at int64, visit func([]byte, int64) bool) error {
-		var pending []byte
-		for at > 0 {
-			rest, err := restOfLine(file, len(pending), at, 0)
-			if err != nil {
+	return ReadSpansBackward[T](path, []Span{{0, math.MaxInt64}})
+}
+
+// A Span is whole lines of a log, by their offsets.
+type Span struct{ Start, End int64 }
+
+// ReadSpansBackward is [ReadLogBackward] for some spans, which must be in order.
+func ReadSpansBackward[T any](path string, spans []Span) iter.Seq2[T, error] {
+	return records[T](path, func(file *os.File, size int64, visit func([]byte, int64) bool) error {
+		for _, span := range slices.Backward(spans) {
+			span.End = min(span.End, size)
+			if more, err := span.walkBackward(file, visit); err != nil || !more {
 				return err
-			}
-			n := min(at, max(chunk/4, rest+1))
-			at -= n
-			block := make([]byte, n, int(n)+len(pending))
-			if _, err := file.ReadAt(block, at); err != nil {
-				return err
-			}
-			pending = append(block, pending...)
-			for end := bytes.LastIndexByte(pending, '\n'); end >= 0; end = bytes.LastIndexByte(pending, '\n') {
-				if !visit(pending[end+1:], at+int64(end)+1) {
-					return nil
-				}
-				pending = pending[:end]
 			}
 		}
-		visit(pending, 0)
 		return nil
 	})
+}
+
+func (s Span) walkBackward(file *os.File, visit func([]byte, int64) bool) (more bool, err error) {
+	var pending []byte
+	for at := s.End; at > s.Start; {
+		rest, err := restOfLine(file, len(pending), at, s.Start)
+		if err != nil {
+			return false, err
+		}
+		n := min(at-s.Start, max(chunk/4, rest+1))
+		at -= n
+		block := make([]byte, n, int(n)+len(pending))
+		if _, err := file.ReadAt(block, at); err != nil {
+			return false, err
+		}
+		pending = append(block, pending...)
+		for end := bytes.LastIndexByte(pending, '\n'); end >= 0; end = bytes.LastIndexByte(pending, '\n') {
+			if !visit(pending[end+1:], at+int64(end)+1) {
+				return false, nil
+			}
+			pending = pending[:end]
+		}
+	}
+	return visit(pending, s.Start), nil
 }
 
 const chunk = 64 << 10

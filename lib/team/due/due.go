@@ -26,6 +26,8 @@ type Message struct {
 	// To is addresses. After Fire, it holds those that have the message.
 	To   []string `json:"to"`
 	Text string   `json:"-"`
+	// App, if set, keeps the message from agents who lack that app.
+	App string `json:"-"`
 	// Author is the address of the agent who wrote Text, if one did.
 	Author string `json:"-"`
 }
@@ -41,6 +43,10 @@ func (d *Message) Fire(ws workspace.Dir) error {
 	var reached []string
 	var errs []error
 	for _, address := range d.To {
+		if err := mail.CheckReader(ws, address, d.App); err != nil {
+			diag.Warnf("%s is not sent to %s: %v", d.ID, address, err)
+			continue
+		}
 		hash := fnv.New64a()
 		hash.Write([]byte(d.ID + "\x00" + address))
 		id := fmt.Sprintf("msg_%d_%016x", d.At, hash.Sum64())

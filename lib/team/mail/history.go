@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"os"
@@ -19,7 +20,14 @@ const (
 	dms      = "dms"
 )
 
+const sessionPrefix = "tl-"
+
 type thread struct{ folder, name string }
+
+// announcements is the thread of system records.
+var announcements = thread{"", "system"}
+
+func (t thread) key() string { return t.folder + "/" + t.name }
 
 func (m Message) thread() thread {
 	if m.Kind == "chat" {
@@ -59,29 +67,28 @@ type Conversation struct {
 	// Label says what was selected.
 	Label string
 
-	paths   []string
-	matches func(Message) bool
-	system  bool // system records count too
+	ws        workspace.Dir
+	threads   []thread
+	matches   func(Message) bool
+	system    bool // system records count too
+	sparse    bool // its messages may be far apart, so the index is worth reading
+	bySession bool // which the index cannot tell
 }
 
 // Everything returns all of history, system records included.
 func Everything(ws workspace.Dir) (Conversation, error) {
 	c, err := Select(ws, "all")
-	c.paths = append(c.paths, systemPath(ws))
+	c.threads = append(c.threads, announcements)
 	c.system = true
 	return c, err
 }
 
 // WithOperator returns what an agent and the operator have said to each other.
 func WithOperator(ws workspace.Dir, agent roster.Member) Conversation {
-	c := Conversation{Label: agent.Address(), matches: func(m Message) bool {
+	c := Conversation{Label: agent.Address(), ws: ws, sparse: true, matches: func(m Message) bool {
 		return m.Is(agent) && roster.IsOperator(m.Target) || m.IsTo(agent) && roster.IsOperator(m.From)
 	}}
-	for _, name := range []string{agent.Address(), roster.OperatorAddress} {
-		if path, err := (thread{dms, name}).path(ws); err == nil {
-			c.paths = append(c.paths, path)
-		}
-	}
+	c.threads = []thread{{dms, agent.Address()}, {dms, roster.OperatorAddress}}
 	return c
 }
 
@@ -95,7 +102,7 @@ func systemPath(ws workspace.Dir) string { return ws.Path("store", "messages", "
 // Select returns the conversation that target names: "recent" or "all", a
 // channel, a human, a session id, or an agent with anyone.
 func Select(ws workspace.Dir, target string) (Conversation, error) {
-	var c Conversation
+	c := Conversation{ws: ws}
 	threads, err := listThreads(ws, dms)
 	if err != nil {
 		return c, err
@@ -109,12 +116,15 @@ func Select(ws workspace.Dir, target string) (Conversation, error) {
 		threads = []thread{{channels, name}}
 		c.Label, c.matches = "channel #"+name, func(Message) bool { return true }
 	case kind == "human":
+		c.sparse = true
 		address := "human:" + name
 		is := func(s string) bool { return s == address || name == "default" && roster.IsOperator(s) }
 		c.Label, c.matches = address, func(m Message) bool { return is(m.From) || is(m.Target) }
-	case strings.HasPrefix(target, "tl-") && !isAgent(ws, target):
+	case strings.HasPrefix(target, sessionPrefix) && !isAgent(ws, target):
+		c.bySession = true
 		c.Label, c.matches = target, func(m Message) bool { return m.From == target || m.Target == target }
 	default:
+		c.sparse = true
 		var agent roster.Member
 		agent, err = roster.FindAgent(ws, name)
 		if errors.Is(err, roster.ErrNoMember) && slices.Contains(threads, thread{dms, "agent:" + name}) {
@@ -122,9 +132,9 @@ func Select(ws workspace.Dir, target string) (Conversation, error) {
 		}
 		c.Label, c.matches = agent.Address(), func(m Message) bool { return m.Is(agent) || m.IsTo(agent) }
 	}
+	c.threads = threads
 	for _, t := range threads {
-		path, pathErr := t.path(ws)
-		c.paths = append(c.paths, path)
+		_, pathErr := t.path(ws)
 		err = errors.Join(err, pathErr)
 	}
 	return c, err
@@ -133,6 +143,48 @@ func Select(ws workspace.Dir, target string) (Conversation, error) {
 func isAgent(ws workspace.Dir, slug string) bool {
 	_, err := roster.Read(ws, roster.Agent, slug)
 	return err == nil
+}
+
+func (c Conversation) selects(m Message) bool {
+	return (c.system || m.Kind != "system") && c.matches(m)
+}
+
+// Count returns how many messages there are.
+func (c Conversation) Count() (n int, err error) {
+	if c.bySession {
+		for _, err := range c.Newest() {
+			if err != nil {
+				return 0, err
+			}
+			n++
+		}
+		return n, nil
+	}
+	x, err := readIndex(c.ws, c.threads)
+	for _, t := range c.threads {
+		for _, g := range x[t.key()].where(c.selects) {
+			n += g.Count
+		}
+	}
+	return n, err
+}
+
+// sources returns, for each thread, the part that may have messages of c.
+func (c Conversation) sources() (sources []iter.Seq2[Message, error], err error) {
+	var x index
+	if c.sparse && !c.bySession {
+		x, err = readIndex(c.ws, c.threads)
+	}
+	for _, t := range c.threads {
+		path, pathErr := t.path(c.ws)
+		err = cmp.Or(err, pathErr)
+		if x == nil {
+			sources = append(sources, disk.ReadLogBackward[Message](path))
+		} else if spans := spansOf(x[t.key()].where(c.selects)); spans != nil {
+			sources = append(sources, disk.ReadSpansBackward[Message](path, spans))
+		}
+	}
+	return sources, err
 }
 
 // Newest yields the messages, newest first. It reads no more than is taken.
@@ -158,8 +210,13 @@ func (c Conversation) Newest() iter.Seq2[Message, error] {
 			}
 			return true
 		}
-		for _, path := range c.paths {
-			next, stop := iter.Pull2(disk.ReadLogBackward[Message](path))
+		sources, err := c.sources()
+		if err != nil {
+			yield(Message{}, err)
+			return
+		}
+		for _, source := range sources {
+			next, stop := iter.Pull2(source)
 			defer stop()
 			if !advance(next) {
 				return
@@ -168,7 +225,7 @@ func (c Conversation) Newest() iter.Seq2[Message, error] {
 		for len(open) > 0 {
 			newest := open[len(open)-1]
 			open = open[:len(open)-1]
-			if (c.system || newest.head.Kind != "system") && c.matches(newest.head) && !yield(newest.head, nil) || !advance(newest.next) {
+			if c.selects(newest.head) && !yield(newest.head, nil) || !advance(newest.next) {
 				return
 			}
 		}
@@ -181,7 +238,8 @@ func Since(ws workspace.Dir, since time.Time) (messages []Message, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c.paths = slices.DeleteFunc(c.paths, func(path string) bool {
+	c.threads = slices.DeleteFunc(c.threads, func(t thread) bool {
+		path, _ := t.path(ws) // Select has checked it
 		info, err := os.Stat(path)
 		return err != nil || info.ModTime().Before(since.Add(-2*time.Second)) // file times can be coarse
 	})

@@ -39,7 +39,7 @@ func TestASendWithAnIDHappensOnce(t *testing.T) {
 	}
 	Send(ws, draft)
 	items, _ = Pending(ws, "ada")
-	_, tallies, _ := Tallies(ws)
+	_, tallies, _ := Tallies(ws, ReaderOf(roster.Caller{}, nil))
 	if len(items) != 0 || tallies[0].Count != 1 {
 		t.Errorf("pending %v, tallies %+v", items, tallies)
 	}

@@ -1,7 +1,12 @@
 package mail
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"termlings/lib/sys/diag"
+	"termlings/lib/team/apps"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -19,7 +24,38 @@ func Notify(ws workspace.Dir, sender Sender, address, text string) {
 	if address == "" {
 		return
 	}
-	if _, err := Send(ws, Draft{From: sender, To: address, Text: text}); err != nil {
+	err := CheckReader(ws, address, appOf(text))
+	if err == nil {
+		_, err = Send(ws, Draft{From: sender, To: address, Text: text})
+	}
+	if err != nil {
 		diag.Warnf("%s was not told: %v", address, err)
 	}
+}
+
+// noticeTags gives the app of each tag that a notice can start with.
+var noticeTags = map[string]string{"[TASK]": "task", "[WORKFLOW]": "workflows", "[CALENDAR]": "calendar", "[REQUEST]": "requests",
+	"[CRM]": "crm", "[CMS]": "cms", "[SOCIAL]": "social", "[BROWSER]": "browser"}
+
+// appOf returns the app that text is a notice of, or "".
+func appOf(text string) string {
+	tag, _, _ := strings.Cut(text, " ")
+	return noticeTags[tag]
+}
+
+// CheckReader returns an error if address is that of an agent who lacks the app,
+// and so must not get its notices.
+func CheckReader(ws workspace.Dir, address, app string) error {
+	slug, isAgent := strings.CutPrefix(address, "agent:")
+	if !isAgent || app == "" {
+		return nil
+	}
+	agent, err := roster.FindAgent(ws, slug)
+	if err != nil {
+		return err
+	}
+	if set, err := apps.Resolve(ws, agent); !set.Has(app) {
+		return cmp.Or(err, fmt.Errorf("%s does not have the %s app", agent.Slug, app))
+	}
+	return nil
 }

@@ -2,12 +2,10 @@ package roster
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"termlings/lib/sys/diag"
 	"termlings/lib/sys/environ"
 	"termlings/lib/team/workspace"
 )
@@ -17,19 +15,12 @@ type Caller struct {
 	Member
 	// Session is the id of the agent's session, or "".
 	Session string
+
+	ws workspace.Dir // where to look up who reports to it
 }
 
 // IsAgent reports whether the caller is an agent.
 func (c Caller) IsAgent() bool { return c.Kind == Agent }
-
-// May returns an error unless c is the operator, a manager, or at one of the
-// addresses in owners. Deed finishes the sentence "the agent may not ...".
-func (c Caller) May(deed string, owners ...string) error {
-	if !c.IsAgent() || c.Manages || slices.Contains(owners, c.Address()) {
-		return nil
-	}
-	return diag.Hint(fmt.Errorf("the agent %s may not %s", c.Slug, deed), "ask %s or a manager", cmp.Or(append(owners, OperatorAddress)...))
-}
 
 // OnlyAppsVariable lists apps, with commas, to which an agent's own are narrowed.
 const OnlyAppsVariable = "TERMLINGS_ONLY_APPS"
@@ -64,7 +55,7 @@ func Identify(ws workspace.Dir) (Caller, error) {
 			return m.Apps != nil && !slices.ContainsFunc(m.Apps, func(own string) bool { return strings.EqualFold(own, app) })
 		})
 	}
-	return Caller{m, session}, err
+	return Caller{m, session, ws}, err
 }
 
 // Environ returns env with the identity of c, and none of any other agent.

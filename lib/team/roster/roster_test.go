@@ -186,7 +186,7 @@ func TestEnvironHoldsOneIdentity(t *testing.T) {
 	if got := (Caller{}).Environ("/w", parent); !slices.Equal(got, environ.Env{"EDITOR=vi", "TERMLINGS_IPC_DIR=/w"}) {
 		t.Errorf("the operator has %q", got)
 	}
-	got := Caller{Member{Kind: Agent, Slug: "child"}, "tl-2"}.Environ("/w", parent)
+	got := Caller{Member: Member{Kind: Agent, Slug: "child"}, Session: "tl-2"}.Environ("/w", parent)
 	if got.Get("TERMLINGS_AGENT_SLUG") != "child" || got.Get("TERMLINGS_SESSION_ID") != "tl-2" || got.Get("TERMLINGS_CONTEXT_FILE") != "" {
 		t.Errorf("the child has %q", got)
 	}

@@ -36,6 +36,8 @@ type Settings struct {
 	// MailTurnLimit is how many turns agents' mail may start in one agent
 	// within ten minutes; 0 is no limit.
 	MailTurnLimit *Turns `json:"mailTurnLimit,omitempty"`
+	// AgentsPost lets agents' social posts go public without the operator's yes.
+	AgentsPost bool `json:"agentsPost,omitempty"`
 	// MediaModels gives names to image and video models.
 	MediaModels map[string]string `json:"mediaModels,omitempty"`
 	Land        Land              `json:"land,omitzero"`

@@ -1,0 +1,32 @@
+package disk
+
+import (
+	"hash/crc32"
+	"os"
+)
+
+// A Mark is a place in a log. It no longer fits once the log has been replaced,
+// or lines before that place have been added or removed.
+type Mark struct {
+	Offset int64  `json:"offset"`
+	Check  uint32 `json:"check"` // of the bytes just before Offset
+}
+
+// MarkAt returns the mark of an offset in the log at path, or the zero mark if
+// the log does not reach it.
+func MarkAt(path string, offset int64) Mark {
+	file, err := os.Open(path)
+	if err != nil {
+		return Mark{}
+	}
+	defer file.Close()
+	return markIn(file, offset)
+}
+
+func markIn(file *os.File, offset int64) Mark {
+	before := make([]byte, min(max(offset, 0), page))
+	if _, err := file.ReadAt(before, offset-int64(len(before))); err != nil {
+		return Mark{}
+	}
+	return Mark{offset, crc32.ChecksumIEEE(before)}
+}
