@@ -30,6 +30,9 @@ func (c *call) act(on onTab, r holder.Request) error {
 		} else if at.Opened != nil {
 			c.Printf("That opened a new tab, --tab %s: %s\n", at.Opened.TabID, heading(*at.Opened))
 		}
+		for _, line := range errorLines(at) {
+			c.Printf("%s\n", line)
+		}
 	})
 }
 
@@ -71,6 +74,11 @@ func click(c *call, in elementInput) error {
 	return c.act(in.onTab, holder.Request{Op: holder.Click, Target: in.Target})
 }
 
+func hover(c *call, in elementInput) error {
+	c.deed = deed{command: "hover", text: "pointed at " + logged(in.Target), args: []string{logged(in.Target)}, quiet: true}
+	return c.act(in.onTab, holder.Request{Op: holder.Hover, Target: in.Target})
+}
+
 func focus(c *call, in elementInput) error {
 	c.deed = deed{command: "focus", text: "focused " + logged(in.Target), args: []string{logged(in.Target)}, quiet: true}
 	return c.act(in.onTab, holder.Request{Op: holder.Focus, Target: in.Target})
@@ -98,12 +106,16 @@ func typeText(c *call, in typeInput) error {
 }
 
 type pressInput struct {
-	Key string `cli:"key,arg,required" choices:"Enter,Tab,Shift+Tab,Escape,Space,Backspace,Delete,PageUp,PageDown,End,Home,ArrowLeft,ArrowUp,ArrowRight,ArrowDown" value:"KEY" help:"the key"`
+	Key string `cli:"key,arg,required" value:"KEY" help:"a character or a name such as Enter, after any of Control+, Shift+, Alt+ and Meta+"`
 	onTab
 }
 
 func press(c *call, in pressInput) error {
-	c.deed = deed{command: "press", text: "pressed " + in.Key, args: []string{in.Key}}
+	key := logged(in.Key)
+	if len(strings.TrimPrefix(strings.ToLower(key), "shift+")) == 1 {
+		key = "a character" // which may be part of a password
+	}
+	c.deed = deed{command: "press", text: "pressed " + key, args: []string{key}}
 	return c.act(in.onTab, holder.Request{Op: holder.Press, Target: in.Key})
 }
 

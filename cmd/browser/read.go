@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"termlings/cmd/browser/internal/holder"
 	"termlings/cmd/browser/internal/page"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/ids"
+	"termlings/lib/team/confine"
 )
 
 func extract(c *call, in onTab) error {
@@ -33,6 +37,12 @@ type screenshotInput struct {
 }
 
 func screenshot(c *call, in screenshotInput) error {
+	if in.Out == "" && c.actor.IsAgent() {
+		var err error
+		if in.Out, err = c.screenshotPath(); err != nil {
+			return err
+		}
+	}
 	if in.Out == "" && !c.JSON && cli.IsTerminal(os.Stdout) {
 		return diag.Hint(errors.New("a picture cannot be printed on a terminal"), "give --out FILE.png, or pipe it for base64")
 	}
@@ -52,6 +62,16 @@ func screenshot(c *call, in screenshotInput) error {
 		return fmt.Errorf("read the screenshot: %w", err)
 	}
 	return c.save(in.Out, picture)
+}
+
+// screenshotPath returns a new name in the caller's work tree, in a folder that git ignores.
+func (c *call) screenshotPath() (string, error) {
+	files, err := confine.CallerFiles(c.WS, c.Caller)
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(files.Tree(c.WS), ".screenshots")
+	return filepath.Join(folder, ids.Stamped(c.Caller.Slug, time.Now(), 4)+".png"), files.Write(filepath.Join(folder, ".gitignore"), []byte("*\n"))
 }
 
 func cookies(c *call, in onTab) error {

@@ -49,6 +49,8 @@ type view struct {
 	// Omitted counts the nodes after these, which start at the offset Next.
 	Omitted int `json:"omitted,omitempty"`
 	Next    int `json:"next,omitempty"`
+	// Errors are the first of the page's, which may say why it is empty.
+	Errors []page.Message `json:"errors,omitempty"`
 }
 
 type control struct {
@@ -65,7 +67,12 @@ func (c *call) snapshot(on onTab, o store.SnapshotOptions) (view, error) {
 		shape.Depth = 1
 	}
 	reply, err := c.ask(on, holder.Request{Op: holder.Snapshot, Shape: shape})
-	return view{Title: reply.Title, URL: reply.URL, Text: page.Shorten(reply.Content.Text, bodyText), Nodes: reply.Nodes}, err
+	if !c.JSON {
+		for _, line := range errorLines(reply.Place) {
+			diag.Notef("%s", line)
+		}
+	}
+	return view{Errors: reply.Errors, Title: reply.Title, URL: reply.URL, Text: page.Shorten(reply.Content.Text, bodyText), Nodes: reply.Nodes}, err
 }
 
 func snapshot(c *call, in snapshotInput) error {
@@ -120,6 +127,7 @@ func (v view) fit(offset, budget int, render func(view) string) view {
 	fits := func(count int) bool { return tokens(render(v.with(rest, count, offset))) <= budget }
 	// The nodes matter most, so the head gives way until it takes half.
 	for most := bodyText; most > 1 && tokens(render(v.with(rest, 0, offset))) > budget/2 && !fits(len(rest)); most /= 2 {
+		v.Errors = nil
 		v.Text = page.Shorten(v.Text, most)
 		v.Title = page.Shorten(v.Title, most)
 		v.URL = page.Shorten(v.URL, most)

@@ -159,7 +159,7 @@ ada extract >out
 has 'the late answer' out
 
 begin 'a screenshot is a PNG, and shows the cursor'
-ada screenshot | base64 -d >plain.png
+cp "$(ada screenshot --json | jget path)" plain.png
 ada screenshot --out same.png >out
 cmp plain.png same.png
 ada cursor >out

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -30,6 +31,10 @@ func RuntimeDir(ws workspace.Dir) string { return launcher.RuntimeDir(ws, "brows
 func KeyPath(ws workspace.Dir) string {
 	return filepath.Join(xdg.BrowserProfiles(), filepath.Base(RuntimeDir(ws))+".key")
 }
+
+// UploadsDir returns the folder of the copies that pages were given. Like the key,
+// it is out of every agent's sight.
+func UploadsDir(ws workspace.Dir) string { return strings.TrimSuffix(KeyPath(ws), ".key") + ".uploads" }
 
 // Running reports whether the workspace has a holder.
 func Running(ws workspace.Dir) bool {
@@ -56,8 +61,9 @@ func Stop(ws workspace.Dir) (wasRunning bool, err error) {
 	return wasRunning, nil
 }
 
-// Vacate removes a holder's socket and key. The caller must own [LockPath].
+// Vacate removes a holder's socket, key and uploads. The caller must own [LockPath].
 func Vacate(ws workspace.Dir) {
 	os.RemoveAll(RuntimeDir(ws))
+	os.RemoveAll(UploadsDir(ws))
 	os.Remove(KeyPath(ws))
 }

@@ -95,6 +95,12 @@ func (h *holder) fit(ctx context.Context, r Request, t *page.Tab) (*page.Tab, er
 func (h *holder) drive(ctx context.Context, r Request, t *page.Tab) (reply Reply, err error) {
 	var opened *page.Tab
 	reply.Info, opened, err = t.Do(ctx, callerOf(r), func(ctx context.Context) error { return act(ctx, r, t, &reply) })
+	if err == nil && !slices.Contains([]Op{Read, Screenshot, Cookies, Console}, r.Op) {
+		const most = 5
+		found := t.Errors(r.Op == Snapshot, r.Text)
+		reply.Errors = found[:min(len(found), most)]
+		reply.MoreErrors = len(found) - len(reply.Errors)
+	}
 	if !slices.Contains([]Op{Click, Type, Press, Answer}, r.Op) || err != nil || opened == nil {
 		return reply, err
 	}
@@ -121,6 +127,20 @@ func act(ctx context.Context, r Request, t *page.Tab, reply *Reply) (err error) 
 		return t.Navigate(ctx, r.Target)
 	case Click:
 		return t.Click(ctx, r.Target)
+	case Travel:
+		return t.Travel(ctx, r.Amount, r.Actor.IsAgent())
+	case Hover:
+		return t.Hover(ctx, r.Target)
+	case Scroll:
+		return t.Scroll(ctx, r.Target, r.Amount)
+	case Expect:
+		return t.Expect(ctx, r.Expectation)
+	case Upload:
+		return t.Upload(ctx, r.Target, r.Paths)
+	case Resize:
+		return t.Resize(ctx, r.Viewport)
+	case Console:
+		reply.Console = t.Console()
 	case Focus:
 		return t.Focus(ctx, r.Target)
 	case Type:

@@ -47,6 +47,13 @@ const (
 	Snapshot   Op = "snapshot"
 	Screenshot Op = "screenshot"
 	Cookies    Op = "cookies"
+	Travel     Op = "history"
+	Hover      Op = "hover"
+	Scroll     Op = "scroll"
+	Expect     Op = "wait"
+	Upload     Op = "upload"
+	Resize     Op = "viewport"
+	Console    Op = "console"
 )
 
 // A Request is one command.
@@ -65,6 +72,12 @@ type Request struct {
 	// Confirm presses Enter after the text, or accepts the dialog.
 	Confirm bool       `json:"confirm"`
 	Shape   page.Shape `json:"shape"`
+	// Amount is the steps of Travel, or the pixels of Scroll.
+	Amount      int              `json:"amount"`
+	Expectation page.Expectation `json:"expectation"`
+	Viewport    page.Viewport    `json:"viewport"`
+	// Paths are copies that no agent can reach, for Upload.
+	Paths []string `json:"paths"`
 }
 
 // A Reply has what its request's Op gives.
@@ -78,6 +91,7 @@ type Reply struct {
 	Nodes   []page.Node    `json:"nodes"`
 	Image   string         `json:"image"`
 	Cookies []jsonx.Object `json:"cookies"`
+	Console page.Console   `json:"console"`
 }
 
 // A Place is where a command has left its tab.
@@ -86,6 +100,9 @@ type Place struct {
 	// Opened is a tab that the page opened, and Followed whether later commands go there.
 	Opened   *page.Info `json:"opened,omitempty"`
 	Followed bool       `json:"followed,omitempty"`
+	// Errors are the first of the page's new errors, and MoreErrors counts the rest.
+	Errors     []page.Message `json:"errors,omitempty"`
+	MoreErrors int            `json:"moreErrors,omitempty"`
 }
 
 // A Tab is a line of the list of tabs.

@@ -99,11 +99,12 @@ type targetInfo struct{ TargetID, Type, Subtype, Title, URL, OpenerID string }
 
 // details are the parameters of all the events that matter here.
 type details struct {
-	SessionID, FrameID, RequestID string
-	Type, Message, URL, Reason    string
-	TargetInfo                    targetInfo
-	Frame                         struct{ ID, ParentID, URL, UnreachableURL string }
-	Response                      struct{ Status int }
+	SessionID, FrameID, RequestID    string
+	Type, Message, URL, Reason, Mode string
+	BackendNodeID                    int
+	TargetInfo                       targetInfo
+	Frame                            struct{ ID, ParentID, URL, UnreachableURL string }
+	Response                         struct{ Status int }
 }
 
 func (b *Browser) hear(event cdp.Event) {

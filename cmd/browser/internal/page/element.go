@@ -147,6 +147,8 @@ func Ref(target string) (number int, isRef bool) {
 	return int(parsed), found && err == nil
 }
 
+const noMatch = "no element matches the selector"
+
 // find returns the element with a ref, or else the first that a CSS selector
 // matches, for which it waits a little.
 func (t *Tab) find(ctx context.Context, target string) (e element, err error) {
@@ -158,7 +160,7 @@ func (t *Tab) find(ctx context.Context, target string) (e element, err error) {
 	case errors.As(err, &fault) && strings.HasPrefix(fault.Detail, "SyntaxError"):
 		return e, Fault{What: "that is neither a ref nor a CSS selector", Detail: Shorten(target, 200), Hint: snapshotHint}
 	case err == nil && e.object == "":
-		return e, Fault{What: "no element matches the selector", Detail: Shorten(target, 200), Hint: snapshotHint}
+		return e, Fault{What: noMatch, Detail: Shorten(target, 200), Hint: snapshotHint}
 	}
 	return e, err
 }

@@ -33,7 +33,7 @@ const (
 
 var (
 	errStale   = Fault{What: "the ref is not on this page any more, or never was", Hint: snapshotHint}
-	errChooser = Fault{What: "that opens a file chooser, and files cannot be chosen here", Hint: "ask a person to do it in a tab of their own"}
+	errChooser = Fault{What: "that opens a file chooser", Hint: "give it files with 'termlings browser upload TARGET FILE'"}
 )
 
 // The faults after which a tab may be of no more use.

@@ -61,6 +61,22 @@
     painted,
     scheme() { return location.protocol; },
     connected() { return this.isConnected; },
+    visible() { return shown(this); },
+    control() { return controlOf(this); },
+    reveal() { this.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' }); },
+
+    // scroll moves the innermost box under the pointer that can still go that way, as a wheel does.
+    scroll(where, pixels, x, y) {
+      const sideways = where === 'left' || where === 'right', sign = /up|left|top/.test(where) ? -1 : 1;
+      const boxes = lineage(document.elementFromPoint(x || innerWidth / 2, y || innerHeight / 2))
+        .filter((e) => e instanceof Element && /auto|scroll/.test(getComputedStyle(e)[sideways ? 'overflowX' : 'overflowY']));
+      for (const e of [...boxes, document.scrollingElement]) {
+        const before = e.scrollLeft + e.scrollTop;
+        const distance = /top|bottom/.test(where) ? e.scrollHeight : pixels || 0.9 * (sideways ? e.clientWidth : e.clientHeight);
+        e.scrollBy({ [sideways ? 'left' : 'top']: sign * distance, behavior: 'instant' });
+        if (e.scrollLeft + e.scrollTop !== before) return;
+      }
+    },
 
     // rest waits for a page that is only on the way to its content, and then until
     // that has not changed for a moment, or for a second.
@@ -94,7 +110,7 @@
       const e = controlOf(this);
       const link = lineage(this).find((above) => above instanceof HTMLAnchorElement && above.href);
       return {
-        kind: kindOf(e), readOnly: !!e.readOnly, scheme: link?.protocol, download: !!link?.hasAttribute('download'),
+        kind: kindOf(e), readOnly: !!e.readOnly, multiple: !!e.multiple, scheme: link?.protocol, download: !!link?.hasAttribute('download'),
         disabled: e.matches(':disabled') || e.getAttribute('aria-disabled') === 'true',
       };
     },

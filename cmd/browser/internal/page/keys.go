@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -14,38 +13,12 @@ import (
 // split their input need. Anything longer is inserted whole.
 const longestTyped = 200
 
-type key struct {
-	name, text string
-	code       int // Windows's virtual key
-}
-
-// namedKeys has no chords: one would paste the user's clipboard.
-var namedKeys = []key{
-	{"Enter", "\r", 13}, {"Tab", "", 9}, {"Shift+Tab", "", 9}, {"Escape", "", 27}, {"Space", " ", 32}, {"Backspace", "", 8}, {"Delete", "", 46},
-	{"PageUp", "", 33}, {"PageDown", "", 34}, {"End", "", 35}, {"Home", "", 36},
-	{"ArrowLeft", "", 37}, {"ArrowUp", "", 38}, {"ArrowRight", "", 39}, {"ArrowDown", "", 40},
-}
-
-func findKey(name string) (key, error) {
-	if i := slices.IndexFunc(namedKeys, func(k key) bool { return k.name == name }); i >= 0 {
-		return namedKeys[i], nil
-	}
-	return key{}, Fault{What: "that is not a key that can be pressed"}
-}
-
 func (t *Tab) strike(ctx context.Context, k key) error {
-	name, shifted := strings.CutPrefix(k.name, "Shift+")
-	event := cdp.Params{"type": "rawKeyDown", "key": name, "windowsVirtualKeyCode": k.code}
-	if len(name) > 1 {
-		event["code"] = name
-	}
-	if shifted {
-		event["modifiers"] = 8
-	}
+	event := cdp.Params{"type": "rawKeyDown", "key": k.name, "code": k.position(), "windowsVirtualKeyCode": k.code, "modifiers": k.modifiers}
 	if k.text != "" {
 		event["type"], event["text"] = "keyDown", k.text
 	}
-	if name == "Space" {
+	if k.name == "Space" {
 		event["key"] = " "
 	}
 	if err := t.session.Call(ctx, "Input.dispatchKeyEvent", event, nil); err != nil {
@@ -57,21 +30,21 @@ func (t *Tab) strike(ctx context.Context, k key) error {
 }
 
 func (t *Tab) strikeNamed(ctx context.Context, name string) error {
-	k, err := findKey(name)
+	k, err := parseChord(name)
 	if err != nil {
 		return err
 	}
 	return t.strike(ctx, k)
 }
 
-// Press presses one named key on whatever has the focus, and waits for the page.
+// Press presses a key or chord on whatever has the focus, and waits for the page.
 func (t *Tab) Press(ctx context.Context, name string) error {
 	defer t.release()
-	k, err := findKey(name)
+	k, err := parseChord(name)
 	if err = cmp.Or(err, t.arrive(ctx)); err != nil {
 		return err
 	}
-	if k.text != "" { // Enter and Space click
+	if k.name == "Enter" || k.name == "Space" { // which click
 		_, is, err := t.field(ctx, "")
 		if err != nil {
 			return err
@@ -193,9 +166,9 @@ func (t *Tab) write(ctx context.Context, typed string) error {
 		case r > unicode.MaxASCII:
 			err = t.session.Call(ctx, "Input.insertText", cdp.Params{"text": string(r)}, nil)
 		case r == ' ' || unicode.IsLetter(r) || unicode.IsDigit(r):
-			err = t.strike(ctx, key{string(r), string(r), int(unicode.ToUpper(r))})
+			err = t.strike(ctx, key{name: string(r), text: string(r), code: int(unicode.ToUpper(r))})
 		default:
-			err = t.strike(ctx, key{string(r), string(r), 0})
+			err = t.strike(ctx, key{name: string(r), text: string(r)})
 		}
 		if err != nil {
 			return err

@@ -19,8 +19,8 @@ type point struct{ X, Y float64 }
 type traits struct {
 	// Kind is text, select, value (a date, colour or range), file, none, or other
 	// for what may take keys.
-	Kind               string
-	Disabled, ReadOnly bool
+	Kind                         string
+	Disabled, ReadOnly, Multiple bool
 	// Scheme and Download describe the link that it is in.
 	Scheme   string
 	Download bool
@@ -40,29 +40,66 @@ type aim struct {
 // Click clicks the element with a ref or CSS selector, and waits for the page.
 func (t *Tab) Click(ctx context.Context, target string) error {
 	defer t.release()
-	if err := t.arrive(ctx); err != nil {
-		return err
-	}
-	e, err := t.find(ctx, target)
+	at, err := t.pointAt(ctx, target, true)
 	if err != nil {
-		return err
-	}
-	at, err := e.reach(ctx)
-	if err != nil {
-		return t.pointOut(ctx, err)
-	}
-	t.locked(func() { t.pointer = at })
-	mouse := func(event cdp.Params) error {
-		event["x"], event["y"] = at.X, at.Y
-		return t.session.Call(ctx, "Input.dispatchMouseEvent", event, nil)
-	}
-	if err := mouse(cdp.Params{"type": "mouseMoved"}); err != nil {
 		return err
 	}
 	return t.conclude(ctx, func() error {
-		return cmp.Or(mouse(cdp.Params{"type": "mousePressed", "button": "left", "buttons": 1, "clickCount": 1}),
-			mouse(cdp.Params{"type": "mouseReleased", "button": "left", "clickCount": 1}))
+		return cmp.Or(t.mouse(ctx, at, cdp.Params{"type": "mousePressed", "button": "left", "buttons": 1, "clickCount": 1}),
+			t.mouse(ctx, at, cdp.Params{"type": "mouseReleased", "button": "left", "clickCount": 1}))
 	})
+}
+
+// Hover leaves the pointer on an element, and waits for the page.
+func (t *Tab) Hover(ctx context.Context, target string) error {
+	defer t.release()
+	if _, err := t.pointAt(ctx, target, false); err != nil {
+		return err
+	}
+	return t.Settle(ctx)
+}
+
+func (t *Tab) pointAt(ctx context.Context, target string, toClick bool) (at point, err error) {
+	if err := t.arrive(ctx); err != nil {
+		return at, err
+	}
+	e, err := t.find(ctx, target)
+	if err != nil {
+		return at, err
+	}
+	if at, err = e.reach(ctx, toClick); err != nil {
+		return at, t.pointOut(ctx, err)
+	}
+	t.locked(func() { t.pointer = at })
+	return at, t.mouse(ctx, at, cdp.Params{"type": "mouseMoved"})
+}
+
+func (t *Tab) mouse(ctx context.Context, at point, event cdp.Params) error {
+	event["x"], event["y"] = at.X, at.Y
+	return t.session.Call(ctx, "Input.dispatchMouseEvent", event, nil)
+}
+
+// Scroll brings an element into view, or goes up, down, left, right, to the top or
+// to the bottom: by that many pixels, or for 0 by most of what is shown.
+func (t *Tab) Scroll(ctx context.Context, where string, pixels int) error {
+	defer t.release()
+	err := t.arrive(ctx)
+	var e element
+	switch {
+	case err != nil:
+	case slices.Contains([]string{"up", "down", "left", "right", "top", "bottom"}, where):
+		var at point
+		t.locked(func() { at = t.pointer })
+		err = t.top().call(ctx, nil, "scroll", where, pixels, at.X, at.Y)
+	default:
+		if e, err = t.find(ctx, where); err == nil {
+			err = e.call(ctx, nil, "reveal")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.Settle(ctx)
 }
 
 // pointOut adds the frontmost controls to the error for a covered element. A
@@ -124,16 +161,22 @@ func (is traits) refusesClick() error {
 
 // reach returns a point of the window at which a click reaches e. It gives a
 // spinner or an animation a little time to get out of the way.
-func (e element) reach(ctx context.Context) (point, error) {
+func (e element) reach(ctx context.Context, toClick bool) (point, error) {
 	// A bar that stays in view may cover one of these places, but not all.
 	places := []string{"", "center", "end", "start"}
 	for deadline, try := time.Now().Add(lingering/2), 0; ; try++ {
 		var is traits
 		var connected bool
-		if err := cmp.Or(e.call(ctx, &connected, "connected"), e.call(ctx, &is, "traits"), is.refusesClick()); err != nil {
+		if err := cmp.Or(e.call(ctx, &connected, "connected"), e.call(ctx, &is, "traits")); err != nil {
 			return point{}, err
 		} else if !connected {
 			return point{}, errStale
+		}
+		if !toClick {
+			is = traits{} // anything can be pointed at
+		}
+		if err := is.refusesClick(); err != nil {
+			return point{}, err
 		}
 		a, err := e.aim(ctx, places[try%len(places)])
 		last := try >= len(places) && time.Now().After(deadline)

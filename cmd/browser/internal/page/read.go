@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -129,4 +130,24 @@ func pixels(dna string) (rows [][]string) {
 		rows = append(rows, upper, lower)
 	}
 	return rows
+}
+
+// A Viewport is the size of a page's window, in CSS pixels. The zero one is the browser's own.
+type Viewport struct {
+	Width  int  `json:"width"`
+	Height int  `json:"height"`
+	Mobile bool `json:"mobile"`
+}
+
+// Resize gives the tab a viewport, which lasts through later pages.
+func (t *Tab) Resize(ctx context.Context, v Viewport) error {
+	err := cmp.Or(t.arrive(ctx), t.session.Call(ctx, "Emulation.setTouchEmulationEnabled", cdp.Params{"enabled": v.Mobile}, nil))
+	if err != nil {
+		return err
+	}
+	method, params := "Emulation.setDeviceMetricsOverride", cdp.Params{"width": v.Width, "height": v.Height, "mobile": v.Mobile, "deviceScaleFactor": 0}
+	if v == (Viewport{}) {
+		method, params = "Emulation.clearDeviceMetricsOverride", nil
+	}
+	return t.conclude(ctx, func() error { return t.session.Call(ctx, method, params, nil) })
 }

@@ -29,6 +29,7 @@ type Tab struct {
 	opening         string // the address of its latest new window
 	refs            map[int]node
 	pointer         point
+	journal         journal
 	progress
 }
 
@@ -46,6 +47,8 @@ type command struct {
 	// final is whether its last input has been sent, which may close the tab.
 	final  bool
 	opened *Tab
+	// chooser, if set, takes the field whose file chooser the page opens.
+	chooser *fileField
 }
 
 // Info says what a tab shows.
@@ -105,10 +108,13 @@ func (t *Tab) Close(ctx context.Context) error {
 // Show puts the tab in front of a person.
 func (t *Tab) Show() { t.browser.conn.Send("Target.activateTarget", cdp.Params{"targetId": t.ID}) }
 
-// prepare makes a page act as if it were in front, and keeps file choosers shut.
+// prepare makes a page act as if it were in front, and keeps file choosers shut, and has
+// it report its console.
 func prepare(session cdp.Session) {
 	session.Send("Page.setInterceptFileChooserDialog", cdp.Params{"enabled": true})
 	session.Send("Emulation.setFocusEmulationEnabled", cdp.Params{"enabled": true})
+	session.Send("Runtime.enable", nil)
+	session.Send("Log.enable", nil)
 	session.Send("Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1})
 }
 
@@ -160,6 +166,7 @@ func (t *Tab) conclude(ctx context.Context, send func() error) error {
 
 func (t *Tab) begin(c *command) {
 	t.command = c
+	t.journal.atCommand = t.journal.count
 	clear(t.requests)
 	if !t.driven {
 		t.driven = true
@@ -214,7 +221,11 @@ func (t *Tab) hear(event cdp.Event, d details) {
 	case "Page.javascriptDialogClosed":
 		t.dialog = nil
 	case "Page.fileChooserOpened":
-		t.interrupt(errChooser)
+		if t.command == nil || t.command.chooser == nil {
+			t.interrupt(errChooser)
+		} else {
+			*t.command.chooser = fileField{t.browser.conn.SessionOf(event.SessionID), cdp.Params{"backendNodeId": d.BackendNodeID}, d.Mode == "selectMultiple"}
+		}
 	case "Page.windowOpen":
 		t.opening = d.URL
 	case "Page.frameAttached":
@@ -225,6 +236,9 @@ func (t *Tab) hear(event cdp.Event, d details) {
 		}
 	case "Page.frameNavigated":
 		t.hearDocument(d)
+	}
+	if !t.local {
+		t.journal.hear(event)
 	}
 	t.follow(event.Method, d, d.FrameID == t.ID || d.Frame.ID == t.ID || top && d.FrameID+d.Frame.ID == "")
 }
@@ -251,6 +265,7 @@ func (t *Tab) hearDocument(d details) {
 		t.command.leaving = false // the new page's dialogs are for the caller
 	}
 	t.pointer = point{}
+	t.journal.turnPage(t.command != nil)
 	t.local = !OnWeb(cmp.Or(d.Frame.UnreachableURL, d.Frame.URL))
 	if t.local && t.command != nil && t.command.WebOnly {
 		t.command.cancel(ErrLocal)

@@ -65,6 +65,10 @@ func (p *progress) follow(method string, d details, top bool) {
 		p.committed = time.Now()
 		p.overdue = false
 		clear(p.requests)
+		if d.Type == "BackForwardCacheRestore" { // it does not load again
+			p.phase = loaded
+			p.status = 0
+		}
 		if d.Frame.URL == blank {
 			p.status = 0
 		}
