@@ -9,6 +9,22 @@ new() { termlings task create "$@" --json >new.json 2>err && jget id new.json; }
 field() { termlings task show "$1" --json >task.json && jget "$2" task.json; }
 titles() { termlings task list --json "$@" >list.json && jget '*.title' list.json | tr '\n' ' '; }
 
+begin "a plain list has the caller's live tasks, and old ones can still be found and changed"
+mkdir -p old/.termlings/store/tasks
+(
+	export TERMLINGS_IPC_DIR="$PWD/old/.termlings"
+	cd old
+	agent ada
+	seq 200 | sed 's/.*/{"id": "t&", "title": "Old", "status": "completed", "assignedTo": "ada"},/' >rows
+	echo "[$(cat rows)"' {"id": "live", "title": "Live", "status": "claimed", "assignedTo": "ada", "blockedBy": ["t2"]}]' >.termlings/store/tasks/tasks.json
+	same "$(as ada termlings task list --json | jget '*.id')" live
+	same "$(jget archive.count .termlings/store/tasks/tasks.json) $(jget version .termlings/workspace.json)" '149 2'
+	as ada termlings task note t1 'seen again' >out
+	same "$(termlings task show t1 --json | jget notes.0.text) $(termlings task list --all --json | jget '#')" 'seen again 201'
+	same "$(as ada termlings brief --json | jget tasks.myTasks) $(termlings task show live --json | jget waitingFor)" '201 []'
+)
+rm -r old
+
 begin 'create takes words and flags, and no flag becomes content'
 termlings task create --help >out
 test ! -e $file

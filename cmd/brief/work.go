@@ -53,10 +53,11 @@ func tasksSection(s scene) (section, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := tasksBrief{Total: len(board.Tasks), ByStatus: map[string]int{}}
+	b := tasksBrief{Total: len(board.Tasks) + board.Archive.Count, MyTasks: board.Archive.ByAssignee[tasks.Handle(s.Caller.Member)], ByStatus: map[string]int{}}
 	for _, status := range tasks.Statuses() {
 		b.ByStatus[status] = 0
 	}
+	b.ByStatus[tasks.Completed] = board.Archive.Count
 	for _, t := range board.Tasks {
 		line := taskLine{t.ID, t.Title, t.Status, orNull(t.AssignedTo), t.UpdatedAt, len(board.Unresolved(t)), t.BlockedOn}
 		mine := t.AssignedTo == tasks.Handle(s.Caller.Member)

@@ -153,8 +153,7 @@ func wait(c *gate.Call, in waitInput) error {
 	}
 	for {
 		// The queue first: a launcher publishes "working" before it empties the queue.
-		pending, pendingErr := mail.Pending(c.WS, agent.Slug)
-		pending = mail.Deliverable(c.WS, agent.Slug, pending)
+		pending, _, pendingErr := mail.Next(c.WS, agent.Slug, 0)
 		snapshot, err := presence.Read(c.WS, []roster.Member{agent})
 		if err = cmp.Or(pendingErr, err); err != nil {
 			return err

@@ -62,7 +62,7 @@ func list(c *gate.Call, in listInput) error {
 		rows[i] = []any{cli.Dim(t.ID), styled(t.Status), t.Priority, cmp.Or(t.AssignedTo, "-"), text.Cut(t.Title, 70) + remarks(b, t)}
 	}
 	c.Table([]string{"ID", "STATUS", "PRIORITY", "ASSIGNEE", "TITLE"}, rows)
-	if hidden := len(b.Tasks) - len(found); hidden > 0 && in.isPlain() && in.Limit == 0 {
+	if hidden := len(b.Tasks) + b.Archive.Count - len(found); hidden > 0 && in.isPlain() && in.Limit == 0 {
 		c.Flush() // so that the note comes last; Main reports a failure
 		diag.Notef("--all shows %d more", hidden)
 	} else if len(found) == 0 {
@@ -73,17 +73,27 @@ func list(c *gate.Call, in listInput) error {
 
 func (in listInput) isPlain() bool { return in.filters == filters{} && in.Status == nil }
 
+func (in listInput) mayShowCompleted() bool {
+	return !in.isPlain() && !in.Ready && !in.Overdue && (in.Status == nil || slices.Contains(in.Status, tasks.Completed))
+}
+
 func (in listInput) choose(c *gate.Call, b *tasks.Board) (found []*tasks.Task, err error) {
 	me := tasks.Handle(c.Caller.Member)
+	all := b.Tasks
+	if in.mayShowCompleted() {
+		if all, err = b.All(); err != nil {
+			return nil, err
+		}
+	}
 	where := func(keep func(*tasks.Task) bool) []*tasks.Task {
-		return slices.DeleteFunc(slices.Clone(b.Tasks), func(t *tasks.Task) bool { return !keep(t) })
+		return slices.DeleteFunc(slices.Clone(all), func(t *tasks.Task) bool { return !keep(t) })
 	}
 	if in.isPlain() {
-		return append(where(func(t *tasks.Task) bool { return t.AssignedTo == me }),
+		return append(where(func(t *tasks.Task) bool { return t.AssignedTo == me && t.Status != tasks.Completed }),
 			where(func(t *tasks.Task) bool { return t.AssignedTo != me && t.Status == tasks.Open })...), nil
 	}
 	// An agent that has left may still hold tasks.
-	if in.Assignee != "" && !slices.ContainsFunc(b.Tasks, func(t *tasks.Task) bool { return t.AssignedTo == in.Assignee }) {
+	if in.Assignee != "" && !slices.ContainsFunc(all, func(t *tasks.Task) bool { return t.AssignedTo == in.Assignee }) {
 		if in.Assignee, err = tasks.HandleFor(c.WS, in.Assignee); err != nil {
 			return nil, err
 		}
@@ -164,7 +174,10 @@ func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
 		c.Printf("\n%s\n", cli.Bold("Depends on"))
 		rows = nil
 		for _, id := range t.BlockedBy {
-			dependency := cmp.Or(b.Get(id), &tasks.Task{Status: "missing"})
+			dependency, err := b.Find(id)
+			if err != nil || dependency.ID != id {
+				dependency = &tasks.Task{Status: "missing"}
+			}
 			rows = append(rows, []any{cli.Dim(id), styled(dependency.Status), dependency.Title})
 		}
 		c.Table(nil, rows)

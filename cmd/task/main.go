@@ -21,7 +21,7 @@ func main() {
 		Notes: []string{"An ID may be cut to any unambiguous start of it, or of its random last part."}, Actions: []cli.Action{
 			{Name: "create", Summary: "add an open task", Who: cli.Agent, Run: gate.Do(create),
 				Examples: []string{"termlings task create 'Build the checkout' 'A test order goes through.' high --assign developer --due friday"}},
-			{Name: "list", Summary: "list your tasks, then the open ones; any filter searches all", Who: cli.Agent, Run: gate.Do(list),
+			{Name: "list", Summary: "list your unfinished tasks, then the open ones; any filter searches all", Who: cli.Agent, Run: gate.Do(list),
 				Examples: []string{"termlings task list --status blocked", "termlings task list --assignee developer --json"}},
 			{Name: "show", Summary: "show one task with its notes", Who: cli.Agent, Run: gate.Do(show)},
 			{Name: "next", Summary: "claim the best task that is ready", Who: cli.Agent, Run: gate.Do(next),

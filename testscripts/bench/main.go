@@ -40,6 +40,8 @@ var groups = []struct {
 	{"crowd", (*bench).crowd},
 	{"resume", (*bench).resume},
 	{"tasks", (*bench).tasks},
+	{"year", (*bench).year},
+	{"drain", (*bench).drain},
 	{"records", (*bench).records},
 	{"checkout", (*bench).checkout},
 	{"land", (*bench).land},

@@ -42,7 +42,7 @@ func TestKills(t *testing.T) {
 	victims := []struct {
 		name    string
 		prepare func(*trial) (round func())
-	}{{"senders", senders}, {"launchers", launchers}, {"scheduler", scheduler}, {"acp", acp}, {"landings", landings}}
+	}{{"senders", senders}, {"launchers", launchers}, {"scheduler", scheduler}, {"acp", acp}, {"landings", landings}, {"archiving", archiving}}
 	for i, victim := range victims {
 		t.Run(victim.name, func(t *testing.T) {
 			tr := &trial{T: t, random: rand.New(rand.NewPCG(seed, uint64(i)))}

@@ -13,7 +13,7 @@ ada snapshot --tree >out 2>err
 has 'no root component' err
 ada console >out
 has 'info: cart has 2 items {total: 5}' out
-same "$(ada console --errors --json | jget 'messages.*.kind' | paste -sd' ' -)" 'request exception'
+same "$(ada console --errors --json | jget 'messages.*.kind' | paste -sd' ' -)" 'request browser exception'
 
 begin 'an action reports the errors that it caused, once'
 ada navigate "$SITE/workbench" >out

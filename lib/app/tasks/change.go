@@ -15,7 +15,6 @@ import (
 // A change is one locked update. What it logs and tells waits until it is stored.
 type change struct {
 	*Board
-	ws    workspace.Dir
 	actor roster.Caller
 	now   time.Time
 
@@ -25,26 +24,27 @@ type change struct {
 
 // update stores what edit does, and returns the task that edit returns.
 func update(ws workspace.Dir, actor roster.Caller, edit func(*change) (*Task, error)) (t *Task, err error) {
-	c := &change{ws: ws, actor: actor, touched: map[*Task]bool{}}
-	err = disk.UpdateJSON(path(ws), disk.Durable, func(list *[]*Task, _ bool) (err error) {
-		if c.Board, err = newBoard(ws, *list); err != nil {
-			return err
-		}
-		c.now = time.Now()
-		waiting := c.waiting()
-		if t, err = edit(c); err != nil {
-			return err
-		}
-		if len(c.touched) == 0 {
-			return disk.ErrUnchanged
-		}
-		c.tellUnblocked(waiting)
-		*list = c.Tasks
-		return nil
-	})
+	c := &change{actor: actor, touched: map[*Task]bool{}}
+	lock, err := disk.Acquire(path(ws))
 	if err != nil {
 		return nil, err
 	}
+	defer lock.Release()
+	if c.Board, err = read(ws); err != nil {
+		return nil, err
+	}
+	c.now = time.Now()
+	waiting := c.waiting()
+	if t, err = edit(c); err != nil {
+		return nil, err
+	}
+	if len(c.touched) > 0 {
+		c.tellUnblocked(waiting)
+		if err := c.save(lock); err != nil {
+			return nil, err
+		}
+	}
+	lock.Release()
 	for _, do := range c.later {
 		do()
 	}
@@ -54,12 +54,21 @@ func update(ws workspace.Dir, actor roster.Caller, edit func(*change) (*Task, er
 // updateOne is update for the task that id stands for.
 func updateOne(ws workspace.Dir, actor roster.Caller, id string, edit func(*change, *Task) error) (*Task, error) {
 	return update(ws, actor, func(c *change) (*Task, error) {
-		t, err := c.Find(id)
+		t, err := c.take(id)
 		if err != nil {
 			return nil, err
 		}
 		return t, edit(c, t)
 	})
+}
+
+// take is [Board.Find] for a task that must be on the board.
+func (c *change) take(typed string) (*Task, error) {
+	t, err := c.Find(typed)
+	if err != nil || c.byID[t.ID] != nil {
+		return t, err
+	}
+	return t, c.recall(func(other *Task) bool { return other == t })
 }
 
 func (c *change) waiting() (waiting []*Task) {

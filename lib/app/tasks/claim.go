@@ -69,6 +69,11 @@ func SetStatus(ws workspace.Dir, actor roster.Caller, id, status, note string) (
 		return nil, diag.Unknown("status", status, Statuses(), "the statuses are: "+strings.Join(Statuses(), ", "))
 	}
 	return updateOne(ws, actor, id, func(c *change, t *Task) error {
+		if t.Status == Completed && status != Completed && len(t.BlockedBy) > 0 {
+			if err := c.recall(func(other *Task) bool { return slices.Contains(t.BlockedBy, other.ID) }); err != nil {
+				return err
+			}
+		}
 		if err := cmp.Or(text.Limit("note", note, text.MaxBody), c.admit(t, status)); err != nil {
 			return err
 		}

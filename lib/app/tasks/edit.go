@@ -69,8 +69,7 @@ func Create(ws workspace.Dir, actor roster.Caller, d Draft) (*Task, error) {
 		if err := c.depend(t, d.DependsOn); err != nil {
 			return nil, err
 		}
-		c.Tasks = append(c.Tasks, t)
-		c.byID[t.ID] = t
+		c.add(t)
 		if d.Assignee == "" {
 			return t, nil
 		}
@@ -117,6 +116,9 @@ func Delete(ws workspace.Dir, actor roster.Caller, id string) (*Task, error) {
 		if err := actor.May("delete a task that another made", t.Creator()); err != nil {
 			return err
 		}
+		if err := c.recall(func(other *Task) bool { return slices.Contains(other.BlockedBy, t.ID) }); err != nil {
+			return err
+		}
 		if err := records.Keep(ws, actor, "tasks", t); err != nil {
 			return err
 		}
@@ -147,7 +149,7 @@ func (c *change) depend(t *Task, on []string) error {
 		return err
 	}
 	for _, typed := range on {
-		dependency, err := c.Find(typed)
+		dependency, err := c.take(typed)
 		if err != nil {
 			return err
 		}

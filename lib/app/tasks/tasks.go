@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"termlings/lib/sys/diag"
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/team/roster"
@@ -107,58 +106,57 @@ func (t *Task) Overdue(now time.Time) bool {
 	return t.DueDate != 0 && t.Status != Completed && t.DueDate <= now.UnixMilli()
 }
 
-// Paths returns what to watch for changes to tasks.
-func Paths(ws workspace.Dir) []string { return []string{path(ws)} }
-
-func path(ws workspace.Dir) string { return ws.Path("store", "tasks", "tasks.json") }
-
-// A Board is all tasks at one moment.
+// A Board is the tasks at one moment.
 type Board struct {
-	// Tasks are in order of creation.
-	Tasks []*Task
+	// Tasks are those that are not archived, in order of creation.
+	Tasks   []*Task
+	Archive Archive
 
-	byID map[string]*Task
+	ws      workspace.Dir
+	byID    map[string]*Task
+	unknown jsonx.Object // of the file
+
+	inArchive   []*Task
+	archiveRead bool
+	recalled    []string // ids that the archive has yet to give up
 }
 
-// Load reads the tasks.
-func Load(ws workspace.Dir) (*Board, error) {
-	var list []*Task
-	if _, err := disk.ReadJSON(path(ws), &list); err != nil {
-		return nil, err
-	}
-	return newBoard(ws, list)
+func (b *Board) add(t *Task) {
+	b.Tasks = append(b.Tasks, t)
+	b.byID[t.ID] = cmp.Or(b.byID[t.ID], t)
 }
 
-func newBoard(ws workspace.Dir, list []*Task) (*Board, error) {
-	b := &Board{list, make(map[string]*Task, len(list))}
-	for i, t := range list {
-		if t == nil || t.ID == "" {
-			return nil, fmt.Errorf("%s: task number %d has no id", path(ws), i+1)
-		}
-		t.Status = cmp.Or(t.Status, Open)
-		t.Priority = cmp.Or(t.Priority, "medium")
-		t.Version = cmp.Or(t.Version, 1)
-		b.byID[t.ID] = cmp.Or(b.byID[t.ID], t)
-	}
-	return b, nil
-}
-
-// Get returns the task with exactly that id, or nil.
+// Get returns the task with exactly that id, or nil if there is none or it is archived.
 func (b *Board) Get(id string) *Task { return b.byID[id] }
 
-// Find returns the task that an id or an unambiguous prefix stands for.
+// Find returns the task that an id or an unambiguous prefix stands for. It looks in
+// the archive only if it must.
 func (b *Board) Find(typed string) (*Task, error) {
-	i, err := ids.Match(b.Tasks, func(t *Task) string { return t.ID }, typed, "task", "task list --all")
+	t, err := find(b.Tasks, typed)
+	// An id of ours is never the start of another, as t1 is of t10.
+	if err == nil && (t.ID == typed || len(t.ID) == len(ids.Stamped("task", time.Now(), 6))) {
+		return t, nil
+	}
+	all, err := b.All()
 	if err != nil {
 		return nil, err
 	}
-	return b.Tasks[i], nil
+	return find(all, typed)
+}
+
+func find(all []*Task, typed string) (*Task, error) {
+	i, err := ids.Match(all, func(t *Task) string { return t.ID }, typed, "task", "task list --all")
+	if err != nil {
+		return nil, err
+	}
+	return all[i], nil
 }
 
 // Unresolved returns the ids of t's dependencies that are missing or not completed.
+// Those of a completed task may be archived, and so do not count as missing.
 func (b *Board) Unresolved(t *Task) (waitingFor []string) {
 	for _, id := range t.BlockedBy {
-		if dependency := b.byID[id]; dependency == nil || dependency.Status != Completed {
+		if dependency := b.byID[id]; dependency == nil && t.Status != Completed || dependency != nil && dependency.Status != Completed {
 			waitingFor = append(waitingFor, id)
 		}
 	}

@@ -117,49 +117,51 @@ type Follower[T any] struct {
 
 // Read yields the records added since the last Read.
 func (f *Follower[T]) Read() iter.Seq2[T, error] {
-	return records[T](f.Path, func(file *os.File, size int64, visit func([]byte, int64) bool) error {
-		if size < f.Offset {
-			f.Offset = 0 // the log was replaced
+	return records[T](f.Path, f.walk)
+}
+
+func (f *Follower[T]) walk(file *os.File, size int64, visit func([]byte, int64) bool) error {
+	if size < f.Offset {
+		f.Offset = 0 // the log was replaced
+	}
+	buffer := make([]byte, 0, min(size-f.Offset, chunk))
+	for at := f.Offset; at < size; {
+		held := len(buffer)
+		rest, err := restOfLine(file, held, at, size)
+		if err != nil {
+			return err
 		}
-		buffer := make([]byte, 0, min(size-f.Offset, chunk))
-		for at := f.Offset; at < size; {
-			held := len(buffer)
-			rest, err := restOfLine(file, held, at, size)
-			if err != nil {
-				return err
-			}
-			buffer = append(buffer, make([]byte, min(size-at, max(chunk, rest+1)))...)
-			n, err := file.ReadAt(buffer[held:], at)
-			at = at + int64(n)
-			buffer = buffer[:held+n]
-			if err == io.EOF {
-				size = at
-			} else if err != nil {
-				return err
-			}
-			whole := bytes.LastIndexByte(buffer[held:], '\n') + 1
-			if whole == 0 {
-				continue
-			}
-			for line := range bytes.Lines(buffer[:held+whole]) {
-				start := f.Offset
-				f.Offset += int64(len(line))
-				if !visit(line, start) {
-					return nil
-				}
-			}
-			buffer = append(buffer[:0], buffer[held+whole:]...)
+		buffer = append(buffer, make([]byte, min(size-at, max(chunk, rest+1)))...)
+		n, err := file.ReadAt(buffer[held:], at)
+		at = at + int64(n)
+		buffer = buffer[:held+n]
+		if err == io.EOF {
+			size = at
+		} else if err != nil {
+			return err
 		}
-		// A last line with no end may still be growing, unless it is complete.
-		if len(buffer) > 0 {
+		whole := bytes.LastIndexByte(buffer[held:], '\n') + 1
+		if whole == 0 {
+			continue
+		}
+		for line := range bytes.Lines(buffer[:held+whole]) {
 			start := f.Offset
-			if jsonx.Unmarshal(buffer, new(T)) == nil {
-				f.Offset += int64(len(buffer))
+			f.Offset += int64(len(line))
+			if !visit(line, start) {
+				return nil
 			}
-			visit(buffer, start)
 		}
-		return nil
-	})
+		buffer = append(buffer[:0], buffer[held+whole:]...)
+	}
+	// A last line with no end may still be growing, unless it is complete.
+	if len(buffer) > 0 {
+		start := f.Offset
+		if jsonx.Unmarshal(buffer, new(T)) == nil {
+			f.Offset += int64(len(buffer))
+		}
+		visit(buffer, start)
+	}
+	return nil
 }
 
 // ReadLogBackward is [ReadLog] with the newest record first. Its cost follows

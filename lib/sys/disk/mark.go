@@ -2,6 +2,7 @@ package disk
 
 import (
 	"hash/crc32"
+	"iter"
 	"os"
 )
 
@@ -29,4 +30,15 @@ func markIn(file *os.File, offset int64) Mark {
 		return Mark{}
 	}
 	return Mark{offset, crc32.ChecksumIEEE(before)}
+}
+
+// ReadLogAfter is [ReadLog] from a mark, or from the start if that no longer fits.
+func ReadLogAfter[T any](path string, m Mark) iter.Seq2[T, error] {
+	return records[T](path, func(file *os.File, size int64, visit func([]byte, int64) bool) error {
+		var f Follower[T]
+		if markIn(file, m.Offset) == m {
+			f.Offset = m.Offset
+		}
+		return f.walk(file, size, visit)
+	})
 }

@@ -1,10 +1,7 @@
 package mail
 
 import (
-	"os"
-	"slices"
 	"strings"
-	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/team/roster"
@@ -37,7 +34,7 @@ func Resume(ws workspace.Dir, slug string) error {
 		return err
 	}
 	queue, _ := QueuePath(ws, slug)
-	os.Chtimes(queue, time.Now(), time.Now()) // wakes the launcher; with no queue there is no need
+	wake(queue)
 	return nil
 }
 
@@ -45,14 +42,6 @@ func Resume(ws workspace.Dir, slug string) error {
 func Paused(ws workspace.Dir, slug string) bool {
 	path, err := pausePath(ws, slug)
 	return err == nil && disk.Exists(path)
-}
-
-// Deliverable returns those of an agent's items that no pause holds back.
-func Deliverable(ws workspace.Dir, slug string, items []Item) []Item {
-	if len(items) == 0 || !Paused(ws, slug) {
-		return items
-	}
-	return slices.DeleteFunc(slices.Clone(items), Item.Automatic)
 }
 
 // Automatic reports whether no person sent it. Timers and notices count with

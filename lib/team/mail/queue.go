@@ -1,14 +1,12 @@
 package mail
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"termlings/lib/sys/diag"
@@ -80,7 +78,7 @@ func checkRoom(ws workspace.Dir, slug string, from Sender) error {
 	if !from.Automatic() {
 		room *= 2
 	}
-	if info, statErr := os.Stat(path); statErr != nil || info.Size() < room {
+	if info, statErr := os.Stat(path); statErr != nil || info.Size() < room || info.Size()-takenBytes(path) < room {
 		return err
 	}
 	return diag.Hint(fmt.Errorf("the mail that waits for %s has reached the limit of %d MiB", slug, room>>20),
@@ -106,62 +104,53 @@ func post(ws workspace.Dir, slug string, item Item) error {
 
 // Pending returns the mail that an agent has not taken, oldest first.
 func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
-	path, err := QueuePath(ws, slug)
-	if err != nil {
-		return nil, err
-	}
-	seen := map[string]bool{} // a send that is repeated after a crash queues its id twice
-	for item, err := range disk.ReadLog[Item](path) {
+	for item, err := range pending(ws, slug) {
 		if err != nil {
 			return nil, err
 		}
-		item.identify()
-		if !seen[item.ID] {
-			items = append(items, item)
-			seen[item.ID] = true
-		}
+		items = append(items, item)
 	}
 	return items, nil
 }
 
-// Remove takes items out of an agent's queue, once the agent has them. Damaged
-// lines move to a file beside the queue.
-func Remove(ws workspace.Dir, slug string, items []Item) error {
-	path, err := QueuePath(ws, slug)
-	if err != nil {
-		return err
-	}
-	lock, err := disk.Acquire(path)
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	data, err := disk.Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	taken := map[string]bool{}
-	for _, item := range items {
-		taken[item.ID] = true
-	}
-	kept := data[:0] // never ahead of the line being read
-	var damaged []string
-	for line := range bytes.Lines(data) {
-		item, blank, err := disk.DecodeLine[Item](line)
-		item.identify()
+// Next returns the oldest mail that no pause holds back: as many items as it takes
+// to pass size bytes. Held is whether it passed over any.
+func Next(ws workspace.Dir, slug string, size int) (items []Item, held bool, err error) {
+	const overhead = 64 // of the shortest envelope
+	paused := Paused(ws, slug)
+	for item, err := range pending(ws, slug) {
 		if err != nil {
-			damaged = append(damaged, string(line))
-		} else if !blank && !taken[item.ID] {
-			kept = append(kept, line...)
+			return nil, false, err
+		}
+		if paused && item.Automatic() {
+			held = true
+			continue
+		}
+		items = append(items, item)
+		size -= len(item.Text) + overhead
+		if size < 0 {
+			break
 		}
 	}
-	if len(damaged) > 0 {
-		if err := disk.Append(path+".damaged", damaged...); err != nil {
-			return err
+	return items, held, nil
+}
+
+func pending(ws workspace.Dir, slug string) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		path, err := QueuePath(ws, slug)
+		if err != nil {
+			yield(Item{}, err)
+			return
 		}
-		diag.Warnf("moved damaged lines to %s.damaged", path)
+		seen := map[string]bool{} // a send that is repeated after a crash queues its id twice
+		for item, err := range disk.ReadLogAfter[Item](path, takenMark(path)) {
+			item.identify()
+			if (err != nil || !seen[item.ID]) && !yield(item, err) {
+				return
+			}
+			seen[item.ID] = true
+		}
 	}
-	return lock.Replace(kept, disk.Durable) // even with nothing: see MakeQueue
 }
 
 // Reserve keeps the launcher and "inbox --take" from handing over the same
@@ -181,6 +170,10 @@ func Reserve(ws workspace.Dir, slug string, patience time.Duration) (release fun
 
 // Holds reports whether a message is still in an agent's queue.
 func Holds(ws workspace.Dir, slug, id string) (bool, error) {
-	items, err := Pending(ws, slug)
-	return slices.ContainsFunc(items, func(item Item) bool { return item.ID == id }), err
+	for item, err := range pending(ws, slug) {
+		if err != nil || item.ID == id {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

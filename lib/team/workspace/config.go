@@ -16,7 +16,8 @@ import (
 	"termlings/lib/sys/text"
 )
 
-const formatVersion = 1
+// Version 2 may have an archive of tasks.
+const formatVersion = 2
 
 // Config is workspace.json.
 type Config struct {
@@ -128,6 +129,15 @@ func (d Dir) UpdateConfig(change func(*Config) error) error {
 		config.UpdatedAt = now
 		return change(config)
 	})
+}
+
+// RaiseVersion has earlier releases refuse the workspace. Call it before storing
+// what they would misread.
+func (d Dir) RaiseVersion() error {
+	if config, err := d.Config(); err != nil || config.Version == formatVersion && disk.Exists(d.ConfigPath()) {
+		return err
+	}
+	return d.UpdateConfig(func(*Config) error { return nil })
 }
 
 // ErrTooNew is wrapped by the error for a workspace of a later format.

@@ -96,14 +96,14 @@ func TestUpdateConfigKeepsAndCompletes(t *testing.T) {
 	}
 	data, _ := os.ReadFile(ws.ConfigPath())
 	got := strings.Join(strings.Fields(string(data)), "")
-	if !strings.HasPrefix(got, `{"version":1,"projectName":"shop","createdAt":1`) || !strings.HasSuffix(got, `"apps":{"defaults":{"crm":false},"agents":{}},"x":1}`) {
+	if !strings.HasPrefix(got, `{"version":2,"projectName":"shop","createdAt":1`) || !strings.HasSuffix(got, `"apps":{"defaults":{"crm":false},"agents":{}},"x":1}`) {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestANewerOrDamagedConfigIsLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"version": 2}`: "format version 2", "{\n\"apps\": {},\n}": "workspace.json:3:", "": "workspace.json:1:",
+		`{"version": 99}`: "format version 99", "{\n\"apps\": {},\n}": "workspace.json:3:", "": "workspace.json:1:",
 		"{\"apps\": {\"defaults\": {\n\"crm\": \"off\"}}}": "workspace.json:2:",
 	} {
 		ws := Dir(tree(t, "workspace.json="+content))

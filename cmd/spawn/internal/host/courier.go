@@ -52,10 +52,10 @@ func (h *host) deliver(ctx context.Context) {
 		}
 	}
 	for ctx.Err() == nil {
-		items, err := mail.Pending(ws, slug)
-		if err == nil && len(mail.Deliverable(ws, slug, items)) == 0 {
+		items, held, err := mail.Next(ws, slug, 0)
+		if err == nil && len(items) == 0 {
 			reason := ""
-			if len(items) > 0 {
+			if held {
 				reason = c.brake.reason()
 			}
 			h.status.hold(reason)
@@ -122,8 +122,7 @@ func (c *courier) obstacle(seen observation) (reason string, lasts time.Duration
 func (c *courier) deliverBatch(ctx context.Context) error {
 	ws, slug := c.plan.Workspace, c.plan.Caller.Slug
 	defer mail.Reserve(ws, slug, 3*time.Second)()
-	items, err := mail.Pending(ws, slug)
-	items = mail.Deliverable(ws, slug, items)
+	items, _, err := mail.Next(ws, slug, batchLimit)
 	if err != nil || len(items) == 0 {
 		return err
 	}
