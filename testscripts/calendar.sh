@@ -16,10 +16,10 @@ has 'scheduler start' err
 begin 'bad events are refused'
 refuses 'before it starts' termlings calendar create dev X '2091-01-02 9:00' '2091-01-01 9:00'
 refuses 'no agent' termlings calendar create ghost X +1h +2h
-refuses 'no recurrence named' termlings calendar create dev X +1h +2h yearly
+refuses 'no recurrence named' termlings calendar create dev X +1h +2h fortnightly
 refuses 'needs an agent' termlings calendar create X +1h +2h
 refuses 'show it twice' termlings calendar create dev X '2027-11-07 01:30 America/New_York' --for 1h
-refuses 'must be one of' termlings calendar edit "$id" --recurrence yearly
+refuses 'must be one of' termlings calendar edit "$id" --recurrence fortnightly
 refuses 'before it starts' termlings calendar edit "$id" --end 8:00
 same "$(jget '#' $file)" 1
 
@@ -50,3 +50,33 @@ begin 'the file goes with the last event'
 termlings calendar delete "$id" >out
 termlings calendar delete "$now" >out
 test ! -e $file
+
+begin 'an event repeats on chosen weekdays, from the first of them'
+rm -rf .termlings/store/calendar
+agent ada
+termlings calendar create ada Stand-up '2090-01-07 09:00' 9:10 --weekdays Wednesday,mon-tue --json >out 2>err # a Saturday
+same "$(jget weekdays out) $(jget recurrence out)" '["mon","tue","wed"] weekly'
+termlings calendar list >out
+has '2090-01-09 09:00' out
+refuses '"someday" is not a weekday' termlings calendar create ada Never +1h --for 5m --weekdays someday
+
+begin 'an import takes moved occurrences, changes nothing twice, and names what it leaves out'
+lines BEGIN:VCALENDAR BEGIN:VEVENT UID:a 'SUMMARY:Plan\, then' '  build' 'DTSTART;TZID=Europe/Oslo:20900102T090000' RRULE:FREQ=WEEKLY \
+	BEGIN:VALARM DESCRIPTION:Alarm END:VALARM END:VEVENT \
+	BEGIN:VEVENT UID:a SUMMARY:Moved RECURRENCE-ID:20900102T080000Z DTSTART:20900103T120000Z END:VEVENT END:VCALENDAR >team.ics
+refuses --agents termlings calendar import team.ics
+same "$(termlings calendar import team.ics ada --json 2>err | jget created)" 2
+same "$(termlings calendar import team.ics --json | jget unchanged)" 2
+termlings calendar list >out
+grep -q 'Plan, then build .* 2090-01-09 08:00' out
+grep -q 'Moved .* 2090-01-03 12:00' out
+termlings calendar export >again.ics
+same "$(termlings calendar import again.ics --json 2>err | jget created)" 0
+sed 's/WEEKLY/SECONDLY/' team.ics >odd.ics
+refuses 'odd.ics:2: "Plan, then build" is left out' termlings calendar import odd.ics
+sed '$d' team.ics >cut.ics
+refuses 'cut short' termlings calendar import cut.ics
+
+begin 'a message repeats monthly, also in a short month'
+termlings schedule create ada Invoice --at '2090-01-31 09:00' --repeat monthly --json >out 2>err
+same "$(jget day out)" 31

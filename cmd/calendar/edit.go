@@ -23,13 +23,17 @@ type details struct {
 	Start       string         `cli:"start" alias:"at" value:"TIME" help:"the first occurrence, such as '2027-03-05 09:00', 'mon 9:00' or +2h"`
 	End         string         `cli:"end" value:"TIME" help:"its end; a time alone is on the same day"`
 	For         *time.Duration `cli:"for" help:"its length, in place of an end"`
-	Recurrence  string         `cli:"recurrence" alias:"repeat" choices:"none,hourly,daily,weekly,monthly" help:"how it repeats"`
+	Recurrence  string         `cli:"recurrence" alias:"repeat" choices:"none,hourly,daily,weekly,monthly,yearly" help:"how it repeats"`
+	Weekdays    *[]string      `cli:"weekdays,commas" alias:"on,days" value:"DAYS" help:"repeat each week on these, such as mon,thu or mon-fri"`
 	Timezone    string         `cli:"timezone" alias:"tz" value:"ZONE" help:"whose clock it keeps"`
 }
 
 // fields reads the times. For an edit, old is the start as it is stored.
 func (d details) fields(agents []string, old time.Time) (f calendar.Fields, err error) {
 	f = calendar.Fields{Title: d.Title, Description: d.Description, Agents: agents, Recurrence: d.Recurrence}
+	if d.Weekdays != nil {
+		f.Weekdays = append([]string{}, *d.Weekdays...)
+	}
 	now, err := when.Now(d.Timezone)
 	switch {
 	case err != nil:
@@ -118,7 +122,7 @@ type editInput struct {
 
 func edit(c *gate.Call, in editInput) error {
 	if in.Agents == nil && in.details == (details{}) {
-		return diag.Hint(errors.New("nothing to change"), "give --title, --description, --start, --end, --for, --recurrence, --timezone or --agents")
+		return diag.Hint(errors.New("nothing to change"), "give --title, --description, --start, --end, --for, --recurrence, --weekdays, --timezone or --agents")
 	}
 	e, err := calendar.Find(c.WS, in.ID)
 	if err != nil {

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	localLayout = "20060102T150405"
+	dateLayout  = "20060102"
+	localLayout = dateLayout + "T150405"
 	utcLayout   = localLayout + "Z"
+	agentsLabel = "Agents: " // ends a description
 	// yearsAhead is how far ahead what no rule says is spelled out.
 	yearsAhead = 30
 )
@@ -28,7 +30,7 @@ func iCalendarOf(events []calendar.Event, now time.Time) string {
 	starts := make([]time.Time, len(events))
 	for i, e := range events {
 		starts[i] = e.Start()
-		if rule(e.Recurrence, starts[i]) == "" {
+		if writeRule(e) == "" {
 			starts[i] = starts[i].UTC()
 		}
 	}
@@ -56,13 +58,19 @@ func (c *iCalendar) event(e calendar.Event, start time.Time, lastYear int) {
 	if e.Length() >= time.Second {
 		c.lines("DTEND:" + start.Add(e.Length()).UTC().Format(utcLayout))
 	}
-	if rule := rule(e.Recurrence, start); rule != "" {
+	if rule := writeRule(e); rule != "" {
 		c.lines("RRULE:" + rule)
 	}
-	if e.Recurrence == when.Monthly && (start.Day() == 29 || start.Day() == 30) {
-		c.februaries(start, lastYear)
+	if e.Recurrence == when.Monthly && e.MonthDay == 0 && e.Weekdays == nil && (start.Day() == 29 || start.Day() == 30) {
+		c.februaries(start, e.Pattern, lastYear)
 	}
-	c.lines("SUMMARY:"+escape(e.Title), "DESCRIPTION:"+escape(strings.TrimSpace(e.Description+"\n\nAgents: "+strings.Join(e.AssignedAgents, ", "))))
+	for _, ms := range e.Extra {
+		c.lines("RDATE:" + time.UnixMilli(ms).UTC().Format(utcLayout))
+	}
+	for _, ms := range e.Except {
+		c.lines("EXDATE:" + time.UnixMilli(ms).UTC().Format(utcLayout))
+	}
+	c.lines("SUMMARY:"+escape(e.Title), "DESCRIPTION:"+escape(strings.TrimSpace(e.Description+"\n\n"+agentsLabel+strings.Join(e.AssignedAgents, ", "))))
 	if !e.Enabled {
 		c.lines("STATUS:CANCELLED")
 	}
@@ -71,25 +79,13 @@ func (c *iCalendar) event(e calendar.Event, start time.Time, lastYear int) {
 
 // februaries lists the occurrences that the rule skips for lack of the day.
 // BYSETPOS could say that in the rule, but not every reader applies it.
-func (c *iCalendar) februaries(start time.Time, lastYear int) {
-	series := when.Repeat(start, when.Monthly)
-	for at := start; at.Year() <= min(lastYear, 9999); at = series.After(at) {
+func (c *iCalendar) februaries(start time.Time, p when.Pattern, lastYear int) {
+	series := when.Repeat(start, when.Monthly).With(p)
+	for at := start; !at.IsZero() && at.Year() <= min(lastYear, 9999); at = series.After(at) {
 		if at.Day() != start.Day() {
 			c.lines("RDATE:" + at.UTC().Format(utcLayout))
 		}
 	}
-}
-
-func rule(recurrence string, start time.Time) string {
-	switch {
-	case recurrence == when.Monthly && start.Day() == 31:
-		return "FREQ=MONTHLY;BYMONTHDAY=-1"
-	case recurrence == when.Monthly:
-		return fmt.Sprint("FREQ=MONTHLY;BYMONTHDAY=", start.Day())
-	case recurrence != "none" && slices.Contains(calendar.Recurrences(), recurrence):
-		return "FREQ=" + strings.ToUpper(recurrence)
-	}
-	return ""
 }
 
 // zone describes the zone of from, from then until lastYear.

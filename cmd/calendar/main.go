@@ -20,6 +20,7 @@ func main() {
 	gate.Main(cli.Tool{Name: "calendar", Summary: "events that notify agents", Related: []string{"schedule", "scheduler"}, Actions: []cli.Action{
 		{Name: "create", Summary: "add an event", Who: cli.Agent, Run: gate.Do(create), Examples: []string{
 			"termlings calendar create pm developer 'Weekly planning' 'mon 9:00' 9:30 weekly",
+			"termlings calendar create pm Stand-up 'tomorrow 9:00' 9:10 --weekdays mon-fri",
 			"termlings calendar create developer 'Check the backups' 'tomorrow 8:00' --for 15m"}},
 		{Name: "list", Summary: "list your events; the operator sees all", Who: cli.Agent, Run: gate.Do(list)},
 		{Name: "show", Summary: "show one event", Who: cli.Agent, Run: gate.Do(show)},
@@ -30,6 +31,7 @@ func main() {
 		{Name: "delete", Summary: "remove an event", Who: cli.Agent, Run: gate.Do(remove)},
 		{Name: "export", Summary: "print the events of list as iCalendar", Who: cli.Agent, Run: gate.Do(export),
 			Examples: []string{"termlings calendar export >team.ics"}},
+		{Name: "import", Summary: "add or update events from iCalendar", Who: cli.Agent, Run: gate.Do(importFile)},
 		due.NextAction("say when the next event is announced", calendar.NextDue),
 		due.SendAction("announce the events whose time has come", calendar.RunDue),
 	}})
@@ -61,7 +63,7 @@ func list(c *gate.Call, in listInput) error {
 	return c.Print(events, func() {
 		var rows [][]any
 		for _, e := range events {
-			rows = append(rows, []any{cli.Dim(e.ID), text.Cut(e.Title, 50), strings.Join(e.AssignedAgents, ","), e.Recurrence, nextNotice(e)})
+			rows = append(rows, []any{cli.Dim(e.ID), text.Cut(e.Title, 50), strings.Join(e.AssignedAgents, ","), e.Describe(e.Recurrence), nextNotice(e)})
 		}
 		c.Table([]string{"ID", "TITLE", "AGENTS", "REPEATS", "NEXT"}, rows)
 		if rows == nil {
@@ -93,7 +95,7 @@ func show(c *gate.Call, in idInput) error {
 			{"Agents:", strings.Join(e.AssignedAgents, ", ")},
 			{"Starts:", fmt.Sprint(start.Format(layout), " ", start.Location())},
 			{"Ends:", start.Add(e.Length()).Format(layout)},
-			{"Repeats:", cmp.Or(e.Recurrence, "none")},
+			{"Repeats:", e.Describe(cmp.Or(e.Recurrence, "none"))},
 			{"Next:", nextNotice(e)},
 		})
 		if e.Description != "" {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"termlings/lib/app/records"
-	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
@@ -47,7 +46,7 @@ type entry struct {
 
 // importCSV checks every row before it writes any.
 func importCSV(c *gate.Call, in importInput) error {
-	data, err := readFile(c, in.File)
+	data, err := confine.ReadInput(c.WS, c.Caller, in.File)
 	if err != nil {
 		return err
 	}
@@ -164,17 +163,6 @@ func (s slugs) newRecord(ws workspace.Dir, row contact) (record, error) {
 	}
 	s.taken[r.Ref] = true
 	return r, nil
-}
-
-func readFile(c *gate.Call, path string) ([]byte, error) {
-	if path == "-" {
-		return cli.ReadStdin()
-	}
-	files, err := confine.CallerFiles(c.WS, c.Caller)
-	if err != nil {
-		return nil, err
-	}
-	return files.Read(path)
 }
 
 func store(c *gate.Call, entries []entry) (err error) {

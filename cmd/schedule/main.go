@@ -29,7 +29,7 @@ type createInput struct {
 	Target     string `cli:"target,arg,required" names:"target" help:"an agent, human:SLUG or everyone"`
 	Text       string `cli:"text,rest,required,text" help:"the message"`
 	At         string `cli:"at,required" value:"TIME" help:"the first time, such as '2027-03-05 09:00', 'mon 9:00' or +2h"`
-	Recurrence string `cli:"recurrence" alias:"repeat" default:"once" choices:"once,hourly,daily,weekly" help:"how often"`
+	Recurrence string `cli:"recurrence" alias:"repeat" default:"once" choices:"once,hourly,daily,weekly,monthly" help:"how often"`
 	Timezone   string `cli:"timezone" alias:"tz" value:"ZONE" help:"whose clock to follow; the local one by default"`
 }
 

@@ -25,7 +25,7 @@ import (
 
 // Recurrences returns the ways in which an event can repeat.
 func Recurrences() []string {
-	return []string{"none", when.Hourly, when.Daily, when.Weekly, when.Monthly}
+	return []string{"none", when.Hourly, when.Daily, when.Weekly, when.Monthly, when.Yearly}
 }
 
 // An Event is one record of calendar.json.
@@ -38,6 +38,9 @@ type Event struct {
 	StartTime  int64  `json:"startTime" jsonx:"truncate"`
 	EndTime    int64  `json:"endTime" jsonx:"truncate"`
 	Recurrence string `json:"recurrence"`
+	when.Pattern
+	// UID is what the calendar that the event was imported from calls it.
+	UID string `json:"uid,omitempty"`
 	// Timezone is whose wall clock the repeats keep. Empty is the local one.
 	Timezone         string       `json:"timezone,omitempty"`
 	Enabled          bool         `json:"enabled"`
@@ -62,7 +65,7 @@ func (e Event) Start() time.Time {
 // Length returns how long each occurrence lasts.
 func (e Event) Length() time.Duration { return time.Duration(e.EndTime-e.StartTime) * time.Millisecond }
 
-func (e Event) series() when.Series { return when.Repeat(e.Start(), e.Recurrence) }
+func (e Event) series() when.Occurrences { return when.Repeat(e.Start(), e.Recurrence).With(e.Pattern) }
 
 // Ongoing reports whether now lies within an occurrence.
 func (e Event) Ongoing(now time.Time) bool {
@@ -116,7 +119,9 @@ type Fields struct {
 	// Start also gives the zone. Without End, the event keeps its length.
 	Start, End time.Time
 	Recurrence string
-	Enabled    *bool
+	// Weekdays are names for [when.Weekdays], and replace the list.
+	Weekdays []string
+	Enabled  *bool
 }
 
 func (f Fields) apply(ws workspace.Dir, e *Event, now time.Time) (err error) {
@@ -141,10 +146,40 @@ func (f Fields) apply(ws workspace.Dir, e *Event, now time.Time) (err error) {
 			return err
 		}
 	}
-	if f.Recurrence != "" || !f.Start.IsZero() || e.Enabled && !before.Enabled {
+	if err := f.applyPattern(e, before); err != nil {
+		return err
+	}
+	if f.Recurrence != "" || f.Weekdays != nil || !f.Start.IsZero() || e.Enabled && !before.Enabled {
 		e.plan(now)
 	}
 	return f.check(*e)
+}
+
+// applyPattern drops what of the pattern a new recurrence or start makes void, and
+// moves the start to the first of the chosen weekdays.
+func (f Fields) applyPattern(e *Event, before Event) (err error) {
+	if f.Weekdays != nil && f.Recurrence == "" && e.Recurrence != when.Daily {
+		e.Recurrence = when.Weekly
+	}
+	if e.Recurrence != before.Recurrence {
+		e.Pattern = when.Pattern{Until: e.Until}
+	} else if e.StartTime != before.StartTime && e.Recurrence != when.Daily && e.Recurrence != when.Weekly {
+		e.Pattern = when.Pattern{Every: e.Every, Until: e.Until}
+	}
+	if f.Weekdays != nil {
+		if e.Recurrence != when.Weekly && e.Recurrence != when.Daily {
+			return diag.Hint(errors.New("weekdays go with a weekly repeat"), "leave out the recurrence, or the weekdays")
+		}
+		if e.Weekdays, err = when.Weekdays(f.Weekdays); err != nil {
+			return err
+		}
+	}
+	if e.Weekdays != nil && (f.Weekdays != nil || e.StartTime != before.StartTime) {
+		first := when.Repeat(e.Start(), when.Daily).With(when.Pattern{Weekdays: e.Weekdays}).After(e.Start().Add(-time.Nanosecond))
+		e.EndTime = first.Add(e.Length()).UnixMilli()
+		e.StartTime = first.UnixMilli()
+	}
+	return nil
 }
 
 // check passes over faults in what f leaves alone, so that they can be mended one by one.
@@ -186,10 +221,7 @@ func Create(ws workspace.Dir, actor roster.Caller, f Fields) (Event, error) {
 		return Event{}, errors.New("an event needs at least one agent, a title and a start")
 	}
 	now := time.Now()
-	e := Event{ID: ids.Stamped("event", now, 6), Recurrence: "none", Enabled: true, CreatedAt: now.UnixMilli(), CreatedBy: "OWNER"}
-	if actor.IsAgent() {
-		e.CreatedBy = actor.Address()
-	}
+	e := newEvent(actor, now)
 	if err := f.apply(ws, &e, now); err != nil {
 		return Event{}, err
 	}
@@ -197,6 +229,14 @@ func Create(ws workspace.Dir, actor roster.Caller, f Fields) (Event, error) {
 		*events = append(*events, e)
 		return nil
 	}))
+}
+
+func newEvent(actor roster.Caller, now time.Time) Event {
+	e := Event{ID: ids.Stamped("event", now, 6), Recurrence: "none", Enabled: true, CreatedAt: now.UnixMilli(), CreatedBy: "OWNER"}
+	if actor.IsAgent() {
+		e.CreatedBy = actor.Address()
+	}
+	return e
 }
 
 // mayChange admits the event's creator and agents, and their managers.

@@ -124,13 +124,13 @@ func advance(t time.Time, n int, unit string) (time.Time, bool) {
 	case "h", "hr", "hrs", "hour", "hours":
 		return t.Add(time.Duration(n) * time.Hour), true
 	case "d", "day", "days":
-		return momentOf(wall.AddDate(0, 0, n), t.Location()), true
+		return MomentOf(wall.AddDate(0, 0, n), t.Location()), true
 	case "w", "week", "weeks":
-		return momentOf(wall.AddDate(0, 0, 7*n), t.Location()), true
+		return MomentOf(wall.AddDate(0, 0, 7*n), t.Location()), true
 	case "mo", "month", "months":
-		return momentOf(AddMonths(wall, n), t.Location()), true
+		return MomentOf(AddMonths(wall, n), t.Location()), true
 	case "y", "year", "years":
-		return momentOf(AddMonths(wall, 12*n), t.Location()), true
+		return MomentOf(AddMonths(wall, 12*n), t.Location()), true
 	}
 	return t, false
 }
@@ -162,7 +162,7 @@ func (p *phrase) moment(now time.Time, d defaults) (time.Time, error) {
 	}
 	switch moments := readings(wall, zone); {
 	case len(moments) == 1 || d.clock >= 0:
-		return momentOf(wall, zone), nil
+		return MomentOf(wall, zone), nil
 	case len(moments) == 0:
 		return now, diag.Hint(fmt.Errorf("the clocks of %s skip %s", zone, wall.Format(minuteLayout)), "give a time before or after the change")
 	default:

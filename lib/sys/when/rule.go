@@ -15,11 +15,12 @@ const Once = "once"
 
 // A Rule is the part of a stored schedule that says when it runs.
 type Rule struct {
-	Recurrence string `json:"recurrence"` // once, hourly, daily or weekly
+	Recurrence string `json:"recurrence"` // once, hourly, daily, weekly or monthly
 	Time       string `json:"time"`       // HH:MM; hourly uses the minutes
 	Timezone   string `json:"timezone"`
 	Date       string `json:"date,omitempty"`    // YYYY-MM-DD, for once
 	Weekday    string `json:"weekday,omitempty"` // sun to sat, for weekly
+	Day        int    `json:"day,omitempty"`     // of the month, for monthly; a shorter one has its last
 }
 
 // RuleAt returns the rule that runs at the minute of t, once or repeatedly.
@@ -27,7 +28,7 @@ func RuleAt(t time.Time, recurrence string) (Rule, error) {
 	if recurrence == Once && !isPlace(t.Location()) {
 		t = t.UTC()
 	}
-	return Rule{recurrence, t.Format("15:04"), t.Location().String(), t.Format(time.DateOnly), t.Weekday().String()}.Clean()
+	return Rule{recurrence, t.Format("15:04"), t.Location().String(), t.Format(time.DateOnly), t.Weekday().String(), t.Day()}.Clean()
 }
 
 // Clean checks a rule as somebody typed it, and returns it as it is stored. An
@@ -46,6 +47,8 @@ func (r Rule) Clean() (Rule, error) {
 		clean.Date = s.wall.Format(time.DateOnly)
 	case Weekly:
 		clean.Weekday = strings.ToLower(s.wall.Format("Mon"))
+	case Monthly:
+		clean.Day = s.wall.Day()
 	}
 	return clean, nil
 }
@@ -78,16 +81,21 @@ func (r Rule) series() (s Series, err error) {
 			return s, fmt.Errorf("a weekly schedule needs a weekday from mon to sun, not %q", r.Weekday)
 		}
 		date = onOrAfter(date, weekday)
+	case Monthly:
+		if r.Day < 1 || r.Day > 31 {
+			return s, fmt.Errorf("a monthly schedule needs a day from 1 to 31, not %d", r.Day)
+		}
+		date = date.AddDate(0, 0, r.Day-1)
 	case Once:
 		if date, err = Parse(r.Date, time.Now().In(zone)); err != nil {
 			return s, fmt.Errorf("a single run needs a date: %w", err)
 		}
 		date = wallOf(date).Truncate(day)
 	default:
-		return s, diag.Unknown("recurrence", r.Recurrence, []string{Once, Hourly, Daily, Weekly}, "use once, hourly, daily or weekly")
+		return s, diag.Unknown("recurrence", r.Recurrence, []string{Once, Hourly, Daily, Weekly, Monthly}, "use once, hourly, daily, weekly or monthly")
 	}
 	s.wall = date.Add(clock.Truncate(time.Minute))
-	s.first = momentOf(s.wall, zone)
+	s.first = MomentOf(s.wall, zone)
 	return s, nil
 }
 
@@ -96,6 +104,9 @@ func (r Rule) Describe() string {
 	if r.Recurrence == Hourly {
 		_, minutes, _ := strings.Cut(r.Time, ":")
 		return "hourly at :" + minutes + " " + r.Timezone
+	}
+	if r.Recurrence == Monthly {
+		return fmt.Sprintf("monthly on day %d at %s %s", r.Day, r.Time, r.Timezone)
 	}
 	return strings.Join(strings.Fields(r.Recurrence+" "+cmp.Or(r.Date, r.Weekday)+" "+r.Time+" "+r.Timezone), " ")
 }

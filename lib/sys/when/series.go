@@ -8,6 +8,7 @@ const (
 	Daily   = "daily"
 	Weekly  = "weekly"
 	Monthly = "monthly"
+	Yearly  = "yearly"
 )
 
 // A Series is a first moment and its repeats. Each is counted from the first, on
@@ -61,6 +62,8 @@ func (s Series) period() time.Duration {
 		return 7 * day
 	case Monthly:
 		return 2_629_746 * time.Second
+	case Yearly:
+		return 12 * 2_629_746 * time.Second
 	}
 	return 0
 }
@@ -70,9 +73,11 @@ func (s Series) nth(n int) time.Time {
 	case n == 0:
 		return s.first
 	case s.recurrence == Monthly:
-		return momentOf(AddMonths(s.wall, n), s.first.Location())
+		return MomentOf(AddMonths(s.wall, n), s.first.Location())
+	case s.recurrence == Yearly:
+		return MomentOf(AddMonths(s.wall, 12*n), s.first.Location())
 	}
-	return momentOf(s.wall.AddDate(0, 0, n*int(s.period()/day)), s.first.Location())
+	return MomentOf(s.wall.AddDate(0, 0, n*int(s.period()/day)), s.first.Location())
 }
 
 func (s Series) lastIndex(t time.Time) int {

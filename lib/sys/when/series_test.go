@@ -96,10 +96,20 @@ func TestCleanRules(t *testing.T) {
 	if next, err := once.After(time.Date(2027, 3, 5, 0, 0, 0, 0, time.UTC)); err != nil || !next.IsZero() {
 		t.Errorf("a past rule runs at %v (%v)", next, err)
 	}
-	for _, bad := range []Rule{{Weekly, "09:00", "UTC", "", ""}, {Once, "09:00", "UTC", "", ""}, {Daily, "24:30", "UTC", "", ""},
-		{Daily, "09:00", "+02:00", "", ""}, {Daily, "09:00", "Nowhere/Land", "", ""}, {"yearly", "09:00", "UTC", "", ""}} {
+	for _, bad := range []Rule{{Weekly, "09:00", "UTC", "", "", 0}, {Once, "09:00", "UTC", "", "", 0}, {Daily, "24:30", "UTC", "", "", 0},
+		{Daily, "09:00", "+02:00", "", "", 0}, {Daily, "09:00", "Nowhere/Land", "", "", 0}, {Monthly, "09:00", "UTC", "", "", 32}, {"yearly", "09:00", "UTC", "", "", 0}} {
 		if _, err := bad.Clean(); err == nil {
 			t.Errorf("%+v is accepted", bad)
+		}
+	}
+}
+
+func TestAMonthlyRuleKeepsItsDay(t *testing.T) {
+	at := time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC)
+	rule, err := RuleAt(at, Monthly)
+	for _, want := range []string{"02-28 09:00", "03-31 09:00", "04-30 09:00"} {
+		if at, _ = rule.After(at); err != nil || at.Format("01-02 15:04") != want {
+			t.Errorf("got %s, want %s: %v", at, want, err)
 		}
 	}
 }

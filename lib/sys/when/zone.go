@@ -132,9 +132,9 @@ func readings(wall time.Time, zone *time.Location) (moments []time.Time) {
 	return moments
 }
 
-// momentOf settles a clock reading as RFC 5545 does: a repeated one means the
+// MomentOf settles a clock reading as RFC 5545 does: a repeated one means the
 // first, and a skipped one moves on by the length of the gap.
-func momentOf(wall time.Time, zone *time.Location) time.Time {
+func MomentOf(wall time.Time, zone *time.Location) time.Time {
 	if moments := readings(wall, zone); moments != nil {
 		return moments[0]
 	}
