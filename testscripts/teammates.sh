@@ -8,7 +8,7 @@ agent rival 'manage_agents: true' 'reports_to: human:default'
 id() { "$@" --json | jget id; }
 # sees AGENT prints the marks in all that an agent can read, on one line.
 sees() {
-	for view in 'conversation recent' 'conversation ada' 'conversation human:default' 'inbox ada' 'schedule list' 'request list' brief; do
+	for view in 'conversation recent' 'conversation ada' 'conversation human:default' 'inbox ada' 'schedule list' 'request list' 'activity --detail' brief; do
 		# shellcheck disable=SC2086 # a view is several words
 		as "$1" termlings $view --json 2>/dev/null || true
 	done | grep -o 'MARK-[a-z]*' | sort -u | cut -c6- | paste -sd' ' -

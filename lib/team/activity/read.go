@@ -113,7 +113,12 @@ func (f *Feed) filter() (func(Entry) bool, error) {
 	if show := config.Settings.ShowBrowserActivity; show != nil && !*show {
 		hidden["browser"] = true
 	}
+	charge := roster.ChargeOf(f.WS, reader)
 	return func(e Entry) bool {
+		// These entries quote what passed between an agent and the operator.
+		if e.App == "requests" && !charge.Everyone && (e.ActorSlug == "" || !charge.Has("agent:"+e.ActorSlug)) {
+			return false
+		}
 		if hidden[e.App] || f.App != "" && e.App != f.App || e.Level == "detail" && !f.Detail {
 			return false
 		}

@@ -50,6 +50,9 @@ func (c Caller) Charge() Charge {
 	return charge
 }
 
+// ChargeOf is [Caller.Charge] for any member.
+func ChargeOf(ws workspace.Dir, m Member) Charge { return Caller{Member: m, ws: ws}.Charge() }
+
 // Has reports whether the member at address is in the charge. An agent that has
 // left the team is in that of every agent with manage_agents.
 func (c Charge) Has(address string) bool {
