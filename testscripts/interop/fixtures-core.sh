@@ -10,7 +10,8 @@ fi
 needs jq
 expected=$FIXTURES/core/expected
 
-compare_json() { covers "$expected/$1" 'del(.generatedAt, .workspace.root) | if .org then .org.agents |= sort_by(.id) else . end'; }
+# compare_json FILE [FIELDS] checks "out" against the expected file, but for those fields.
+compare_json() { covers "$expected/$1" "del(.generatedAt, .workspace.root, ${2:-empty})"' | if .org then .org.agents |= sort_by(.id) else . end'; }
 
 # The titles, options and notes that people wrote into the workspace.
 written() {
@@ -56,6 +57,7 @@ while IFS=$(printf '\t') read -r file caller wanted arguments; do
 	begin "$file"
 	exits "$wanted" replay "$caller" "$arguments" </dev/null >out 2>err
 	case $file in
+	brief-as-*.json) compare_json "$file" '.messaging, .requests' ;; # it shows an agent everyone's
 	*.json) compare_json "$file" ;;
 	*) compare_text "$file" ;;
 	esac

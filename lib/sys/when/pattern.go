@@ -41,7 +41,8 @@ func Weekdays(names []string) (days []string, err error) {
 		if !isDay || !isEnd {
 			return nil, diag.Hint(fmt.Errorf("%q is not a weekday", name), "write them as in mon,wed,fri or mon-fri")
 		}
-		for chosen[to] = true; from != to; from = (from + 1) % 7 {
+		chosen[to] = true
+		for ; from != to; from = (from + 1) % 7 {
 			chosen[from] = true
 		}
 	}

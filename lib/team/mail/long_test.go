@@ -31,7 +31,8 @@ func TestLongQueueDrainsInOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for send(500); len(waiting) > 0; send(random.IntN(3)) {
+	send(500)
+	for len(waiting) > 0 {
 		batch, _, err := Next(ws, "ada", 1+random.IntN(60_000))
 		if err != nil || !reflect.DeepEqual(batch, waiting[:len(batch)]) {
 			t.Fatalf("expected %s next: %v", waiting[0].ID, err)
@@ -50,6 +51,7 @@ func TestLongQueueDrainsInOrder(t *testing.T) {
 		}
 		first := slices.IndexFunc(waiting, func(item Item) bool { return item.ID == batch[0].ID })
 		waiting = slices.Delete(waiting, first, first+len(batch))
+		send(random.IntN(3))
 	}
 	if marks < 10 {
 		t.Errorf("only %d removals left the queue's file alone", marks)
