@@ -55,7 +55,8 @@ termlings task create Shown >out
 eventually grep -q Shown followed
 agent emile 'apps: [requests]'
 termlings task create Hidden >out
-as fay termlings request confirm Last? >out
+as fay termlings request confirm "Hidden too?" >out
+as emile termlings request confirm Last? >out
 eventually grep -q Last followed
 same "$(jget kind followed | tr '\n' ' ')$(count Hidden followed)" 'status created created 0'
 
