@@ -118,7 +118,8 @@ func obstacle(ws workspace.Dir, l landings.Landing) []string {
 			return nil
 		}
 	}
-	return obstacle.Watch
+	// A commit writes the index first, and moves the branch afterwards.
+	return append(obstacle.Watch, filepath.Join(project.Common, "refs", "heads", l.Target))
 }
 
 func moveOf(p *checkout.Project, l landings.Landing) advance.Move {
