@@ -49,6 +49,11 @@ within rev "termlings land reject $id 'It has no test.'" >/dev/null
 mailed ada 'agent:rev says: It has no test.'
 test ! -e later
 
+begin "the feed shows the reviewer's decisions"
+termlings activity >out
+has 'rev approved the landing of ada: one' out
+has 'rev rejected the landing of ada: It has no test.' out
+
 begin 'what was approved is checked again if the branch has moved'
 submits ada agent:rev
 touch broken

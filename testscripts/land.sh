@@ -130,6 +130,17 @@ test ! -e a
 test -e after
 same "$(git log -1 --format=%s)" 'Revert "a"'
 
+begin 'the feed says who did what'
+termlings activity --json >out
+has '"landed 1 commit on main: a"' out
+has '"could not land on main: ' out
+same "$(termlings activity | grep 'Revert "a"' | grep -c ' ada ')" 0
+
+begin 'commits that were undone are not reported as landed'
+commits ada regretted
+termlings land undo "$(termlings land ada --json | jget id)" >/dev/null
+refuses 'which was undone' termlings land ada
+
 begin 'a commit that the operator has dropped does not come back'
 echo secret >secret
 git add secret

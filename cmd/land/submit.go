@@ -157,9 +157,20 @@ func inspect(own *checkout.Checkout) (tip string, status checkout.Status, err er
 func alreadyLanded(ws workspace.Dir, l landings.Landing) (landings.Landing, error) {
 	const mostRecent = 200
 	seen := 0
+	undone := map[string]bool{}
 	for past, err := range landings.Past(ws) {
-		if err != nil || past.Agent == l.Agent && past.Head == l.Head && past.State == landings.Landed {
+		if err != nil {
 			return past, err
+		}
+		if past.State == landings.Landed {
+			undone[past.Undoes] = true
+		}
+		if past.Agent == l.Agent && past.Head == l.Head && past.State == landings.Landed {
+			if undone[past.ID] {
+				return l, diag.Hint(fmt.Errorf("the commits of %s landed as %s, which was undone", l.Agent, past.ID),
+					"to land them again, it pulls %s and reverts the revert", l.Target)
+			}
+			return past, nil
 		}
 		if seen++; seen == mostRecent {
 			break

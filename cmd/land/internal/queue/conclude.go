@@ -19,7 +19,6 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/proc"
-	"termlings/lib/team/activity"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
@@ -51,9 +50,7 @@ func conclude(ws workspace.Dir, l landings.Landing) error {
 			tell(ws, l, address, "result")
 		}
 	}
-	activity.Log(ws, author(ws, l), activity.Entry{App: "land", Kind: string(l.State), Text: Headline(l), Meta: struct {
-		LandingID string `json:"landingId"`
-	}{l.ID}})
+	logOutcome(ws, l)
 	return landings.Close(ws, l)
 }
 

@@ -102,10 +102,13 @@ func question(l landings.Landing) string {
 	return q + " See it with: termlings land show " + l.ID
 }
 
-func author(ws workspace.Dir, l landings.Landing) roster.Caller {
-	agent, err := roster.Read(ws, roster.Agent, l.Agent)
+func author(ws workspace.Dir, l landings.Landing) roster.Caller { return agentNamed(ws, l.Agent) }
+
+// agentNamed also stands in for an agent that has been removed.
+func agentNamed(ws workspace.Dir, slug string) roster.Caller {
+	agent, err := roster.Read(ws, roster.Agent, slug)
 	if err != nil {
-		agent = roster.Member{Kind: roster.Agent, Slug: l.Agent, Name: l.Agent}
+		agent = roster.Member{Kind: roster.Agent, Slug: slug, Name: slug}
 	}
 	return roster.Caller{Member: agent}
 }
@@ -136,7 +139,7 @@ func takeAnswer(ws workspace.Dir, l landings.Landing) error {
 // Approve puts a landing that waits for the caller's review back in the queue.
 // The operator can approve in any reviewer's place.
 func Approve(ws workspace.Dir, caller roster.Caller, id string) (landings.Landing, error) {
-	return landings.Update(ws, id, func(l *landings.Landing) error {
+	l, err := landings.Update(ws, id, func(l *landings.Landing) error {
 		switch {
 		case l.State != landings.InReview:
 			return fmt.Errorf("%s is %s, and does not wait for a review", l.ID, l.State)
@@ -150,11 +153,15 @@ func Approve(ws workspace.Dir, caller roster.Caller, id string) (landings.Landin
 		l.Reviewer = ""
 		return nil
 	})
+	if err == nil {
+		logDeed(ws, caller, l, "approved", fmt.Sprintf("approved the landing of %s: %s", l.Agent, Subjects(l)))
+	}
+	return l, err
 }
 
 // Reject ends a landing. Its author can withdraw it in the same way.
 func Reject(ws workspace.Dir, caller roster.Caller, id, reason string) (landings.Landing, error) {
-	return landings.Update(ws, id, func(l *landings.Landing) error {
+	l, err := landings.Update(ws, id, func(l *landings.Landing) error {
 		if l.State == landings.Moving {
 			return diag.Hint(fmt.Errorf("%s is landing at this moment", l.ID), "'termlings land undo %s' reverts it", l.ID)
 		}
@@ -166,4 +173,8 @@ func Reject(ws workspace.Dir, caller roster.Caller, id, reason string) (landings
 		l.Files = nil
 		return nil
 	})
+	if err == nil {
+		logDeed(ws, caller, l, string(l.State), fmt.Sprintf("rejected the landing of %s: %s", l.Agent, text.Cut(text.Line(reason), 200)))
+	}
+	return l, err
 }
