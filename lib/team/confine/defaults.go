@@ -74,6 +74,9 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
 	}
 	defaults.Env = user.variables(o, defaults.Home, dir)
+	if defaults.Env.Get("XDG_RUNTIME_DIR") == "" { // or pnpm takes its locks in /tmp, which Landlock denies
+		defaults.TempVariables = append(defaults.TempVariables, "XDG_RUNTIME_DIR")
+	}
 	home := user.planHome(defaults.Env, o)
 	defaults.Tools = slices.Concat(defaults.Tools, user.toolchains(defaults.Env), home.read)
 	defaults.Furnish = home.furnish

@@ -32,7 +32,8 @@ const (
 	npmKeys = `(@[^:]+:)?registry|ignore-scripts|strict-ssl|cafile|(https?-)?proxy|no-?proxy|save-(exact|prefix)|engine-strict|legacy-peer-deps|` +
 		`fund|audit|update-notifier|before|min(imum)?-release-age|node-linker|auto-install-peers|replace-registry-host|omit-lockfile-registry-resolved|` +
 		`disturl|[a-z_-]+[_-](mirror|binary_site)`
-	pipKeys = `[a-z]+\.((extra-)?index[-_]url|no[-_]index|find[-_]links|trusted[-_]host|cert|proxy|timeout|retries|(only|no)[-_]binary|` +
+	pnpmKeys = `registry|registries\.(default|@[^.]+)|ignorescripts|strictssl|save(exact|prefix)|enginestrict|minimumreleaseage|trustpolicy|nodelinker|autoinstallpeers`
+	pipKeys  = `[a-z]+\.((extra-)?index[-_]url|no[-_]index|find[-_]links|trusted[-_]host|cert|proxy|timeout|retries|(only|no)[-_]binary|` +
 		`require[-_](hashes|virtualenv)|disable[-_]pip[-_]version[-_]check)`
 	cargoKeys = `source\..+\.(registry|replace-with|directory|local-registry)|registries\..+\.(index|protocol)|registry\.default|` +
 		`net\.(offline|retry)|http\.(proxy|cainfo|timeout|multiplexing)|build\.(jobs|rustflags)|target\..+\.(linker|rustflags)`
@@ -43,6 +44,7 @@ func settingsSources() []settingsSource {
 	return []settingsSource{
 		{".npmrc", "NPM_CONFIG_USERCONFIG", npmKeys},
 		{".config/pnpm/rc", "", npmKeys},
+		{".config/pnpm/config.yaml", "", pnpmKeys},
 		{".yarnrc", "", npmKeys},
 		{".yarnrc.yml", "", `(npmscopes\..+\.)?npmregistryserver|enablescripts|nodelinker|https?proxy|httpscafilepath|unsafehttpwhitelist`},
 		{".config/pip/pip.conf", "PIP_CONFIG_FILE", pipKeys},
@@ -69,7 +71,8 @@ func (u user) settings() map[string]settingsFile {
 			continue
 		}
 		if content, err := disk.Settings.ReadText(path); err == nil {
-			files[source.name] = filterSettings(content, regexp.MustCompile(`^(`+source.keys+`)$`), strings.HasSuffix(source.name, ".yml"))
+			isYAML := strings.HasSuffix(source.name, ".yml") || strings.HasSuffix(source.name, ".yaml")
+			files[source.name] = filterSettings(content, regexp.MustCompile(`^(`+source.keys+`)$`), isYAML)
 		}
 	}
 	if mirrors := mavenMirrors(filepath.Join(u.home, ".m2", "settings.xml")); mirrors != nil {

@@ -68,6 +68,10 @@ func (u user) variables(o sandbox.Options, home, tree string) environ.Env {
 	kept := u.env.Only(o.Keep).Without(func(key string) bool { return strings.HasPrefix(key, givenPrefix) })
 	// Java finds the home directory in the password file, and mise trusts by path.
 	own := environ.Env{"MAVEN_OPTS=-Duser.home=" + home, "GRADLE_USER_HOME=" + filepath.Join(home, ".gradle"), "MISE_TRUSTED_CONFIG_PATHS=" + tree}
+	// mise also reads settings in each directory above, and fails on any that Landlock denies.
+	own = append(own, "MISE_CEILING_PATHS="+filepath.Dir(tree))
+	// pnpm would keep its downloads in the tree, since no hard link crosses bubblewrap's mounts.
+	own = append(own, "pnpm_config_store_dir="+filepath.Join(home, ".local/share/pnpm/store"))
 	env = env.Plus(own).Plus(kept).Plus(o.Given).Plus(Given(u.env)).Without(func(key string) bool {
 		return environ.Matches(o.Unset, key) && !environ.Matches(o.Keep, key)
 	})
