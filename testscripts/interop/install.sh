@@ -18,9 +18,11 @@ ajv@8.20.0
 @modelcontextprotocol/server@2.6.0
 @modelcontextprotocol/conformance@0.2.0-alpha.12
 pyright@1.1.414
+pnpm@12.31.0
 '
 # acpx needs Node 22, whatever the system has.
 packages="$packages node-linux-$(node -p process.arch)@22.23.3"
+packages="$packages @jdxcode/mise-linux-$(node -p process.arch)@2026.9.15"
 
 cache=${TERMLINGS_INTEROP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/termlings-interop}
 mkdir -p "$cache"
@@ -50,3 +52,6 @@ stripe_mock=v0.203.0
 if ! go version -m bin/stripe-mock 2>/dev/null | grep -qF "$stripe_mock"; then
 	CGO_ENABLED=0 GOBIN=$PWD/bin go install "github.com/stripe/stripe-mock@$stripe_mock"
 fi
+
+# What "go test" needs of Go's own library, compiled once for toolchains.sh.
+CGO_ENABLED=0 GOFLAGS='' GOCACHE=$PWD/go-library go build testing testing/internal/testdeps

@@ -100,9 +100,10 @@ again_as_user() {
 	unshare --mount sh -ec 'mount --bind "$2" "$1/source"
 		mount --bind "$3" "$1/cache"
 		mount --bind "$4" "$1/installed"
-		exec attempt as 54321 env -i PATH=/usr/local/bin:/usr/bin:/bin TERMLINGS_INTEROP_CACHE="$1/cache" \
+		exec attempt as "$6" env -i PATH="/usr/local/bin:/usr/bin:/bin:$7" TERMLINGS_INTEROP_CACHE="$1/cache" \
 			TERMLINGS_TEST_BIN="$1/installed/bin" sh "$1/source/testscripts/interop/$5"' \
-		sh "$SCRATCH" "$SOURCE" "$INTEROP_CACHE" "$(termlings --exec-path)/../.." "$(basename "$0")"
+		sh "$SCRATCH" "$SOURCE" "$INTEROP_CACHE" "$(termlings --exec-path)/../.." "$(basename "$0")" \
+		"${ORDINARY_USER:-54321}" "$(go env GOROOT)/bin"
 }
 
 # settled SLUG waits until the agent has no mail waiting and its turn is over.
