@@ -144,7 +144,7 @@ refuses 'which was undone' termlings land ada
 begin 'a commit that the operator has dropped does not come back'
 echo secret >secret
 git add secret
-git commit -qm secret
+git commit -qm 'secret, from .termlings/.env'
 within ada 'git pull -q; test -e secret'
 git reset -q --hard HEAD~
 commits ada clean

@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/workspace"
 )
 
 // mirrorMessage marks our updates in the reflog of a mirrored branch.
@@ -174,8 +175,7 @@ func (c *Checkout) Unlanded(tip string, target Target) ([]Commit, error) {
 		known = append(known, "refs/heads/"+branch)
 		past, _ := p.Repo.Run("reflog", "show", "-500", "--format=%H %gs", "refs/heads/"+branch)
 		for line := range strings.Lines(past) {
-			// Having tried an agent's branch does not make its commits the operator's.
-			if commit, change, _ := strings.Cut(line, " "); !strings.Contains(change, branchPrefix) {
+			if commit, change, _ := strings.Cut(line, " "); !triesAgentsBranch(change) {
 				known = append(known, commit)
 			}
 		}
@@ -188,4 +188,14 @@ func (c *Checkout) Unlanded(tip string, target Target) ([]Commit, error) {
 		commits = append(commits, Commit{ID: ids[0], Parents: ids[1:]})
 	}
 	return commits, err
+}
+
+// triesAgentsBranch reports whether a line of the reflog is of the operator trying
+// an agent's branch, which does not make its commits theirs. The line of a commit
+// holds its subject, which may name a path such as .termlings/.env.
+func triesAgentsBranch(change string) bool {
+	if strings.HasPrefix(change, "commit: ") {
+		return false
+	}
+	return strings.Contains(strings.ReplaceAll(change, workspace.Name+"/", ""), branchPrefix)
 }
