@@ -49,6 +49,16 @@ refuses calendar.json:1 termlings scheduler
 same "$(cat $store/calendar/calendar.json) $(queued dev Report)" '[{ 1'
 rm -r $store
 
+begin 'what is due for an agent whose SOUL.md is damaged comes once that is mended'
+overdue
+agent dev 'apps: [nosuch]'
+exits 1 termlings scheduler >out 2>err
+has nosuch err
+agent dev
+termlings scheduler >out 2>err
+each_once
+rm -r $store
+
 begin 'messages are scheduled, listed and cancelled'
 as pm termlings schedule create everyone Three lines --at '2091-01-01 9:00 Asia/Kolkata' --repeat weekly --json >made 2>err
 same "$(jget weekday made) $(jget time made) $(jget timezone made) $(jget nextRunAt made)" 'mon 09:00 Asia/Kolkata 3818460600000'

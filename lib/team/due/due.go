@@ -34,7 +34,7 @@ type Message struct {
 
 // Fire sends d as the scheduler. Whoever has it from an earlier try is not sent
 // it again, so a caller fires first and saves afterwards, under its file's lock.
-// A recipient that no longer exists costs a warning; after an error, try again.
+// A recipient that is gone or lacks the app costs a warning; after an error, try again.
 func (d *Message) Fire(ws workspace.Dir) error {
 	sender := mail.Scheduler()
 	if d.Author != "" {
@@ -43,17 +43,17 @@ func (d *Message) Fire(ws workspace.Dir) error {
 	var reached []string
 	var errs []error
 	for _, address := range d.To {
-		if err := mail.CheckReader(ws, address, d.App); err != nil {
-			diag.Warnf("%s is not sent to %s: %v", d.ID, address, err)
-			continue
-		}
 		hash := fnv.New64a()
 		hash.Write([]byte(d.ID + "\x00" + address))
 		id := fmt.Sprintf("msg_%d_%016x", d.At, hash.Sum64())
-		switch _, err := mail.Send(ws, mail.Draft{From: sender, To: address, Text: d.Text, ID: id, NotBefore: time.UnixMilli(d.At)}); {
+		err := mail.CheckReader(ws, address, d.App)
+		if err == nil {
+			_, err = mail.Send(ws, mail.Draft{From: sender, To: address, Text: d.Text, ID: id, NotBefore: time.UnixMilli(d.At)})
+		}
+		switch {
 		case err == nil:
 			reached = append(reached, address)
-		case errors.Is(err, roster.ErrNoMember):
+		case errors.Is(err, roster.ErrNoMember), errors.Is(err, mail.ErrLacksApp):
 			diag.Warnf("%s is not sent to %s: %v", d.ID, address, err)
 		default:
 			errs = append(errs, fmt.Errorf("send %s to %s: %w", d.ID, address, err))

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -43,6 +44,9 @@ func appOf(text string) string {
 	return noticeTags[tag]
 }
 
+// ErrLacksApp is wrapped by the error of [CheckReader] if the agent's apps could be read.
+var ErrLacksApp = errors.New("does not have")
+
 // CheckReader returns an error if address is that of an agent who lacks the app,
 // and so must not get its notices.
 func CheckReader(ws workspace.Dir, address, app string) error {
@@ -55,7 +59,7 @@ func CheckReader(ws workspace.Dir, address, app string) error {
 		return err
 	}
 	if set, err := apps.Resolve(ws, agent); !set.Has(app) {
-		return cmp.Or(err, fmt.Errorf("%s does not have the %s app", agent.Slug, app))
+		return cmp.Or(err, fmt.Errorf("%s %w the %s app", agent.Slug, ErrLacksApp, app))
 	}
 	return nil
 }
