@@ -46,6 +46,18 @@ waits 'Files: untracked'
 rm untracked
 eventually landing_is "$id" landed
 
+begin 'so does an edit that git has been told to overlook'
+for flag in assume-unchanged skip-worktree; do
+	git update-index --$flag theirs
+	echo mine >theirs
+	commits ada theirs $flag
+	waits 'Files: theirs'
+	same "$(cat theirs)" mine
+	git update-index --no-$flag theirs
+	git checkout -q theirs
+	eventually landing_is "$id" landed
+done
+
 begin 'if the operator commits what was in the way, the author gets the conflict'
 commits ada staged ada
 waits 'Files: staged'

@@ -94,7 +94,7 @@ func (m Move) runIn(w *worktree) error {
 		return settleErr
 	}
 	// The operator may have saved a file just now.
-	return cmp.Or(m.obstacleIn(w), err)
+	return cmp.Or(m.anyObstacleIn(w), err)
 }
 
 func (m Move) runScript(w *worktree, lock *os.File) error {

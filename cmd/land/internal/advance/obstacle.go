@@ -90,7 +90,55 @@ func (m Move) Obstacle() error {
 	if disk.Exists(w.path(indexLock)) {
 		return w.locked()
 	}
-	return m.obstacleIn(w)
+	return m.anyObstacleIn(w)
+}
+
+// anyObstacleIn also looks for edits that git status overlooks. Those are rare and
+// git refuses to overwrite them, so a move looks only once it has failed.
+func (m Move) anyObstacleIn(w *worktree) error {
+	if err := m.obstacleIn(w); err != nil {
+		return err
+	}
+	changes, err := w.Changes(m.From, m.To)
+	if err != nil {
+		return err
+	}
+	files, err := w.overlookedEdits(changes)
+	if err != nil {
+		return err
+	}
+	return w.workInTheWay(files)
+}
+
+// overlookedEdits returns the changed paths that the operator has edited, and has
+// marked as assume-unchanged or skip-worktree.
+func (w worktree) overlookedEdits(changes []git.Change) (files []string, err error) {
+	output, err := w.Run("ls-files", "-z", "-v", "--stage")
+	marked := map[string]string{}
+	for _, record := range git.Records(output) {
+		head, path, _ := strings.Cut(record, "\t")
+		if words := strings.Fields(head); len(words) == 4 && words[0] != "H" { // TAG MODE ID STAGE
+			marked[path] = words[2]
+		}
+	}
+	for _, change := range changes {
+		staged, isMarked := marked[change.Path]
+		if !isMarked {
+			continue
+		}
+		info, err := os.Lstat(filepath.Join(w.Dir, change.Path))
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		now, err := w.Run("hash-object", "--", change.Path)
+		if err != nil {
+			return nil, err
+		}
+		if now != staged {
+			files = append(files, change.Path)
+		}
+	}
+	return files, err
 }
 
 func (w worktree) locked() *Obstacle {
@@ -111,12 +159,20 @@ func (m Move) obstacleIn(w *worktree) error {
 		return err
 	}
 	inTheWay, err := w.inTheWay(changes)
-	if err != nil || len(inTheWay) == 0 {
+	if err != nil {
 		return err
 	}
+	return w.workInTheWay(inTheWay)
+}
+
+// workInTheWay returns the [*Obstacle] of those files, or nil if there are none.
+func (w worktree) workInTheWay(files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
 	// One of the files is enough to watch, since all of them must change.
-	watch := []string{w.path("index"), w.path("HEAD"), filepath.Join(w.Dir, inTheWay[0])}
-	return &Obstacle{Why: "the operator's uncommitted work is in the way", Files: inTheWay, Watch: watch}
+	watch := []string{w.path("index"), w.path("HEAD"), filepath.Join(w.Dir, files[0])}
+	return &Obstacle{Why: "the operator's uncommitted work is in the way", Files: files, Watch: watch}
 }
 
 // inTheWay includes ignored files, which git itself would overwrite.
