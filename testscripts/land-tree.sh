@@ -58,6 +58,23 @@ for flag in assume-unchanged skip-worktree; do
 	eventually landing_is "$id" landed
 done
 
+begin 'a rejected commit does not land within a later landing'
+task=$(termlings task create Unwanted --json | jget id)
+echo mine >theirs
+commits ada theirs unwanted
+exits 1 termlings land ada --task "$task" --json >out
+id=$(jget id out)
+commits ada on-top
+exits 1 termlings land ada --json >out
+behind=$(jget id out)
+termlings land reject "$id" 'not that' >/dev/null
+git checkout -q theirs
+eventually queue_is_empty
+landing_is "$behind" rejected
+lacks unwanted theirs
+mailed ada "holds the commits of $id"
+within ada 'git fetch -q; git reset -q --hard origin/main'
+
 begin 'if the operator commits what was in the way, the author gets the conflict'
 commits ada staged ada
 waits 'Files: staged'

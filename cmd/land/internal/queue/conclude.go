@@ -36,6 +36,11 @@ func conclude(ws workspace.Dir, l landings.Landing) error {
 			recordInTask(ws, l)
 			l.AfterFailed = !runAfter(project, l)
 		}
+		if l.State == landings.Rejected {
+			if err := rejectThoseBehind(project, l); err != nil {
+				return err
+			}
+		}
 		project.DropRef(project.Ref("landings/" + l.ID + "/head"))
 		project.DropRef(project.Ref("landings/" + l.ID + "/rebased"))
 	}
@@ -52,6 +57,30 @@ func conclude(ws workspace.Dir, l landings.Landing) error {
 	}
 	logOutcome(ws, l)
 	return landings.Close(ws, l)
+}
+
+// rejectThoseBehind ends the landings that were queued on top of a rejected one,
+// since they would land its commits with their own.
+func rejectThoseBehind(p *checkout.Project, rejected landings.Landing) error {
+	open, err := landings.Open(p.WS)
+	if err != nil {
+		return err
+	}
+	for _, l := range open {
+		waitsForIt := landings.Ahead([]landings.Landing{rejected}, l) != nil
+		if !waitsForIt || l.CreatedAt > rejected.UpdatedAt || !p.Repo.Contains(l.Head, rejected.Head) {
+			continue
+		}
+		_, err := landings.Update(p.WS, l.ID, func(l *landings.Landing) error {
+			l.State = landings.Rejected
+			l.Reason = "it holds the commits of " + rejected.ID + ", which is rejected"
+			return nil
+		})
+		if err != nil && !errors.Is(err, landings.ErrDecided) {
+			return err
+		}
+	}
+	return nil
 }
 
 // CloseRequest takes a landing's question from the operator once it is settled.
