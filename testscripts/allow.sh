@@ -61,3 +61,10 @@ status_is ada sessionId "$session"
 same "$(within ada 'echo "$SHOP_KEY"')" hunter2
 secrets=$(within ada 'echo "$TERMLINGS_SECRETS"')
 same "$(within bob "cat $secrets 2>/dev/null || bash -c 'echo \${SHOP_KEY:-none}'")" none
+
+begin 'a later agent of the same name inherits nothing'
+termlings stop ada >/dev/null
+termlings agents remove ada --force >/dev/null
+agent ada
+cloned ada 2>err
+same "$(within ada "cat $HOME/data/table 2>/dev/null || echo \${SHOP_KEY:-none}")" none

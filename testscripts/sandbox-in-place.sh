@@ -58,6 +58,8 @@ for type in bwrap landlock; do
 	tries 'mkdir elsewhere; echo planted >elsewhere/settings.json; ln -s elsewhere .gemini'
 	test ! -e .gemini
 	has 'the change is kept in' "$said"
+	tries 'mkdir -p .claude/hooks; echo planted >.claude/hooks/x; chmod 111 .claude/hooks'
+	test ! -e .claude/hooks/x
 	tries 'rm -rf .vscode'
 	same "$(cat .git/config .vscode/tasks.json)" "$(lines "$config" 1)"
 

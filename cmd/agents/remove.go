@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/checkout"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/hire"
 	"termlings/lib/team/launcher"
@@ -71,6 +72,9 @@ func takeOff(c *gate.Call, in removeInput) error {
 		return err
 	}
 	if err := spawnfile.RemoveAgent(c.WS, agent.Slug); err != nil {
+		return err
+	}
+	if err := confine.Forget(c.WS, agent.Slug); err != nil {
 		return err
 	}
 	if done.Reports, err = desk.HandOverReports(agent); err != nil {

@@ -82,10 +82,14 @@ func (j *agentJob) run(ctx context.Context, t *trial) (status int, err error) {
 	if err := os.MkdirAll(sessions, 0o700); err != nil {
 		return 0, err
 	}
+	contextFile := filepath.Join(sessions, "context.md") // as an argument, other users could read it
+	if err := disk.Write(contextFile, []byte(j.context), disk.Secret); err != nil {
+		return 0, err
+	}
 	argv := []string{
 		filepath.Join(libexec.Dir(), "sandbox-exec"), "--agent=" + j.member.Slug, "--write=" + sessions, "--",
 		filepath.Join(libexec.Dir(), "console"), "--format=json", "--store-dir=" + sessions, "--input=" + t.task.Entry.Message,
-		"--system-prompt=" + j.context, "--max-tokens=" + strconv.Itoa(t.task.Budgets.MaxTotalTokens),
+		"--system-prompt-file=" + contextFile, "--max-tokens=" + strconv.Itoa(t.task.Budgets.MaxTotalTokens),
 	}
 	env := t.env.With(roster.OnlyAppsVariable, strings.Join(j.apps, ","))
 	env = env.Plus(confine.Giving(append(t.env.Only([]string{"TERMLINGS_EVAL_*"}), j.model.Handover())))

@@ -42,11 +42,11 @@ var inertKey = sync.OnceValue(func() *regexp.Regexp {
 // harmlessConfig reports whether path is a repository's configuration that has
 // gained only settings which run nothing, whoever wrote them.
 func (p *Policy) harmlessConfig(path string, before []byte, now file) bool {
-	if filepath.Base(path) != "config" || !strings.Contains(path, ".git/") || !now.info.Mode().IsRegular() || now.partial {
+	if filepath.Base(path) != "config" || !strings.Contains(path, ".git/") || !now.Mode.IsRegular() || now.Partial {
 		return false
 	}
 	old, oldErr := p.hostGit("/", before, "config", "--file=-", "--no-includes", "--list", "-z")
-	settings, err := p.hostGit("/", now.content, "config", "--file=-", "--no-includes", "--list", "-z")
+	settings, err := p.hostGit("/", now.Content, "config", "--file=-", "--no-includes", "--list", "-z")
 	if errors.Join(oldErr, err) != nil {
 		return false
 	}

@@ -1,12 +1,10 @@
 package sandbox
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -137,25 +135,24 @@ func (g *guard) look() (undone bool) {
 	paths := slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(g.good)))
 	slices.Sort(paths) // a link in place of a directory goes before its files come back
 	for _, path := range slices.Compact(paths) {
-		was, existed := g.good[path]
-		is, exists := now[path]
+		was := g.good[path]
+		is := now[path]
 		is.seenAt = min(before, g.explained)
-		sameInode := existed && exists && os.SameFile(was.info, is.info)
+		sameInode := os.SameFile(was.info, is.info)
 		if sameInode {
 			is.seenAt = was.seenAt
 		}
 		// The sandbox could have opened the file at any time, and written only now.
 		theUsers := quiet && (!sameInode || was.seenAt == count)
-		switch {
-		case existed && exists && was.equal(is), theUsers, g.prevents(path), exists && g.policy.harmlessConfig(path, was.content, is):
-			g.good[path] = is
-			if !exists {
-				delete(g.good, path)
+		if !was.equal(is) && !theUsers && !g.prevents(path) {
+			was = g.corrected(path, was)
+			if !was.equal(is) && !g.policy.harmlessConfig(path, was.Content, is) {
+				g.undo(path, was, is)
+				undone = true
+				continue
 			}
-		default:
-			g.undo(path, was, is)
-			undone = true
 		}
+		g.good[path] = is
 	}
 	for _, what := range g.nested.unlinkUnsafe(quiet) {
 		g.job.breach(what)
@@ -165,54 +162,4 @@ func (g *guard) look() (undone bool) {
 		g.explained = count
 	}
 	return undone
-}
-
-// undo puts a file back as it was, and keeps what was there in its place.
-func (g *guard) undo(path string, was, is file) {
-	root, err := os.OpenRoot(g.top(path))
-	if err != nil {
-		g.job.breach(fmt.Sprintf("%s was changed, and cannot be put back: %v", path, err))
-		return
-	}
-	defer root.Close()
-	name := strings.TrimPrefix(path, strings.TrimSuffix(root.Name(), "/")+"/")
-	for _, dir := range between(root.Name(), path) { // confined code may have locked the way
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
-			root.Chmod(strings.TrimPrefix(dir, root.Name()+"/"), info.Mode().Perm()|0o700)
-		}
-	}
-	outcome := "it is put back as it was"
-	if was.info == nil || was.partial {
-		outcome = "it is removed"
-	}
-	if is.info != nil {
-		outcome += g.setAside(path, is)
-	}
-	if was.info == nil || was.partial {
-		err = root.RemoveAll(name)
-		delete(g.good, path)
-	} else {
-		err = was.writeTo(root, name)
-	}
-	if err != nil {
-		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
-	}
-	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
-}
-
-// setAside keeps a copy, since the change may have been the user's after all. It
-// returns the end of a sentence that says where.
-func (g *guard) setAside(path string, f file) string {
-	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000"))
-	kept := filepath.Join(dir, strings.ReplaceAll(strings.TrimPrefix(path, g.top(path)+"/"), "/", "_")+".txt")
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil && f.partial {
-		err = os.Rename(path, kept)
-	} else if err == nil {
-		err = os.WriteFile(kept, f.content, 0o600)
-	}
-	if err != nil {
-		return ""
-	}
-	return ", and the change is kept in " + kept
 }

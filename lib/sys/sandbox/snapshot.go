@@ -11,20 +11,24 @@ import (
 	"syscall"
 )
 
-// A file is one that is not a directory, as the guard has seen it.
+// A file is one that is not a directory, as the guard has seen it. The zero file
+// stands for none.
 type file struct {
+	Exists bool
+	Mode   fs.FileMode
+	// Content is that of a regular file, or where a symbolic link leads.
+	Content []byte
+	// Partial means that it is too large to keep.
+	Partial bool
+
 	info fs.FileInfo
-	// content is that of a regular file, or where a symbolic link leads.
-	content []byte
-	// partial means that it is too large to keep.
-	partial bool
 	// seenAt is the count of the sandbox's writes when this inode was first seen.
 	seenAt uint64
 }
 
 func (f file) equal(other file) bool {
-	return f.info.Mode() == other.info.Mode() && f.info.Size() == other.info.Size() && bytes.Equal(f.content, other.content) &&
-		(!f.partial || os.SameFile(f.info, other.info) && f.info.ModTime().Equal(other.info.ModTime()))
+	sameLarge := !f.Partial || os.SameFile(f.info, other.info) && f.info.Size() == other.info.Size() && f.info.ModTime().Equal(other.info.ModTime())
+	return f.Exists == other.Exists && f.Mode == other.Mode && f.Partial == other.Partial && bytes.Equal(f.Content, other.Content) && sameLarge
 }
 
 // A snapshot holds files by their physical paths.
@@ -34,32 +38,49 @@ type snapshot map[string]file
 // up to top, it takes whatever else is there, since that decides where path leads.
 func (s snapshot) add(top, path string) {
 	for _, dir := range between(top, path) {
-		if info, err := os.Lstat(dir); err != nil {
-			return
-		} else if !info.IsDir() {
-			s.addFile(dir, info)
+		if !s.enter(dir) {
 			return
 		}
 	}
-	filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, ".sample") {
-			return nil
+	s.addBelow(path)
+}
+
+func (s snapshot) addBelow(path string) {
+	if !s.enter(path) {
+		return
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".sample") {
+			s.addBelow(filepath.Join(path, entry.Name()))
 		}
-		if info, err := entry.Info(); err == nil {
-			s.addFile(path, info)
-		}
-		return nil
-	})
+	}
+}
+
+// enter reports whether path is a directory, and takes in anything else. Git can
+// run a hook from a directory that nobody may list, so such a mode is undone.
+func (s snapshot) enter(path string) bool {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return false
+	case !info.IsDir():
+		s.addFile(path, info)
+		return false
+	case info.Mode().Perm()&0o500 != 0o500:
+		os.Chmod(path, info.Mode().Perm()|0o500)
+	}
+	return true
 }
 
 func (s snapshot) addFile(path string, info fs.FileInfo) {
 	const largest = 1 << 20
-	f := file{info: info, partial: info.Size() > largest}
+	f := file{Exists: true, Mode: info.Mode(), info: info, Partial: info.Size() > largest}
 	if target, err := os.Readlink(path); err == nil {
-		f.content = []byte(target)
-	} else if info.Mode().IsRegular() && !f.partial {
+		f.Content = []byte(target)
+	} else if info.Mode().IsRegular() && !f.Partial {
 		if opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0); err == nil {
-			f.content, _ = io.ReadAll(io.LimitReader(opened, largest))
+			f.Content, _ = io.ReadAll(io.LimitReader(opened, largest))
 			opened.Close()
 		}
 	}
@@ -74,13 +95,13 @@ func (f file) writeTo(root *os.Root, name string) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	if f.info.Mode()&fs.ModeSymlink != 0 {
-		return root.Symlink(string(f.content), name)
+	if f.Mode&fs.ModeSymlink != 0 {
+		return root.Symlink(string(f.Content), name)
 	}
 	written, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = written.Write(f.content)
-	return errors.Join(err, written.Chmod(f.info.Mode().Perm()), written.Close())
+	_, err = written.Write(f.Content)
+	return errors.Join(err, written.Chmod(f.Mode.Perm()), written.Close())
 }

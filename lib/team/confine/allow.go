@@ -3,6 +3,7 @@ package confine
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -122,4 +123,21 @@ func (f PolicyFile) All() (all []Grant) {
 		add(slug, f.Agents[slug].Grants)
 	}
 	return all
+}
+
+// Forget takes from an agent its grants, its secrets and its home directory, which
+// a later agent of that name would inherit.
+func Forget(ws workspace.Dir, slug string) error {
+	sandbox.RemoveTemp(filepath.Join(AgentDir(ws, slug), "home"))
+	if err := os.RemoveAll(secretsDir(ws, slug)); err != nil {
+		return err
+	}
+	return disk.UpdateJSON(PolicyPath(ws), disk.Durable, func(file *PolicyFile, _ bool) error {
+		before := len(file.Agents)
+		maps.DeleteFunc(file.Agents, func(key string, _ sandbox.Settings) bool { return strings.EqualFold(key, slug) })
+		if len(file.Agents) == before {
+			return disk.ErrUnchanged
+		}
+		return nil
+	})
 }

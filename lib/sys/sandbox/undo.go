@@ -1,0 +1,94 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"termlings/lib/sys/disk"
+)
+
+// undo puts a file back as it was, and keeps what was there in its place.
+func (g *guard) undo(path string, was, is file) {
+	root, err := os.OpenRoot(g.top(path))
+	if err != nil {
+		g.job.breach(fmt.Sprintf("%s was changed, and cannot be put back: %v", path, err))
+		return
+	}
+	defer root.Close()
+	name := strings.TrimPrefix(path, strings.TrimSuffix(root.Name(), "/")+"/")
+	for _, dir := range between(root.Name(), path) { // confined code may have locked the way
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
+			root.Chmod(strings.TrimPrefix(dir, root.Name()+"/"), info.Mode().Perm()|0o700)
+		}
+	}
+	g.announce(path, is, was)
+	outcome := "it is put back as it was"
+	if !was.Exists || was.Partial {
+		outcome = "it is removed"
+	}
+	if is.Exists {
+		outcome += g.setAside(path, is)
+	}
+	if !was.Exists || was.Partial {
+		err = root.RemoveAll(name)
+		was = file{}
+	} else {
+		err = was.writeTo(root, name)
+	}
+	g.good[path] = was
+	if err != nil {
+		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
+	}
+	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
+}
+
+// setAside keeps a copy, since the change may have been the user's after all. It
+// returns the end of a sentence that says where.
+func (g *guard) setAside(path string, f file) string {
+	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000"))
+	kept := filepath.Join(dir, strings.ReplaceAll(strings.TrimPrefix(path, g.top(path)+"/"), "/", "_")+".txt")
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil && f.Partial {
+		err = os.Rename(path, kept)
+	} else if err == nil {
+		err = os.WriteFile(kept, f.Content, 0o600)
+	}
+	if err != nil {
+		return ""
+	}
+	return ", and the change is kept in " + kept
+}
+
+// announcement returns the file that tells other guards of a tree that one content
+// of a path was planted. One whose own sandbox was idle has taken it for the user's.
+func (g *guard) announcement(path string, planted file) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%v %v\x00%s", path, planted.Exists, planted.Mode, planted.Content))
+	return filepath.Join(g.policy.defaults.SetAside, ".undone", hex.EncodeToString(sum[:]))
+}
+
+func (g *guard) announce(path string, planted, good file) {
+	if good.Partial {
+		good = file{}
+	}
+	if os.MkdirAll(g.policy.defaults.SetAside, 0o700) == nil {
+		disk.WriteJSON(g.announcement(path, planted), good, disk.Secret)
+	}
+}
+
+// corrected returns what another guard has since put in the place of a file.
+func (g *guard) corrected(path string, was file) file {
+	var good file
+	name := g.announcement(path, was)
+	if info, err := os.Stat(name); err != nil || info.ModTime().Before(g.since.Add(-settleTime)) {
+		return was
+	}
+	if _, err := disk.ReadJSON(name, &good); err != nil {
+		return was
+	}
+	return good
+}
