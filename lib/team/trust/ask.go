@@ -82,6 +82,8 @@ func describeFile(out *strings.Builder, capabilities set) {
 			rights = append(rights, "an agent")
 		case isOfSoul && c.Key == managesKey:
 			rights = append(rights, "may hire and start agents")
+		case isOfSoul && c.Key == managerKey:
+			rights = append(rights, "reports to "+visible(c.Value))
 		case isOfSoul:
 			rights = append(rights, c.Value)
 		case c.Restricts:

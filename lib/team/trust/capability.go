@@ -20,6 +20,7 @@ const (
 	agentKey   = "agent"
 	appsKey    = "apps"
 	managesKey = "manage_agents"
+	managerKey = "reports_to"
 	switchKey  = "app switched off"
 	// everyApp is what an agent without a list has, the apps of later releases too.
 	everyApp = "every app"

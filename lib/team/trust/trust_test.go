@@ -33,9 +33,10 @@ var dials = []dial{
 	{"spawn.json", []string{``, `"agents": {"ada": {"env": {"A": "1"}}}`, `"agents": {"ada": {"preset": "auto", "env": {"A": "1"}}}`}},
 	{"spawn.json", []string{``, `"runtimes": {"sh": {"default": {"command": "sh x"}}}`}},
 	{"workspace.json", []string{`"apps": {"defaults": {"crm": false, "image": false}}`, `"apps": {"defaults": {"crm": true, "media": false}}`, ``}},
-	{"workspace.json", []string{`"settings": {"land": {"review": "ada"}}`, ``, `"settings": {"land": {"after": "git push"}}`}},
+	{"workspace.json", []string{`"settings": {"land": {"review": "ada"}}`, ``, `"settings": {"land": {"after": "git push"}}`, `"settings": {"agentsPost": true, "land": {"after": "git push"}}`}},
 	{"agents/ada/SOUL.md", []string{`apps: []`, `apps: [task]`, `apps: crm, task`, ``}},
 	{"agents/ada/SOUL.md", []string{``, `manage_agents: yes`}},
+	{"agents/ada/SOUL.md", []string{``, `reports_to: agent:bob`}},
 	{"../.claude/settings.json", []string{`"permissions": {"deny": ["Bash"]}`, ``, `"permissions": {"allow": ["Bash"]}`}},
 	{"../.mcp.json", []string{``, `"mcpServers": {"x": {"command": "x"}}`}},
 }

@@ -125,6 +125,9 @@ func readConfig(path string, data []byte) (found set, err error) {
 			found.restrict("", switchKey, id)
 		}
 	}
+	if config.Settings.AgentsPost {
+		found.grant("", "agentsPost", "true")
+	}
 	land := config.Settings.Land
 	found.grant("", "land.after, on this machine with no sandbox", land.After)
 	found.grant("", "land.keep", land.Keep...)
@@ -153,6 +156,8 @@ func rightsOf(agent roster.Member, path string) (found set, err error) {
 	found.grant(agent.Slug, agentKey, agent.Slug)
 	// Those that every agent has are no gain.
 	found.grant(agent.Slug, appsKey, slices.DeleteFunc(listed, apps.Minimal().Has)...)
+	// A manager reads the agent's mail and changes its records.
+	found.grant(agent.Slug, managerKey, agent.ReportsTo)
 	if agent.Manages {
 		found.grant(agent.Slug, managesKey, "true")
 	}
