@@ -15,7 +15,7 @@ cp "$SOURCE"/testscripts/*.sh testscripts/
 cp "$SOURCE/go.mod" .
 chmod -R a+rX "$SCRATCH"
 
-for script in sandbox-table sandbox-process wall checkout checkout-hostile land land-crowd; do
+for script in sandbox-table sandbox-process sandbox-in-place sandbox-secrets wall checkout checkout-hostile land land-crowd; do
 	begin "$script as an ordinary user"
 	attempt as 54321 env -u TERMLINGS_TEST_BIN PATH=/usr/local/bin:/usr/bin:/bin sh "$PWD/testscripts/$script.sh"
 done

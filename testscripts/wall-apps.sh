@@ -19,10 +19,10 @@ inside ada 0 'termlings request env SHOP_KEY'
 id=$(termlings request list --json | jget 0.id)
 inside ada 1 "echo mine | termlings request answer $id"
 echo for-agents | termlings request answer "$id" >out
-inside ada 0 'set -a; . ./.env; echo "got $SHOP_KEY"'
+inside ada 0 'set -a; . "$TERMLINGS_SECRETS"; echo "got $SHOP_KEY"'
 has 'got for-agents' out
 inside ada 0 'termlings request env STRIPE_API_KEY'
 echo classified | termlings request answer "$(termlings request list --json | jget 0.id)" >out
-inside ada 0 'termlings request env STRIPE_API_KEY; termlings request list --all --json; termlings conversation; env; cat .env'
+inside ada 0 'termlings request env STRIPE_API_KEY; termlings request list --all --json; termlings conversation; env; cat "$TERMLINGS_SECRETS"'
 has 'Already set' out
 lacks classified out

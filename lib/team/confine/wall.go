@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"termlings/lib/sys/git"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
@@ -66,15 +65,9 @@ func Assess(ws workspace.Dir, agent roster.Member, checkout, backend string) (Wa
 			wall.Missing = append(wall.Missing, fmt.Sprintf("%s would close these gaps, but %s (%s)", better.Backend, better.Reason, better.Hint))
 		}
 	}
-	if tracked := trackedSecrets(ws); len(tracked) > 0 {
+	if tracked := ws.Tracked(); len(tracked) > 0 {
 		wall.Missing = append(wall.Missing, "git tracks "+strings.Join(tracked, ", ")+" in "+workspace.Name+", so agents can read that from history")
 	}
 	wall.Whole = len(wall.Missing) == 0
 	return wall, nil
-}
-
-func trackedSecrets(ws workspace.Dir) []string {
-	private := []string{"store", "browser", ".env"}
-	tracked, _ := git.Repo{Dir: string(ws)}.Run(append([]string{"ls-files", "-z", "--"}, private...)...)
-	return slices.DeleteFunc(private, func(name string) bool { return !strings.Contains("\x00"+tracked, "\x00"+name) })
 }
