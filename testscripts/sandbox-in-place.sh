@@ -28,6 +28,16 @@ users_changes_stay() {
 	grep -q mine .mcp.json && git config alias.mine
 }
 
+users_submodule_stays() {
+	sleep 0.2
+	submodule=lib$orders
+	git -c protocol.file.allow=always submodule add "$SCRATCH/$type-empty" "$submodule"
+	order ': >"$TMPDIR/burst"'
+	sleep 0.2
+	order ': >"$TMPDIR/burst"'
+	git ls-files --error-unmatch "$submodule"
+}
+
 for type in bwrap landlock; do
 	mkdir "$SCRATCH/$type" "$SCRATCH/$type-empty"
 	cd "$SCRATCH/$type"
@@ -84,6 +94,20 @@ for type in bwrap landlock; do
 	eventually git config alias.mine
 	same "$(cat .mcp.json) $(git config alias.mine)" 'mine !true'
 
+	begin "$type: a setting that runs nothing stays beside one that goes, and no remote is redirected"
+	order 'cp .git/config .git/new; git config -f .git/new core.pager planted; git config -f .git/new "remote.u\"p.url" example.org:one; mv .git/new .git/config'
+	eventually absent planted .git/config
+	eventually git config 'remote.u"p.url'
+	order 'git remote remove "u\"p"; sleep 0.3; git config "remote.u\"p.url" example.org:two'
+	eventually absent example.org:two .git/config
+	eventually grep -q example.org:one .git/config
+
+	begin "$type: a submodule that the user adds stays, and is guarded"
+	until users_submodule_stays >/dev/null 2>&1; do [ "$orders" -lt 100 ] || fail "the user's submodule never stays"; done
+	order "git -C $submodule config core.fsmonitor planted"
+	eventually absent planted ".git/modules/$submodule/config"
+	same "$(git ls-files "$submodule")" "$submodule"
+
 	begin "$type: a command that keeps at it is stopped"
 	echo 'while :; do echo planted >.envrc; done' >&9
 	exec 9>&-
@@ -91,6 +115,17 @@ for type in bwrap landlock; do
 	has 'so it is stopped' "$said"
 	test ! -e .envrc
 done
+
+begin 'a change that cannot be set aside is kept in place, under a name that nothing runs'
+git init -q "$SCRATCH/no-room"
+cd "$SCRATCH/no-room"
+boxed 'echo planted >.envrc'
+aside=$(sed -n 's/.* kept in \(.*\)\/[^/]*\/[^/]*$/\1/p' "$said")
+rm -r "${aside:?}"
+: >"$aside"
+boxed 'echo planted >.envrc'
+test ! -e .envrc
+same "$(cat .envrc.*.sample)" planted
 
 begin 'a stray .git above is no repository'
 type=bwrap

@@ -38,7 +38,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	if j.breach == nil || len(p.executed) == 0 {
 		return nil
 	}
-	g := &guard{policy: p, job: j, prevents: prevents, paths: p.executed, nested: p.watchNested(), since: time.Now()}
+	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
 	g.good = g.take()
 	return g
 }
@@ -86,7 +86,7 @@ func (g *guard) start(kill func()) (stop func()) {
 		for {
 			select {
 			case <-begin:
-				if watcher, err := watch.New(slices.Concat(g.paths, g.nested.indexes())...); err == nil {
+				if watcher, err := watch.New(g.watched()...); err == nil {
 					defer watcher.Close()
 					changed = watcher.Changed()
 				}
@@ -109,6 +109,12 @@ func (g *guard) start(kill func()) (stop func()) {
 		<-ended
 		g.look()
 	}
+}
+
+func (g *guard) watched() []string {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	return slices.Concat(g.paths, g.nested.indexes())
 }
 
 // persists reports whether changes are coming so fast that one might get to run.
@@ -146,7 +152,9 @@ func (g *guard) look() (undone bool) {
 		theUsers := quiet && (!sameInode || was.seenAt == count)
 		if !was.equal(is) && !theUsers && !g.prevents(path) {
 			was = g.corrected(path, was)
-			if !was.equal(is) && !g.policy.harmlessConfig(path, was.Content, is) {
+			harmless, kept := g.policy.compareConfig(path, was.Content, is)
+			if !was.equal(is) && !harmless {
+				was.Content = kept
 				g.undo(path, was, is)
 				undone = true
 				continue
@@ -154,7 +162,12 @@ func (g *guard) look() (undone bool) {
 		}
 		g.good[path] = is
 	}
-	for _, what := range g.nested.unlinkUnsafe(quiet) {
+	reports, adopted := g.nested.unlinkUnsafe(quiet)
+	for _, path := range adopted {
+		g.paths = append(g.paths, path)
+		g.good.add(g.top(path), path)
+	}
+	for _, what := range reports {
 		g.job.breach(what)
 		undone = true
 	}

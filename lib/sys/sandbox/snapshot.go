@@ -31,6 +31,9 @@ func (f file) equal(other file) bool {
 	return f.Exists == other.Exists && f.Mode == other.Mode && f.Partial == other.Partial && bytes.Equal(f.Content, other.Content) && sameLarge
 }
 
+// neverRun ends the names of the hooks that git ships switched off.
+const neverRun = ".sample"
+
 // A snapshot holds files by their physical paths.
 type snapshot map[string]file
 
@@ -51,7 +54,7 @@ func (s snapshot) addBelow(path string) {
 	}
 	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".sample") {
+		if !strings.HasSuffix(entry.Name(), neverRun) {
 			s.addBelow(filepath.Join(path, entry.Name()))
 		}
 	}

@@ -32,7 +32,7 @@ func (g *guard) undo(path string, was, is file) {
 		outcome = "it is removed"
 	}
 	if is.Exists {
-		outcome += g.setAside(path, is)
+		outcome += g.setAside(root, name, is)
 	}
 	if !was.Exists || was.Partial {
 		err = root.RemoveAll(name)
@@ -49,17 +49,22 @@ func (g *guard) undo(path string, was, is file) {
 
 // setAside keeps a copy, since the change may have been the user's after all. It
 // returns the end of a sentence that says where.
-func (g *guard) setAside(path string, f file) string {
+func (g *guard) setAside(root *os.Root, name string, f file) string {
+	path := filepath.Join(root.Name(), name)
 	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000"))
-	kept := filepath.Join(dir, strings.ReplaceAll(strings.TrimPrefix(path, g.top(path)+"/"), "/", "_")+".txt")
+	kept := filepath.Join(dir, strings.ReplaceAll(name, "/", "_")+".txt")
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil && f.Partial {
 		err = os.Rename(path, kept)
 	} else if err == nil {
 		err = os.WriteFile(kept, f.Content, 0o600)
 	}
+	if err != nil { // a full disk, or another file system
+		kept = path + "." + filepath.Base(dir) + neverRun
+		err = root.Rename(name, name+strings.TrimPrefix(kept, path))
+	}
 	if err != nil {
-		return ""
+		return fmt.Sprintf(", and the change could not be kept (%v)", err)
 	}
 	return ", and the change is kept in " + kept
 }

@@ -1,0 +1,123 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/git"
+	"termlings/lib/sys/gitdir"
+)
+
+// nestedRepositories follows the repositories that a work tree's index links to.
+// The user's git status runs git in each, under its own settings.
+type nestedRepositories struct {
+	policy *Policy
+	// tops are the repositories whose indexes are followed.
+	tops []string
+	// known are those that the policy protects, or that the user has added.
+	known map[string]bool
+	// linked holds what each index linked to, when it was as seen says.
+	linked map[string][]string
+	seen   map[string]os.FileInfo
+}
+
+func (p *Policy) watchNested() *nestedRepositories {
+	n := &nestedRepositories{policy: p, tops: slices.Clone(p.repositories), known: map[string]bool{}, linked: map[string][]string{}, seen: map[string]os.FileInfo{}}
+	for _, top := range p.repositories {
+		n.known[top] = true
+		n.seen[top], _ = os.Stat(indexOf(top))
+	}
+	return n
+}
+
+func indexOf(top string) string {
+	repo, _ := gitdir.At(top)
+	return filepath.Join(cmp.Or(repo.Dir, filepath.Join(top, ".git")), "index")
+}
+
+func (n *nestedRepositories) indexes() (paths []string) {
+	for _, top := range n.tops {
+		paths = append(paths, indexOf(top))
+	}
+	return paths
+}
+
+// gitlinks returns the tops of the repositories that the index of top links to.
+func (p *Policy) gitlinks(top string) (tops []string) {
+	// Few indexes hold the bytes of that mode, and the others need no git.
+	index, err := disk.Read(indexOf(top))
+	if errors.Is(err, os.ErrNotExist) || err == nil && !bytes.Contains(index, []byte{0, 0, 0xe0, 0}) && !bytes.Contains(index, []byte("link\x00")) {
+		return nil
+	}
+	entries, _ := p.hostGit(top, nil, "ls-files", "--stage", "-z")
+	for _, entry := range entries {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, git.Submodule) && filepath.IsLocal(path) {
+			tops = append(tops, filepath.Join(top, path))
+		}
+	}
+	return tops
+}
+
+// unlinkUnsafe takes each new repository that could run something out of the
+// index, and says so. The repository itself is left alone. Of those that the user
+// has added, it returns the files to guard from now on.
+func (n *nestedRepositories) unlinkUnsafe(byTheUser bool) (reports, adopted []string) {
+	for _, top := range n.tops {
+		index, _ := os.Stat(indexOf(top))
+		if was := n.seen[top]; index != nil && (was == nil || !os.SameFile(was, index) || !was.ModTime().Equal(index.ModTime()) || was.Size() != index.Size()) {
+			n.seen[top] = index
+			n.linked[top] = n.policy.gitlinks(top)
+		}
+		for _, nested := range n.linked[top] {
+			if byTheUser && !n.known[nested] {
+				adopted = append(adopted, n.adopt(nested)...)
+			}
+			if n.known[nested] || n.policy.harmlessRepository(nested) {
+				continue
+			}
+			outcome := "it is taken out of the index"
+			if _, err := n.policy.hostGit(top, nil, "update-index", "--force-remove", "--", nested[len(top)+1:]); err != nil {
+				outcome = "it could NOT be taken out of the index, so run no git command here until you have looked at it"
+			}
+			reports = append(reports, "the repository "+nested+" has settings or hooks that git status would run outside the sandbox; "+outcome)
+		}
+	}
+	return reports, adopted
+}
+
+// adopt follows a repository that the user has added, and returns what git executes
+// of it. One that is not checked out yet stays unknown.
+func (n *nestedRepositories) adopt(top string) (executed []string) {
+	repo, found := gitdir.At(top)
+	if !found {
+		return nil
+	}
+	n.known[top] = true
+	n.tops = append(n.tops, top)
+	if dotGit := filepath.Join(top, ".git"); repo.Dir != dotGit {
+		executed = append(executed, dotGit)
+	}
+	for _, name := range executedByGit {
+		executed = append(executed, filepath.Join(disk.Resolve(repo.Dir), name))
+	}
+	return slices.DeleteFunc(executed, func(path string) bool { return n.policy.accessOf(path) != Writable })
+}
+
+func (p *Policy) harmlessRepository(top string) bool {
+	files := snapshot{}
+	for _, name := range executedByGit {
+		files.add(filepath.Dir(top), filepath.Join(top, ".git", name))
+	}
+	for path, f := range files {
+		if harmless, _ := p.compareConfig(path, nil, f); !harmless {
+			return false
+		}
+	}
+	return len(p.gitlinks(top)) == 0
+}
