@@ -50,6 +50,17 @@ termlings allow keep DATABASE_URL --agent bob --remove >/dev/null
 same "$(within bob 'echo "${DATABASE_URL:-none}"')" none
 refuses 'has no grant' termlings allow keep DATABASE_URL --agent bob --remove
 
+begin 'writing in the project is refused, since a checkout would not get it'
+refuses 'only by landing commits' termlings allow write data
+refuses 'outside the project' within bob "termlings request access write $PWD/data why"
+cp .termlings/sandbox.json granted
+printf '{"write": ["%s/data"]}' "$PWD" >.termlings/sandbox.json
+termlings allow list >out 2>err
+has 'has no effect' err
+termlings allow write data --remove >/dev/null 2>err
+lacks data .termlings/sandbox.json
+mv granted .termlings/sandbox.json
+
 begin 'a secret reaches only the asker, with no restart, and no commit can take it'
 session=$(termlings presence ada --json | jget sessionId)
 ada_runs 'termlings request env SHOP_KEY why'

@@ -55,7 +55,9 @@ func granting(kind string) cli.Handler {
 			if kind != confine.Keep {
 				in.Value = xdg.Absolute(in.Value)
 			}
-			if grant, err = confine.NewGrant(c.WS, kind, in.Value, in.Agent); err != nil {
+			grant, err = confine.NewGrant(c.WS, kind, in.Value, in.Agent)
+			// What would be refused now can still be taken back.
+			if err != nil && !(in.Remove && slices.Contains(file.All(), grant)) {
 				return err
 			}
 		}
@@ -97,6 +99,11 @@ func list(c *gate.Call, _ cli.None) error {
 			rows = append(rows, []any{whom(grant), grant.Kind, grant.Value})
 		}
 		c.Table([]string{"WHO", "MAY", "WHAT"}, rows)
+		for _, grant := range grants {
+			if err := grant.CheckEffect(c.WS); err != nil {
+				diag.Notef("a grant to write has no effect: %v", err)
+			}
+		}
 		if rows == nil {
 			diag.Notef("nothing is granted beyond the defaults")
 		}

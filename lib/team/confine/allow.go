@@ -54,7 +54,16 @@ func NewGrant(ws workspace.Dir, kind, value, agent string) (Grant, error) {
 	if within(home, g.Value) {
 		g.Value = "~" + g.Value[len(home):]
 	}
-	return g, nil
+	return g, g.CheckEffect(ws)
+}
+
+// CheckEffect returns an error for a grant that changes nothing, and says why.
+func (g Grant) CheckEffect(ws workspace.Dir) error {
+	if g.Kind != Write || !inProject(ws, xdg.From(ws.Project(), g.Value)) {
+		return nil
+	}
+	return diag.Hint(fmt.Errorf("%s is in the project, which an agent with a checkout of its own changes only by landing commits", g.Value),
+		`use a directory outside the project, or put "checkout": "shared" in spawn.json, which needs no grant`)
 }
 
 // Apply adds the grant to sandbox.json, or removes it. It reports whether that

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"termlings/lib/model/skills"
 	"termlings/lib/sys/cli"
@@ -49,7 +48,7 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 	if _, _, own := workspace.CheckoutAt(dir); own {
 		o.Read = fromProject(ws, o.Read)
 		// What the file opens in the project, the agent has in its checkout.
-		o.Write = slices.DeleteFunc(fromProject(ws, o.Write), func(path string) bool { return strings.HasPrefix(disk.Resolve(path)+"/", ws.Project()+"/") })
+		o.Write = slices.DeleteFunc(fromProject(ws, o.Write), func(path string) bool { return inProject(ws, path) })
 	}
 	set, err := apps.Resolve(ws, agent)
 	if agent.Slug != "" {
@@ -70,6 +69,10 @@ func Options(ws workspace.Dir, agent roster.Member, dir string) (sandbox.Options
 		}
 	}
 	return o, err
+}
+
+func inProject(ws workspace.Dir, path string) bool {
+	return within(ws.Project(), disk.Resolve(path))
 }
 
 // fromProject starts relative paths at the project, and not at a checkout, where
