@@ -19,13 +19,6 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// projectSettings are the files of a project that editors, shells, hook managers
-// and agent programs run unasked, besides those in the table of runtimes.
-const projectSettings = ".vscode/tasks.json .vscode/settings.json .vscode/mcp.json .idea/workspace.xml .zed/tasks.json .zed/settings.json " +
-	".devcontainer/devcontainer.json .nvim.lua .exrc .envrc .mise.toml mise.toml .pre-commit-config.yaml lefthook.yml .lefthook.yml " +
-	".husky/pre-commit .husky/pre-push .husky/commit-msg .husky/post-checkout .husky/post-merge .gitmodules " +
-	".cursor/mcp.json .cursor/hooks.json .gemini/settings.json opencode.json"
-
 // These are below the user's home directory, and matter only once that is granted
 // whole. The first are hidden even so, and the second run later, outside.
 const (
@@ -43,7 +36,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 		WithoutTree:     dir == user.home,
 		System:          system(),
 		Secrets:         secrets(user),
-		ProjectSettings: strings.Fields(projectSettings),
+		ProjectSettings: protectedInPlace(),
 		StartupFiles:    strings.Fields(startupFiles),
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),

@@ -122,3 +122,13 @@ func TestSeatbeltProfile(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatRunsUnaskedIsProtectedInPlace(t *testing.T) {
+	_, dir := project(t, "work")
+	p := policyFor(t, sandbox.Options{Dir: dir})
+	for name := range strings.FieldsSeq("lefthook-local.yml mise.local.toml .devcontainer.json .lazy.lua .dir-locals.el opencode.jsonc .envrc .helix/languages.toml") {
+		if _, got, _ := p.Resolve(name); got != sandbox.ReadOnly {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

@@ -11,18 +11,15 @@ import (
 
 	"termlings/lib/sys/git"
 	"termlings/lib/team/checkout"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
 // patterns name files and directories at any depth, in lower case, with spaces
-// between them. termlings-land(1) lists the kinds.
-const patterns = workspace.Name + " " + checkout.IncludeFile +
-	" .gemini .cursor .opencode opencode.json* .pi .windsurf .agents/mcp_servers.json" +
-	" .envrc .direnv mise.toml mise.*.toml .mise* .config/mise*" +
-	" .vscode *.code-workspace .idea .run .fleet .zed .helix .devcontainer* .nvim.lua .nvimrc .exrc .vimrc .lazy.lua .dir-locals*.el" +
-	" .husky .githooks .pre-commit-config.y*ml lefthook*.* .lefthook* .lintstagedrc* .overcommit.yml" +
-	" .git .gitmodules .lfsconfig" +
+// between them. They add to [confine.RunUnasked] what a sandbox protects by other
+// means, and what runs only once it is pushed. termlings-land(1) lists the kinds.
+const patterns = workspace.Name + " " + checkout.IncludeFile + " .git" +
 	" .github/workflows .github/actions .forgejo/workflows .gitea/workflows .gitlab-ci.y*ml .gitlab/ci .circleci .buildkite .builds" +
 	" .travis.yml .cirrus.* .drone.y*ml .woodpecker* azure-pipelines*.y*ml bitbucket-pipelines.yml appveyor.yml .appveyor.yml jenkinsfile*"
 
@@ -68,6 +65,9 @@ type zone struct {
 func newZone(top string, links map[string]string) *zone {
 	z := &zone{top: fold(top), roots: map[string]name{}, onPath: map[string]bool{}, links: map[string]string{}}
 	all := strings.Fields(patterns)
+	for _, kind := range confine.RunUnasked() {
+		all = append(all, strings.Fields(kind.Patterns)...)
+	}
 	for _, runtime := range runtimes.All() {
 		all = append(all, runtime.Footprint.ProjectSettings...)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/team/confine"
 )
 
 // The names in a random tree: ordinary ones, and the parts of guarded ones.
@@ -131,4 +132,18 @@ func FuzzFold(f *testing.F) {
 			t.Fatalf("%q is not guarded", inside)
 		}
 	})
+}
+
+func TestWhatIsProtectedInPlaceNeedsApproval(t *testing.T) {
+	z := newZone("/top", nil)
+	for _, kind := range confine.RunUnasked() {
+		if kind.InPlace == "" {
+			t.Errorf("nothing of %s is protected in place", kind.Patterns)
+		}
+		for file := range strings.FieldsSeq(kind.InPlace) {
+			if !z.holds(file) {
+				t.Errorf("%s lands without approval", file)
+			}
+		}
+	}
 }
