@@ -33,13 +33,23 @@ ln -s ../lib/node_modules/npm/cli "$HOME/.nvm/versions/node/v1/bin/by-link"
 tool .pyenv/shims/by-shim "exec $HOME/.pyenv/libexec/pyenv"
 tool .pyenv/libexec/pyenv "exec $HOME/.pyenv/versions/1/bin/real"
 tool .pyenv/versions/1/bin/real 'echo from-pyenv'
+saved .nvm/versions/node/v1/etc/npmrc fund=false "//npm.example/:_authToken=$marker"
+saved .pyenv/versions/1/pip.conf '[global]' "index-url = https://me:$marker@pip.example/"
+saved .pyenv/versions/2/.condarc channels: '  - conda-forge'
+saved conda/conda-meta/history ''
+saved conda/.condarc channels: "  - https://conda.example/t/$marker/own"
+saved conda/envs/web/etc/npmrc "_auth=$marker"
+tool conda/bin/conda true
+saved off-path/lib/node_modules/npm/name off-path
+saved off-path/etc/npmrc "_auth=$marker"
+tool off-path/bin/show "cat $HOME/off-path/lib/node_modules/npm/name $HOME/off-path/etc/npmrc 2>/dev/null || true"
 tool .cargo/bin/rustup 'exec "$HOME/.rustup/toolchains/stable/rustc"'
 tool .rustup/toolchains/stable/rustc 'echo from-rustup'
 tool .local/share/app/versions/1 'echo from-local'
 mkdir "$HOME/.local/bin" "$HOME/other-tool/.git"
 ln -s "$HOME/.local/share/app/versions/1" "$HOME/.local/bin/app"
 tool other-tool/bin/other 'echo from-project'
-PATH=$HOME/.nvm/versions/node/v1/bin:$HOME/.pyenv/shims:$HOME/.cargo/bin:$HOME/.local/bin:$HOME/other-tool/bin:$HOME:$PATH
+PATH=$HOME/conda/bin:$HOME/.nvm/versions/node/v1/bin:$HOME/.pyenv/shims:$HOME/.cargo/bin:$HOME/.local/bin:$HOME/other-tool/bin:$HOME:$PATH
 
 repository ada bob
 lines "STRIPE_API_KEY=$marker" "NOT_GIVEN=$marker" FOR_BOB=given >.termlings/.env
@@ -75,7 +85,9 @@ END
 	same "$(within ada 'git config user.name; git config pull.ff; git ls-remote --get-url https://short/x; echo "$https_proxy"')" \
 		"$(lines Op only https://git.example/x http://proxy.example:3128)"
 	same "$(within ada 'cat ~/.npmrc ~/.cargo/config.toml')" \
-		"$(lines registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true '[registries.own]' 'index = "sparse+https://crates.example/"')"
+		"$(lines fund=false registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true '[registries.own]' 'index = "sparse+https://crates.example/"')"
+	same "$(within ada "cat ~/.condarc $HOME/.pyenv/versions/2/.condarc")" "$(lines channels: '  - https://conda.example/own' channels: '  - conda-forge')"
+	same "$(termlings sandbox-exec --agent ada -- "$HOME/off-path/bin/show")" off-path
 	within ada 'test -e "$XDG_CACHE_HOME/ms-playwright/chromium-1/INSTALLATION_COMPLETE"; mkdir -p "$XDG_CACHE_HOME/ms-playwright/chromium-2"'
 	test ! -e "$HOME/.cache/ms-playwright/chromium-2"
 

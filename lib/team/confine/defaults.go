@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 		StartupFiles:    strings.Fields(startupFiles),
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),
-		ToolsOf:         user.installationOf,
+		ToolsOf:         user.toolsOf,
 	}
 	for _, runtime := range runtimes.All() {
 		uses := runtime.Footprint
@@ -70,8 +71,10 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 	if defaults.Env.Get("XDG_RUNTIME_DIR") == "" { // or pnpm takes its locks in /tmp, which Landlock denies
 		defaults.TempVariables = append(defaults.TempVariables, "XDG_RUNTIME_DIR")
 	}
-	home := user.planHome(defaults.Env, o)
-	defaults.Tools = slices.Concat(defaults.Tools, user.toolchains(defaults.Env), home.read)
+	toolchains := user.toolchains(defaults.Env)
+	home := user.planHome(defaults.Env, o, toolchains)
+	defaults.Tools = slices.Concat(defaults.Tools, toolchains, home.read)
+	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
 	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
 	return sandbox.NewPolicy(defaults, o)

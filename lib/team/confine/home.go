@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,8 @@ type home struct {
 	links map[string]string
 	// settings are the user's files less their secrets, by name.
 	settings map[string]settingsFile
+	// installed are the settings that are hidden in their toolchains.
+	installed installedSettings
 }
 
 // A store is a directory in which a tool keeps what it has installed.
@@ -50,8 +53,9 @@ func stores() []store {
 	}
 }
 
-func (u user) planHome(env environ.Env, o sandbox.Options) home {
+func (u user) planHome(env environ.Env, o sandbox.Options, toolchains []string) home {
 	h := home{links: map[string]string{}, settings: u.settings()}
+	toolchains = slices.Clone(toolchains)
 	for _, s := range stores() {
 		dir := filepath.Join(u.home, s.name)
 		if moved := u.env.Get(s.variable); s.variable != "" && filepath.IsAbs(moved) {
@@ -66,10 +70,15 @@ func (u user) planHome(env environ.Env, o sandbox.Options) home {
 				if path := filepath.Join(dir, name); u.mayLend(path) {
 					h.read = append(h.read, path)
 					h.links[filepath.Join(s.name, name)] = path
+					if s.program != "" {
+						toolchains = append(toolchains, path)
+					}
 				}
 			}
 		}
 	}
+	h.installed = u.installedSettings(env, toolchains)
+	h.installed.passOn(h.settings)
 	for _, file := range h.settings {
 		h.read = append(h.read, slices.DeleteFunc(file.read, func(path string) bool { return !u.mayLend(path) })...)
 	}
@@ -156,9 +165,9 @@ func ancestors(name string) (dirs []string) {
 }
 
 // standIns returns what tools find of the user's settings when they walk up from
-// a tree in the user's home directory.
+// a tree in the user's home directory, or look in their installation.
 func (u user) standIns(h home, tree string) map[string][]byte {
-	standIns := map[string][]byte{}
+	standIns := maps.Clone(h.installed.hidden)
 	for name := range strings.FieldsSeq(".cargo/config.toml .cargo/config .yarnrc .yarnrc.yml .tool-versions .editorconfig package.json") {
 		if path := filepath.Join(u.home, name); within(u.home, tree) && disk.Exists(path) {
 			standIns[path] = h.settings[name].content
