@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -62,7 +61,8 @@ func (p *Policy) compareConfig(path string, before []byte, now file) (harmless b
 		case !p.harmlessSetting(key, value, old):
 			harmless = false
 		case !hasKey(old, key):
-			kept = append(kept, formatSetting(key, value)...)
+			// The old file may end without a line break.
+			kept = append(kept, "\n"+git.ConfigText([][2]string{{key, value}})...)
 		}
 	}
 	return harmless, kept
@@ -71,17 +71,6 @@ func (p *Policy) compareConfig(path string, before []byte, now file) (harmless b
 // hasKey takes settings as git lists them: a key, a line break and a value.
 func hasKey(settings []string, key string) bool {
 	return slices.ContainsFunc(settings, func(setting string) bool { return strings.HasPrefix(setting+"\n", key+"\n") })
-}
-
-// formatSetting starts with a line break, since a file may end without one.
-func formatSetting(key, value string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	lastDot := strings.LastIndex(key, ".")
-	section, subsection, hasSubsection := strings.Cut(key[:lastDot], ".")
-	if hasSubsection {
-		section += ` "` + escape(subsection) + `"`
-	}
-	return fmt.Sprintf("\n[%s]\n\t%s = \"%s\"\n", section, key[lastDot+1:], escape(value))
 }
 
 // harmlessSetting reports whether a new setting runs nothing. A push to a
