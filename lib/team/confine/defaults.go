@@ -31,6 +31,9 @@ const (
 
 // NewPolicy returns the default policy with what o adds. It changes nothing.
 func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
+	// This and git's answer about the user's settings take milliseconds each.
+	unreadable := make(chan []string)
+	go func() { unreadable <- unreadableSettings() }()
 	user := user{env: os.Environ(), links: disk.Links{}, home: disk.Resolve(xdg.Home())}
 	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
 	defaults := sandbox.Defaults{
@@ -77,6 +80,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
 	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
+	defaults.Secrets = append(defaults.Secrets, <-unreadable...)
 	return sandbox.NewPolicy(defaults, o)
 }
 
@@ -135,7 +139,7 @@ func Probe(o sandbox.Options) (sandbox.Report, error) {
 
 // secrets returns what stays hidden within a wider grant.
 func secrets(u user) []string {
-	paths := append(unreadableSettings(), u.home, xdg.Config(), xdg.State(), xdg.BrowserProfiles(), launcher.RuntimeRoot(), xdg.Cache())
+	paths := []string{u.home, xdg.Config(), xdg.State(), xdg.BrowserProfiles(), launcher.RuntimeRoot(), xdg.Cache()}
 	for name := range strings.FieldsSeq(keyStores) {
 		paths = append(paths, filepath.Join(u.home, name))
 	}
