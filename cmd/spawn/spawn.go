@@ -95,9 +95,14 @@ func spawn(c *gate.Call, in input) error {
 		return err
 	}
 	if in.Inline {
+		noteUnseen(plans, c.Caller)
 		return runInline(plans[0], in.Respawn)
 	}
-	return report(c, append(results, startAll(plans, in.Respawn)...), in)
+	var noting sync.WaitGroup // git status looks at every file, so the agents do not wait for it
+	noting.Go(func() { noteUnseen(plans, c.Caller) })
+	results = append(results, startAll(plans, in.Respawn)...)
+	noting.Wait()
+	return report(c, results, in)
 }
 
 // makePlan lets a manager start no agent that could do more than it can.
@@ -145,7 +150,6 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 	if err := confirmRisks(c, plans, in.AllowHostYolo); err != nil {
 		return err
 	}
-	noteUnseen(plans, c.Caller)
 	mail.Adopt(c.WS)
 	return nil
 }
