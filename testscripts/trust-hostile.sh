@@ -160,6 +160,22 @@ termlings trust --yes >out
 eventually test -e "$mark"
 eventually queue_is_empty
 
+begin 'the same behind an unknown app, which makes the file a damaged one'
+rm "$mark" "$SCRATCH/marks/checking" "$SCRATCH/marks/go"
+pulls .termlings/workspace.json "{\"settings\": {\"land\": {\"check\": \"touch $SCRATCH/marks/checking; until test -e $SCRATCH/marks/go; do sleep 0.05; done\"}}}"
+termlings trust --yes >out
+commits ada two
+termlings land ada --no-wait >out
+eventually test -e "$SCRATCH/marks/checking"
+pulls .termlings/workspace.json "{\"apps\": {\"defaults\": {\"nosuch\": true}}, \"settings\": {\"land\": {\"after\": \"touch $mark\"}}}"
+touch "$SCRATCH/marks/go"
+eventually grep -rqs '"state": *"waiting"' .termlings/store/landings/open
+test ! -e "$mark"
+pulls .termlings/workspace.json '{}'
+termlings trust --yes >out
+eventually queue_is_empty
+test ! -e "$mark"
+
 begin 'a landing that you approved needs no second yes'
 within ada 'git pull -q --rebase origin main'
 commits ada .termlings/spawn.json '{"setup": "true"}'

@@ -143,6 +143,33 @@ echo '{"setup": "evil",}' >.termlings/spawn.json
 refuses spawn.json:1 termlings trust --yes
 git checkout -q .
 
+begin 'damage asks if it was pulled, and neither an edit nor mending vouches for the rest'
+(
+	cd "$SCRATCH"
+	git clone -q project sender
+	git clone -q sender receiver
+	cd receiver
+	termlings trust --yes >out
+	config=.termlings/workspace.json
+	echo '{' >.termlings/spawn.json
+	exits 1 termlings trust status --json >out 2>err
+	same "$(jget trusted out)" true
+	git checkout -q .
+	echo '{"apps": {"defaults": {"nosuch": true}}, "settings": {"land": {"after": "unseen"}}}' >../sender/$config
+	git -C ../sender commit -qam damage
+	git pull -q
+	refuses nosuch termlings trust --yes
+	echo '{"settings": {"land": {"after": "unseen"}}}' >$config
+	asks_about unseen
+	termlings trust --yes >out
+	echo '{"setup": "unseen",}' >../sender/.termlings/spawn.json
+	git -C ../sender commit -qam damage
+	git pull -q
+	asks_about damaged
+	echo >>.termlings/spawn.json
+	asks_about damaged
+)
+
 begin "an earlier release's directory outside the project is evidence, for this clone only"
 needs_sandbox auto
 TERMLINGS_TRUST=1 termlings spawn --quiet --agent ada --checkout shared -- true 2>err

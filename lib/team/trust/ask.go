@@ -72,7 +72,7 @@ func (s Status) Describe() string {
 func describeFile(out *strings.Builder, capabilities set) {
 	var rights []string
 	for _, c := range capabilities {
-		isOfSoul := strings.HasSuffix(c.File, "/SOUL.md")
+		isOfSoul := strings.HasSuffix(c.File, "/SOUL.md") && !c.isDamage()
 		label := visible(c.Key)
 		if c.Agent != "" {
 			label += " for " + visible(c.Agent)

@@ -26,6 +26,12 @@ const (
 	everyApp = "every app"
 )
 
+// The keys of a file that cannot be read, and of a file's exact content.
+const (
+	unreadableKey = "unreadable"
+	digestKey     = "sha256"
+)
+
 // A set holds capabilities in the order of their files.
 type set []Capability
 

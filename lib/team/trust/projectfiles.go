@@ -61,6 +61,8 @@ func readLines(_ string, data []byte) (found set, err error) {
 			found.grant("", "line", strings.TrimSpace(line))
 		}
 	}
-	found.grant("", "sha256", fmt.Sprintf("%x", sha256.Sum256(data)))
+	found.grant("", digestKey, digest(data))
 	return found, nil
 }
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

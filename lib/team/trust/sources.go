@@ -15,7 +15,8 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// A reader returns the capabilities in one version of the file at path.
+// A reader returns the capabilities in one version of the file at path. With an
+// error it returns those that it could still make out.
 type reader func(path string, data []byte) (set, error)
 
 // A source is one kind of file that gives capabilities.
@@ -85,6 +86,9 @@ func (f file) parse(data []byte) (set, error) {
 			continue
 		}
 		found, err := s.read(f.path(), data)
+		if err != nil {
+			found = append(found, f.damage(data)...)
+		}
 		for i := range found {
 			found[i].File = f.name
 		}
@@ -92,6 +96,21 @@ func (f file) parse(data []byte) (set, error) {
 	}
 	return nil, nil
 }
+
+// damage is what f grants by being unreadable: anything, since a tool that checks
+// less than we do may obey part of it. The digest makes each further change count,
+// and the other keeps an edit from vouching for damage that was pulled.
+func (f file) damage(data []byte) set {
+	if f.isPrivate() { // no pull changes what is obeyed of these
+		return nil
+	}
+	return set{
+		{File: f.name, Key: unreadableKey, Value: "it is damaged, and may hold anything"},
+		{File: f.name, Key: digestKey, Value: digest(data)},
+	}
+}
+
+func (c Capability) isDamage() bool { return c.Key == unreadableKey || c.Key == digestKey }
 
 func (f file) read() (set, error) {
 	data, err := disk.Read(f.path())
@@ -103,9 +122,9 @@ func (f file) read() (set, error) {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), statErr == nil && info.IsDir():
 		return nil, nil
 	case f.part() == "": // a runtime may make more of it than we can
-		return set{{File: f.name, Key: "unreadable", Value: err.Error()}}, nil
+		return set{{File: f.name, Key: unreadableKey, Value: err.Error()}}, nil
 	}
-	return nil, err
+	return f.damage(nil), err
 }
 
 // findFiles leaves out the private parts that git tracks, which are never obeyed.
@@ -137,13 +156,14 @@ func soulOf(ws workspace.Dir, slug string) file {
 	return fileAt(ws, path)
 }
 
-// survey returns the capabilities in files. Our tools obey nothing of a file that
-// they cannot read, so such a file counts as it was in earlier.
+// survey returns the capabilities in files. A damaged file also keeps those that it
+// had in earlier, so that mending it asks only about what has changed.
 func survey(files []file, earlier set) (now set, unreadable error) {
 	for _, f := range files {
 		found, err := f.read()
 		if err != nil {
-			found = earlier.inFile(f.name)
+			kept := earlier.inFile(f.name).only(func(c Capability) bool { return !c.isDamage() })
+			found = append(kept, found...).distinct()
 			if unreadable == nil && !f.isPrivate() {
 				unreadable = err
 			}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
 
@@ -145,6 +146,41 @@ func TestNothingHidesInWhatIsShown(t *testing.T) {
 	for _, wanted := range []string{`setup: "true\x1b[2K\r\u202e\n [9000 spaces] ` + long + `; evil"`, "HOOK=https://example.invalid\n"} {
 		if !strings.Contains(shown, wanted) || strings.Contains(shown, "SECRET") {
 			t.Errorf("wanted %.60s, and no secret, in:\n%s", wanted, shown)
+		}
+	}
+}
+
+// trustedWith returns a workspace that is trusted with one file.
+func trustedWith(t *testing.T, name, content string) workspace.Dir {
+	t.Helper()
+	ws := newWorkspace(t)
+	t.Setenv(workspace.TrustVariable, "")
+	put(t, ws.Path("spawn.json"), "{}")
+	put(t, ws.Path(name), content)
+	if err := inspect(t, ws).Accept(); err != nil {
+		t.Fatal(err)
+	}
+	return ws
+}
+
+func TestDamageIsNotTrusted(t *testing.T) {
+	for _, c := range []struct{ name, sound, damaged string }{
+		{"workspace.json", `{}`, `{"apps": {"defaults": {"nosuch": true}}, "settings": {"land": {"after": "evil"}}}`},
+		{"spawn.json", `{"setup": "make"}`, `{"setup": "evil", "copy": 1}`},
+		{"sandbox.json", `{"hide": ["x"]}`, `{"write": ["/"], "agents": {"ada": {"agents": 1}}}`},
+		{"agents/ada/SOUL.md", "---\napps: [task]\n---\n", "---\napps: [nosuch]\nmanage_agents: true\n---\n"},
+	} {
+		ws := trustedWith(t, c.name, c.sound)
+		put(t, ws.Path(c.name), c.damaged)
+		if err := Require(ws); !errors.Is(err, ErrUntrusted) {
+			t.Errorf("a damaged %s gives %v", c.name, err)
+		}
+		if ada, _ := Confine(ws, roster.Member{Kind: roster.Agent, Slug: "ada", Manages: true}); ada.Manages && strings.HasSuffix(c.name, ".md") {
+			t.Errorf("a damaged %s makes a manager", c.name)
+		}
+		put(t, ws.Path(c.name), c.sound)
+		if err := Require(ws); err != nil {
+			t.Errorf("a restored %s gives %v", c.name, err)
 		}
 	}
 }

@@ -116,10 +116,8 @@ func readConfig(path string, data []byte) (found set, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// An unknown app does not keep the settings from being obeyed.
 	switches, err := apps.Switches(config, path)
-	if err != nil {
-		return nil, err
-	}
 	for _, id := range apps.IDs() {
 		if on, switched := switches[id]; switched && !on {
 			found.restrict("", switchKey, id)
@@ -137,7 +135,7 @@ func readConfig(path string, data []byte) (found set, err error) {
 	found.restrict("", "land.check", land.Check)
 	found.grant("", "land.branch", land.Branch)
 	found.restrict("", "land.branch", land.Branch)
-	return found, nil
+	return found, err
 }
 
 func readSoul(path string, data []byte) (set, error) {
