@@ -21,9 +21,42 @@ type reader func(path string, data []byte) (set, error)
 
 // A source is one kind of file that gives capabilities.
 type source struct {
-	// pattern may have a * in one of its names.
+	// pattern may have a * in one of its names, or end in [wholeTree].
 	pattern string
 	read    reader
+}
+
+// wholeTree ends a pattern for every file in a folder, however deep.
+const wholeTree = "/**"
+
+func (s source) matches(path string) bool {
+	if folder, isTree := strings.CutSuffix(s.pattern, wholeTree); isTree {
+		return strings.Contains(path, "/"+folder+"/")
+	}
+	names := strings.Split(path, "/")
+	end := names[max(len(names)-1-strings.Count(s.pattern, "/"), 0):]
+	matches, _ := filepath.Match(s.pattern, strings.Join(end, "/"))
+	return matches
+}
+
+// find returns the paths in dir that s matches.
+func (s source) find(dir string) (paths []string) {
+	folder, isTree := strings.CutSuffix(s.pattern, wholeTree)
+	if !isTree {
+		names, _ := fs.Glob(os.DirFS(dir), s.pattern)
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+		return paths
+	}
+	// The slash follows a link to the folder itself. One within it could lead anywhere.
+	filepath.WalkDir(filepath.Join(dir, folder)+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
 }
 
 var workspaceSources = []source{
@@ -39,14 +72,15 @@ var workspaceSources = []source{
 
 // projectSources are looked for in the project, and above it within its repository.
 var projectSources = []source{
+	// Trees come first, since a file in one may have any name.
+	{".claude/hooks" + wholeTree, readLines},
+	{".codex/hooks" + wholeTree, readLines},
+	{".codex/rules" + wholeTree, readLines},
 	{".worktreeinclude", readInclude},
 	{".mcp.json", readSettings},
 	{".claude/settings*.json", readSettings},
-	{".claude/hooks/*", readLines},
 	{".codex/*.toml", readLines},
 	{".codex/*.json", readSettings},
-	{".codex/hooks/*", readLines},
-	{".codex/rules/*", readLines},
 }
 
 // A file is one that a source matches, or once matched.
@@ -78,11 +112,9 @@ func (f file) isPrivate() bool {
 
 // parse returns the capabilities that f would give if it held data.
 func (f file) parse(data []byte) (set, error) {
-	names := strings.Split(f.path(), "/")
 	for _, s := range slices.Concat(workspaceSources, projectSources) {
-		end := names[max(len(names)-1-strings.Count(s.pattern, "/"), 0):]
 		isOurs := slices.ContainsFunc(workspaceSources, func(ours source) bool { return ours.pattern == s.pattern })
-		if matches, _ := filepath.Match(s.pattern, strings.Join(end, "/")); !matches || isOurs != (f.part() != "") {
+		if !s.matches(f.path()) || isOurs != (f.part() != "") {
 			continue
 		}
 		found, err := s.read(f.path(), data)
@@ -118,8 +150,12 @@ func (f file) read() (set, error) {
 		return f.parse(data)
 	}
 	info, statErr := os.Stat(f.path())
+	isFolder := statErr == nil && info.IsDir()
+	target, linkErr := os.Readlink(f.path())
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), statErr == nil && info.IsDir():
+	case isFolder && linkErr == nil && f.part() == "":
+		return set{{File: f.name, Key: "link to the folder", Value: target}}, nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), isFolder:
 		return nil, nil
 	case f.part() == "": // a runtime may make more of it than we can
 		return set{{File: f.name, Key: unreadableKey, Value: err.Error()}}, nil
@@ -131,9 +167,8 @@ func (f file) read() (set, error) {
 func findFiles(ws workspace.Dir, tracked []string) (files []file) {
 	find := func(dir string, sources []source) {
 		for _, s := range sources {
-			names, _ := fs.Glob(os.DirFS(dir), s.pattern)
-			for _, name := range names {
-				files = append(files, fileAt(ws, filepath.Join(dir, name)))
+			for _, path := range s.find(dir) {
+				files = append(files, fileAt(ws, path))
 			}
 		}
 	}

@@ -184,3 +184,20 @@ func TestDamageIsNotTrusted(t *testing.T) {
 		}
 	}
 }
+
+func TestHooksCountWithTheirSubfolders(t *testing.T) {
+	for _, folder := range []string{"../.claude/hooks", "../.codex/hooks", "../.codex/rules"} {
+		name := folder + "/lib/deep/x.py"
+		ws := trustedWith(t, name, "pass")
+		put(t, ws.Path(name), "evil()")
+		if inspect(t, ws).Trusted {
+			t.Errorf("a change to %s asks nothing", name)
+		}
+		if err := errors.Join(inspect(t, ws).Accept(), os.Symlink("..", ws.Path(folder, "link"))); err != nil {
+			t.Fatal(err)
+		}
+		if pending := inspect(t, ws).Pending; len(pending) != 1 {
+			t.Errorf("a link to a folder in %s gives %v", folder, pending)
+		}
+	}
+}
