@@ -1,6 +1,9 @@
 package trust
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Capability is one thing that a file makes a workspace run or grant, or one
 // restriction that the file sets.
@@ -30,6 +33,12 @@ const (
 const (
 	unreadableKey = "unreadable"
 	digestKey     = "sha256"
+)
+
+// The keys of patterns to copy. The exception that one overrides follows despiteKey.
+const (
+	copyKey    = "copy"
+	despiteKey = "copy despite "
 )
 
 // A set holds capabilities in the order of their files.
@@ -81,6 +90,11 @@ func (s set) distinct() set {
 }
 
 func (members index) covers(c Capability) bool {
+	if exception, overrides := strings.CutPrefix(c.Key, despiteKey); overrides && !members[c] {
+		// A pattern gains nothing by overriding an exception that is new.
+		c.Key = copyKey
+		return members[c] && !members[Capability{File: c.File, Agent: c.Agent, Key: copyKey, Value: exception, Restricts: true}]
+	}
 	if members[c] || c.Key != appsKey {
 		return members[c]
 	}

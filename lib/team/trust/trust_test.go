@@ -201,3 +201,29 @@ func TestHooksCountWithTheirSubfolders(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOrderOfPatternsCounts(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		asks          bool
+	}{
+		{".env* !.env.prod", "!.env.prod .env*", true},
+		{".env* !.env.prod", ".env* !.env.prod .env*", true},
+		{"!.env.prod .env*", ".env* !.env.prod", false},
+		{"a b !c !d", "b a !d !c", false},
+		{"a b", "a !c b", false},
+		{"a !c b", "!c b", false},
+	} {
+		list := func(patterns string) string { return `{"copy": ["` + strings.ReplaceAll(patterns, " ", `", "`) + `"]}` }
+		lines := func(patterns string) string { return strings.ReplaceAll(patterns, " ", "\n") }
+		for name, write := range map[string]func(string) string{"spawn.json": list, "../.worktreeinclude": lines} {
+			ws := trustedWith(t, name, write(c.before))
+			put(t, ws.Path(name), write(c.after))
+			for range 2 { // the first look changes the record
+				if s := inspect(t, ws); s.Trusted == c.asks {
+					t.Errorf("%s from %q to %q: pending is %v", name, c.before, c.after, s.Pending)
+				}
+			}
+		}
+	}
+}

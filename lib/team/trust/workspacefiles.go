@@ -59,16 +59,35 @@ func (s *set) addWorkplace(agent string, w spawnfile.Workplace) {
 	}
 }
 
-// addPatterns takes patterns of files to copy, as in .gitignore.
+// addPatterns takes patterns of files to copy, as in .gitignore. The last that matches
+// decides, so a pattern also grants its place behind each exception.
 func (s *set) addPatterns(agent string, patterns []string) {
-	for _, pattern := range patterns {
+	const mostPairs = 10000
+	var exceptions []string
+	lastAt := map[string]int{}
+	for i, pattern := range patterns {
+		lastAt[strings.TrimSpace(pattern)] = i
+	}
+	pairs := 0
+	for i, pattern := range patterns {
 		switch pattern = strings.TrimSpace(pattern); {
-		case strings.HasPrefix(pattern, "#"):
+		case pattern == "", strings.HasPrefix(pattern, "#"), i != lastAt[pattern]:
 		case strings.HasPrefix(pattern, "!"):
-			s.restrict(agent, "copy", pattern)
+			s.restrict(agent, copyKey, pattern)
+			exceptions = append(exceptions, pattern)
 		default:
-			s.grant(agent, "copy", pattern)
+			s.grant(agent, copyKey, pattern)
+			pairs += len(exceptions)
+			if pairs > mostPairs {
+				continue
+			}
+			for _, exception := range exceptions {
+				s.grant(agent, despiteKey+exception, pattern)
+			}
 		}
+	}
+	if pairs > mostPairs { // too many to show, so any change asks
+		s.grant(agent, "order of copy", digest([]byte(strings.Join(patterns, "\n"))))
 	}
 }
 
