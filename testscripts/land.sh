@@ -124,6 +124,20 @@ termlings conversation human:default >out
 has token-marker out
 land_settings '{}'
 
+begin 'the operator hears when damaged settings keep after from running'
+land_settings "{\"check\": \"touch check-begun; until test -e $SCRATCH/signals/damaged; do sleep 0.05; done\", \"after\": \"true\"}"
+commits ada skipped
+termlings land ada --no-wait >/dev/null
+check_has_begun() { find "$HOME" -name check-begun | grep -q .; }
+eventually check_has_begun
+cp .termlings/workspace.json "$SCRATCH/sound"
+echo '{' >.termlings/workspace.json
+touch "$SCRATCH/signals/damaged"
+eventually grep -rqs 'after was not run' .termlings/store
+cp "$SCRATCH/sound" .termlings/workspace.json
+eventually queue_is_empty
+land_settings '{}'
+
 begin 'undo reverts one landing'
 termlings land undo "$landed" >/dev/null
 test ! -e a

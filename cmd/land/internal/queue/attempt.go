@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"termlings/cmd/land/internal/advance"
@@ -252,7 +251,7 @@ func (a *attempt) fail(cause error) error {
 	return a.save(func(l *landings.Landing) {
 		l.State = landings.Failed
 		l.Files = nil
-		l.Reason = strings.TrimSuffix(cause.Error()+"; "+diag.HintOf(cause), "; ")
+		l.Reason = withHint(cause)
 		if errors.As(cause, &failure) {
 			l.Reason = fmt.Sprintf("'%s' %s", failure.Command, failure.Ending())
 			l.Output = cmp.Or(failure.Tail, "(it printed nothing)")

@@ -106,12 +106,15 @@ func recordInTask(ws workspace.Dir, l landings.Landing) {
 // runAfter runs settings.land.after on the host. Only the operator gets its
 // output, which may hold what a credential helper printed.
 func runAfter(p *checkout.Project, l landings.Landing) (ok bool) {
-	settings, _ := p.WS.Land()
-	if settings.After == "" || len(l.Commits) == 0 {
+	settings, err := p.WS.Land()
+	if err == nil && settings.After == "" || len(l.Commits) == 0 {
 		return true
 	}
-	if err := trust.Require(p.WS); err != nil {
-		mail.Notify(p.WS, mail.Workspace(), roster.OperatorAddress, fmt.Sprintf("[LAND] %s has landed, but settings.land.after was not run: %v; %s", l.ID, err, diag.HintOf(err)))
+	if err == nil {
+		err = trust.Require(p.WS)
+	}
+	if err != nil {
+		mail.Notify(p.WS, mail.Workspace(), roster.OperatorAddress, fmt.Sprintf("[LAND] %s has landed, but settings.land.after was not run: %s", l.ID, withHint(err)))
 		return false
 	}
 	env, err := withoutHooks(p)

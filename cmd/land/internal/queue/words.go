@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"termlings/lib/app/landings"
+	"termlings/lib/sys/diag"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/roster"
@@ -91,4 +92,8 @@ func NextStep(l landings.Landing, address string) string {
 		return "Nothing has moved. Your commits are still on your branch: mend them and land again, or drop them."
 	}
 	return "Nothing has moved, and the operator has been told."
+}
+
+func withHint(err error) string {
+	return strings.TrimSuffix(err.Error()+"; "+diag.HintOf(err), "; ")
 }
