@@ -91,8 +91,8 @@ begin 'what runs unasked needs the operator as well as the reviewer'
 commits bob .github/workflows/ci.yml
 submits bob agent:rev
 within rev "termlings land approve $id" >out
-has 'review of human:default' out
-refuses 'review of human:default' within rev "termlings land approve $id"
+has "the operator's review" out
+refuses "the operator's review" within rev "termlings land approve $id"
 termlings request list >out
 has .github/workflows/ci.yml out
 termlings land approve "$id" >/dev/null

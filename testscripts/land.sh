@@ -143,6 +143,7 @@ termlings land undo "$landed" >/dev/null
 test ! -e a
 test -e after
 same "$(git log -1 --format=%s)" 'Revert "a"'
+same "$(git log -1 --format='%(trailers)')" "Termlings-Task: $first"
 
 begin 'the feed says who did what'
 termlings activity --json >out

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"termlings/cmd/land/internal/advance"
@@ -158,8 +159,14 @@ func (a *attempt) rebase() error {
 	return Pin(a.project, a.ID, "rebased", a.Tip())
 }
 
-func (a *attempt) trailers() []string {
-	trailers := []string{"Termlings-Agent: " + a.Agent}
+func (a *attempt) trailers() (trailers []string) {
+	writer := a.Author()
+	if a.Undoes != "" { // a revert is the work of whoever asked for it
+		writer = a.By
+	}
+	if slug, isAgent := strings.CutPrefix(writer, "agent:"); isAgent {
+		trailers = append(trailers, "Termlings-Agent: "+slug)
+	}
 	if a.Task != "" {
 		trailers = append(trailers, "Termlings-Task: "+a.Task)
 	}

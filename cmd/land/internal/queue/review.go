@@ -144,9 +144,9 @@ func Approve(ws workspace.Dir, caller roster.Caller, id string) (landings.Landin
 		case l.State != landings.InReview:
 			return fmt.Errorf("%s is %s, and does not wait for a review", l.ID, l.State)
 		case caller.Address() == l.Author():
-			return diag.Hint(errors.New("nobody approves their own change"), "it waits for %s", l.Reviewer)
+			return diag.Hint(errors.New("nobody approves their own change"), "it waits for %s", awaitedReview(*l))
 		case caller.IsAgent() && caller.Address() != l.Reviewer:
-			return fmt.Errorf("%s waits for the review of %s", l.ID, l.Reviewer)
+			return fmt.Errorf("%s waits for %s", l.ID, awaitedReview(*l))
 		}
 		l.Approvals = append(l.Approvals, landings.Approval{By: caller.Address(), At: time.Now().UnixMilli(), Guarded: l.Guarded})
 		l.State = landings.Queued

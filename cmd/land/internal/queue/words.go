@@ -33,7 +33,7 @@ func Headline(l landings.Landing) string {
 	case landings.Passed:
 		return fmt.Sprintf("%s would put %s on %s; this dry run moved nothing", what, commits, l.Target)
 	case landings.InReview:
-		return fmt.Sprintf("%s waits for the review of %s: %s", what, l.Reviewer, Subjects(l))
+		return fmt.Sprintf("%s waits for %s: %s", what, awaitedReview(l), Subjects(l))
 	case landings.Waiting:
 		return what + " waits: " + l.Reason
 	case landings.Conflict:
@@ -44,6 +44,13 @@ func Headline(l landings.Landing) string {
 		return what + " is rejected: " + text.Line(l.Reason)
 	}
 	return what + " is " + string(l.State)
+}
+
+func awaitedReview(l landings.Landing) string {
+	if l.Reviewer == roster.OperatorAddress {
+		return "the operator's review"
+	}
+	return "the review of " + l.Reviewer
 }
 
 // Account is the headline with the files and the output that go with it.

@@ -178,6 +178,9 @@ func withTrailers(message string, trailers []string) string {
 		return key == "termlings-agent" || key == "termlings-task"
 	})
 	message = cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), "(no message)")
+	if len(trailers) == 0 {
+		return message + "\n"
+	}
 	separator := "\n\n"
 	if at := strings.LastIndex(message, "\n\n"); at >= 0 {
 		last := strings.Split(message[at+2:], "\n")
