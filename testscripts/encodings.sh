@@ -27,6 +27,11 @@ exits 1 termlings resolve-apps bob >out 2>err
 grep -q 'SOUL.md:2: not UTF-8.*iconv' err
 test ! -s out
 
+begin 'the command in the message mends the file'
+eval "$(sed -n 's/.*convert it with: \(.*\) (ENCODING is.*/\1/p' err | sed s/ENCODING/WINDOWS-1252/)"
+grep -q 'name: Zoë' $soul
+termlings resolve-apps bob >out
+
 begin 'a line of a log that is not UTF-8 costs that line and a warning'
 printf -- '---\nname: Bob\n---\n' >$soul
 for log in .termlings/store/messages/dms/*.jsonl; do

@@ -25,7 +25,8 @@ func (e *EncodingError) Error() string { return fmt.Sprintf("%s:%d: %s", e.Name,
 func (e *EncodingError) Reason() string {
 	command := "iconv -f ENCODING -t UTF-8"
 	if e.Name != Stdin {
-		command += " " + Quote(e.Name)
+		// Writing straight to the file would empty it, and mv would lose its mode.
+		command += fmt.Sprintf(" %[1]s >%[2]s && cat %[2]s >%[1]s && rm %[2]s", Quote(e.Name), Quote(e.Name+".utf8"))
 	}
 	return "not UTF-8 text; convert it with: " + command + " (ENCODING is what it was saved in, such as WINDOWS-1252, GBK or UTF-16LE)"
 }
