@@ -174,8 +174,8 @@ func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, g *guard
 		runtime.LockOSThread() // for good, so that the thread ends with this function
 		if g != nil && auditArch() != 0 {
 			if listener, err := (interest{Writes: true}).listen(); err == nil {
-				g.followWrites()
-				go serveCalls(listener, func(c *call) { g.writes.during(c, func() reply { return proceed }) })
+				writes := g.followWrites()
+				go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
 			}
 		}
 		pid, statuses, err = startBwrap(argv, streams, inputs)

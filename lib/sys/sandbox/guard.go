@@ -19,7 +19,7 @@ type guard struct {
 	policy *Policy
 	job    *job
 	// writes is nil if the backend cannot tell when the sandbox is idle.
-	writes *writes
+	writes writeCounter
 	// prevents reports whether the backend still keeps confined code from a path.
 	prevents func(path string) bool
 
@@ -33,6 +33,17 @@ type guard struct {
 	undoneAt  []time.Time
 }
 
+// A writeCounter follows the calls with which confined code changes files.
+type writeCounter interface {
+	// state returns how many there have been, and whether all are over.
+	state() (count uint64, over bool)
+	// lulls gets a value when those so far have all had their effect.
+	lulls() <-chan struct{}
+}
+
+// settleTime is how long a burst of writes is given to end.
+const settleTime = 50 * time.Millisecond
+
 // newGuard takes the files as they are now. It returns nil if there are none to guard.
 func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	if j.breach == nil || len(p.executed) == 0 {
@@ -41,17 +52,6 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
 	g.good = g.take()
 	return g
-}
-
-// followWrites has the guard take in the user's changes before each burst of the
-// sandbox's, after which it could not tell them apart.
-func (g *guard) followWrites() *writes {
-	g.writes = newWrites(func() {
-		if time.Since(g.since) > settleTime {
-			g.look()
-		}
-	})
-	return g.writes
 }
 
 func (g *guard) take() snapshot {
@@ -91,7 +91,7 @@ func (g *guard) start(kill func()) (stop func()) {
 					changed = watcher.Changed()
 				}
 				if g.writes != nil {
-					lull = g.writes.lull
+					lull = g.writes.lulls()
 				}
 			case <-changed:
 			case <-lull:

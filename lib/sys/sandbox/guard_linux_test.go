@@ -23,7 +23,7 @@ func TestAGuardDoesNotRestoreWhatAnotherHasUndone(t *testing.T) {
 		guards[i].writes = newWrites(func() {})
 	}
 	busy, idle := guards[0], guards[1]
-	busy.writes.begin()
+	busy.writes.(*writes).begin()
 	os.WriteFile(path, []byte("planted"), 0o666)
 	if idle.look() {
 		t.Fatal("the idle guard undid a change that it could not tell from the user's")
@@ -31,7 +31,7 @@ func TestAGuardDoesNotRestoreWhatAnotherHasUndone(t *testing.T) {
 	if !busy.look() {
 		t.Fatal("the busy guard let the change stay")
 	}
-	idle.writes.begin()
+	idle.writes.(*writes).begin()
 	idle.look()
 	if content, _ := os.ReadFile(path); string(content) != "the user's" {
 		t.Errorf("the file holds %q", content)

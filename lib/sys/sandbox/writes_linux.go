@@ -9,7 +9,6 @@ import (
 // writes follows whether confined code is changing any file. The kernel does not
 // say who changed one, but while the sandbox changes none, it was the user.
 type writes struct {
-	// lull gets a value when the calls so far have all had their effect.
 	lull chan struct{}
 
 	// resuming is called before the first call after a lull goes on.
@@ -26,6 +25,18 @@ type writes struct {
 
 func newWrites(resuming func()) *writes {
 	return &writes{resuming: resuming, lull: make(chan struct{}, 1), unfinished: map[uint32]func() bool{}}
+}
+
+// followWrites has the guard take in the user's changes before each burst of the
+// sandbox's, after which it could not tell them apart.
+func (g *guard) followWrites() *writes {
+	w := newWrites(func() {
+		if time.Since(g.since) > settleTime {
+			g.look()
+		}
+	})
+	g.writes = w
+	return w
 }
 
 func (w *writes) begin() {
@@ -48,8 +59,6 @@ func (w *writes) answered(running func() bool, thread uint32) {
 	}
 }
 
-const settleTime = 50 * time.Millisecond
-
 func (w *writes) settle() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -64,7 +73,8 @@ func (w *writes) settle() {
 	}
 }
 
-// state returns how many calls there have been, and whether all are over.
+func (w *writes) lulls() <-chan struct{} { return w.lull }
+
 func (w *writes) state() (count uint64, over bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
