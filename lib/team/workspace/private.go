@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"termlings/lib/sys/diag"
@@ -36,13 +37,40 @@ func (d Dir) KeepPrivate() {
 
 // Tracked returns the private parts that git tracks. Anyone who can push may have
 // written those, so they are never obeyed.
-func (d Dir) Tracked() (tracked []string) {
+func (d Dir) Tracked() []string {
 	physical := disk.Resolve(string(d))
 	repo, found := gitdir.Find(physical)
 	if !found {
 		return nil
 	}
 	awaitIndex(repo)
+	index, err := os.Stat(filepath.Join(repo.Dir, "index"))
+	if err != nil {
+		return trackedIn(repo, physical)
+	}
+	if last := lastListing.Load(); last != nil && last.dir == physical && last.isOf(index) {
+		return slices.Clone(last.tracked)
+	}
+	tracked := trackedIn(repo, physical)
+	lastListing.Store(&listing{physical, index, tracked})
+	return slices.Clone(tracked)
+}
+
+// A listing is what git said of a workspace while its index was one file. A start
+// asks several times, and a launcher for each delivery.
+type listing struct {
+	dir     string
+	index   os.FileInfo
+	tracked []string
+}
+
+var lastListing atomic.Pointer[listing]
+
+func (l listing) isOf(index os.FileInfo) bool {
+	return os.SameFile(l.index, index) && l.index.Size() == index.Size() && l.index.ModTime().Equal(index.ModTime())
+}
+
+func trackedIn(repo gitdir.Repo, physical string) (tracked []string) {
 	prefix, _ := filepath.Rel(repo.Top, physical)
 	parts := []string{Store, Browser, Dotenv}
 	args := []string{"ls-files", "-z", "--"}
