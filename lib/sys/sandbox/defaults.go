@@ -29,6 +29,8 @@ type Defaults struct {
 	ToolsOf func(program string) []string
 	// Secrets are hidden even where a wider grant holds them.
 	Secrets []string
+	// LateSecrets, if not nil, delivers more of them, which take a while to find.
+	LateSecrets <-chan []string
 	// StandIns hold the content that a hidden file appears to have, where a
 	// backend cannot make it seem absent.
 	StandIns func() map[string][]byte
@@ -85,6 +87,9 @@ func (p *Policy) addDefaults(trees []string) {
 	p.show(libexec.Dir())
 	if tools := p.links.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
 		p.put(tools, rule{access: ReadOnly}) // these run outside, for an agent's calls
+	}
+	if late := p.defaults.LateSecrets; late != nil {
+		p.defaults.Secrets = slices.Concat(p.defaults.Secrets, <-late)
 	}
 	p.hideSecrets()
 	p.addView()

@@ -31,8 +31,7 @@ const (
 
 // NewPolicy returns the default policy with what o adds. It changes nothing.
 func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
-	// This and git's answer about the user's settings take milliseconds each.
-	unreadable := make(chan []string)
+	unreadable := make(chan []string, 1)
 	go func() { unreadable <- unreadableSettings() }()
 	user := user{env: os.Environ(), links: disk.Links{}, home: disk.Resolve(xdg.Home())}
 	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
@@ -80,7 +79,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
 	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
-	defaults.Secrets = append(defaults.Secrets, <-unreadable...)
+	defaults.LateSecrets = unreadable
 	return sandbox.NewPolicy(defaults, o)
 }
 
