@@ -103,14 +103,15 @@ func (b *bench) burst() {
 	b.judge("200 messages to cat", ratio{took: m[2], baseline: m[0], of: "the sends", most: 2, less: allowance{quietWait, "a quiet wait"}})
 }
 
-// idle watches a launcher that has handed over 400 messages, once the typing flag
-// of its last turn has cleared, while another agent gets mail.
+// idle watches a launcher that has handed over 400 messages, once it is at rest,
+// while another agent gets mail.
 func (b *bench) idle() {
 	pid := b.spawn("pm", "puppet")
 	for range 400 {
 		b.Run("termlings", "message", "pm", "--wait", remark)
 	}
-	time.Sleep(presence.Heartbeat)
+	// It gives its memory back by the second heartbeat, and wakes once more soon after.
+	time.Sleep(3 * presence.Heartbeat)
 	switches := func() (n int64) {
 		for _, thread := range scratch.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))) {
 			n += statusField(thread, "voluntary_ctxt_switches")
@@ -132,7 +133,7 @@ func (b *bench) idle() {
 		}
 		if now := switches(); now != before {
 			if time.Since(lastAt) > 250*time.Millisecond {
-				wakings = wakings + 1
+				wakings++
 				lastAt = time.Now()
 			}
 			before = now
