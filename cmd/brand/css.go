@@ -30,7 +30,9 @@ func declarations(source string, script bool) (found []declaration) {
 	var statement []byte
 	parentheses := 0
 	for i := 0; i < len(source); i++ {
-		c, rest, inner := source[i], source[i:], open[len(open)-1]
+		c := source[i]
+		rest := source[i:]
+		inner := open[len(open)-1]
 		switch {
 		case strings.HasPrefix(rest, "/*"):
 			i += lengthTo(rest, 2, "*/") + 1

@@ -83,7 +83,8 @@ func readEvents(source string, data []byte, timezone string) (events []calendar.
 		e, err := readEvent(c, z)
 		if id := c.get("RECURRENCE-ID"); id.name != "" && err == nil {
 			var original time.Time
-			if original, err = z.time(id); id.params["RANGE"] != "" {
+			original, err = z.time(id)
+			if id.params["RANGE"] != "" {
 				err = errors.New("it changes all later occurrences, which is not supported here")
 			}
 			if err == nil {

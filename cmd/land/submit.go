@@ -172,7 +172,8 @@ func alreadyLanded(ws workspace.Dir, l landings.Landing) (landings.Landing, erro
 			}
 			return past, nil
 		}
-		if seen++; seen == mostRecent {
+		seen++
+		if seen == mostRecent {
 			break
 		}
 	}

@@ -135,7 +135,8 @@ func ObjectDirs(common string) []string {
 	for i := 0; i < len(dirs) && i < deepest; i++ {
 		listed, _ := disk.Settings.Read(filepath.Join(dirs[i], "info", "alternates"))
 		for line := range strings.Lines(string(listed)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				dirs = append(dirs, disk.Resolve(xdg.From(dirs[i], line)))
 			}
 		}

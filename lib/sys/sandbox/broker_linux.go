@@ -129,7 +129,10 @@ func (b *broker) mayChange(physical string) bool {
 }
 
 func (b *broker) chmod(c *call) (err error) {
-	at, path, mode, flags := unix.AT_FDCWD, "", c.args[1], 0
+	at := unix.AT_FDCWD
+	path := ""
+	mode := c.args[1]
+	flags := 0
 	switch c.number {
 	case unix.SYS_FCHMOD:
 		at = c.intArg(0)

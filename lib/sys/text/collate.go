@@ -64,7 +64,8 @@ func Fold(s string) string {
 		if r >= '！' && r <= '～' {
 			r -= '！' - '!'
 		}
-		switch r = unicode.ToLower(r); {
+		r = unicode.ToLower(r)
+		switch {
 		case r < unicode.MaxASCII || !unicode.IsLetter(r) && (r < 0x300 || r > 0x36f):
 			folded.WriteRune(r)
 		case unicode.IsLetter(r):

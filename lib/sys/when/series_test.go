@@ -108,7 +108,8 @@ func TestAMonthlyRuleKeepsItsDay(t *testing.T) {
 	at := time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC)
 	rule, err := RuleAt(at, Monthly)
 	for _, want := range []string{"02-28 09:00", "03-31 09:00", "04-30 09:00"} {
-		if at, _ = rule.After(at); err != nil || at.Format("01-02 15:04") != want {
+		at, _ = rule.After(at)
+		if err != nil || at.Format("01-02 15:04") != want {
 			t.Errorf("got %s, want %s: %v", at, want, err)
 		}
 	}

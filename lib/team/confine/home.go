@@ -112,7 +112,8 @@ func (h home) furnish(dir string) error {
 		if now, err := root.Readlink(name); err == nil && now != target {
 			root.Remove(name)
 		}
-		if root.Symlink(target, name); !disk.Exists(filepath.Join(dir, name)) {
+		root.Symlink(target, name)
+		if !disk.Exists(filepath.Join(dir, name)) {
 			root.MkdirAll(filepath.Dir(name), 0o700)
 			root.Symlink(target, name)
 		}

@@ -75,7 +75,8 @@ func TestIndexAgreesWithHistory(t *testing.T) {
 		}
 		if round == 3 {
 			os.Remove(path)
-			fresh, history = append(history[10:], fresh...), nil
+			fresh = append(history[10:], fresh...)
+			history = nil
 		}
 		history = append(history, fresh...)
 		disk.Append(path, fresh...)

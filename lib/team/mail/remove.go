@@ -72,7 +72,8 @@ func endOfLeading(path string, start int64, taken map[string]bool) (end int64, l
 	defer file.Close()
 	lines := bufio.NewReader(io.NewSectionReader(file, start, int64(disk.Document)))
 	missing := maps.Clone(taken)
-	for end = start; ; {
+	end = start
+	for {
 		line, readErr := lines.ReadBytes('\n')
 		item, blank, err := disk.DecodeLine[Item](line)
 		item.identify()

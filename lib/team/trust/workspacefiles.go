@@ -70,7 +70,8 @@ func (s *set) addPatterns(agent string, patterns []string) {
 	}
 	pairs := 0
 	for i, pattern := range patterns {
-		switch pattern = strings.TrimSpace(pattern); {
+		pattern = strings.TrimSpace(pattern)
+		switch {
 		case pattern == "", strings.HasPrefix(pattern, "#"), i != lastAt[pattern]:
 		case strings.HasPrefix(pattern, "!"):
 			s.restrict(agent, copyKey, pattern)

@@ -130,7 +130,8 @@ func (z *zone) add(file name) (grew bool) {
 			continue
 		}
 		z.onPath[here] = true
-		if followed++; followed > mostLinks {
+		followed++
+		if followed > mostLinks {
 			return false
 		}
 		done = done[:len(done)-1]
