@@ -9,7 +9,6 @@ import (
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
-	"termlings/lib/team/roster"
 )
 
 // startTeam notes the operator's branch if this is the start of the first agent.
@@ -25,13 +24,28 @@ func startTeam(c *gate.Call, in input) error {
 	return project.StartTeam()
 }
 
-// noteUnseen tells the operator of changes that no checkout will have.
-func noteUnseen(plans []plan.Plan, caller roster.Caller) {
-	i := slices.IndexFunc(plans, func(p plan.Plan) bool { return p.Checkout != nil })
-	if i < 0 || caller.IsAgent() {
+// findUnseen delivers the operator's changes that no checkout will have. Git looks
+// at every file for that, so the start goes on meanwhile.
+func findUnseen(c *gate.Call, in input) <-chan []string {
+	unseen := make(chan []string, 1)
+	go func() {
+		defer close(unseen)
+		if in.DryRun || c.Caller.IsAgent() {
+			return
+		}
+		if project, err := checkout.Open(c.WS); err == nil {
+			paths, _ := project.Unseen()
+			unseen <- paths
+		}
+	}()
+	return unseen
+}
+
+func noteUnseen(plans []plan.Plan, unseen <-chan []string) {
+	if !slices.ContainsFunc(plans, func(p plan.Plan) bool { return p.Checkout != nil }) {
 		return
 	}
-	if paths, _ := plans[i].Checkout.Project.Unseen(); len(paths) > 0 {
+	if paths := <-unseen; len(paths) > 0 {
 		diag.Notef("agents see only what is committed, and you have uncommitted changes: %s", text.Some(paths, 3))
 	}
 }

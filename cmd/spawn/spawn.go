@@ -71,6 +71,7 @@ func spawn(c *gate.Call, in input) error {
 	if !in.DryRun {
 		c.WS.Exclude()
 	}
+	unseen := findUnseen(c, in)
 	if err := startTeam(c, in); err != nil {
 		return err
 	}
@@ -95,13 +96,11 @@ func spawn(c *gate.Call, in input) error {
 		return err
 	}
 	if in.Inline {
-		noteUnseen(plans, c.Caller)
+		noteUnseen(plans, unseen)
 		return runInline(plans[0], in.Respawn)
 	}
-	var noting sync.WaitGroup // git status looks at every file, so the agents do not wait for it
-	noting.Go(func() { noteUnseen(plans, c.Caller) })
 	results = append(results, startAll(plans, in.Respawn)...)
-	noting.Wait()
+	noteUnseen(plans, unseen)
 	return report(c, results, in)
 }
 

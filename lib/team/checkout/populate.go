@@ -49,21 +49,17 @@ func (f filling) fill() error {
 		return err
 	}
 	defer tree.Close()
-	own, common, err := gitDirs(f.source())
-	if err != nil {
-		return err
-	}
-	if err := f.writeGitDir(tree, own, common); err != nil {
-		return err
-	}
+	written := make(chan error)
+	go func() { written <- f.writeGitDir(tree) }() // both wait on several runs of git
 	script, err := f.fillScript()
-	if err != nil {
+	submodules := f.submodulePaths()
+	if err := cmp.Or(<-written, err); err != nil {
 		return err
 	}
 	if err := f.script(nil, script); err != nil {
 		return fmt.Errorf("check out %s in %s: %w", git.Short(f.commit), filepath.Join(f.tree, f.path), err)
 	}
-	return f.fillSubmodules()
+	return f.fillSubmodules(submodules)
 }
 
 // waitingRefs becomes packed-refs after git init, which would read ids of SHA-256
@@ -71,7 +67,11 @@ func (f filling) fill() error {
 const waitingRefs = "packed-refs.waiting"
 
 // writeGitDir writes what is plain data. git init adds the rest.
-func (f filling) writeGitDir(tree *os.Root, own, common string) error {
+func (f filling) writeGitDir(tree *os.Root) error {
+	own, common, err := gitDirs(f.source())
+	if err != nil {
+		return err
+	}
 	refs, err := f.source().Run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
 	if err != nil {
 		return err
@@ -124,7 +124,8 @@ func (f filling) fillScript() (string, error) {
 	if len(f.commit) == 64 {
 		format = "sha256"
 	}
-	script.add("env", "GIT_DEFAULT_REF_FORMAT=files", "git", "init", "--quiet", "--template=", "--object-format="+format)
+	script.WriteString("GIT_DEFAULT_REF_FORMAT=files ")
+	script.add("git", "init", "--quiet", "--template=", "--object-format="+format, "--initial-branch="+cmp.Or(f.branch, "main"))
 	script.WriteString("test ! -e .git/" + waitingRefs + " || mv .git/" + waitingRefs + " .git/packed-refs\n")
 	script.WriteString(shellCommand([]string{"printf", "%s", git.ConfigText(settings)}) + " >>.git/config\n")
 	quietly := func(args ...string) {
@@ -133,7 +134,6 @@ func (f filling) fillScript() (string, error) {
 	if f.branch == "" {
 		quietly("update-ref", "--no-deref", "HEAD", f.commit)
 	} else {
-		quietly("symbolic-ref", "HEAD", "refs/heads/"+f.branch)
 		quietly("update-ref", "HEAD", f.commit)
 	}
 	if f.keepFiles || !f.lasting {
@@ -186,12 +186,19 @@ func (f filling) hooksPath() string {
 	return strings.TrimPrefix(source.HooksPath(), source.Dir+"/")
 }
 
-// fillSubmodules clones those that the operator has checked out.
-func (f filling) fillSubmodules() error {
-	source := f.source()
-	listed := source.Config("--blob", f.commit+":.gitmodules", "-z", "--get-regexp", `^submodule\..*\.path$`)
+func (f filling) submodulePaths() (paths []string) {
+	listed := f.source().Config("--blob", f.commit+":.gitmodules", "-z", "--get-regexp", `^submodule\..*\.path$`)
 	for _, record := range git.Records(listed) {
 		_, path, _ := strings.Cut(record, "\n")
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// fillSubmodules clones those that the operator has checked out.
+func (f filling) fillSubmodules(paths []string) error {
+	source := f.source()
+	for _, path := range paths {
 		sub := f
 		sub.path = filepath.Join(f.path, path)
 		sub.branch = ""

@@ -120,7 +120,8 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 		return err
 	}
 	f := filling{clone: c.clone(), project: p, branch: c.Branch, lasting: true}
-	f.commit = cmp.Or(p.Repo.Commit(c.tipRef()), p.Repo.Commit("refs/heads/"+c.Branch), target.Commit)
+	earlier := c.readMirror()
+	f.commit = cmp.Or(earlier.fetched, earlier.visible, target.Commit)
 	f.settings = [][2]string{{"user.name", c.Agent}, {"user.email", "agent@termlings.invalid"}} // unless the operator has their own
 	if target.Branch != "" {
 		f.settings = append(f.settings, [][2]string{{"branch." + c.Branch + ".remote", "origin"}, {"branch." + c.Branch + ".merge", "refs/heads/" + target.Branch}}...)
