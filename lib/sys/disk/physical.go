@@ -41,9 +41,10 @@ type Links map[string]string
 
 func (l Links) read(path string) string {
 	target, known := l[path]
-	if !known {
-		target, _ = os.Readlink(path)
+	if known {
+		return target
 	}
+	target, _ = os.Readlink(path)
 	if l != nil {
 		l[path] = target
 	}
@@ -61,11 +62,15 @@ func (l Links) Trail(path string) (links []string, target string) {
 	const mostLinks = 40
 	done := "/"
 	for todo := strings.Split(path, "/"); len(todo) > 0; {
-		next := filepath.Join(done, todo[0])
+		name := todo[0]
 		todo = todo[1:]
-		if next == done {
+		if name == ".." {
+			done = filepath.Dir(done)
+		}
+		if name == "" || name == "." || name == ".." {
 			continue
 		}
+		next := strings.TrimSuffix(done, "/") + "/" + name
 		target := l.read(next)
 		if target == "" || len(links) == mostLinks {
 			done = next

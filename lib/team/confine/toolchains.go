@@ -25,17 +25,26 @@ const (
 // toolchains returns what to read for the programs that env's PATH leads to, and
 // what its other variables name.
 func (u user) toolchains(env environ.Env) (read []string) {
-	for _, dir := range filepath.SplitList(env.Get("PATH")) {
+	var homes []string
+	for _, dir := range distinct(filepath.SplitList(env.Get("PATH"))) {
 		if !u.mayLend(dir) || u.isSystem(dir) {
 			continue
 		}
 		read = append(read, u.installationAt(dir)...)
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if entry.Type() == os.ModeSymlink {
-				read = append(read, u.installationOf(filepath.Join(dir, entry.Name()))...)
+			program := filepath.Join(dir, entry.Name())
+			if entry.Type() != os.ModeSymlink {
+				continue
+			}
+			if home, isProgram := u.directoryOf(program); isProgram {
+				read = append(read, program)
+				homes = append(homes, home)
 			}
 		}
+	}
+	for _, home := range distinct(homes) { // many links lead to one
+		read = append(read, u.neededBeside(home)...)
 	}
 	for key := range strings.FieldsSeq(pathVariables) {
 		read = append(read, filepath.SplitList(env.Get(key))...)
@@ -45,8 +54,12 @@ func (u user) toolchains(env environ.Env) (read []string) {
 			read = append(read, localMirrors(value)...)
 		}
 	}
-	slices.Sort(read)
-	return slices.DeleteFunc(slices.Compact(read), func(path string) bool { return !u.mayLend(path) })
+	return slices.DeleteFunc(distinct(read), func(path string) bool { return !u.mayLend(path) })
+}
+
+func distinct(paths []string) []string {
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // localMirrors returns the directories of the file:// addresses in a setting.
@@ -79,22 +92,33 @@ func (u user) isSystem(dir string) bool {
 }
 
 // installationOf returns what a program needs, following its links.
-func (u user) installationOf(program string) (read []string) {
-	target := u.links.Resolve(program)
-	info, err := os.Stat(target)
-	if err != nil || info.IsDir() || info.Mode()&0o111 == 0 {
+func (u user) installationOf(program string) []string {
+	dir, isProgram := u.directoryOf(program)
+	if !isProgram {
 		return nil
 	}
-	dir := filepath.Dir(target)
-	read = []string{program}
-	if top, _, isPackage := strings.Cut(dir+"/", "/node_modules/"); isPackage {
-		read = append(read, top+"/node_modules")
-	} else if filepath.Base(dir) == "bin" && !u.isSystem(dir) {
-		read = append(read, u.around(dir)...)
-	} else if !disk.Exists(filepath.Join(dir, ".git")) {
-		read = append(read, filepath.Join(dir, "lib"))
+	return slices.DeleteFunc(append([]string{program}, u.neededBeside(dir)...), func(path string) bool { return !u.mayLend(path) })
+}
+
+// directoryOf returns where a program really is.
+func (u user) directoryOf(program string) (dir string, isProgram bool) {
+	target := u.links.Resolve(program)
+	info, err := os.Stat(target)
+	return filepath.Dir(target), err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+}
+
+// neededBeside returns what a program in a physical directory needs, besides itself.
+func (u user) neededBeside(dir string) []string {
+	top, _, isPackage := strings.Cut(dir+"/", "/node_modules/")
+	switch {
+	case isPackage:
+		return []string{top + "/node_modules"}
+	case filepath.Base(dir) == "bin" && !u.isSystem(dir):
+		return u.around(dir)
+	case disk.Exists(filepath.Join(dir, ".git")):
+		return nil
 	}
-	return slices.DeleteFunc(read, func(path string) bool { return !u.mayLend(path) })
+	return []string{filepath.Join(dir, "lib")}
 }
 
 // installationAt returns what the programs in a directory of PATH need.
