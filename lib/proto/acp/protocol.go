@@ -85,6 +85,10 @@ type Meta struct {
 	Fork string `json:"termlings/fork,omitempty"`
 	// Aside marks the chunk that answers /btw, which is no part of the conversation.
 	Aside bool `json:"termlings/aside,omitempty"`
+	// AtOnce marks a command that is answered even during a turn.
+	AtOnce bool `json:"termlings/atOnce,omitempty"`
+	// Turn marks a command that stands for a request to the model.
+	Turn bool `json:"termlings/turn,omitempty"`
 }
 
 // TurnUsage counts the tokens of all the requests of a turn.

@@ -88,6 +88,7 @@ type Command struct {
 	Input       struct {
 		Hint string `json:"hint"`
 	} `json:"input,omitzero"`
+	Meta Meta `json:"_meta,omitzero"`
 }
 
 // A ModeUpdate gives the session's new mode.

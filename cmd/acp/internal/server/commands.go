@@ -17,11 +17,15 @@ import (
 	"termlings/lib/sys/libexec"
 )
 
-// A command is a prompt that starts with a slash, and that the runtime answers itself.
+// A command is a prompt that starts with a slash. It has either run or expand.
 type command struct {
 	name, hint, description string
-	run                     func(ctx context.Context, s *session, argument string) (reply, error)
-	atOnce                  bool // it changes nothing, and so does not wait for a turn
+	// run answers in place of the model.
+	run func(ctx context.Context, s *session, argument string) (reply, error)
+	// expand gives the request that the model gets in place of what was typed.
+	expand func(ctx context.Context, s *session, argument string) (conversation.Message, error)
+	// atOnce means that run does not wait for a turn to end.
+	atOnce bool
 }
 
 // A reply is a message from the runtime, and what goes in the prompt's answer.
@@ -31,17 +35,43 @@ type reply struct {
 	meta  acp.Meta
 }
 
-func commands() []command {
-	return []command{
-		{"help", "", "List the commands", help, true},
-		{"status", "", "Show the session, model, mode, sandbox and context use", status, true},
-		{"version", "", "Show the version", version, true},
-		{"compact", "[note]", "Replace the conversation with a summary; the note says what to keep", compact, false},
-		{"btw", "QUESTION", "Ask on the side: no tools, and nothing is stored", btw, true},
-		{"fork", "", "Copy the whole history into a new session", fork, false},
-		{"sandbox", "[auto|TYPE]", "Show the sandbox, or choose one and save the choice", chooseSandbox, false},
-		{"model", "use ALIAS [reasoning] | del [ALIAS...]", "Choose a model and save it as the default, or delete saved ones", chooseModel, false},
+// A file adds its commands to these from its init function.
+var (
+	// fixedCommands are those of every session.
+	fixedCommands []command
+	// commandSources give the commands that vary. They are asked for each prompt,
+	// so they must not wait; [session.sendCommands] tells the client of a change.
+	commandSources []func(*session) []command
+)
+
+func init() {
+	fixedCommands = append(fixedCommands,
+		command{name: "help", description: "List the commands", run: help, atOnce: true},
+		command{name: "status", description: "Show the session, model, mode, sandbox and context use", run: status, atOnce: true},
+		command{name: "version", description: "Show the version", run: version, atOnce: true},
+		command{name: "compact", hint: "[note]", description: "Replace the conversation with a summary; the note says what to keep", run: compact},
+		command{name: "btw", hint: "QUESTION", description: "Ask on the side: no tools, and nothing is stored", run: btw, atOnce: true},
+		command{name: "fork", description: "Copy the whole history into a new session", run: fork},
+		command{name: "sandbox", hint: "[auto|TYPE]", description: "Show the sandbox, or choose one and save the choice", run: chooseSandbox},
+		command{name: "model", hint: "use ALIAS [reasoning] | del [ALIAS...]", description: "Choose a model and save it as the default, or delete saved ones", run: chooseModel},
+	)
+}
+
+func named(name string) func(command) bool {
+	return func(c command) bool { return strings.EqualFold(c.name, name) }
+}
+
+// commands returns the session's commands. Of two with one name, the first counts.
+func (s *session) commands() []command {
+	all := slices.Clone(fixedCommands)
+	for _, source := range commandSources {
+		for _, c := range source(s) {
+			if !slices.ContainsFunc(all, named(c.name)) {
+				all = append(all, c)
+			}
+		}
 	}
+	return all
 }
 
 // answer runs a command for a prompt.
@@ -61,11 +91,14 @@ func (c command) answer(ctx context.Context, s *session, argument string) (acp.P
 
 // commandIn finds the command that a prompt starts with. Any other word after a
 // slash, a path for one, is for the model.
-func commandIn(prompt conversation.Message) (_ command, argument string, ok bool) {
+func (s *session) commandIn(prompt conversation.Message) (_ command, argument string, ok bool) {
 	line, slashed := strings.CutPrefix(strings.TrimSpace(prompt.Parts[0].Text), "/")
+	if !slashed {
+		return command{}, "", false
+	}
 	end := strings.IndexFunc(line+" ", unicode.IsSpace)
-	all := commands()
-	if i := slices.IndexFunc(all, func(c command) bool { return strings.EqualFold(c.name, line[:end]) }); slashed && i >= 0 {
+	all := s.commands()
+	if i := slices.IndexFunc(all, named(line[:end])); i >= 0 {
 		return all[i], strings.TrimSpace(line[end:]), true
 	}
 	return command{}, "", false
@@ -73,9 +106,10 @@ func commandIn(prompt conversation.Message) (_ command, argument string, ok bool
 
 func (s *session) sendCommands() {
 	var update acp.CommandsUpdate
-	for _, c := range commands() {
+	for _, c := range s.commands() {
 		advertised := acp.Command{Name: c.name, Description: c.description}
 		advertised.Input.Hint = c.hint
+		advertised.Meta = acp.Meta{AtOnce: c.atOnce, Turn: c.expand != nil}
 		update.Commands = append(update.Commands, advertised)
 	}
 	s.send(update)
@@ -83,7 +117,7 @@ func (s *session) sendCommands() {
 
 func help(_ context.Context, s *session, _ string) (reply, error) {
 	var list strings.Builder
-	for _, c := range commands() {
+	for _, c := range s.commands() {
 		fmt.Fprintf(&list, "- `/%s`: %s\n", strings.TrimSpace(c.name+" "+c.hint), c.description)
 	}
 	return reply{text: list.String()}, nil

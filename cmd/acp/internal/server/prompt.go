@@ -29,7 +29,7 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 	} else if len(request.Parts) == 0 {
 		return nil, badParams("the prompt is empty")
 	}
-	command, argument, isCommand := commandIn(request)
+	command, argument, isCommand := open.commandIn(request)
 	place := &place{atOnce: command.atOnce, isText: !isCommand, request: loop.Request{Message: request}}
 	if place.isText && open.line.busy() {
 		if place.request, err = open.agent.Queue(request); err != nil {
@@ -44,9 +44,19 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 	} else {
 		<-ahead
 	}
+	if command.expand != nil {
+		place.request.Message, err = command.expand(ctx, open, argument)
+		if ctx.Err() != nil {
+			return acp.PromptResponse{StopReason: acp.StopCancelled}, nil
+		} else if err != nil {
+			return nil, err
+		}
+		// Images that came with the command go with its text.
+		place.request.Message.Parts = append(place.request.Message.Parts, request.Parts[1:]...)
+	}
 	var response acp.PromptResponse
 	switch {
-	case isCommand:
+	case command.run != nil:
 		response, err = command.answer(ctx, open, argument)
 	case place.joined != nil: // the usage is in the first prompt's answer
 		response = responseTo(loop.Outcome{Stop: place.joined.outcome.Stop})

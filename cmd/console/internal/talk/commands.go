@@ -146,7 +146,7 @@ func (t *Talk) command(ctx context.Context, name, argument string) error {
 		return t.choose(ctx, l, Mode, argument)
 	case word == "model" && t.Foreign && (!theirs || argument == ""):
 		return t.choose(ctx, l, Model, argument)
-	case t.Foreign:
+	case t.Foreign, all[slices.IndexFunc(all, named(name))].Meta.Turn:
 		return t.turn(ctx, Request{Text: typed})
 	case word == "connect":
 		return t.connect(ctx)
