@@ -25,11 +25,10 @@ termlings console -session "$fork" -p "CALL read {\"path\":\"$saved\",\"offset\"
 has '45678	45678' out
 cmp before "$(log_of work)"
 
-begin 'a side question sees the context, has no tools and is not stored'
+begin 'a side question sees the context and is not stored'
 say -p "$(lines '/btw which?' 'SAY that one')"
 same "$(cat out)" 'that one'
-asked user | grep -q '> two'
-same "$(asked 'tools.*' || true)" ''
+asked 'history.*' | grep -q 'assistant: two'
 cmp before "$(log_of work)"
 refuses 'needs a question' termlings console -p /btw
 

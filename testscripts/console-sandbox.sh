@@ -94,18 +94,40 @@ has ok out
 has partial out
 has 'timeout of 1 second' out
 
-begin 'plan mode changes nothing, and the guard holds under full control'
+begin 'plan mode changes nothing, and the guard asks, under full control for all but a reset'
 termlings console -permission-mode plan -p "$(lines 'RUN touch made' 'CALL write {"path":"made","content":""}' 'CALL read {"path":"sum.sh"}')" >out
 test ! -e made
 has 'add()' out
 echo unsaved >>sum.sh
 termlings console -permission-mode full_control -p 'RUN git -C . reset --hard' >out
-has destructive out
+lacks unsaved sum.sh
+git branch kept
+git init -q --bare "$outside/remote"
+termlings console -permission-mode full_control -p "$(lines "RUN git push -q $outside/remote kept" "RUN git reset --hard; git push -f $outside/remote kept:other")" >out 2>err
+has 'refused, as nobody is here to approve it: git reset' err
+same "$(git -C "$outside/remote" branch)" '  kept'
+rm -r "$outside/remote"
+echo unsaved >>sum.sh
+agent_does 'RUN git reset --hard'
+has 'needed approval' out
 has unsaved sum.sh
 
 begin 'a repeated command is a loop, though its output is long'
-exits 1 agent_does 'RUN seq 20000' NEXT 'RUN seq 20000' NEXT 'RUN seq 20000' NEXT 'SAY never'
+for _ in 1 2 3 4 5 6; do lines 'RUN seq 20000' NEXT; done >"$MODEL/script"
+exits 1 agent_does count
+rm "$MODEL/script"
 has 'stopped a loop' err
+
+begin 'polling is none, and commands are not told that this is CI'
+agent_does "$(for _ in 1 2 3 4 5 6 7; do lines 'RUN sleep 0; echo "pending ${CI:-}."' NEXT; done)" 'SAY {results}'
+same "$(cat out)" 'pending .'
+
+begin "the model is told that the user's /tmp is not the sandbox's"
+log=$(mktemp /tmp/termlings-test.XXXXXX)
+agent_does "CALL read {\"path\":\"$log\"}" "RUN cat $log"
+rm "$log"
+has 'needed approval' out
+has '/tmp of its own' out
 
 begin 'with no usable sandbox there is a warning, and each command needs approval'
 mkdir "$SCRATCH/broken"

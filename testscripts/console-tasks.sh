@@ -109,8 +109,9 @@ prompt 'CALL shell {"command":"sh","stdin":true,"wait_seconds":0}'
 answered
 shell=$(asked 'results.*' | sed 's/^.task \(t[0-9]*\) .*/\1/')
 type_in() { prompt "CALL task_input {\"id\":\"$shell\",\"input\":\"$1\\n\"}"; }
-type_in 'git reset --hard' && answered
-asked 'results.*' | grep -q 'refused as destructive'
+type_in 'git push --force'
+eventually grep -q 'request_permission.*This is destructive' "$SCRATCH/heard"
+send session/cancel '"_meta":{}' && answered
 send session/set_mode '"modeId":"plan"'
 type_in 'touch typed' && answered
 asked 'results.*' | grep -q 'plan mode'

@@ -16,6 +16,7 @@ func (in input) showScreen(options talk.Options) error {
 	a := app.New(ui.ThemeFromEnvironment())
 	agentTab := agent.New(a, options)
 	defer agentTab.Close()
+	a.QuitWarning = agentTab.QuitWarning
 	tabs, done := in.addTeamTabs(a)
 	defer done()
 	a.Add(agentTab)

@@ -88,6 +88,7 @@ hides 'done: '
 begin 'a child session shows under its title'
 answers 'CALL delegate {"task":"SAY Coun\\u0074ed."}\nNEXT\nSAY Dele\nSAY gated.' Delegated.
 shows '✓ ↳'
+hides Delegate:
 shows '│   Counted.'
 
 begin 'keys typed before an approval, or through it, cannot answer it'

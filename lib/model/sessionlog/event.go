@@ -43,6 +43,7 @@ type Event struct {
 	State      State                 `json:"state,omitempty"`
 	Error      string                `json:"error,omitempty"`
 	Queued     string                `json:"queued,omitempty"`
+	Typed      string                `json:"typed,omitempty"` // what the user wrote, if Message is something else
 	Task       *Task                 `json:"task,omitempty"`
 	Compaction *Compaction           `json:"compaction,omitempty"`
 	Unknown    jsonx.Object          `json:",unknown"`
@@ -120,6 +121,8 @@ type Task struct {
 	Title  string `json:"title"`
 	State  State  `json:"state"`
 	Detail string `json:"detail,omitempty"` // how it ended
+	Call   string `json:"call,omitempty"`   // the id of the tool call that started it
+	Output string `json:"output,omitempty"` // the end of what a command printed, once it has ended
 	Told   bool   `json:"told,omitempty"`   // the model knows that it has ended
 }
 

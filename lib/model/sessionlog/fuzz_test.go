@@ -27,7 +27,7 @@ func FuzzEvent(f *testing.F) {
 			t.Fatalf("%s is written as %s and then %s: %v, %v", line, written, rewritten, err, readErr)
 		}
 		if event.Message != nil {
-			if title := Title(*event.Message); text.Width(title) > 80 || strings.ContainsFunc(title, unicode.IsControl) {
+			if title := event.Title(); text.Width(title) > 80 || strings.ContainsFunc(title, unicode.IsControl) {
 				t.Fatalf("the title is %q", title)
 			}
 		}

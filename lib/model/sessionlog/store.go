@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"termlings/lib/model/conversation"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
@@ -200,7 +199,7 @@ func (s Session) Summary() (Summary, error) {
 			summary.Dir = event.Session.Dir
 		}
 		if event.Kind == KindMessage && event.Message != nil {
-			summary.Title = Title(*event.Message)
+			summary.Title = event.Title()
 			break
 		}
 	}
@@ -210,9 +209,9 @@ func (s Session) Summary() (Summary, error) {
 	return summary, nil
 }
 
-// Title returns the title of a session that began with this request.
-func Title(first conversation.Message) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(first.Text()), "\n")
+// Title returns the title of a session that began with this message.
+func (e Event) Title() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(e.Typed, e.Message.Text())), "\n")
 	return cmp.Or(text.Cut(text.Line(line), 80), "(an image)")
 }
 

@@ -110,14 +110,15 @@ func (c *Client) Prompt(ctx context.Context, sessionID string, prompt ...Content
 	if ctx.Err() != nil {
 		return PromptResponse{StopReason: StopCancelled}, nil
 	}
-	return c.Send(sessionID, prompt...)(ctx)
+	return c.Send(PromptRequest{SessionID: sessionID, Prompt: prompt})(ctx)
 }
 
 // Send is the first half of [Client.Prompt], for a caller that minds the order of
 // its prompts. It returns the second half, which must be called.
-func (c *Client) Send(sessionID string, prompt ...Content) func(context.Context) (PromptResponse, error) {
+func (c *Client) Send(request PromptRequest) func(context.Context) (PromptResponse, error) {
+	sessionID := request.SessionID
 	leave := c.enter(sessionID)
-	call := c.conn.Send(MethodPrompt, PromptRequest{sessionID, prompt})
+	call := c.conn.Send(MethodPrompt, request)
 	return func(ctx context.Context) (response PromptResponse, err error) {
 		defer leave()
 		defer context.AfterFunc(ctx, func() { c.Cancel(sessionID) })() // only now, so that it cannot overtake the prompt

@@ -85,6 +85,14 @@ type Meta struct {
 	Fork string `json:"termlings/fork,omitempty"`
 	// Aside marks the chunk that answers /btw, which is no part of the conversation.
 	Aside bool `json:"termlings/aside,omitempty"`
+	// Steer marks a prompt that is withdrawn if the turn that it was sent into is
+	// cancelled before the model has it. The answer then has Withdrawn.
+	Steer     bool `json:"termlings/steer,omitempty"`
+	Withdrawn bool `json:"termlings/withdrawn,omitempty"`
+	// Task, on a tool call, is the id under which it goes on in the background.
+	Task string `json:"termlings/task,omitempty"`
+	// Call, on a child session, is the id of the tool call that it works for.
+	Call string `json:"termlings/call,omitempty"`
 	// AtOnce marks a command that is answered even during a turn.
 	AtOnce bool `json:"termlings/atOnce,omitempty"`
 	// Turn marks a command that stands for a request to the model.

@@ -116,6 +116,7 @@ type SessionInfo struct {
 type PromptRequest struct {
 	SessionID string    `json:"sessionId"`
 	Prompt    []Content `json:"prompt"`
+	Meta      Meta      `json:"_meta,omitzero"`
 }
 
 // PromptResponse ends a turn.

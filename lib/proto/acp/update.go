@@ -35,6 +35,8 @@ type ToolCall struct {
 	Content   []ToolContent   `json:"content,omitzero"`
 	Locations []Location      `json:"locations,omitzero"`
 	RawInput  json.RawMessage `json:"rawInput,omitempty"`
+	RawOutput json.RawMessage `json:"rawOutput,omitempty"`
+	Meta      Meta            `json:"_meta,omitzero"`
 }
 
 // A ToolCallUpdate replaces the fields of a call that it sets.
@@ -136,6 +138,7 @@ type SubagentUpdate struct {
 		State      string `json:"state"` // running, requires_action or idle
 		StopReason string `json:"stopReason,omitempty"`
 	} `json:"state,omitzero"`
+	Meta Meta `json:"_meta,omitzero"`
 }
 
 func (CompactionUpdate) kind() string { return "compaction_update" }

@@ -1,4 +1,4 @@
-// Package guard recognises commands that destroy too much to be run by a model.
+// Package guard recognises commands that destroy too much to be run unasked.
 // It catches mistakes; against intent there is only the sandbox.
 package guard
 
@@ -10,10 +10,15 @@ import (
 	"termlings/lib/sys/xdg"
 )
 
-// Check returns what is destructive about a script, or "".
+// DiscardsWork is the mildest harm: it is everyday use of git, and stays within
+// the work tree.
+const DiscardsWork = "it discards uncommitted work; git stash keeps it"
+
+// Check returns what is destructive about a script, or "". That is [DiscardsWork]
+// only if there is nothing worse.
 func Check(script string) string { return check(script, 0) }
 
-func check(script string, depth int) string {
+func check(script string, depth int) (mildest string) {
 	const tooDeep = "it nests shells too deeply to be checked"
 	if depth > deepest {
 		return tooDeep
@@ -35,16 +40,28 @@ func check(script string, depth int) string {
 		case i >= 2 && c.piped && isForkBomb(commands[i-2:i+1]):
 			return "it is a fork bomb"
 		}
-		if harm := harmOf(name, args, c.redirects); harm != "" {
-			return harm
-		}
+		harms := []string{harmOf(name, args, c.redirects)}
 		for _, inner := range slices.Concat(scripts, c.inner) {
-			if harm := check(inner, depth+1); harm != "" {
+			harms = append(harms, check(inner, depth+1))
+		}
+		for _, harm := range harms {
+			if harm == DiscardsWork {
+				mildest = harm
+			} else if harm != "" {
 				return harm
 			}
 		}
 	}
-	return ""
+	return mildest
+}
+
+// Sleeps reports whether a script runs sleep.
+func Sleeps(script string) bool {
+	commands, _ := parse(script)
+	return slices.ContainsFunc(commands, func(c *command) bool {
+		name, _, _ := unwrap(c.words)
+		return name == "sleep"
+	})
 }
 
 func oneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
@@ -190,7 +207,7 @@ func gitHarm(words []string) string {
 	}
 	switch action, args := words[0], words[1:]; {
 	case action == "reset" && has(args, "", "--hard"):
-		return "it discards uncommitted work; git stash keeps it"
+		return DiscardsWork
 	case has(args, "n", "--dry-run"):
 	case action == "clean" && has(args, "f", "--force") && has(args, "x") && has(args, "d"):
 		return "it deletes every untracked and ignored file"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
@@ -13,14 +14,31 @@ import (
 // bytesPerToken is as [conversation.Tokens] counts.
 const bytesPerToken = 4
 
-// Aside answers a question from the conversation so far, with no tools.
+const asidePreface = "<runtime>The user has a question on the side. Answer it briefly, from the conversation so far, and call no tool.</runtime>\n"
+
+// Aside answers a question from the conversation so far, and runs no tool. The
+// request begins as the turn's own do, so that it comes from the provider's cache.
 func (s *Session) Aside(ctx context.Context, question string, turn Turn) (string, error) {
-	const preface = "<runtime>Above is the conversation so far. The user has a question on the side. Answer it briefly, from what you know; you have no tools now.</runtime>\n"
+	messages := slices.Clone(s.History().Messages)
+	for _, call := range conversation.Unanswered(messages) {
+		messages = append(messages, *resultEvent(conversation.ToolResult{CallID: call.ID, Name: call.Name, Text: "(no result yet)"}).Message)
+	}
+	messages = append(messages, conversation.UserText(asidePreface+question))
+	reply, err := turn.Client.Stream(ctx, s.request(turn, messages), func(model.Delta) {})
+	answered := strings.TrimSpace(reply.Message.Text()) != "" && len(reply.Message.Calls()) == 0
+	if errors.Is(err, model.ErrContextOverflow) || err == nil && !answered {
+		return s.asideOnTranscript(ctx, question, turn)
+	}
+	return reply.Message.Text(), err
+}
+
+// asideOnTranscript offers no tools, and shortens the conversation until it fits.
+func (s *Session) asideOnTranscript(ctx context.Context, question string, turn Turn) (string, error) {
 	record := transcript(s.History().Messages)
 	room := max(turn.Window*bytesPerToken*7/8-len(turn.System)-len(question), smallestPiece)
 	for {
 		record = abridge(record, room)
-		request := model.Request{System: turn.System, Effort: turn.Effort, Messages: []conversation.Message{conversation.UserText(record + "\n" + preface + question)}}
+		request := model.Request{System: turn.System, Effort: turn.Effort, Messages: []conversation.Message{conversation.UserText(record + "\n" + asidePreface + question)}}
 		reply, err := turn.Client.Stream(ctx, request, func(model.Delta) {})
 		room = len(record) / 2
 		if errors.Is(err, model.ErrContextOverflow) && room >= smallestPiece {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"termlings/cmd/acp/internal/guard"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/model/conversation"
@@ -146,5 +147,8 @@ func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result,
 	grant.Report = func(progress tools.Progress) { r.user.Show(CallRunning{call.ID, progress}) }
 	grant.Nudged = r.Inbox.Waiting()
 	grant.Report(tools.Progress{})
-	return p.action.Run(ctx, grant)
+	if p.can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
+		r.slept.Store(true)
+	}
+	return p.action.Run(tools.WithCall(ctx, call.ID), grant)
 }

@@ -52,7 +52,7 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindQueued:
 		h.dequeue(event.Queued)
 		if event.Message != nil {
-			h.queued = append(h.queued, Request{*event.Message, event.Queued})
+			h.queued = append(h.queued, Request{Message: *event.Message, Queued: event.Queued})
 		}
 	case sessionlog.KindTask:
 		if event.Task != nil {
@@ -120,7 +120,7 @@ func (h *History) add(event sessionlog.Event) {
 		}
 		h.requests = append(h.requests, len(h.Messages))
 		if h.Title == "" {
-			h.Title = sessionlog.Title(message)
+			h.Title = event.Title()
 		}
 	}
 	for _, call := range message.Calls() {

@@ -9,12 +9,14 @@ import (
 // A Request is a message from the user.
 type Request struct {
 	Message conversation.Message
+	Typed   string // what the user wrote, if Message is something else
 	Queued  string // its id in the log, if it had to wait
 }
 
 func (r Request) event() sessionlog.Event {
 	event := messageEvent(r.Message)
 	event.Queued = r.Queued
+	event.Typed = r.Typed
 	return event
 }
 
@@ -33,7 +35,7 @@ func (noInbox) Waiting() <-chan struct{} { return nil }
 
 // Queue logs a message that has to wait. After a crash, it joins the conversation.
 func (s *Session) Queue(message conversation.Message) (Request, error) {
-	request := Request{message, ids.Hex(8)}
+	request := Request{Message: message, Queued: ids.Hex(8)}
 	return request, s.Store(sessionlog.Event{Kind: sessionlog.KindQueued, Queued: request.Queued, Message: &message})
 }
 

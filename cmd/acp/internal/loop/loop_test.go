@@ -60,7 +60,7 @@ func open(t *testing.T, mode policy.Mode) *Session {
 
 func tool(name string, can tools.Capabilities, run func() string) tools.Tool {
 	return tools.Tool{Tool: model.Tool{Name: name}, Can: can, Prepare: func(context.Context, json.RawMessage, *sandbox.Policy) (*tools.Action, error) {
-		return &tools.Action{Run: func(context.Context, tools.Grant) (tools.Result, error) { return tools.Result{Text: run()}, nil }}, nil
+		return &tools.Action{Command: name, Run: func(context.Context, tools.Grant) (tools.Result, error) { return tools.Result{Text: run()}, nil }}, nil
 	}}
 }
 
@@ -95,13 +95,20 @@ func TestPolicyReadsCapabilitiesNotNames(t *testing.T) {
 }
 
 func TestLoops(t *testing.T) {
-	for replies, stopsAt := range map[string]int{"a a a a": 3, "b a b a b a b": 6, "a a b a a": 0, "count count count count": 0} {
+	for replies, stopsAt := range map[string]int{
+		"a a a a a a a": 6, strings.Repeat("b a ", 7): 12, "a a a a a b a a a a a": 0, strings.Repeat("count ", 7): 0,
+		strings.Repeat("sleep a ", 10): 0, strings.Repeat("sleep ", 70): 60,
+	} {
 		count := 0
 		same := func() string { return "same" }
-		outcome, err := open(t, policy.Default).Run(t.Context(), Request{Message: conversation.UserText("go")}, Turn{Client: &script{replies: strings.Fields(replies)}, StopLoops: true,
-			Tools: []tools.Tool{tool("a", 0, same), tool("b", 0, same), tool("count", 0, func() string { count++; return fmt.Sprint(count) })}})
+		client := &script{replies: strings.Fields(replies)}
+		outcome, err := open(t, policy.FullControl).Run(t.Context(), Request{Message: conversation.UserText("go")}, Turn{Client: client, StopLoops: true,
+			Tools: []tools.Tool{tool("sleep", tools.Executes, same), tool("a", 0, same), tool("b", 0, same), tool("count", 0, func() string { count++; return fmt.Sprint(count) })}})
 		if (err != nil) != (stopsAt > 0) || err != nil && outcome.Steps != stopsAt {
 			t.Errorf("%s: %v after %d steps", replies, err, outcome.Steps)
+		}
+		if stopsAt > 0 && strings.Count(transcript(client.last.Messages), "Change your approach") != 1 {
+			t.Errorf("%s: the model was not warned once", replies)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -13,7 +12,6 @@ import (
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/model/conversation"
 	"termlings/lib/model/sessionlog"
-	"termlings/lib/sys/diag"
 	"termlings/lib/sys/ids"
 )
 
@@ -58,7 +56,10 @@ type run struct {
 	behind  bool // the user may have said more since the request that the model is to see
 	stuck   bool // compaction has failed
 	repeats repeats
+	polling bool        // the steps that repeat include a sleep
+	warned  bool        // the model has been told that they repeat
 	waited  atomic.Bool // a call of this step spent its time waiting for a task
+	slept   atomic.Bool // or in sleep, as polling does
 	// last is the final reply, held back to share a sync with the turn's state.
 	last []sessionlog.Event
 }
@@ -154,18 +155,24 @@ func (r *run) step(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	r.waited.Store(false)
+	r.slept.Store(false)
 	results, err := r.runCalls(ctx, calls)
-	if err == nil && r.StopLoops && !r.waited.Load() && r.repeats.add(calls, results) {
-		err = diag.Hint(fmt.Errorf("stopped a loop: the model made the same calls with the same results %d times over", loopRounds), "tell it what to try instead")
+	if err == nil && r.StopLoops && !r.waited.Load() {
+		err = r.guardLoop(r.repeats.add(calls, results))
 	}
 	return true, err
 }
 
-func (r *run) ask(ctx context.Context) (model.Reply, error) {
-	request := model.Request{System: r.System, Messages: conversation.Paired(r.History().Messages), Effort: r.Effort, CacheKey: r.log.ID()}
-	for _, tool := range r.Tools {
+func (s *Session) request(turn Turn, messages []conversation.Message) model.Request {
+	request := model.Request{System: turn.System, Messages: conversation.Paired(messages), Effort: turn.Effort, CacheKey: s.log.ID()}
+	for _, tool := range turn.Tools {
 		request.Tools = append(request.Tools, tool.Tool)
 	}
+	return request
+}
+
+func (r *run) ask(ctx context.Context) (model.Reply, error) {
+	request := r.request(r.Turn, r.History().Messages)
 	var shown strings.Builder
 	id := ids.UUID()
 	reply, err := r.Client.Stream(ctx, request, func(delta model.Delta) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/cmd/acp/internal/guard"
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/sys/diag"
@@ -53,7 +54,7 @@ type Ask func(ctx context.Context, why string) (Answer, error)
 // A Gate holds the rights of one session. Several goroutines may use it at once.
 type Gate struct {
 	Box *Box
-	// GuardCommands refuses destructive commands, in every mode.
+	// GuardCommands asks before a destructive command, in every mode.
 	GuardCommands bool
 
 	mu      sync.Mutex
@@ -64,7 +65,10 @@ type Gate struct {
 }
 
 // A subject is exactly what an approval is for.
-type subject struct{ target, workdir, command, task string }
+type subject struct {
+	target, workdir, command, task string
+	onHost                         bool
+}
 
 // Mode returns the current mode.
 func (g *Gate) Mode() Mode {
@@ -83,7 +87,7 @@ func (g *Gate) SetMode(mode Mode) {
 // harmless is what plan mode allows. A child is in the same mode.
 const harmless = tools.Reads | tools.Delegates
 
-var errPlanMode = errors.New("refused: the session is in plan mode, in which nothing may be changed or run. Finish looking, then give the user your plan")
+var errPlanMode = errors.New("refused: the session is in plan mode, in which nothing may be changed or run" + advice.Plan)
 
 // Admit fails if the mode rules a tool out, and else returns the file access
 // with which to prepare its call.
@@ -162,31 +166,61 @@ func (g *Gate) authorizeWrite(ctx context.Context, action *tools.Action, files *
 }
 
 func (g *Gate) authorizeCommand(ctx context.Context, action *tools.Action, ask Ask) (*sandbox.Options, error) {
-	if g.GuardCommands {
-		if harm := guard.Check(action.Command); harm != "" {
-			return nil, fmt.Errorf("refused as destructive, in every mode: %s. If it is really needed, ask the user to run it", harm)
+	box, why, err := g.placeFor(action)
+	if err != nil {
+		return nil, err
+	}
+	exactly := subject{workdir: action.Workdir, command: action.Command, task: action.Task}
+	if box != nil && g.Box.exposesWorkspace() {
+		const exposed = "Under this sandbox, commands can read the team's keys and change its settings, in " + workspace.Name + "."
+		if err := g.approve(ctx, subject{target: workspace.Name}, exposed, ask); err != nil {
+			return nil, err
 		}
 	}
-	why := "This runs on the host, outside the sandbox."
+	switch harm := g.harmOf(action.Command); {
+	case harm != "" && sandbox.Inside(): // a teammate would wait for an answer all night
+		return nil, fmt.Errorf("refused as destructive: %s%s", harm, advice.LeaveToUser)
+	case harm != "":
+		exactly.onHost = box == nil
+		return box, g.approve(ctx, exactly, strings.TrimSpace("This is destructive: "+harm+". "+why), ask)
+	case why == "":
+		return box, nil
+	}
+	exactly.onHost = true
+	return nil, g.approve(ctx, exactly, why, ask)
+}
+
+// harmOf returns what the guard holds against a command.
+func (g *Gate) harmOf(command string) string {
+	if !g.GuardCommands {
+		return ""
+	}
+	harm := guard.Check(command)
+	if harm == guard.DiscardsWork && g.Mode() == FullControl {
+		return ""
+	}
+	return harm
+}
+
+// placeFor returns the sandbox for a command. With none, it says why the user
+// must be asked, if they must.
+func (g *Gate) placeFor(action *tools.Action) (box *sandbox.Options, why string, err error) {
+	const onHost = "This runs on the host, outside the sandbox."
 	switch {
 	case sandbox.Inside() && action.Escalate:
-		return nil, errors.New("refused: this whole session runs in a sandbox, and no command can leave it")
+		return nil, "", errors.New("refused: this whole session runs in a sandbox, and no command can leave it")
 	case sandbox.Inside(), g.Mode() == FullControl:
-		return nil, nil
+		return nil, "", nil
 	case action.Escalate && action.Why != "":
-		why += " The model's reason: " + action.Why
-	case !action.Escalate:
-		options, err := g.Box.usable()
-		if err == nil && g.Box.exposesWorkspace() {
-			why = "Under this sandbox, commands can read the team's keys and change its settings, in " + workspace.Name + "."
-			return &options, g.approve(ctx, subject{target: workspace.Name}, why, ask)
-		}
-		if err == nil {
-			return &options, nil
-		}
-		why = "This runs on the host, because no sandbox works here."
+		return nil, onHost + " The model's reason: " + action.Why, nil
+	case action.Escalate:
+		return nil, onHost, nil
 	}
-	return nil, g.approve(ctx, subject{workdir: action.Workdir, command: action.Command, task: action.Task}, why, ask)
+	options, err := g.Box.usable()
+	if err != nil {
+		return nil, "This runs on the host, because no sandbox works here.", nil
+	}
+	return &options, "", nil
 }
 
 func (g *Gate) approve(ctx context.Context, about subject, why string, ask Ask) (err error) {
@@ -212,5 +246,5 @@ func (g *Gate) approve(ctx context.Context, about subject, why string, ask Ask) 
 	case answer.Reason != "":
 		return fmt.Errorf("this needed approval and was rejected, so it was not done. The reason given: %s", answer.Reason)
 	}
-	return errors.New("the user rejected this, so it was not done. Do not try to get the same effect another way; go on without it, or ask what they would like")
+	return errors.New("the user rejected this, so it was not done" + advice.Accept)
 }

@@ -65,34 +65,38 @@ func (c child) showLogged(event sessionlog.Event) {
 	case event.Kind == sessionlog.KindMessage && event.Message.Role == conversation.RoleTool:
 		result := *event.Message.Parts[0].Result
 		result.CallID = c.callID(result.CallID)
-		c.view.send(acp.ToolCallUpdate(conclude(acp.ToolCall{}, result, *event.View)))
+		c.view.showResult(conclude(acp.ToolCall{}, result, *event.View), c.view.updateCall)
+	case event.Kind == sessionlog.KindTask && !event.Task.Told:
+		task := *event.Task
+		task.Call = c.callID(task.Call)
+		c.view.followTask(task)
 	case event.Kind == sessionlog.KindPlan && c.apart():
 		c.view.send(planOf(event.Plan))
 	}
 }
 
 func (c child) Approve(ctx context.Context, call loop.Call, why string) (policy.Answer, error) {
-	c.parent.sendChildState(c.task, "", "requires_action", "")
-	defer c.parent.sendChildState(c.task, "", "running", "")
+	c.parent.sendChildState(sessionlog.Task{ID: c.task}, "requires_action", "")
+	defer c.parent.sendChildState(sessionlog.Task{ID: c.task}, "running", "")
 	return c.view.Approve(ctx, c.call(call), why)
 }
 
-// showTask tells a client that knows subagents how a child stands.
-func (s *session) showTask(task sessionlog.Task) {
+// showChild tells a client that knows subagents how a child stands.
+func (s *session) showChild(task sessionlog.Task) {
 	switch {
 	case !task.Child:
 	case task.State == sessionlog.Running:
-		s.sendChildState(task.ID, task.Title, "running", "")
+		s.sendChildState(task, "running", "")
 	default:
-		s.sendChildState(task.ID, task.Title, "idle", map[sessionlog.State]string{
+		s.sendChildState(task, "idle", map[sessionlog.State]string{
 			sessionlog.Completed: acp.StopEndTurn, sessionlog.Cancelled: acp.StopCancelled, sessionlog.Refused: acp.StopRefusal,
 		}[task.State])
 	}
 }
 
-func (s *session) sendChildState(task, title, state, stopReason string) {
+func (s *session) sendChildState(task sessionlog.Task, state, stopReason string) {
 	if s.client.Subagents != nil {
-		update := acp.SubagentUpdate{SessionID: s.childID(task), Title: title}
+		update := acp.SubagentUpdate{SessionID: s.childID(task.ID), Title: task.Title, Meta: acp.Meta{Call: task.Call}}
 		update.State.State, update.State.StopReason = state, stopReason
 		s.send(update)
 	}

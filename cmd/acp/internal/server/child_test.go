@@ -136,8 +136,8 @@ func TestATurnOutlastsItsChildren(t *testing.T) {
 func TestTheSameDelegationOverAndOverIsALoop(t *testing.T) {
 	r := newRig(t, Options{})
 	r.initialize(acp.ClientCapabilities{})
-	script := strings.Repeat(delegate("", "SAY same")+"\nNEXT\n", 5)
-	r.has(fmt.Sprint(r.send(r.newSession(), script).Wait(t.Context(), nil)), "stopped a loop")
+	r.prompt(r.newSession(), strings.Repeat(delegate("", "SAY same")+"\nNEXT\n", 5))
+	r.has(r.asked().User, "the same calls with the same results 3 times")
 }
 
 func TestATaskInTheEditorsTerminal(t *testing.T) {

@@ -132,13 +132,17 @@ func status(_ context.Context, s *session, _ string) (reply, error) {
 	if s.agent.Gate.Mode() != policy.FullControl {
 		sandbox = s.agent.Gate.Box.Describe()
 	}
+	var running strings.Builder
+	for _, task := range runningOf(history.Tasks) {
+		running.WriteString(taskLine(task))
+	}
 	m, err := s.agent.Model()
 	model := fmt.Sprintf("%s\n- Reasoning: %s\n- Context: %d of %d tokens", m.Alias, cmp.Or(history.Settings.Effort, m.Effort, "default"), history.Tokens, m.ContextWindow)
 	if err != nil {
 		model = err.Error()
 	}
 	return reply{text: fmt.Sprintf("- Session: %s\n- Folder: %s\n- Model: %s\n- Mode: %s\n- Sandbox: %s\n- Last turn: %s\n%s",
-		s.id, s.agent.Dir(), model, s.agent.Gate.Mode(), sandbox, cmp.Or(history.State, "none"), s.agent.Tasks().Running())}, nil
+		s.id, s.agent.Dir(), model, s.agent.Gate.Mode(), sandbox, cmp.Or(history.State, "none"), running.String())}, nil
 }
 
 func compact(ctx context.Context, s *session, note string) (reply, error) {

@@ -45,6 +45,7 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		<-ahead
 	}
 	if command.expand != nil {
+		place.request.Typed = request.Parts[0].Text
 		place.request.Message, err = command.expand(ctx, open, argument)
 		if ctx.Err() != nil {
 			return acp.PromptResponse{StopReason: acp.StopCancelled}, nil
@@ -61,6 +62,9 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 	case place.joined != nil: // the usage is in the first prompt's answer
 		response = responseTo(loop.Outcome{Stop: place.joined.outcome.Stop})
 		err = place.joined.err
+	case params.Meta.Steer && ctx.Err() != nil:
+		response = acp.PromptResponse{StopReason: acp.StopCancelled, Meta: acp.Meta{Withdrawn: true}}
+		err = open.agent.Withdraw(place.request)
 	default:
 		place.outcome, place.err = open.agent.Prompt(ctx, place.request, inbox{&open.line, place})
 		response = responseTo(place.outcome)

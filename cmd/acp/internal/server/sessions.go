@@ -22,6 +22,7 @@ type session struct {
 	conn       *jsonrpc.Conn
 	client     acp.ClientCapabilities
 	line       line
+	background background
 	compaction string // the id of the latest
 }
 

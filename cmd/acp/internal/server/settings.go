@@ -34,8 +34,9 @@ func (s *session) options() []acp.ConfigOption {
 	}
 	options := []acp.ConfigOption{mode}
 	m, _ := s.agent.Model() // a prompt reports what is wrong with it
-	if current := cmp.Or(settings.Model, m.Alias); current != "" {
-		config, _ := modelconfig.Load()
+	config, _ := modelconfig.Load()
+	// A model that cannot be used is still shown, or no other could be chosen.
+	if current := cmp.Or(append([]string{settings.Model, m.Alias, config.DefaultModel}, config.Aliases()...)...); current != "" {
 		options = append(options, selector(modelOption, "Model", "model", current, config.Aliases()))
 	}
 	if len(m.Efforts) > 0 {

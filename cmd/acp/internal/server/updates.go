@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/cmd/acp/internal/loop"
 	"termlings/lib/model/conversation"
 	"termlings/lib/model/sessionlog"
@@ -82,20 +83,25 @@ func (s *session) showLogged(event sessionlog.Event) {
 	case event.Kind == sessionlog.KindCompaction:
 		s.showCompacted(*event.Compaction)
 	case event.Kind == sessionlog.KindTask && !event.Task.Told:
-		s.showTask(*event.Task)
+		s.followTask(*event.Task)
+		s.showChild(*event.Task)
 	case event.Kind != sessionlog.KindMessage:
 	case event.Message.Role == conversation.RoleUser:
 		s.send(infoOf(s.agent.History().Title, event.At()))
 	case event.Message.Role == conversation.RoleAssistant:
 		s.send(acp.UsageUpdate{Used: s.agent.History().Tokens, Size: s.agent.Window()})
 	default:
-		s.send(acp.ToolCallUpdate(conclude(acp.ToolCall{}, *event.Message.Parts[0].Result, *event.View)))
+		s.showResult(conclude(acp.ToolCall{}, *event.Message.Parts[0].Result, *event.View), s.updateCall)
 	}
 }
 
 // replay sends the whole conversation again.
 func (s *session) replay() error {
 	calls, count := map[string]conversation.ToolCall{}, 0
+	tasks := s.agent.History().Tasks
+	for _, task := range tasks {
+		s.followTask(task)
+	}
 	for event, err := range s.agent.Log.Events() {
 		count++
 		if err != nil {
@@ -106,6 +112,10 @@ func (s *session) replay() error {
 			s.send(compactionOf(id, *event.Compaction))
 		}
 		if event.Kind != sessionlog.KindMessage || event.Message == nil {
+			continue
+		}
+		if event.Typed != "" {
+			s.send(acp.UserChunk{Content: acp.Text(event.Typed), MessageID: id})
 			continue
 		}
 		for _, part := range event.Message.Parts {
@@ -126,8 +136,8 @@ func (s *session) replay() error {
 			}
 		}
 	}
-	for _, task := range s.agent.History().Tasks {
-		s.showTask(task)
+	for _, task := range tasks {
+		s.showChild(task)
 	}
 	if plan := s.agent.History().Plan; len(plan) > 0 {
 		s.send(planOf(plan))
@@ -139,7 +149,7 @@ func (s *session) replayCall(call conversation.ToolCall, result conversation.Too
 	if view == nil {
 		view = &sessionlog.View{Title: "Interrupted: " + result.Name, Kind: "other"}
 	}
-	s.send(conclude(announce(loop.Call{ToolCall: call, View: *view}), result, *view))
+	s.showResult(conclude(announce(loop.Call{ToolCall: call, View: *view}), result, *view), func(call acp.ToolCall) { s.send(call) })
 }
 
 func announce(call loop.Call) acp.ToolCall {
@@ -160,7 +170,7 @@ func conclude(call acp.ToolCall, result conversation.ToolResult, view sessionlog
 		call.Status = acp.StatusFailed
 	}
 	if call.Content == nil {
-		call.Content = textContent(result.Text)
+		call.Content = textContent(advice.Strip(result.Text))
 	}
 	for _, image := range result.Images {
 		content := imageContent(image)

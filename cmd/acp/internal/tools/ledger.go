@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/lib/model/sessionlog"
 )
 
@@ -62,15 +63,15 @@ func (l *Ledger) check(at place, data []byte, whole bool) error {
 	switch {
 	case len(data) == 0:
 	case !known:
-		return fmt.Errorf("%s exists and you have not read it: read it first", at.short)
+		return fmt.Errorf("%s exists and you have not read it%s", at.short, advice.ReadFirst)
 	case entry.Hash != hashOf(data):
 		return errChanged(at)
 	case whole && !entry.Whole:
-		return fmt.Errorf("you have read only part of %s: read the rest before you replace it, or change a part with edit", at.short)
+		return fmt.Errorf("you have read only part of %s%s", at.short, advice.ReadRest)
 	}
 	return nil
 }
 
 func errChanged(at place) error {
-	return fmt.Errorf("%s has changed since you read it: read it again, and keep the changes that are not yours", at.short)
+	return fmt.Errorf("%s has changed since you read it%s", at.short, advice.ReadAgain)
 }

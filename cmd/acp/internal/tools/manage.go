@@ -121,7 +121,7 @@ func (w *Workspace) delegateTool() Tool {
 			return nil, fmt.Errorf("there is no child %q; leave id out to start one", in.ID)
 		}
 		return &Action{View: sessionlog.View{Title: "Delegate: " + titleOf(in.Task), Kind: "think"}, Run: func(ctx context.Context, grant Grant) (Result, error) {
-			t, err := w.startChild(in)
+			t, err := w.startChild(in, callOf(ctx))
 			if err != nil {
 				return Result{}, err
 			}
@@ -132,8 +132,8 @@ func (w *Workspace) delegateTool() Tool {
 	})
 }
 
-func (w *Workspace) startChild(in delegateInput) (*task, error) {
-	t := &task{Task: sessionlog.Task{Child: true, Title: titleOf(in.Task)}, output: newTaskOutput(w.NewOutput(), "", false)}
+func (w *Workspace) startChild(in delegateInput, call string) (*task, error) {
+	t := &task{Task: sessionlog.Task{Child: true, Title: titleOf(in.Task), Call: call}, output: newTaskOutput(w.NewOutput(), "", false)}
 	ctx := t.arm()
 	w.Tasks.mu.Lock()
 	defer w.Tasks.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/sandbox"
@@ -27,8 +28,9 @@ type shellInput struct {
 	Justification    string `json:"justification,omitempty" doc:"With require_escalated: one sentence that tells the user why."`
 }
 
-// unattended keeps programs from waiting for a person.
-const unattended = "CI=1 TERM=dumb NO_COLOR=1 PAGER=cat GIT_PAGER=cat GIT_EDITOR=true GIT_TERMINAL_PROMPT=0"
+// unattended keeps programs from waiting for a person. CI is not among them, since
+// it changes what programs do: pnpm and yarn then refuse to update a lockfile.
+const unattended = "TERM=dumb NO_COLOR=1 PAGER=cat GIT_PAGER=cat GIT_EDITOR=true GIT_TERMINAL_PROMPT=0"
 
 // ShellPath returns the shell that runs commands.
 func ShellPath() string {
@@ -69,7 +71,7 @@ func quotePath(path string) string {
 
 func (w *Workspace) shell(ctx context.Context, grant Grant, in shellInput) (Result, error) {
 	const usualWait = 30
-	t := &task{Task: sessionlog.Task{Title: titleOf(in.Command)}, onHost: grant.Sandbox == nil && !sandbox.Inside()}
+	t := &task{Task: sessionlog.Task{Title: titleOf(in.Command), Call: callOf(ctx)}, onHost: grant.Sandbox == nil && !sandbox.Inside()}
 	t.output = newTaskOutput(w.NewOutput(), w.Tasks.file(foreground), in.TTY)
 	if err := w.start(t, grant, in); err != nil {
 		return Result{}, fmt.Errorf("the command could not be run: %w", err)
@@ -138,12 +140,14 @@ func sandboxAdvice(grant Grant, status int, printed string) string {
 	refused := outside || slices.ContainsFunc([]string{"read-only file system", "permission denied", "operation not permitted"}, says)
 	switch {
 	case sandbox.Inside() && refused:
-		return "; if your sandbox is the cause, ask for the path with: termlings request access read|write PATH 'why'"
+		return advice.AskAccess
 	case grant.Sandbox == nil:
 	case status == sandbox.StatusFailed && says("sandbox-exec"):
 		return "; the sandbox failed, not the command"
+	case refused && (says(" /tmp/") || says("'/tmp/")):
+		return advice.PrivateTemp
 	case refused:
-		return "; if the sandbox is the cause and there is no way inside it, repeat the call with require_escalated"
+		return advice.Escalate
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/lib/model/conversation"
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/diag"
@@ -45,6 +46,19 @@ const foreground = "pending"
 const mostRunning = 16
 
 var errEnded = errors.New("the command has ended")
+
+type callKey struct{}
+
+// WithCall names the call that runs under ctx, so that a task which it leaves
+// behind can be shown in its place.
+func WithCall(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, callKey{}, id)
+}
+
+func callOf(ctx context.Context) string {
+	id, _ := ctx.Value(callKey{}).(string)
+	return id
+}
 
 func titleOf(work string) string { return text.Cut(text.Line(work), 120) }
 
@@ -101,7 +115,7 @@ func (ts *Tasks) find(id string) (*task, error) {
 	if i := ts.index(strings.TrimSpace(id)); i >= 0 {
 		return ts.all[i], nil
 	}
-	return nil, fmt.Errorf("there is no task %q; the task tool lists them", id)
+	return nil, fmt.Errorf("there is no task %q%s", id, advice.ListTasks)
 }
 
 func (ts *Tasks) where(match func(*task) bool) (found []*task) {
@@ -138,6 +152,9 @@ func (ts *Tasks) run(ctx context.Context, t *task, work func(context.Context) (s
 	defer ts.mu.Unlock()
 	t.State, t.Detail = state, detail
 	if t.ID != "" {
+		if !t.Child {
+			t.Output = ts.tail(t.ID)
+		}
 		if err := ts.record(t.event()); err != nil {
 			diag.Warnf("the end of task %s was not logged: %v", t.ID, err)
 		}
@@ -229,9 +246,9 @@ func (t *task) describe() string {
 	case t.running():
 		return fmt.Sprintf("task %s is running", t.ID)
 	case t.Child && t.State != sessionlog.Completed:
-		return fmt.Sprintf("task %s: %s, %s; delegate with this id continues the child", t.ID, t.State, t.Detail)
+		return fmt.Sprintf("task %s: %s, %s", t.ID, t.State, t.Detail) + advice.Continue
 	case t.Child:
-		return fmt.Sprintf("task %s: completed; delegate with this id gives the child a follow-up", t.ID)
+		return fmt.Sprintf("task %s: completed", t.ID) + advice.FollowUp
 	}
 	return fmt.Sprintf("task %s: %s, %s", t.ID, t.State, t.Detail)
 }
@@ -246,7 +263,7 @@ func (ts *Tasks) look(t *task) (_ Result, err error) {
 	}
 	ts.mu.Unlock()
 	if result.Waited {
-		ending += "; if you need its outcome, wait for it with the task tool"
+		ending += advice.Wait
 	}
 	result.Text = withEnding(t.output.take(), ending)
 	return result, err
@@ -299,6 +316,26 @@ func (ts *Tasks) list(match func(*task) bool) string {
 		}
 	}
 	return list.String()
+}
+
+// Tail returns the end of all that a task has printed. The model still gets it.
+func (ts *Tasks) Tail(id string) (string, error) {
+	t, err := ts.find(id)
+	if err != nil {
+		return "", err
+	}
+	return ts.tail(t.ID), nil
+}
+
+func (ts *Tasks) tail(id string) string { return storedOutput(ts.file(id)).stored() }
+
+// Stop ends a task at the user's word, and waits for that.
+func (ts *Tasks) Stop(id string) error {
+	t, err := ts.find(id)
+	if err == nil {
+		t.end("the user stopped it")
+	}
+	return err
 }
 
 // ExpectsChild reports whether a child has yet to give the model its answer.

@@ -10,13 +10,14 @@ import (
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/text"
 )
 
 // drawStatus gives up the folder first, and then the model's name.
 func (v *View) drawStatus(width int) ui.Line {
 	var rest ui.Line
 	s, wide := v.talk.Session, width >= 50
-	for _, part := range []ui.Line{modeOf(s, wide), sandboxOf(s), usageOf(s, wide)} {
+	for _, part := range []ui.Line{modeOf(s, wide), sandboxOf(s), usageOf(s, wide), tasksOf(v.talk)} {
 		if part.Width() > 0 {
 			rest = ui.Join(rest, ui.Text(" · ", ui.Fg(ui.Rule)), part)
 		}
@@ -62,6 +63,13 @@ func sandboxOf(s *talk.Session) ui.Line {
 		return ui.Text("no sandbox", ui.Fg(ui.Warn))
 	}
 	return ui.Text(s.Sandbox, muted)
+}
+
+func tasksOf(t *talk.Talk) ui.Line {
+	if t.Tasks() == 0 {
+		return nil
+	}
+	return ui.Text(text.Count(t.Tasks(), "task"), ui.Fg(ui.Accent))
 }
 
 func usageOf(s *talk.Session, wide bool) ui.Line {

@@ -45,6 +45,9 @@ func New(a *app.App, options talk.Options) *View {
 // Close ends the agent.
 func (v *View) Close() { v.talk.Close() }
 
+// QuitWarning is for [app.App.QuitWarning].
+func (v *View) QuitWarning() string { return v.talk.QuitWarning() }
+
 // Tab asks for attention while something waits for approval.
 func (v *View) Tab() app.Tab {
 	if len(v.talk.Approvals) > 0 {

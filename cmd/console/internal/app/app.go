@@ -50,6 +50,8 @@ type Tab struct {
 type App struct {
 	// Status, if set, gives the right end of the tab bar.
 	Status func() ui.Line
+	// QuitWarning, if set, is asked before a key quits. What it says is shown instead.
+	QuitWarning func() string
 
 	terminal *tty.Terminal
 	signals  chan os.Signal

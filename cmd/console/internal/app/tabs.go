@@ -35,12 +35,25 @@ func (a *App) press(key tty.Key) {
 	case len(name) > 1 && (pick(strings.TrimPrefix(name, "alt+")) || pick(strings.TrimPrefix(name, "f"))):
 	case a.current.Key(key), pick(name):
 	case name == "ctrl+d", name == "ctrl+c" && armed:
-		a.Quit(nil)
+		a.quitUnlessWarned()
 	case name == "ctrl+c":
 		a.quitArmed = time.Now()
 		a.notice = ui.Text("Press Ctrl-C again to quit.", ui.Fg(ui.Muted))
 		a.noticeUntil = time.Now().Add(quitTime)
 	}
+}
+
+func (a *App) quitUnlessWarned() {
+	var warning string
+	if a.QuitWarning != nil {
+		warning = a.QuitWarning()
+	}
+	if warning == "" {
+		a.Quit(nil)
+		return
+	}
+	a.Notify(ui.Text(warning, ui.Fg(ui.Warn)))
+	a.quitArmed = time.Now()
 }
 
 func (a *App) draw() error {

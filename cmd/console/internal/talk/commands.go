@@ -99,7 +99,7 @@ func (t *Talk) doAtOnce(typed string) bool {
 	switch name, argument, _ := commandIn(typed); strings.ToLower(name) {
 	case "exit", "quit":
 		if t.Job == nil || t.Job.Turn || len(t.Queue) == 0 {
-			t.loop.Quit(nil)
+			t.quit()
 			return true
 		}
 	case "btw":
@@ -107,14 +107,30 @@ func (t *Talk) doAtOnce(typed string) bool {
 			t.askAside(argument)
 			return true
 		}
+	default:
+		if t.open && t.Job != nil && t.Job.Turn && t.needsNoTurn(name, argument) {
+			t.Session.Log.Add(transcript.Request, typed)
+			t.loop.Go(func() {
+				if err := t.command(t.life, name, argument); err != nil {
+					t.on(func() { t.Session.Log.Fail(err) })
+				}
+			})
+			return true
+		}
 	}
 	return false
+}
+
+func (t *Talk) needsNoTurn(name, argument string) bool {
+	all := t.Commands()
+	i := slices.IndexFunc(all, named(name))
+	return i >= 0 && (all[i].Meta.AtOnce || strings.EqualFold(name, "help") || strings.EqualFold(name, "mode") && argument != "")
 }
 
 func (t *Talk) command(ctx context.Context, name, argument string) error {
 	switch strings.ToLower(name) {
 	case "exit", "quit":
-		t.on(func() { t.loop.Quit(nil) })
+		t.on(t.quit)
 		return nil
 	case "new": // these two are also the way out of a session that cannot be opened
 		return t.startAfresh(ctx)
@@ -188,7 +204,11 @@ func help(all []acp.Command) string {
 // forward has our own agent run a command, and follows it into a fork.
 func (t *Talk) forward(ctx context.Context, l link, typed string) error {
 	response, err := l.Prompt(ctx, l.id, acp.Text(typed))
-	t.on(func() { t.Session.Log.EndTurn(false) })
+	t.on(func() {
+		if t.Job == nil || !t.Job.Turn {
+			t.Session.Log.EndTurn(false)
+		}
+	})
 	if err != nil {
 		return l.explain(err)
 	} else if response.Meta.Fork == "" {

@@ -111,6 +111,8 @@ func (t *Talk) noticeEnd() {
 		select {
 		case <-t.client.Done():
 			t.client, t.open = nil, false
+			clear(t.tasks)
+			clear(t.left)
 		default:
 		}
 	}
@@ -168,6 +170,8 @@ func (t *Talk) enter(ctx context.Context, client *acp.Client, to destination) (l
 		if t.open && t.Session.ID != l.id {
 			old = link{client, t.Session.ID}
 		}
+		before := t.Session
+		delete(t.left, l.id)
 		t.adopt(l.id, to, response)
 		t.Session.instructed = t.Instructions == "" || request.SystemPrompt != nil
 		t.Session.unused = isNew || oldUnused && old.Client == nil
@@ -175,6 +179,9 @@ func (t *Talk) enter(ctx context.Context, client *acp.Client, to destination) (l
 			t.remember(l.id)
 		} else {
 			t.remember("")
+		}
+		if old.Client != nil && t.keepOpen(old.id, before) {
+			old = link{}
 		}
 	}) {
 		l.leave(isNew)

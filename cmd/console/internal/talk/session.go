@@ -102,6 +102,7 @@ func (t *Talk) set(ctx context.Context, l link, setting acp.ConfigOption, value 
 
 func (t *Talk) receive(id string, update acp.Update) {
 	s := t.Session
+	defer t.followTasks(id, update)
 	if c, found := s.children[id]; found {
 		s.show(c.log, update)
 		return
@@ -154,10 +155,11 @@ func (s *Session) show(log *transcript.Log, update acp.Update) {
 		return
 	}
 	c, known := s.children[news.SessionID]
-	if !known {
+	// A follow-up is a new call to the same child.
+	if call := news.Meta.Call; !known || call != "" && call != c.item.Call.ID {
 		c.parent = log
 		news.Title = cmp.Or(news.Title, "A child session")
-		c.item, c.log = log.AddChild()
+		c.item, c.log = log.AddChild(call)
 		s.children[news.SessionID] = c
 	}
 	status := map[string]string{"running": acp.StatusInProgress, "requires_action": acp.StatusPending, "idle": acp.StatusCompleted}[news.State.State]

@@ -47,6 +47,8 @@ type Options struct {
 type Request struct {
 	Text string
 	Mail bool // it is nothing but text: no command, and no mention
+
+	shown bool // it is in the transcript
 }
 
 // A Talk is one conversation. Its fields are for reading, on the loop.
@@ -74,6 +76,9 @@ type Talk struct {
 	client *acp.Client
 	open   bool                    // the client has the session open
 	early  map[string][]acp.Update // for sessions that are still being opened
+	tasks  map[task]bool           // those that run
+	left   map[string]*Session     // the sessions that stay open for their tasks
+	warned bool                    // the user has just been told that quitting ends those
 	aside  string                  // the answer to /btw, until its prompt returns
 }
 
@@ -92,6 +97,8 @@ type Job struct {
 // New returns a conversation that has not yet started its agent.
 func New(loop Loop, options Options) *Talk {
 	t := &Talk{Options: options, loop: loop, early: map[string][]acp.Update{}, Changed: func(*transcript.Item) {}, Turned: func() {}}
+	t.tasks = map[task]bool{}
+	t.left = map[string]*Session{}
 	t.life, t.end = context.WithCancel(context.Background())
 	t.Session = t.newSession()
 	return t
@@ -213,17 +220,25 @@ func (t *Talk) Interrupt() bool {
 	return t.Job != nil
 }
 
+func (t *Talk) show(r *Request) {
+	if !r.shown {
+		r.shown = true
+		t.Session.Log.Add(transcript.Request, r.Text)
+	}
+}
+
 func (t *Talk) next() {
 	if t.Job != nil || len(t.Queue) == 0 {
 		return
 	}
 	r := t.Queue[0]
 	t.Queue = t.Queue[1:]
-	t.Session.Log.Add(transcript.Request, r.Text)
+	t.show(&r)
 	if name, argument, isCommand := commandIn(r.Text); isCommand && !r.Mail {
 		t.run("/"+name, func(ctx context.Context) error { return t.command(ctx, name, argument) })
 		return
 	}
+	t.warned = false
 	t.run("Working", func(ctx context.Context) error {
 		err := t.turn(ctx, r)
 		if jsonrpc.CodeOf(err) != acp.CodeNoModel || t.Foreign || t.Teammate {

@@ -12,8 +12,11 @@ import (
 	"termlings/lib/proto/jsonrpc"
 )
 
-// A pending prompt has been sent, and this waits for its answer.
-type pending = func(context.Context) (acp.PromptResponse, error)
+// A pending prompt has been sent.
+type pending struct {
+	request Request
+	wait    func(context.Context) (acp.PromptResponse, error)
+}
 
 func (t *Talk) turn(ctx context.Context, r Request) error {
 	t.on(func() {
@@ -59,7 +62,7 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 		s.unused = false
 		t.remember(s.ID)
 	})
-	response, err := t.await(ctx, l.Send(l.id, prompt...))
+	response, err := t.await(ctx, pending{r, l.Send(acp.PromptRequest{SessionID: l.id, Prompt: prompt})})
 	t.on(func() {
 		t.Session.unused = wasUnused && jsonrpc.CodeOf(err) == acp.CodeNoModel
 		if t.Session.unused {
@@ -70,19 +73,25 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 	return response.StopReason, l.explain(err)
 }
 
-// await waits for a prompt, and for those that join it meanwhile.
+// await waits for a prompt, and for those that join it meanwhile. Those that an
+// interruption kept from the model go back to the head of the queue.
 func (t *Talk) await(ctx context.Context, next pending) (response acp.PromptResponse, err error) {
 	t.on(func() { t.Job.joinable = !t.Foreign; t.steer() })
-	for next != nil {
+	var unread []Request
+	for next.wait != nil {
 		var failure error
-		response, failure = next(ctx)
-		next = nil
+		response, failure = next.wait(ctx)
+		if response.Meta.Withdrawn {
+			unread = append(unread, next.request)
+		}
+		next = pending{}
 		err = cmp.Or(err, failure)
 		t.on(func() {
 			if job := t.Job; len(job.joined) > 0 {
 				next, job.joined = job.joined[0], job.joined[1:]
 			} else {
 				job.joinable = false
+				t.Queue = append(unread, t.Queue...)
 			}
 		})
 	}
@@ -102,8 +111,9 @@ func (t *Talk) steer() {
 			return // its own turn reports it
 		}
 		t.Queue = t.Queue[1:]
-		job.joined = append(job.joined, t.client.Send(t.Session.ID, prompt...))
-		t.Session.Log.Add(transcript.Request, r.Text)
+		wait := t.client.Send(acp.PromptRequest{SessionID: t.Session.ID, Prompt: prompt, Meta: acp.Meta{Steer: true}})
+		t.show(&r)
+		job.joined = append(job.joined, pending{r, wait})
 	}
 }
 

@@ -1,9 +1,6 @@
 package transcript
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +8,6 @@ import (
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/proto/acp"
-	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 )
 
@@ -96,14 +92,6 @@ func (layout Layout) head(rows []ui.Line, most int) []ui.Line {
 	return append(rows[:most:most], leftOut(len(rows)-most))
 }
 
-// Title returns a call's heading, with a prompt sign before a command.
-func Title(call acp.ToolCall) string {
-	if call.Kind != "execute" {
-		return cmp.Or(call.Title, call.Name, "A tool call")
-	}
-	return "$ " + cmp.Or(call.Title, call.Name)
-}
-
 func (i *Item) drawStep(layout Layout) []ui.Line {
 	mark, color := "○", ui.Muted
 	switch i.Call.Status {
@@ -127,7 +115,10 @@ func (i *Item) drawStep(layout Layout) []ui.Line {
 // body returns what shows under a step's title, and a count of changed lines.
 func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 	if i.Kind == Child {
-		return i.child.summary(layout), nil
+		// One from an earlier run, or that failed to start, has only its call's result.
+		if rows = i.child.summary(layout); len(rows) > 0 {
+			return rows, nil
+		}
 	}
 	quiet := slices.Contains([]string{"read", "search", "think", "fetch"}, i.Call.Kind) && i.Call.Status != acp.StatusFailed
 	if quiet && !layout.Details {
@@ -136,13 +127,16 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 	added, removed := 0, 0
 	for _, content := range i.Call.Content {
 		if content.Content != nil {
-			rows = append(rows, layout.output(textOf(*content.Content))...)
+			rows = append(rows, layout.output(unfenced(textOf(*content.Content)))...)
 		} else if content.Type == "diff" {
 			changes := diffOf(content)
 			added = added + changes.count('+')
 			removed = removed + changes.count('-')
 			rows = append(rows, layout.head(changes.draw(layout.Width), diffRows)...)
 		}
+	}
+	if rows == nil && i.Call.Kind == "execute" {
+		rows = layout.output(rawOutputOf(i.Call))
 	}
 	if added > 0 {
 		counts = ui.Text(fmt.Sprintf(" +%d", added), ui.Fg(ui.Good))
@@ -195,32 +189,4 @@ func folded(s string, style ui.Style, width int) (rows []ui.Line) {
 		rows = append(rows, ui.Text(line, style).Fold(width)...)
 	}
 	return rows
-}
-
-// Whole returns all that a call will run or change, with nothing left out.
-func Whole(call acp.ToolCall, width int) []ui.Line {
-	rows, hasDiff := folded(Title(call), ui.Bold(ui.Default), width), false
-	var reasons []ui.Line
-	for _, content := range call.Content {
-		if content.Content != nil {
-			reasons = append(reasons, ui.Paragraphs(textOf(*content.Content), muted, width)...)
-		} else if content.Type == "diff" {
-			if !strings.HasSuffix(call.Title, " "+content.Path) || hasDiff {
-				rows = append(rows, folded(content.Path, muted, width)...)
-			}
-			rows = append(rows, diffOf(content).draw(width)...)
-			hasDiff = true
-		}
-	}
-	var input struct {
-		Command string `json:"command"`
-	}
-	var indented bytes.Buffer
-	jsonx.Unmarshal(call.RawInput, &input)
-	switch {
-	case hasDiff, call.Kind == "execute" && input.Command != "" && strings.HasSuffix(call.Title, input.Command):
-	case json.Indent(&indented, call.RawInput, "", "  ") == nil && indented.Len() > len("null"):
-		rows = append(rows, folded(indented.String(), ui.Fg(ui.Code), width)...)
-	}
-	return append(rows, reasons...)
 }

@@ -119,8 +119,8 @@ func (l *Log) Apply(update acp.Update) {
 }
 
 func (l *Log) grow(kind Kind, chunk acp.Chunk) {
-	item := l.last()
-	if !item.growing || item.Kind != kind || item.messageID != chunk.MessageID {
+	item := l.continued(kind, chunk.MessageID)
+	if item == nil {
 		item = l.push(&Item{Kind: kind, messageID: chunk.MessageID, growing: true})
 	}
 	if chunk.Content.Type != "text" && item.text.Len() > 0 {
@@ -128,6 +128,23 @@ func (l *Log) grow(kind Kind, chunk acp.Chunk) {
 	}
 	item.text.WriteString(textOf(chunk.Content))
 	l.touch(item)
+}
+
+// continued returns the message that a chunk belongs to, or nil. Notes, and the
+// answers to commands, may have come in between.
+func (l *Log) continued(kind Kind, id string) *Item {
+	if last := l.last(); last.growing && last.Kind == kind && last.messageID == id {
+		return last
+	}
+	const reach = 16
+	for _, item := range slices.Backward(l.Items[max(l.settled, len(l.Items)-reach):]) {
+		if item.isStep() || id == "" {
+			break
+		} else if item.Kind == kind && item.messageID == id {
+			return item
+		}
+	}
+	return nil
 }
 
 func textOf(content acp.Content) string {
@@ -173,29 +190,41 @@ func Merged(call, news acp.ToolCall) acp.ToolCall {
 	if news.Locations == nil {
 		news.Locations = call.Locations
 	}
+	news.Meta.Task = cmp.Or(news.Meta.Task, call.Meta.Task)
+	if news.RawOutput == nil {
+		news.RawOutput = call.RawOutput
+	}
 	if news.RawInput == nil {
 		news.RawInput = call.RawInput
 	}
 	return news
 }
 
-// AddChild adds a child session. Its own log shows under its title.
-func (l *Log) AddChild() (*Item, *Log) {
-	item := l.push(&Item{Kind: Child, child: &Log{}})
+// AddChild adds a child session, in the place of the call that it works for if that
+// is known. Its own log shows under its title.
+func (l *Log) AddChild(call string) (*Item, *Log) {
+	item := l.calls[call]
+	if item == nil || call == "" {
+		item = l.push(&Item{Call: acp.ToolCall{ID: call}})
+	}
+	item.Kind = Child
+	item.child = &Log{}
 	item.child.Changed = func(*Item) { l.touch(item) }
 	return item, item.child
 }
 
 // SetChild changes a child's title and status, unless they are empty.
 func (l *Log) SetChild(item *Item, title, status string) {
-	item.Call = Merged(item.Call, acp.ToolCall{Title: title, Status: status})
+	item.Call = Merged(item.Call, acp.ToolCall{ID: item.Call.ID, Title: title, Status: status})
 	l.touch(item)
 }
 
 // Working reports whether a call or child of this turn has yet to end.
 func (l *Log) Working() bool { return slices.ContainsFunc(l.Items[l.settled:], (*Item).open) }
 
-func (i *Item) open() bool { return i.isStep() && !i.Ended() }
+func (i *Item) open() bool { return i.isStep() && !i.Ended() && !i.inBackground() }
+
+func (i *Item) inBackground() bool { return i.Kind == Call && i.Call.Meta.Task != "" && !i.Ended() }
 
 func (i *Item) isStep() bool { return i.Kind == Call || i.Kind == Child }
 

@@ -70,7 +70,7 @@ func TestRowsFitAndAreHarmless(t *testing.T) {
 		log.Add(kind, nasty)
 	}
 	log.Apply(acp.ToolCall{ID: "1", Title: nasty, Content: []acp.ToolContent{{Content: &content}, {Type: "diff", NewText: &nasty}}})
-	child, own := log.AddChild()
+	child, own := log.AddChild("")
 	log.SetChild(child, nasty, acp.StatusInProgress)
 	own.Add(Answer, nasty)
 	for width := 1; width < 60; width++ {
@@ -97,5 +97,37 @@ func TestAFrameCostsTheSameHoweverLongTheSession(t *testing.T) {
 	}
 	if short, long := cost(10), cost(10_000); long > short || short > 10 {
 		t.Errorf("%v allocations with 10 items, and %v with 10,000", short, long)
+	}
+}
+
+func TestAnotherAgentsCallsAreDrawnAsOurs(t *testing.T) {
+	asked := acp.ToolCall{Title: "Tidy up", Kind: "execute", RawInput: json.RawMessage(
+		`{"call_id": "c1", "command": ["/bin/bash", "-lc", "touch x"], "cwd": "/src", "reason": "It is missing.", "available_decisions": ["abort"]}`)}
+	if got, want := joined(Whole(asked, 60)), "$ Tidy up\n$ touch x\nin /src\nIt is missing.\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	fenced := acp.Text("```console\nhi\n```")
+	for _, call := range []acp.ToolCall{
+		{Title: "echo hi", Content: []acp.ToolContent{{Content: &fenced}}},
+		{Title: "`echo hi`", RawInput: json.RawMessage(`{"command": "echo hi"}`), RawOutput: json.RawMessage(`{"stdout": "hi\n", "exit_code": 0}`)},
+	} {
+		var log Log
+		call.Kind = "execute"
+		call.Status = acp.StatusCompleted
+		log.Apply(call)
+		if got := joined(log.Rows(0, Layout{Width: 60})); got != "✓ $ echo hi\n  │ hi\n" {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
+
+func TestAnAnswerGoesOnPastWhatCameInBetween(t *testing.T) {
+	var log Log
+	log.Apply(acp.AgentChunk{Content: acp.Text("one "), MessageID: "m"})
+	log.Add(Request, "/status")
+	log.Apply(acp.AgentChunk{Content: acp.Text("fine"), MessageID: "other"})
+	log.Apply(acp.AgentChunk{Content: acp.Text("two"), MessageID: "m"})
+	if len(log.Items) != 3 || log.Items[0].Text() != "one two" {
+		t.Errorf("%d items, of which the first is %q", len(log.Items), log.Items[0].Text())
 	}
 }

@@ -1,0 +1,38 @@
+// Package advice holds what the runtime adds to a tool's result to steer the
+// model. People are shown the result without it.
+package advice
+
+import "strings"
+
+// Each of these ends a result, or the remark in brackets that ends one.
+const (
+	Escalate    = "; if the sandbox is the cause and there is no way inside it, repeat the call with require_escalated"
+	PrivateTemp = "; the sandbox has a /tmp of its own, so for a file in the user's use the read tool, or require_escalated"
+	AskAccess   = "; if your sandbox is the cause, ask for the path with: termlings request access read|write PATH 'why'"
+	Wait        = "; if you need its outcome, wait for it with the task tool"
+	Continue    = "; delegate with this id continues the child"
+	FollowUp    = "; delegate with this id gives the child a follow-up"
+	ListTasks   = "; the task tool lists them"
+	Accept      = ". Do not try to get the same effect another way; go on without it, or ask what they would like"
+	LeaveToUser = ". If it is really needed, ask the user to run it"
+	Plan        = ". Finish looking, then give the user your plan"
+	ReadFirst   = ": read it first"
+	ReadAgain   = ": read it again, and keep the changes that are not yours"
+	ReadRest    = ": read the rest before you replace it, or change a part with edit"
+)
+
+// Strip returns a result without its advice. Since only these very words go, a
+// command cannot hide its output by imitating them.
+func Strip(result string) string {
+	for _, words := range []string{
+		Escalate, PrivateTemp, AskAccess, Wait, Continue, FollowUp, ListTasks, Accept, LeaveToUser, Plan, ReadFirst, ReadAgain, ReadRest,
+	} {
+		if rest, ok := strings.CutSuffix(result, words+"]"); ok {
+			return rest + "]"
+		}
+		if rest, ok := strings.CutSuffix(result, words); ok {
+			return rest
+		}
+	}
+	return result
+}
