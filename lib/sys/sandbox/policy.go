@@ -48,6 +48,8 @@ type Policy struct {
 	executed []string
 	// repositories are the git work trees within those.
 	repositories []string
+	// followed are the directories throughout which [Defaults.Anywhere] count.
+	followed []string
 	// view is the physical path of the folder that the command sees in part, or "".
 	view string
 	// bounds, if any, are the only folders that file operations may enter.
