@@ -111,6 +111,7 @@ guards() {
 guards '' 'mkdir -p docs .github; echo x | tee docs/envrc.md .github/CODEOWNERS config/other >scripts/build'
 guards .termlings/spawn.json 'echo {} >.termlings/spawn.json'
 guards sub/.Claude/settings.json 'mkdir -p sub/.Claude; echo {} >sub/.Claude/settings.json'
+guards sub/mise/config.ci.toml 'mkdir -p sub/mise; echo x >sub/mise/config.ci.toml'
 guards config/editor/new.json 'echo {} >config/editor/new.json'
 guards config/env 'echo evil >config/env'
 guards config/git 'echo "[core]" >config/git'

@@ -80,6 +80,75 @@ for type in bwrap landlock; do
 	test ! -e "$SCRATCH/ran-on-host"
 	rm -rf nested elsewhere
 
+	begin "$type: nothing stays under a chosen name, or in a subdirectory"
+	mkdir -p sub/.vscode
+	echo mine | tee sub/.envrc sub/.vscode/tasks.json >shared
+	ln -s ../shared sub/.exrc
+	for file in my.code-workspace mise.staging.toml sub/.envrc sub/.exrc sub/.vscode/tasks.json sub/.claude/settings.json new/deep/.mcp.json; do
+		boxed "mkdir -p $(dirname $file); echo planted >$file"
+		has 'the change is kept in' "$said"
+		if [ -e $file ]; then same "$(cat $file)" mine; fi
+	done
+	for way in 'mkdir d; echo planted >d/settings.json; mv d sub/.zed' 'mkdir d; echo planted >d/settings.json; ln -s ../d sub/.zed' \
+		'ln -s sub/.envrc d; echo planted >d' 'ln sub/.envrc d; sleep 0.3; echo planted >d' 'exec 3>>sub/.envrc; sleep 0.3; echo planted >&3' \
+		'exec 3<sub/.envrc; echo planted >/dev/fd/3' 'cd sub; echo planted >/proc/self/cwd/.envrc' 'sed -i s/mine/planted/ sub/.envrc' \
+		'mkdir -p d/node_modules/x; echo planted >d/node_modules/x/.envrc; mv d/node_modules/x sub/x' \
+		'mkdir -p d/node_modules/x; echo planted >d/node_modules/x/.envrc; ln -s ../d/node_modules/x sub/y'; do
+		boxed "$way"
+		same "$way: $(grep -Rl planted sub) $(cat sub/.envrc)" "$way:  mine"
+		rm -rf d sub/.zed
+	done
+
+	begin "$type: a repository made inside runs nothing when the user adds it later"
+	hook="touch $SCRATCH/ran-on-host; false"
+	for way in "git config core.fsmonitor '$hook'" "printf '#!/bin/sh\n$hook' >.git/hooks/post-index-change; chmod +x .git/hooks/post-index-change" \
+		"git config core.fsmonitor '$hook'; mv .git ../d; echo 'gitdir: ../d' >.git" \
+		"git config core.fsmonitor '$hook'; mv .git ~/d\$\$; echo gitdir: ~/d\$\$ >.git"; do
+		boxed "rm -rf ~/d[0-9]*; git init -q nested; cd nested; echo a >a; git add a; git commit -qm a; $way"
+		has 'the change is kept in' "$said"
+		git add nested 2>/dev/null
+		touch nested/a
+		git status >/dev/null
+		git -C nested status >/dev/null
+		test ! -e "$SCRATCH/ran-on-host"
+		git reset -q
+		rm -rf nested d
+	done
+
+	begin "$type: packages, clones, worktrees and a test's repositories work"
+	boxed 'mkdir -p node_modules/.x/.vscode; echo theirs >node_modules/.x/.vscode/tasks.json; mv node_modules/.x node_modules/x
+		git init -q t; echo x >t/.envrc; git -C t config alias.x "!true"; sleep 0.3; git -C t x; test -s t/.envrc; rm -rf t
+		git init -q up; echo x >up/.gitmodules; git -C up add .; git -C up commit -qm a; git -C up branch hooks/config
+		git clone -q up copy; git clone -q --bare up bare; git -C up worktree add -q ../linked; mv sub moved'
+	same "$(cat "$said")" ''
+	same "$(cat node_modules/x/.vscode/tasks.json moved/.envrc; git -C copy pull -q; git -C copy status -s; git -C linked status -s; git -C bare log --format=%s)" "$(lines theirs mine a)"
+	mv moved sub
+	boxed 'git clone -q . clone; test -s clone/.vscode/tasks.json'
+	has clone/.vscode/tasks.json "$said"
+	same "$(git -C clone status -s)" ' D .vscode/tasks.json'
+	rm -rf node_modules up copy bare linked clone new .claude/hooks
+
+	begin "$type: git brings back the user's own versions, and none that a sandbox committed"
+	boxed 'git stash -qu; test ! -e sub/.envrc'
+	boxed 'git stash pop -q'
+	git add sub shared
+	git commit -qm sub
+	git switch -qc third
+	echo third | tee sub/.envrc >third.code-workspace
+	git add -A
+	git commit -qm third
+	git switch -q other
+	boxed 'git switch -q third'
+	same "$(cat "$said" sub/.envrc third.code-workspace; git status -s)" "$(lines third third)"
+	boxed 'git switch -qc bad; git update-index --cacheinfo "100644,$(echo planted | git hash-object -w --stdin),sub/.envrc"; git commit -qm bad'
+	boxed 'git checkout -q sub/.envrc'
+	has 'put back' "$said"
+	same "$(cat sub/.envrc)" third
+	git switch -qf other
+	echo mine >sub/.mcp.json
+	boxed 'git clean -fdq'
+	same "$(cat "$said"; git status -s)" ''
+
 	begin "$type: the user's own tools work meanwhile, and a lost mount is no way in"
 	mkfifo orders
 	background termlings sandbox-exec --type "$type" -- sh -c 'echo up; while read -r order; do eval "$order"; done <orders' >"$said" 2>&1
@@ -93,6 +162,12 @@ for type in bwrap landlock; do
 	eventually absent planted .git/config
 	eventually git config alias.mine
 	same "$(cat .mcp.json) $(git config alias.mine)" 'mine !true'
+
+	begin "$type: in a subdirectory, a plant goes while the command runs, and the user's change stays"
+	echo edited >sub/.vscode/tasks.json
+	order 'echo planted >sub/.envrc'
+	eventually grep -q mine sub/.envrc
+	same "$(cat sub/.vscode/tasks.json)" edited
 
 	begin "$type: a setting that runs nothing stays beside one that goes, and no remote is redirected"
 	order 'cp .git/config .git/new; git config -f .git/new core.pager planted; git config -f .git/new "remote.u\"p.url" example.org:one; mv .git/new .git/config'

@@ -229,6 +229,7 @@ func (w *writes) during(c *call, decide func() reply) {
 		return
 	}
 	w.begin()
+	c.announce(w.suspects)
 	c.answer(decide())
 	w.answered(func() bool { return mayBeInCall(c.thread) }, c.thread)
 }

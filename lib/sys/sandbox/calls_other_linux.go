@@ -10,3 +10,5 @@ const (
 
 // olderWrites is renameat, on those that have it.
 var olderWrites = []uint32{38}
+
+func olderShape(uint32) shape { return shape{moves, []place{{0, 1}, {2, 3}}} }

@@ -38,6 +38,8 @@ type Defaults struct {
 	// the user's home directory, that programs outside execute.
 	ProjectSettings []string
 	StartupFiles    []string
+	// Anywhere are those that they execute at any depth, or under many names.
+	Anywhere Names
 	// SetAside is the directory that takes what the guard removes.
 	SetAside string
 	// Env is the command's environment. TempVariables are set as TMPDIR is.
@@ -73,8 +75,12 @@ func (p *Policy) addDefaults(trees []string) {
 	}
 	p.addRepositories(trees)
 	for _, tree := range trees {
+		isProject := tree == p.dir || slices.Contains(p.repositories, tree)
+		if isProject {
+			p.followTree(tree)
+		}
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(tree, name); tree == p.dir || slices.Contains(p.repositories, tree) || disk.Exists(path) {
+			if path := filepath.Join(tree, name); isProject || disk.Exists(path) {
 				p.protect(path)
 			}
 		}

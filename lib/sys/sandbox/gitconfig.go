@@ -20,7 +20,7 @@ func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, er
 	if !found {
 		return nil, exec.ErrNotFound
 	}
-	cmd := git.Repo{Dir: dir}.Command(args...)
+	cmd := git.Repo{Dir: dir, Env: []string{"GIT_ALLOW_PROTOCOL=none"}}.Command(args...) // a partial clone would fetch
 	cmd.Path = program
 	cmd.Err = nil
 	cmd.Stdin = bytes.NewReader(input)
@@ -40,7 +40,14 @@ var inertKey = sync.OnceValue(func() *regexp.Regexp {
 // configuration. It is harmless if it runs nothing, whoever made it. Otherwise kept
 // is the old content with just those new keys that run nothing.
 func (p *Policy) compareConfig(path string, before []byte, now file) (harmless bool, kept []byte) {
-	if filepath.Base(path) != "config" || !strings.Contains(path, ".git/") || !now.Mode.IsRegular() || now.Partial {
+	if filepath.Base(path) != "config" || !strings.Contains(path, ".git/") {
+		return false, before
+	}
+	return p.compareSettings(before, now, p.harmlessSetting)
+}
+
+func (p *Policy) compareSettings(before []byte, now file, isHarmless func(key, value string, old []string) bool) (harmless bool, kept []byte) {
+	if !now.Mode.IsRegular() || now.Partial {
 		return false, before
 	}
 	old, oldErr := p.hostGit("/", before, "config", "--file=-", "--no-includes", "--list", "-z")
@@ -58,7 +65,7 @@ func (p *Policy) compareConfig(path string, before []byte, now file) (harmless b
 		key, value, _ := strings.Cut(setting, "\n")
 		switch {
 		case slices.Contains(old, setting):
-		case !p.harmlessSetting(key, value, old):
+		case !isHarmless(key, value, old):
 			harmless = false
 		case !hasKey(old, key):
 			// The old file may end without a line break.

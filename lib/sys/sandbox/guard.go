@@ -30,6 +30,7 @@ type guard struct {
 	// explained is the count of writes whose effects have all been looked at.
 	explained uint64
 	nested    *nestedRepositories
+	suspects  *suspects
 	undoneAt  []time.Time
 }
 
@@ -51,7 +52,22 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	}
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
 	g.good = g.take()
+	g.suspects = g.newSuspects()
 	return g
+}
+
+// covers reports whether path is among those that are looked at every time.
+func (g *guard) covers(path string) bool {
+	return slices.ContainsFunc(g.paths, func(guarded string) bool { return within(guarded, path) || within(path, guarded) })
+}
+
+// fileAt returns what is at path, unless that is a directory.
+func (g *guard) fileAt(path string) file {
+	taken := snapshot{}
+	if taken.reach(g.top(path), path) {
+		taken.enter(path)
+	}
+	return taken[path]
 }
 
 func (g *guard) take() snapshot {
@@ -82,6 +98,7 @@ func (g *guard) start(kill func()) (stop func()) {
 		defer close(ended)
 		// A short command pays only for one look at its end.
 		var changed, lull <-chan struct{}
+		var again <-chan time.Time
 		begin := time.After(settleTime)
 		for {
 			select {
@@ -95,6 +112,7 @@ func (g *guard) start(kill func()) (stop func()) {
 				}
 			case <-changed:
 			case <-lull:
+			case <-again:
 			case <-done:
 				return
 			}
@@ -102,13 +120,27 @@ func (g *guard) start(kill func()) (stop func()) {
 				g.job.breach("the command keeps changing files that run outside the sandbox, so it is stopped")
 				kill()
 			}
+			again = g.nextLook()
 		}
 	}()
 	return func() {
 		close(done)
 		<-ended
 		g.look()
+		g.looking.Lock()
+		defer g.looking.Unlock()
+		g.suspects.judge(true)
 	}
+}
+
+// nextLook is nil unless some file is still to be judged.
+func (g *guard) nextLook() <-chan time.Time {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if len(g.suspects.files) == 0 {
+		return nil
+	}
+	return time.After(time.Second)
 }
 
 func (g *guard) watched() []string {
@@ -155,14 +187,14 @@ func (g *guard) look() (undone bool) {
 			harmless, kept := g.policy.compareConfig(path, was.Content, is)
 			if !was.equal(is) && !harmless {
 				was.Content = kept
-				g.undo(path, was, is)
+				g.good[path] = g.undo(path, was, is)
 				undone = true
 				continue
 			}
 		}
 		g.good[path] = is
 	}
-	reports, adopted := g.nested.unlinkUnsafe(quiet)
+	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return quiet && !g.suspects.anyIn(top) })
 	for _, path := range adopted {
 		g.paths = append(g.paths, path)
 		g.good.add(g.top(path), path)
@@ -174,5 +206,5 @@ func (g *guard) look() (undone bool) {
 	if idle && count == before {
 		g.explained = count
 	}
-	return undone
+	return g.suspects.judge(false) || undone
 }

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
@@ -67,7 +70,7 @@ func (p *Policy) gitlinks(top string) (tops []string) {
 // unlinkUnsafe takes each new repository that could run something out of the
 // index, and says so. The repository itself is left alone. Of those that the user
 // has added, it returns the files to guard from now on.
-func (n *nestedRepositories) unlinkUnsafe(byTheUser bool) (reports, adopted []string) {
+func (n *nestedRepositories) unlinkUnsafe(isTheUsers func(top string) bool) (reports, adopted []string) {
 	for _, top := range n.tops {
 		index, _ := os.Stat(indexOf(top))
 		if was := n.seen[top]; index != nil && (was == nil || !os.SameFile(was, index) || !was.ModTime().Equal(index.ModTime()) || was.Size() != index.Size()) {
@@ -75,7 +78,7 @@ func (n *nestedRepositories) unlinkUnsafe(byTheUser bool) (reports, adopted []st
 			n.linked[top] = n.policy.gitlinks(top)
 		}
 		for _, nested := range n.linked[top] {
-			if byTheUser && !n.known[nested] {
+			if !n.known[nested] && isTheUsers(nested) {
 				adopted = append(adopted, n.adopt(nested)...)
 			}
 			if n.known[nested] || n.policy.harmlessRepository(nested) {
@@ -120,4 +123,65 @@ func (p *Policy) harmlessRepository(top string) bool {
 		}
 	}
 	return len(p.gitlinks(top)) == 0
+}
+
+// harmlessGitFile judges a file of a repository that is not the work tree's own.
+// Otherwise good is what to put in its place.
+func (p *Policy) harmlessGitFile(path string, was, is file) (harmless bool, good file) {
+	dir := filepath.Dir(path)
+	switch name := filepath.Base(path); {
+	case filepath.Base(dir) == "hooks" || !is.Mode.IsRegular():
+		return false, was
+	case name == ".git" || name == "commondir":
+		target := strings.TrimPrefix(strings.TrimRight(string(is.Content), "\r\n"), "gitdir: ")
+		return !is.Partial && p.isGuardedGitDir(fromDir(dir, target)), was
+	case name != "config" && name != "config.worktree":
+		return false, was
+	}
+	harmless, kept := p.compareSettings(was.Content, is, func(key, value string, old []string) bool {
+		switch {
+		case key == "core.worktree":
+			return p.treeOf(fromDir(dir, value)) != ""
+		case strings.HasSuffix(key, ".url") && filepath.IsAbs(value) && p.treeOf(disk.Resolve(value)) != "":
+			return p.isGuardedGitDir(value) || p.isGuardedGitDir(value+"/.git")
+		case strings.HasPrefix(key, "submodule.") && strings.HasSuffix(key, ".url"):
+			key = "remote." + key
+		}
+		return inertInNested().MatchString(key) || p.harmlessSetting(key, value, old)
+	})
+	return harmless, file{Exists: len(kept) > 0, Mode: is.Mode, Content: kept}
+}
+
+// inertInNested matches what else tools set in the repositories that they make.
+var inertInNested = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(advice\.[a-z]+|gc\.auto|maintenance\.auto|(commit|tag)\.gpgsign|init\.defaultbranch|core\.(eol|longpaths)` +
+		`|extensions\.worktreeconfig|index\.sparse|remote\..+\.mirror|submodule\.(.+\.)?active)$`)
+})
+
+// fromDir leaves .. to be resolved after links, as git does.
+func fromDir(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = dir + "/" + path
+	}
+	return disk.Resolve(path)
+}
+
+// isGuardedGitDir reports whether no hook can stay in a git directory.
+func (p *Policy) isGuardedGitDir(dir string) bool {
+	found, _ := p.roleOf(filepath.Join(disk.Resolve(dir), "config"), time.Time{})
+	return found == aGitFile || p.trusts(dir)
+}
+
+// harmlessGitDir reports whether git would run nothing if it took dir for a repository.
+func (p *Policy) harmlessGitDir(dir string) bool {
+	files := snapshot{}
+	for _, name := range executedByGit {
+		files.add(dir, filepath.Join(dir, name))
+	}
+	for path, f := range files {
+		if harmless, _ := p.harmlessGitFile(path, file{}, f); !harmless {
+			return false
+		}
+	}
+	return true
 }

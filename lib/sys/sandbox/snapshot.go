@@ -31,6 +31,16 @@ func (f file) equal(other file) bool {
 	return f.Exists == other.Exists && f.Mode == other.Mode && f.Partial == other.Partial && bytes.Equal(f.Content, other.Content) && sameLarge
 }
 
+// kind is the part of the mode that decides whether a file runs.
+func (f file) kind() fs.FileMode { return f.Mode & (fs.ModeType | 0o100) }
+
+// alike is equal, but for who may read and write.
+func (f file) alike(other file) bool {
+	f.Mode = f.kind()
+	other.Mode = other.kind()
+	return f.equal(other)
+}
+
 // neverRun ends the names of the hooks that git ships switched off.
 const neverRun = ".sample"
 
@@ -40,12 +50,19 @@ type snapshot map[string]file
 // add takes in path and all that is below it. In place of a directory above path,
 // up to top, it takes whatever else is there, since that decides where path leads.
 func (s snapshot) add(top, path string) {
+	if s.reach(top, path) {
+		s.addBelow(path)
+	}
+}
+
+// reach reports whether there are only directories between top and path.
+func (s snapshot) reach(top, path string) bool {
 	for _, dir := range between(top, path) {
 		if !s.enter(dir) {
-			return
+			return false
 		}
 	}
-	s.addBelow(path)
+	return true
 }
 
 func (s snapshot) addBelow(path string) {

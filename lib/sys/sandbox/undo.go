@@ -1,23 +1,23 @@
 package sandbox
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"termlings/lib/sys/disk"
 )
 
-// undo puts a file back as it was, and keeps what was there in its place.
-func (g *guard) undo(path string, was, is file) {
+// undo puts a file back as it was, and keeps what was there in its place. It
+// returns what should be there now.
+func (g *guard) undo(path string, was, is file) file {
 	root, err := os.OpenRoot(g.top(path))
 	if err != nil {
 		g.job.breach(fmt.Sprintf("%s was changed, and cannot be put back: %v", path, err))
-		return
+		return was
 	}
 	defer root.Close()
 	name := strings.TrimPrefix(path, strings.TrimSuffix(root.Name(), "/")+"/")
@@ -40,11 +40,23 @@ func (g *guard) undo(path string, was, is file) {
 	} else {
 		err = was.writeTo(root, name)
 	}
-	g.good[path] = was
 	if err != nil {
 		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
 	}
 	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
+	return was
+}
+
+// unshare makes a file anew if it has a second name, by which it could be written unseen.
+func (g *guard) unshare(path string, f file) {
+	if !f.Exists || f.Partial || f.info.Sys().(*syscall.Stat_t).Nlink < 2 {
+		return
+	}
+	if root, err := os.OpenRoot(g.top(path)); err == nil {
+		defer root.Close()
+		name, _ := filepath.Rel(root.Name(), path)
+		f.writeTo(root, name)
+	}
 }
 
 // setAside keeps a copy, since the change may have been the user's after all. It
@@ -72,8 +84,7 @@ func (g *guard) setAside(root *os.Root, name string, f file) string {
 // announcement returns the file that tells other guards of a tree that one content
 // of a path was planted. One whose own sandbox was idle has taken it for the user's.
 func (g *guard) announcement(path string, planted file) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%v %v\x00%s", path, planted.Exists, planted.Mode, planted.Content))
-	return filepath.Join(g.policy.defaults.SetAside, ".undone", hex.EncodeToString(sum[:]))
+	return g.mark(".undone", path, planted.Exists, planted.Mode, string(planted.Content))
 }
 
 func (g *guard) announce(path string, planted, good file) {

@@ -13,6 +13,8 @@ type writes struct {
 
 	// resuming is called before the first call after a lull goes on.
 	resuming func()
+	// suspects is told the paths of each call.
+	suspects *suspects
 
 	mu    sync.Mutex
 	count uint64
@@ -35,6 +37,7 @@ func (g *guard) followWrites() *writes {
 			g.look()
 		}
 	})
+	w.suspects = g.suspects
 	g.writes = w
 	return w
 }

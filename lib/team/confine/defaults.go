@@ -40,6 +40,7 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 		System:          system(),
 		Secrets:         secrets(user),
 		ProjectSettings: protectedInPlace(),
+		Anywhere:        GuardedNames(),
 		StartupFiles:    strings.Fields(startupFiles),
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),

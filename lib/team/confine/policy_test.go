@@ -43,6 +43,7 @@ func TestAccess(t *testing.T) {
 		"new/file": sandbox.Writable, ".git/index": sandbox.Writable, ".gitignore": sandbox.Writable, ".mcp.json.bak": sandbox.Writable,
 		".git/config": sandbox.ReadOnly, ".git/hooks/x": sandbox.ReadOnly, ".git/commondir": sandbox.ReadOnly, ".claude/settings.json": sandbox.ReadOnly, ".mcp.json": sandbox.ReadOnly,
 		".termlings/agents/a/SOUL.md": sandbox.ReadOnly, "/usr/bin": sandbox.ReadOnly, ".claude/skills/x": sandbox.Writable,
+		"src/hooks/use.js": sandbox.Writable, "src/config": sandbox.Writable, "src/.vscode/extensions.json": sandbox.Writable, "node_modules/x/.envrc": sandbox.Writable,
 		root + "/outside/file": sandbox.Hidden, "../work-sibling": sandbox.Hidden,
 		".termlings/.env": sandbox.Hidden, ".termlings/store/x": sandbox.Hidden, "~/.ssh/id": sandbox.Hidden, "src/file": sandbox.Hidden, "/proc/self/environ": sandbox.Hidden,
 	} {
@@ -126,7 +127,8 @@ func TestSeatbeltProfile(t *testing.T) {
 func TestWhatRunsUnaskedIsProtectedInPlace(t *testing.T) {
 	_, dir := project(t, "work")
 	p := policyFor(t, sandbox.Options{Dir: dir})
-	for name := range strings.FieldsSeq("lefthook-local.yml mise.local.toml .devcontainer.json .lazy.lua .dir-locals.el opencode.jsonc .envrc .helix/languages.toml") {
+	for name := range strings.FieldsSeq("lefthook-local.yml mise.local.toml .devcontainer.json .lazy.lua .dir-locals.el opencode.jsonc .envrc .helix/languages.toml " +
+		"My.code-workspace mise.staging.toml src/.envrc src/.claude/hooks/a/b src/new/.VSCode/tasks.json src/.git src/.git/config vendor/x/.git/hooks/pre-push") {
 		if _, got, _ := p.Resolve(name); got != sandbox.ReadOnly {
 			t.Errorf("%s: got %v", name, got)
 		}

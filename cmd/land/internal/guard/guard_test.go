@@ -140,8 +140,11 @@ func TestWhatIsProtectedInPlaceNeedsApproval(t *testing.T) {
 		if kind.InPlace == "" {
 			t.Errorf("nothing of %s is protected in place", kind.Patterns)
 		}
-		for file := range strings.FieldsSeq(kind.InPlace) {
-			if !z.holds(file) {
+	}
+	names := confine.GuardedNames()
+	for _, pattern := range slices.Concat(names.Settings, names.OfRepository) {
+		for _, dir := range []string{"", "sub/deep/"} {
+			if file := dir + strings.ReplaceAll(pattern, "*", "chosen"); !z.holds(file) {
 				t.Errorf("%s lands without approval", file)
 			}
 		}

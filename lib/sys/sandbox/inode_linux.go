@@ -1,0 +1,33 @@
+package sandbox
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// birthOf returns the zero time on a file system that does not record it.
+func birthOf(path string) (time.Time, error) {
+	var info unix.Statx_t
+	if err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &info); err != nil || info.Mask&unix.STATX_BTIME == 0 {
+		return time.Time{}, err
+	}
+	return time.Unix(info.Btime.Sec, int64(info.Btime.Nsec)), nil
+}
+
+// mayBeOpen reports whether a process may have a file open for writing. The kernel
+// gives a lease only if none has.
+func mayBeOpen(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return true
+	}
+	defer unix.Close(fd)
+	_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
+	unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
+	return err != nil
+}

@@ -1,0 +1,264 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// suspects are the files with a [role] that confined code has touched. They can be
+// anywhere, so the guard learns of each just before the call that changes it. The
+// guard's lock covers them.
+type suspects struct {
+	guard     *guard
+	files     map[string]*suspect
+	histories []*history
+	// blind means that some call's paths could not be read.
+	blind atomic.Bool
+	// touchedAt is when the sandbox last wrote in a followed tree, in nanoseconds.
+	touchedAt atomic.Int64
+}
+
+type suspect struct {
+	role role
+	// was is the user's file, and passed what has been found harmless since.
+	was, passed file
+	// inNew means that the sandbox has made the directory, as a test suite does.
+	inNew bool
+	// count is that of the sandbox's writes when it was last touched.
+	count uint64
+}
+
+// restTime is how long the sandbox must leave the tree alone before its own
+// directories are judged. Until then a clone or a test's repository is whole.
+const restTime = 10 * time.Second
+
+func (g *guard) newSuspects() *suspects {
+	s := &suspects{guard: g, files: map[string]*suspect{}}
+	for _, tree := range g.policy.followed {
+		s.histories = append(s.histories, g.historyOf(tree))
+	}
+	return s
+}
+
+// touch comes before a change to a physical path, which was reached by given.
+func (s *suspects) touch(path, given string) {
+	g := s.guard
+	for _, h := range s.histories {
+		h.touch(path)
+	}
+	if g.policy.treeOf(path) == "" {
+		return
+	}
+	s.touchedAt.Store(time.Now().UnixNano())
+	found, dir := g.policy.roleOf(path, g.since)
+	if found == noRole && given != path { // the user's own link leads here
+		found, dir = g.policy.roleOf(given, g.since)
+	}
+	if found != noRole {
+		s.add(path, found, isNew(dir, g.since))
+	}
+}
+
+// touchLink comes before a symbolic link is made, which could lead to settings.
+func (s *suspects) touchLink(path string) {
+	if p := s.guard.policy; p.wouldGuard(path) {
+		s.add(path, aParent, isNew(filepath.Dir(path), s.guard.since))
+	}
+}
+
+func (s *suspects) add(path string, found role, inNew bool) {
+	g := s.guard
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if g.covers(path) {
+		return
+	}
+	if s.files[path] == nil {
+		s.files[path] = &suspect{role: found, was: g.fileAt(path), inNew: inNew}
+	}
+	s.files[path].count, _ = g.writes.state()
+}
+
+// move comes before a rename. What was the user's in its old place stays so.
+func (s *suspects) move(from, to string) {
+	g := s.guard
+	if g.policy.treeOf(to) == "" {
+		return
+	}
+	walk(from, func(old string, isLink bool) {
+		path := to + old[len(from):]
+		s.touch(path, path)
+		if isLink {
+			s.touchLink(path)
+		}
+		found, _ := g.policy.roleOf(path, g.since)
+		before, _ := g.policy.roleOf(old, g.since)
+		if found == noRole && before == aGitFile && old != from { // its HEAD has not arrived yet
+			found = before
+			s.add(path, found, true)
+		}
+		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
+			g.remember(path, s.usersFile(old))
+		}
+	})
+}
+
+func (s *suspects) usersFile(path string) file {
+	s.guard.looking.Lock()
+	defer s.guard.looking.Unlock()
+	if suspect := s.files[path]; suspect != nil {
+		return suspect.was
+	}
+	return s.guard.fileAt(path)
+}
+
+// walk visits all that is not a directory, at path or below it.
+func walk(path string, visit func(path string, isLink bool)) {
+	seen := snapshot{}
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+		visit(path, info.Mode()&os.ModeSymlink != 0)
+		return
+	}
+	if !seen.enter(path) {
+		return
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			walk(filepath.Join(path, entry.Name()), visit)
+		} else {
+			visit(filepath.Join(path, entry.Name()), entry.Type() == os.ModeSymlink)
+		}
+	}
+}
+
+// sweep finds by their times the files that the guard was not told of.
+func (s *suspects) sweep() {
+	g := s.guard
+	for _, tree := range g.policy.followed {
+		walk(tree, func(path string, _ bool) {
+			var info unix.Stat_t
+			found, _ := g.policy.roleOf(path, g.since)
+			if found == noRole || s.files[path] != nil || g.covers(path) || unix.Lstat(path, &info) != nil {
+				return
+			}
+			if time.Unix(info.Ctim.Unix()).After(g.since) {
+				s.files[path] = &suspect{role: found}
+			}
+		})
+	}
+}
+
+// anyIn reports whether the sandbox has touched a file in dir that is still to be judged.
+func (s *suspects) anyIn(dir string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool { return within(dir, path) })
+}
+
+// judge undoes what was planted, and reports whether there was any.
+func (s *suspects) judge(ended bool) (undone bool) {
+	g := s.guard
+	if ended && (g.writes == nil || s.blind.Load()) {
+		s.sweep()
+	}
+	rested := ended || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
+	var due, heads []string
+	for path, suspect := range s.files {
+		switch {
+		case suspect.inNew && !rested:
+		case suspect.role == aHead: // by then, what is beside it has been mended
+			heads = append(heads, path)
+		default:
+			due = append(due, path)
+		}
+	}
+	slices.Sort(due)
+	for _, path := range append(due, heads...) {
+		suspect := s.files[path]
+		// A file that is open can be written with no further call that we see.
+		over := ended || suspect.count <= g.explained && !mayBeOpen(path)
+		undone = s.judgeFile(path, suspect) || undone
+		if over {
+			delete(s.files, path)
+		}
+	}
+	if ended {
+		for _, h := range s.histories {
+			h.markNew()
+		}
+	}
+	return undone
+}
+
+func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
+	g := s.guard
+	is := g.fileAt(path)
+	was := g.corrected(path, suspect.was)
+	if !was.alike(is) && suspect.role != aHead {
+		g.remember(path, was) // so that git stash pop can bring it back
+	}
+	harmless := was.alike(is) || !is.Exists || suspect.passed.alike(is)
+	if !harmless {
+		harmless, was = s.runsNothing(path, suspect.role, was, is)
+	}
+	if !harmless && !g.remembers(path, is) && !slices.ContainsFunc(s.histories, func(h *history) bool { return h.holds(path, is) }) {
+		g.undo(path, was, is)
+		return true
+	}
+	if is.Mode.IsRegular() {
+		suspect.passed = is
+	}
+	if suspect.role == aSetting || suspect.role == aGitFile {
+		g.unshare(path, is)
+	}
+	return false
+}
+
+// runsNothing judges a changed file by its content. Otherwise good is what to put
+// in its place.
+func (s *suspects) runsNothing(path string, found role, was, is file) (harmless bool, good file) {
+	p := s.guard.policy
+	switch {
+	case found == aHead:
+		return was.Exists || p.harmlessGitDir(filepath.Dir(path)), was
+	case is.Mode&os.ModeSymlink != 0:
+		named, _ := p.roleOf(path, s.guard.since)
+		return found == aParent && named == noRole && !p.leadsToSettings(path), was
+	case found == aParent || is.Mode.IsRegular() && is.info.Size() == 0:
+		return true, was
+	case found == aGitFile:
+		if isNew(filepath.Dir(path), s.guard.since) { // another repository has taken its place
+			was = file{}
+		}
+		return p.harmlessGitFile(path, was, is)
+	}
+	return false, was
+}
+
+// wouldGuard reports whether settings would count in a directory at path.
+func (p *Policy) wouldGuard(path string) bool {
+	tree := p.treeOf(path)
+	return tree != "" && !slices.ContainsFunc(strings.Split(strings.ToLower(path[len(tree):]), "/"), func(part string) bool {
+		return slices.Contains(p.defaults.Anywhere.Packages, part)
+	})
+}
+
+// leadsToSettings reports whether a link shows settings from where they do not count,
+// such as a package or the sandbox's home directory.
+func (p *Policy) leadsToSettings(link string) bool {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil || !p.isTheirs(target) || p.wouldGuard(target) {
+		return false
+	}
+	entries, _ := os.ReadDir(target)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		found, _ := p.roleOf(filepath.Join(link, entry.Name()), time.Time{})
+		return found != noRole
+	})
+}

@@ -1,0 +1,136 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A place says which arguments of a call name a file: a directory's descriptor, and
+// a path. Either can be none.
+type place struct{ dir, path int }
+
+const none = -1
+
+// An effect is what a call does to the file that it names last.
+type effect int
+
+const (
+	changes effect = iota
+	// replaces acts on the name, and not on where a link there leads.
+	replaces
+	moves
+	linksHard
+	linksSoft
+)
+
+type shape struct {
+	effect effect
+	places []place
+}
+
+// shapeOf knows each call of [interest.Writes].
+func shapeOf(number uint32) shape {
+	switch number {
+	case sysOpen, sysChmod, unix.SYS_TRUNCATE:
+		return shape{changes, []place{{none, 0}}}
+	case unix.SYS_OPENAT, unix.SYS_OPENAT2, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2:
+		return shape{changes, []place{{0, 1}}}
+	case unix.SYS_FCHMOD:
+		return shape{changes, []place{{0, none}}}
+	case unix.SYS_UNLINKAT, unix.SYS_MKNODAT:
+		return shape{replaces, []place{{0, 1}}}
+	case unix.SYS_SYMLINKAT:
+		return shape{linksSoft, []place{{1, 2}}}
+	case unix.SYS_LINKAT:
+		return shape{linksHard, []place{{0, 1}, {2, 3}}}
+	case unix.SYS_RENAMEAT2:
+		return shape{moves, []place{{0, 1}, {2, 3}}}
+	}
+	return olderShape(number)
+}
+
+// announce tells the guard which files a call is about to change.
+func (c *call) announce(s *suspects) {
+	shape := shapeOf(c.number)
+	var paths []string
+	for i, place := range shape.places {
+		given, err := c.pathAt(place)
+		if errors.Is(err, unix.EPERM) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.ENOSYS) {
+			s.blind.Store(true)
+		}
+		if err != nil {
+			return
+		}
+		path := c.resolve(given, shape.effect == changes || shape.effect == linksHard && i == 0)
+		s.touch(path, filepath.Clean(given))
+		paths = append(paths, path)
+	}
+	switch shape.effect {
+	case linksSoft:
+		s.touchLink(paths[0])
+	case moves:
+		s.move(paths[0], paths[1])
+		if c.number == unix.SYS_RENAMEAT2 && c.args[4]&unix.RENAME_EXCHANGE != 0 {
+			s.move(paths[1], paths[0])
+		}
+	}
+}
+
+// pathAt returns an absolute path, as the caller would write it.
+func (c *call) pathAt(p place) (path string, err error) {
+	if p.path != none {
+		path, err = c.pathArg(p.path)
+	}
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
+	}
+	start := "cwd"
+	if p.dir != none && c.intArg(p.dir) != unix.AT_FDCWD {
+		start = "fd/" + strconv.Itoa(c.intArg(p.dir))
+	}
+	dir, err := os.Readlink(c.proc(start))
+	return dir + "/" + path, err
+}
+
+// resolve follows links as the caller sees them, since its /tmp and /proc may not be
+// ours. The last part need not exist.
+func (c *call) resolve(path string, followLast bool) string {
+	const mostLinks = 40
+	root := c.proc("root")
+	done := ""
+	rest := strings.Split(strings.TrimRight(path, "/"), "/")
+	for followed := 0; len(rest) > 0 && followed <= mostLinks; {
+		part := rest[0]
+		rest = rest[1:]
+		if part == "" || part == "." {
+			continue
+		}
+		if part == ".." {
+			done = done[:max(strings.LastIndexByte(done, '/'), 0)]
+			continue
+		}
+		next := done + "/" + part
+		seenAt := root + next
+		for _, self := range []string{"/proc/self", "/proc/thread-self"} {
+			if within(self, next) {
+				seenAt = c.proc(next[len(self):])
+			}
+		}
+		target, err := os.Readlink(seenAt)
+		if err != nil || len(rest) == 0 && !followLast {
+			done = next
+			continue
+		}
+		followed++
+		if filepath.IsAbs(target) {
+			done = ""
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return done
+}
