@@ -70,13 +70,17 @@ func startsID(name string) bool {
 }
 
 // shelf returns the folder of the sessions that work in dir.
-func (s Store) shelf(dir string) string {
+func (s Store) shelf(dir string) string { return filepath.Join(string(s), FolderName(dir)) }
+
+// FolderName returns the name under which a working folder's state is kept: its
+// own, and a hash of its physical path.
+func FolderName(dir string) string {
 	if physical, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = physical
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(filepath.Clean(dir)))
-	return filepath.Join(string(s), fmt.Sprintf("%.40s-%016x", cmp.Or(text.Slug(filepath.Base(dir), "_"), "folder"), hash.Sum64()))
+	return fmt.Sprintf("%.40s-%016x", cmp.Or(text.Slug(filepath.Base(dir), "_"), "folder"), hash.Sum64())
 }
 
 func (s Store) shelves(dir string) ([]string, error) {

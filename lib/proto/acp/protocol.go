@@ -89,6 +89,8 @@ type Meta struct {
 	// cancelled before the model has it. The answer then has Withdrawn.
 	Steer     bool `json:"termlings/steer,omitempty"`
 	Withdrawn bool `json:"termlings/withdrawn,omitempty"`
+	// Piped marks a prompt that starts with text which no person typed.
+	Piped bool `json:"termlings/piped,omitempty"`
 	// Task, on a tool call, is the id under which it goes on in the background.
 	Task string `json:"termlings/task,omitempty"`
 	// Call, on a child session, is the id of the tool call that it works for.

@@ -15,7 +15,9 @@ const (
 	ListTasks   = "; the task tool lists them"
 	Accept      = ". Do not try to get the same effect another way; go on without it, or ask what they would like"
 	LeaveToUser = ". If it is really needed, ask the user to run it"
-	Plan        = ". Finish looking, then give the user your plan"
+	Plan        = ". Finish looking, then propose your plan"
+	Revise      = ". You are still in plan mode: revise it, ask what should change, or if nobody can approve give it as your answer"
+	Go          = ". Carry it out now"
 	ReadFirst   = ": read it first"
 	ReadAgain   = ": read it again, and keep the changes that are not yours"
 	ReadRest    = ": read the rest before you replace it, or change a part with edit"
@@ -25,7 +27,7 @@ const (
 // command cannot hide its output by imitating them.
 func Strip(result string) string {
 	for _, words := range []string{
-		Escalate, PrivateTemp, AskAccess, Wait, Continue, FollowUp, ListTasks, Accept, LeaveToUser, Plan, ReadFirst, ReadAgain, ReadRest,
+		Escalate, PrivateTemp, AskAccess, Wait, Continue, FollowUp, ListTasks, Accept, LeaveToUser, Plan, Revise, Go, ReadFirst, ReadAgain, ReadRest,
 	} {
 		if rest, ok := strings.CutSuffix(result, words+"]"); ok {
 			return rest + "]"

@@ -80,7 +80,7 @@ func (r *Runtime) assemble(log *sessionlog.Writer, setup Setup) (a *Agent, err e
 	a.workspace = a.newWorkspace()
 	a.workspace.Delegate = a.delegate
 	a.workspace.Sweep()
-	a.Gate = &policy.Gate{GuardCommands: r.guarded(commandGuard), Box: &policy.Box{
+	a.Gate = &policy.Gate{GuardCommands: r.guarded(commandGuard), Rules: policy.RulesOf(log.Session, setup.Dir), Box: &policy.Box{
 		Options: r.granted.Plus(sandbox.Options{
 			Type: r.sandboxType(), Dir: setup.Dir, Grants: sandbox.Grants{
 				Write: setup.MoreDirs, Hide: r.mcpSecrets(), Protect: []string{string(r.Store)},
@@ -194,6 +194,9 @@ func (a *Agent) turn() (turn loop.Turn, err error) {
 
 func (a *Agent) tools() []tools.Tool {
 	all := a.workspace.Core()
+	if a.workspace.Delegate != nil { // a child's plan is for its parent
+		all = append(all, tools.ProposeTool(func() error { return a.SetMode(string(a.Gate.AfterPlan())) }))
+	}
 	for _, provider := range toolProviders() {
 		if slices.Contains(a.runtime.providers, provider.name) {
 			all = append(all, provider.tools(a)...)

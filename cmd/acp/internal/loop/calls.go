@@ -101,7 +101,7 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 
 // A prepared is a call that policy has yet to judge.
 type prepared struct {
-	can    tools.Capabilities
+	tool   tools.Tool
 	files  *sandbox.Policy
 	action *tools.Action
 }
@@ -115,7 +115,7 @@ func (r *run) prepare(ctx context.Context, call conversation.ToolCall) (p prepar
 	if err != nil {
 		return p, err
 	}
-	p.can = tool.Can
+	p.tool = tool
 	if p.files, err = r.gate.Admit(tool.Can); err == nil {
 		p.action, err = tool.Prepare(ctx, arguments, p.files)
 	}
@@ -134,11 +134,11 @@ func Arguments(call conversation.ToolCall) (json.RawMessage, error) {
 }
 
 func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result, error) {
-	grant, err := r.gate.Authorize(ctx, p.can, p.action, p.files, func(ctx context.Context, why string) (policy.Answer, error) {
+	grant, err := r.gate.Authorize(ctx, p.tool, p.action, p.files, func(ctx context.Context, question policy.Question) (policy.Answer, error) {
 		if err := r.Record(stateEvent(sessionlog.Waiting)); err != nil {
 			return policy.Answer{}, err
 		}
-		answer, err := r.user.Approve(ctx, call, why)
+		answer, err := r.user.Approve(ctx, call, question)
 		return answer, cmp.Or(err, r.Record(stateEvent(sessionlog.Running)))
 	})
 	if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -147,7 +147,7 @@ func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result,
 	grant.Report = func(progress tools.Progress) { r.user.Show(CallRunning{call.ID, progress}) }
 	grant.Nudged = r.Inbox.Waiting()
 	grant.Report(tools.Progress{})
-	if p.can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
+	if p.tool.Can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
 		r.slept.Store(true)
 	}
 	return p.action.Run(tools.WithCall(ctx, call.ID), grant)

@@ -4,14 +4,17 @@ import (
 	"slices"
 	"time"
 
+	"termlings/cmd/acp/internal/policy"
 	"termlings/lib/model/conversation"
 	"termlings/lib/model/sessionlog"
 )
 
 // A History is what a session's log adds up to.
 type History struct {
-	Started   time.Time
-	FirstMode string // the mode that the session began in
+	Started time.Time
+	// FirstMode is the mode that the system prompt tells of: the one that the session
+	// began in, unless that was plan mode, which is meant to end.
+	FirstMode string
 	Settings  sessionlog.Settings
 	Title     string
 	Messages  []conversation.Message // for the next request, before pairing
@@ -38,7 +41,10 @@ func (h *History) apply(event sessionlog.Event) {
 		if event.Settings != nil {
 			h.Settings = *event.Settings
 			h.FirstMode = event.Settings.Mode
-			h.toldMode = event.Settings.Mode
+			if h.FirstMode == string(policy.Plan) {
+				h.FirstMode = string(policy.Default)
+			}
+			h.toldMode = h.FirstMode
 		}
 	case sessionlog.KindSettings:
 		if event.Settings != nil {

@@ -38,7 +38,7 @@ func (s *script) Stream(_ context.Context, request model.Request, _ func(model.D
 type nobody struct{}
 
 func (nobody) Show(Event) {}
-func (nobody) Approve(context.Context, Call, string) (policy.Answer, error) {
+func (nobody) Approve(context.Context, Call, policy.Question) (policy.Answer, error) {
 	return policy.Answer{}, nil
 }
 

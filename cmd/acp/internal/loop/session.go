@@ -55,7 +55,7 @@ type Call struct {
 type User interface {
 	Show(Event)
 	// Approve is a [policy.Ask] about a call.
-	Approve(ctx context.Context, call Call, why string) (policy.Answer, error)
+	Approve(ctx context.Context, call Call, question policy.Question) (policy.Answer, error)
 }
 
 // A Session is an open log and the conversation in it. It runs one turn at a time.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,7 +25,7 @@ type Mode string
 
 const (
 	Default     Mode = "default"      // the sandbox, and the host with approval
-	Plan        Mode = "plan"         // reading only
+	Plan        Mode = "plan"         // reading only, also by commands
 	FullControl Mode = "full_control" // the host, with no approval
 )
 
@@ -42,24 +43,36 @@ func ParseMode(name string) (Mode, error) {
 
 // An Answer is the user's word on one action.
 type Answer struct {
-	Allow  bool
-	Always bool   // for exactly this action, while the session is open
-	Reason string // of a rejection, for the model
+	Allow   bool
+	Always  bool   // by the question's rules, or else for exactly this action while the session is open
+	Project bool   // the rules are for the project, not only the session
+	Reason  string // of a rejection, for the model
+}
+
+// A Question is about one action.
+type Question struct {
+	Why string
+	// Rules are what the answer "always" would make, if it can make any.
+	Rules []Rule
+	// Next is set for a plan, to the mode in which it would be carried out.
+	Next Mode
 }
 
 // Ask puts a question about an action to the user. Its error wraps
 // [context.Canceled] if the user ends the turn instead.
-type Ask func(ctx context.Context, why string) (Answer, error)
+type Ask func(context.Context, Question) (Answer, error)
 
 // A Gate holds the rights of one session. Several goroutines may use it at once.
 type Gate struct {
-	Box *Box
+	Box   *Box
+	Rules Rules
 	// GuardCommands asks before a destructive command, in every mode.
 	GuardCommands bool
 
-	mu      sync.Mutex
-	mode    Mode
-	answers map[subject]Answer
+	mu         sync.Mutex
+	mode       Mode
+	beforePlan Mode
+	answers    map[subject]Answer
 	// shown are the paths that the user has let file tools read.
 	shown []string
 }
@@ -81,20 +94,20 @@ func (g *Gate) Mode() Mode {
 func (g *Gate) SetMode(mode Mode) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.mode != Plan {
+		g.beforePlan = g.mode
+	}
 	g.mode = mode
 }
-
-// harmless is what plan mode allows. A child is in the same mode.
-const harmless = tools.Reads | tools.Delegates
-
-var errPlanMode = errors.New("refused: the session is in plan mode, in which nothing may be changed or run" + advice.Plan)
 
 // Admit fails if the mode rules a tool out, and else returns the file access
 // with which to prepare its call.
 func (g *Gate) Admit(can tools.Capabilities) (*sandbox.Policy, error) {
 	mode := g.Mode()
 	switch {
-	case mode == Plan && can&^(harmless|tools.CallsOut) != 0:
+	case mode != Plan && can == tools.Proposes:
+		return nil, errors.New("the session is not in plan mode, so no plan needs approval")
+	case mode == Plan && can&^(harmless|tools.CallsOut|tools.Executes|tools.Proposes) != 0:
 		return nil, errPlanMode
 	case mode == FullControl || sandbox.Inside() || can&(tools.Reads|tools.Writes) == 0:
 		return sandbox.Unconfined(g.Box.Options.Dir), nil
@@ -117,9 +130,16 @@ func (g *Gate) Admit(can tools.Capabilities) (*sandbox.Policy, error) {
 
 // Authorize returns the rights for an action that was prepared with files, or
 // the reason for the model why it has none.
-func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *tools.Action, files *sandbox.Policy, ask Ask) (grant tools.Grant, err error) {
+func (g *Gate) Authorize(ctx context.Context, tool tools.Tool, action *tools.Action, files *sandbox.Policy, ask Ask) (grant tools.Grant, err error) {
+	can := tool.Can
 	grant.Files = files
+	if can == tools.Proposes {
+		return grant, g.authorizePlan(ctx, action, ask)
+	}
 	if can == tools.CallsOut {
+		if g.Mode() != Plan {
+			ask = g.byToolRules(ask, tool.Name)
+		}
 		return grant, g.authorizeCallOut(ctx, action, ask)
 	}
 	if can&tools.Writes != 0 {
@@ -130,7 +150,7 @@ func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *to
 	if can&tools.Executes != 0 && err == nil {
 		grant.Sandbox, err = g.authorizeCommand(ctx, action, ask)
 	}
-	if err == nil && g.Mode() == Plan && can&^harmless != 0 { // it may have changed during a question
+	if err == nil && g.Mode() == Plan && !staysWithinPlan(can, action, grant) { // it may have changed during a question
 		err = errPlanMode
 	}
 	return grant, err
@@ -142,12 +162,14 @@ func (g *Gate) authorizeRead(ctx context.Context, target string, files *sandbox.
 	if _, access, err := files.Resolve(target); err != nil || access != sandbox.Hidden || files.Withholds(target) || !disk.Exists(target) {
 		return files, err
 	}
-	if err := g.approve(ctx, subject{target: target, command: "read"}, "This reads "+target+", which is outside the sandbox.", ask); err != nil {
+	if err := g.approve(ctx, reading(target), "This reads "+target+", which is outside the sandbox.", ask); err != nil {
 		return nil, err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.shown = append(g.shown, target)
+	if !slices.Contains(g.shown, target) {
+		g.shown = append(g.shown, target)
+	}
 	return files.Showing(target), nil
 }
 
@@ -187,6 +209,9 @@ func (g *Gate) authorizeCommand(ctx context.Context, action *tools.Action, ask A
 		return box, nil
 	}
 	exactly.onHost = true
+	if action.Task == "" {
+		ask = g.byCommandRules(ask, action)
+	}
 	return nil, g.approve(ctx, exactly, why, ask)
 }
 
@@ -207,6 +232,9 @@ func (g *Gate) harmOf(command string) string {
 func (g *Gate) placeFor(action *tools.Action) (box *sandbox.Options, why string, err error) {
 	const onHost = "This runs on the host, outside the sandbox."
 	switch {
+	case g.Mode() == Plan:
+		box, err = g.planBox(action)
+		return box, "", err
 	case sandbox.Inside() && action.Escalate:
 		return nil, "", errors.New("refused: this whole session runs in a sandbox, and no command can leave it")
 	case sandbox.Inside(), g.Mode() == FullControl:
@@ -228,7 +256,7 @@ func (g *Gate) approve(ctx context.Context, about subject, why string, ask Ask) 
 	answer, known := g.answers[about]
 	g.mu.Unlock()
 	if !known {
-		if answer, err = ask(ctx, why); err != nil {
+		if answer, err = ask(ctx, Question{Why: why}); err != nil {
 			return fmt.Errorf("not done: it needs the user's approval, and asking failed: %w", err)
 		}
 	}

@@ -75,10 +75,10 @@ func (c child) showLogged(event sessionlog.Event) {
 	}
 }
 
-func (c child) Approve(ctx context.Context, call loop.Call, why string) (policy.Answer, error) {
+func (c child) Approve(ctx context.Context, call loop.Call, question policy.Question) (policy.Answer, error) {
 	c.parent.sendChildState(sessionlog.Task{ID: c.task}, "requires_action", "")
 	defer c.parent.sendChildState(sessionlog.Task{ID: c.task}, "running", "")
-	return c.view.Approve(ctx, c.call(call), why)
+	return c.view.Approve(ctx, c.call(call), question)
 }
 
 // showChild tells a client that knows subagents how a child stands.

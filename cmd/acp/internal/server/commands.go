@@ -26,6 +26,8 @@ type command struct {
 	expand func(ctx context.Context, s *session, argument string) (conversation.Message, error)
 	// atOnce means that run does not wait for a turn to end.
 	atOnce bool
+	// typedOnly means that it runs, grants or undoes things, and so is not taken from piped text.
+	typedOnly bool
 }
 
 // A reply is a message from the runtime, and what goes in the prompt's answer.
@@ -166,5 +168,8 @@ func fork(_ context.Context, s *session, argument string) (reply, error) {
 		return reply{}, errors.New("/fork takes no argument")
 	}
 	forked, err := s.agent.Log.Fork()
+	if err == nil {
+		err = s.agent.Gate.Rules.CopyTo(forked)
+	}
 	return reply{text: fmt.Sprintf("Forked %s into the new session %s.", s.id, forked.ID()), meta: acp.Meta{Fork: forked.ID()}}, err
 }

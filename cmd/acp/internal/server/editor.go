@@ -6,36 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"termlings/cmd/acp/internal/loop"
-	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/proto/acp"
 )
-
-// Approve asks the client about a call.
-func (s *session) Approve(ctx context.Context, call loop.Call, why string) (policy.Answer, error) {
-	request := acp.PermissionRequest{SessionID: s.id, Call: announce(call), Options: []acp.PermissionOption{
-		{ID: acp.AllowOnce, Kind: acp.AllowOnce, Name: "Allow once"},
-		{ID: acp.AllowAlways, Kind: acp.AllowAlways, Name: "Always allow exactly this"},
-		{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Reject"},
-		{ID: acp.RejectAlways, Kind: acp.RejectAlways, Name: "Always reject exactly this"},
-	}}
-	request.Call.Content = append(textContent(why), request.Call.Content...)
-	var response acp.PermissionResponse
-	if err := s.conn.Call(ctx, acp.MethodPermission, request, &response); err != nil {
-		return policy.Answer{}, err
-	}
-	switch outcome, picked := response.Outcome.Outcome, response.Outcome.OptionID; {
-	case outcome == "cancelled":
-		return policy.Answer{}, context.Canceled
-	case outcome != "selected":
-	case picked == acp.AllowOnce, picked == acp.AllowAlways:
-		return policy.Answer{Allow: true, Always: picked == acp.AllowAlways}, nil
-	case picked == acp.RejectOnce, picked == acp.RejectAlways:
-		return policy.Answer{Always: picked == acp.RejectAlways, Reason: response.Meta.Reason}, nil
-	}
-	return policy.Answer{}, errors.New("the client gave an answer that was not offered")
-}
 
 // editor returns what the client offers to do for the tools.
 func (s *session) editor() (client tools.Client) {

@@ -45,7 +45,7 @@ func TestClientsMCPServers(t *testing.T) {
 	r.has(<-questions, `web: echo {"text":"hi"} {"text":"hi"}`)
 	r.has(r.said(id), `going on without the MCP server "locked"`)
 	first := r.asked().Tools
-	asks(1, `CALL web__echo {"text":"other"}`)
+	asks(0, `CALL web__echo {"text":"other"}`)
 	asks(1, `CALL web__grow {}`)
 	if !slices.Equal(r.asked().Tools, first) {
 		t.Errorf("the tools went from %q to %q", first, r.asked().Tools)

@@ -17,7 +17,7 @@ const modeOption, modelOption, effortOption = "mode", "model", "reasoning_effort
 func modes() []acp.Mode {
 	return []acp.Mode{
 		{ID: string(policy.Default), Name: "Default", Description: "Work in the sandbox, and ask before leaving it"},
-		{ID: string(policy.Plan), Name: "Plan", Description: "Read and plan; change and run nothing"},
+		{ID: string(policy.Plan), Name: "Plan", Description: "Look and plan; change nothing until the plan is approved"},
 		{ID: string(policy.FullControl), Name: "Full control", Description: "No sandbox and no approvals"},
 	}
 }
@@ -73,10 +73,14 @@ func (s *server) setOption(_ context.Context, _ *jsonrpc.Request, params acp.Set
 	if err := set(params.Value); err != nil {
 		return nil, jsonrpc.WithCode(jsonrpc.CodeInvalidParams, err)
 	}
-	options := acp.OptionsUpdate{Options: open.options()}
-	if params.ConfigID == modeOption { // a client may follow the mode in either form
-		open.send(acp.ModeUpdate{ModeID: string(open.agent.Gate.Mode())})
-		open.send(options)
+	if params.ConfigID == modeOption {
+		open.sendMode()
 	}
-	return options, nil
+	return acp.OptionsUpdate{Options: open.options()}, nil
+}
+
+// sendMode sends both forms in which a client may follow the mode.
+func (s *session) sendMode() {
+	s.send(acp.ModeUpdate{ModeID: string(s.agent.Gate.Mode())})
+	s.send(acp.OptionsUpdate{Options: s.options()})
 }

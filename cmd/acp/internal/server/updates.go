@@ -92,6 +92,9 @@ func (s *session) showLogged(event sessionlog.Event) {
 		s.send(acp.UsageUpdate{Used: s.agent.History().Tokens, Size: s.agent.Window()})
 	default:
 		s.showResult(conclude(acp.ToolCall{}, *event.Message.Parts[0].Result, *event.View), s.updateCall)
+		if event.View.Kind == "switch_mode" {
+			s.sendMode()
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/sandbox"
 )
@@ -39,6 +40,27 @@ func planTool() Tool {
 		}
 		return &Action{View: sessionlog.View{Title: "Update the plan", Kind: "think"}, Run: func(context.Context, Grant) (Result, error) {
 			return Result{Text: fmt.Sprintf("The plan is updated: %d of %d completed.", count["completed"], len(plan)), Plan: plan}, nil
+		}}, nil
+	})
+}
+
+// Proposes is the capability of asking to leave plan mode. [Action.Why] is the plan.
+const Proposes Capabilities = 1 << 7
+
+type proposal struct {
+	Plan string `json:"plan" doc:"In Markdown."`
+}
+
+// ProposeTool returns the tool that ends plan mode, by calling leave once the user
+// agrees. It is offered in every mode, so that a change of mode costs no cache.
+func ProposeTool(leave func() error) Tool {
+	const description = `Only in plan mode: ask the user to approve your finished plan. If they do, plan mode ends and you carry it out.`
+	return Define("propose_plan", Proposes, description, func(_ context.Context, in proposal, _ *sandbox.Policy) (*Action, error) {
+		if strings.TrimSpace(in.Plan) == "" {
+			return nil, errors.New("plan is empty")
+		}
+		return &Action{View: sessionlog.View{Title: "Go ahead with this plan", Kind: "switch_mode"}, Why: in.Plan, Run: func(context.Context, Grant) (Result, error) {
+			return Result{Text: "The plan is approved" + advice.Go}, leave()
 		}}, nil
 	})
 }

@@ -111,7 +111,7 @@ func (a *approval) drawAnswers(width int, roomy, listening bool) (frame ui.Frame
 		}
 	}
 	if a.reason != nil {
-		frame.AddFrame(a.reason.Draw(ui.Text("  Reject: ", ui.Bold(ui.Bad)), width, 1))
+		frame.AddFrame(a.reason.Draw(ui.Text("  "+a.Options[a.selected].Name+": ", ui.Bold(ui.Bad)), width, 1))
 		hints = []string{"enter", "reject", "esc", "back"}
 	}
 	if !listening {

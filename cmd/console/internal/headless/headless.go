@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"termlings/lib/proto/acp"
@@ -53,7 +54,7 @@ func (job Job) run(ctx context.Context, prompt []acp.Content, out *report) error
 		return err
 	}
 	out.begin(session, job.Session != "")
-	response, err := client.Prompt(ctx, session.SessionID, prompt...)
+	response, err := job.prompt(ctx, client, session.SessionID, prompt)
 	if jsonrpc.CodeOf(err) == acp.CodeNoModel && !session.Meta.Resumed {
 		if client.Call(ctx, acp.MethodDelete, acp.SessionRef{SessionID: session.SessionID}, nil) == nil {
 			out.result.SessionID = "" // nothing happened in it
@@ -67,6 +68,14 @@ func (job Job) run(ctx context.Context, prompt []acp.Content, out *report) error
 		out.result.SessionID, out.result.ForkedFrom = response.Meta.Fork, session.SessionID
 	}
 	return unfinished(response.StopReason, session.SessionID)
+}
+
+func (job Job) prompt(ctx context.Context, client *acp.Client, session string, prompt []acp.Content) (acp.PromptResponse, error) {
+	if ctx.Err() != nil {
+		return acp.PromptResponse{StopReason: acp.StopCancelled}, nil
+	}
+	piped := job.Input == nil || strings.TrimSpace(*job.Input) == ""
+	return client.Send(acp.PromptRequest{SessionID: session, Prompt: prompt, Meta: acp.Meta{Piped: piped}})(ctx)
 }
 
 func unfinished(stopReason, sessionID string) error {

@@ -7,19 +7,21 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 )
 
-// An input is what matters to a person in the arguments of a command, by the
+// An input is what matters to a person in the arguments of a call, by the
 // names that agents give it.
 type input struct {
 	Command     json.RawMessage `json:"command"` // a line, or a list of words
 	Cwd         string          `json:"cwd"`
 	Reason      string          `json:"reason"`
 	Description string          `json:"description"`
+	Plan        string          `json:"plan"` // of a call that ends plan mode
 }
 
 func inputOf(call acp.ToolCall) (in input) {
@@ -85,9 +87,19 @@ func rawOutputOf(call acp.ToolCall) (output string) {
 	return cmp.Or(output, fields.Formatted, fields.Aggregated, fields.Output, fields.Stdout+fields.Stderr)
 }
 
+func planOf(call acp.ToolCall) string {
+	if call.Kind != "switch_mode" {
+		return ""
+	}
+	return inputOf(call).Plan
+}
+
 // Whole returns all that a call will run or change, with nothing left out.
 func Whole(call acp.ToolCall, width int) []ui.Line {
 	rows, hasDiff := folded(Title(call), ui.Bold(ui.Default), width), false
+	if plan := planOf(call); plan != "" {
+		return slices.Concat(rows, []ui.Line{nil}, markdown.Render(plan, ui.Style{}, width))
+	}
 	var reasons []ui.Line
 	for _, content := range call.Content {
 		if content.Content != nil {

@@ -124,9 +124,13 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 	if quiet && !layout.Details {
 		return nil, nil
 	}
+	plan := planOf(i.Call)
+	if plan != "" {
+		rows = layout.head(markdown.Render(plan, ui.Style{}, layout.Width), diffRows)
+	}
 	added, removed := 0, 0
 	for _, content := range i.Call.Content {
-		if content.Content != nil {
+		if content.Content != nil && content.Content.Text != plan {
 			rows = append(rows, layout.output(unfenced(textOf(*content.Content)))...)
 		} else if content.Type == "diff" {
 			changes := diffOf(content)
