@@ -8,6 +8,9 @@ needs_sandbox bwrap landlock
 marker=MARKER$$
 export TERMLINGS_LANDLOCK_ABI=4 "ODD_NAME_$$=$marker" LC_SECRET=$marker https_proxy="http://me:$marker@proxy.example:3128"
 
+export GOPROXY="https://dl.cloudsmith.io/$marker/o/r/go/,direct" PIP_EXTRA_INDEX_URL="https://pypi.fury.io/$marker/me/"
+withheld=token-withheld-see-TERMLINGS_WITHHELD
+
 # saved FILE LINE... writes a file of the user's.
 saved() {
 	mkdir -p "$(dirname "$HOME/$1")"
@@ -21,7 +24,8 @@ done
 saved .gitconfig '[user]' 'name = Op' '[include]' 'path = .gitconfig-more' '[http]' "extraHeader = Authorization: $marker" \
 	"[url \"https://me:$marker@git.example/\"]" 'insteadOf = https://short/'
 saved .gitconfig-more '[pull]' 'ff = only'
-saved .npmrc "registry=https://me:$marker@npm.example/" '@shop:registry = https://shop.example/' ignore-scripts=true "//npm.example/:_authToken=$marker" "# old=$marker"
+saved .npmrc "registry=https://me:$marker@npm.example/" '@shop:registry = https://shop.example/' ignore-scripts=true "//npm.example/:_authToken=$marker" "# old=$marker" \
+	"@own:registry=https://npm.fury.io/$marker/me/"
 saved .cargo/config.toml '[registries.own]' 'index = "sparse+https://crates.example/"' "token = \"$marker\""
 saved .cache/ms-playwright/chromium-1/INSTALLATION_COMPLETE ''
 
@@ -40,6 +44,9 @@ saved conda/conda-meta/history ''
 saved conda/.condarc channels: "  - https://conda.example/t/$marker/own"
 saved conda/envs/web/etc/npmrc "_auth=$marker"
 tool conda/bin/conda true
+tool maven/bin/mvn true
+saved maven/bin/m2.conf ''
+saved maven/conf/settings.xml "<settings><servers><server><password>$marker</password></server></servers>" '<mirrors><mirror>m</mirror></mirrors></settings>'
 saved off-path/lib/node_modules/npm/name off-path
 saved off-path/etc/npmrc "_auth=$marker"
 tool off-path/bin/show "cat $HOME/off-path/lib/node_modules/npm/name $HOME/off-path/etc/npmrc 2>/dev/null || true"
@@ -49,7 +56,7 @@ tool .local/share/app/versions/1 'echo from-local'
 mkdir "$HOME/.local/bin" "$HOME/other-tool/.git"
 ln -s "$HOME/.local/share/app/versions/1" "$HOME/.local/bin/app"
 tool other-tool/bin/other 'echo from-project'
-PATH=$HOME/conda/bin:$HOME/.nvm/versions/node/v1/bin:$HOME/.pyenv/shims:$HOME/.cargo/bin:$HOME/.local/bin:$HOME/other-tool/bin:$HOME:$PATH
+PATH=$HOME/maven/bin:$HOME/conda/bin:$HOME/.nvm/versions/node/v1/bin:$HOME/.pyenv/shims:$HOME/.cargo/bin:$HOME/.local/bin:$HOME/other-tool/bin:$HOME:$PATH
 
 repository ada bob
 lines "STRIPE_API_KEY=$marker" "NOT_GIVEN=$marker" FOR_BOB=given >.termlings/.env
@@ -85,11 +92,22 @@ END
 	same "$(within ada 'git config user.name; git config pull.ff; git ls-remote --get-url https://short/x; echo "$https_proxy"')" \
 		"$(lines Op only https://git.example/x http://proxy.example:3128)"
 	same "$(within ada 'cat ~/.npmrc ~/.cargo/config.toml')" \
-		"$(lines fund=false registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true '[registries.own]' 'index = "sparse+https://crates.example/"')"
-	same "$(within ada "cat ~/.condarc $HOME/.pyenv/versions/2/.condarc")" "$(lines channels: '  - https://conda.example/own' channels: '  - conda-forge')"
+		"$(lines fund=false registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true "@own:registry=https://npm.fury.io/$withheld/me/" '[registries.own]' 'index = "sparse+https://crates.example/"')"
+	same "$(within ada "cat ~/.condarc $HOME/.pyenv/versions/2/.condarc")" "$(lines channels: "  - https://conda.example/t/$withheld/own" channels: '  - conda-forge')"
 	same "$(termlings sandbox-exec --agent ada -- "$HOME/off-path/bin/show")" off-path
 	within ada 'test -e "$XDG_CACHE_HOME/ms-playwright/chromium-1/INSTALLATION_COMPLETE"; mkdir -p "$XDG_CACHE_HOME/ms-playwright/chromium-2"'
 	test ! -e "$HOME/.cache/ms-playwright/chromium-2"
+
+	begin "$backend: what is withheld leads to no public registry, and can be granted"
+	same "$(within ada 'echo "$GOPROXY $PIP_INDEX_URL"; cat ~/.m2/settings.xml')" \
+		"$(lines "https://dl.cloudsmith.io/$withheld/o/r/go/ https://pypi.fury.io/$withheld/me/" '<settings><mirrors><mirror>m</mirror></mirrors></settings>')"
+	within ada 'echo "$TERMLINGS_WITHHELD"' >out
+	for grant in 'keep GOPROXY' "read $HOME/.npmrc" "read $HOME/maven/conf/settings.xml"; do has "$grant" out; done
+	termlings sandbox-exec --agent ada --keep GOPROXY --read "$HOME/.npmrc" --read "$HOME/maven/conf/settings.xml" -- \
+		sh -c 'echo "$GOPROXY"; cat ~/.npmrc "$0"' "$HOME/maven/conf/settings.xml" >out
+	for secret in "$GOPROXY" "fury.io/$marker" "<password>$marker"; do has "$secret" out; done
+	within ada 'cat ~/.npmrc' >out
+	has "$withheld" out
 
 	begin "$backend: a variable goes to the agent that it is given to"
 	cloned bob 2>err

@@ -70,12 +70,16 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 	for _, path := range o.Write {
 		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
 	}
+	for _, path := range slices.Concat(o.Read, o.Write) {
+		user.granted = append(user.granted, disk.Resolve(xdg.From(dir, path)))
+	}
 	defaults.Env = user.variables(o, defaults.Home, dir)
 	if defaults.Env.Get("XDG_RUNTIME_DIR") == "" { // or pnpm takes its locks in /tmp, which Landlock denies
 		defaults.TempVariables = append(defaults.TempVariables, "XDG_RUNTIME_DIR")
 	}
 	toolchains := user.toolchains(defaults.Env)
 	home := user.planHome(defaults.Env, o, toolchains)
+	defaults.Env = user.failingSafe(defaults.Env, o, home, defaults.Home)
 	defaults.Tools = slices.Concat(defaults.Tools, toolchains, home.read)
 	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
@@ -92,7 +96,9 @@ type user struct {
 	project string
 	// theirs are the directories that confined code can write.
 	theirs []string
-	links  disk.Links
+	// granted are the physical paths that they have named for it.
+	granted []string
+	links   disk.Links
 }
 
 func shortHash(s string) string {

@@ -26,7 +26,7 @@ type home struct {
 	// settings are the user's files less their secrets, by name.
 	settings map[string]settingsFile
 	// installed are the settings that are hidden in their toolchains.
-	installed installedSettings
+	installed *installedSettings
 }
 
 // A store is a directory in which a tool keeps what it has installed.
@@ -79,7 +79,11 @@ func (u user) planHome(env environ.Env, o sandbox.Options, toolchains []string) 
 	}
 	h.installed = u.installedSettings(env, toolchains)
 	h.installed.passOn(h.settings)
-	for _, file := range h.settings {
+	maps.Copy(h.links, h.installed.links)
+	for name, file := range h.settings {
+		if file.granted {
+			h.links[name] = file.origin
+		}
 		h.read = append(h.read, slices.DeleteFunc(file.read, func(path string) bool { return !u.mayLend(path) })...)
 	}
 	// A tool looks for what the user has granted, such as ~/.aws, in its own home.
@@ -109,7 +113,7 @@ func (h home) furnish(dir string) error {
 	}
 	defer root.Close()
 	for name, target := range h.links {
-		if now, err := root.Readlink(name); err == nil && now != target {
+		if now, err := root.Readlink(name); err == nil && now != target || err != nil && h.settings[name].granted { // or an earlier copy would stay
 			root.Remove(name)
 		}
 		root.Symlink(target, name)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
@@ -18,6 +19,13 @@ type settingsFile struct {
 	content []byte
 	// read is the certificates and local mirrors that it names.
 	read []string
+	// origin is the user's file. If they have granted it, it takes the copy's place.
+	origin  string
+	granted bool
+	// altered means that an address has lost a secret, and lostIndexes holds the first
+	// such index of a tool in [indexVariables].
+	altered     bool
+	lostIndexes map[string]string
 }
 
 // A settingsSource says where a tool keeps its settings, and which may be passed on.
@@ -37,6 +45,7 @@ const (
 		`require[-_](hashes|virtualenv)|disable[-_]pip[-_]version[-_]check)`
 	cargoKeys = `source\..+\.(registry|replace-with|directory|local-registry)|registries\..+\.(index|protocol)|registry\.default|` +
 		`net\.(offline|retry)|http\.(proxy|cainfo|timeout|multiplexing)|build\.(jobs|rustflags)|target\..+\.(linker|rustflags)`
+	uvKeys = `(pip\.)?((extra-)?index-url|find-links|native-tls|exclude-newer|no-build)|index(\.(name|url|default|explicit))?`
 	goKeys = `go(proxy|sumdb|nosumdb|noproxy|private|insecure|flags|toolchain)|cgo_enabled|cc|cxx`
 )
 
@@ -49,13 +58,14 @@ func settingsSources() []settingsSource {
 		{".yarnrc.yml", "", `(npmscopes\..+\.)?npmregistryserver|enablescripts|nodelinker|https?proxy|httpscafilepath|unsafehttpwhitelist`},
 		{".config/pip/pip.conf", "PIP_CONFIG_FILE", pipKeys},
 		{".pip/pip.conf", "", pipKeys},
-		{".config/uv/uv.toml", "", `(pip\.)?((extra-)?index-url|native-tls|exclude-newer|no-build)|index\.(name|url|default|explicit)`},
+		{".config/uv/uv.toml", "", uvKeys},
 		{".cargo/config.toml", "", cargoKeys},
 		{".cargo/config", "", cargoKeys},
 		{".config/go/env", "GOENV", goKeys},
 		{"Library/Application Support/go/env", "", goKeys},
 		{".config/mise/config.toml", "MISE_GLOBAL_CONFIG_FILE", `tools\..+`},
 		{".bundle/config", "", `bundle_mirror__.+|bundle_jobs`},
+		{mavenCopy, "", ""},
 	}
 }
 
@@ -71,14 +81,27 @@ func (u user) settings() map[string]settingsFile {
 			continue
 		}
 		if content, err := disk.Settings.ReadText(path); err == nil {
-			isYAML := strings.HasSuffix(source.name, ".yml") || strings.HasSuffix(source.name, ".yaml")
-			files[source.name] = filterSettings(content, regexp.MustCompile(`^(`+source.keys+`)$`), isYAML)
+			file := source.filter(content)
+			file.origin = path
+			file.granted = u.hasGranted(path)
+			files[source.name] = file
 		}
 	}
-	if mirrors := mavenMirrors(filepath.Join(u.home, ".m2", "settings.xml")); mirrors != nil {
-		files[".m2/settings.xml"] = settingsFile{content: mirrors}
-	}
 	return files
+}
+
+// hasGranted reports whether the user has given the sandbox a file, or what holds it.
+func (u user) hasGranted(path string) bool {
+	return slices.ContainsFunc(u.granted, func(dir string) bool { return within(dir, u.links.Resolve(path)) })
+}
+
+func (s settingsSource) filter(content string) settingsFile {
+	if s.name == mavenCopy {
+		return mavenSettings(content)
+	}
+	isYAML := slices.ContainsFunc([]string{".yml", ".yaml", "condarc", ".gemrc"}, func(ending string) bool { return strings.HasSuffix(s.name, ending) })
+	tool := map[string]string{pipKeys: "pip", uvKeys: "uv"}[s.keys]
+	return filterSettings(content, regexp.MustCompile(`^(`+s.keys+`)$`), isYAML, tool)
 }
 
 // placeOf returns where the user has what is usually at name in the home directory.
@@ -93,7 +116,8 @@ func (u user) placeOf(name string) string {
 
 // filterSettings keeps the lines of an INI, TOML or simple YAML file whose keys
 // match, with the headings above them. Comments go, since old tokens end up there.
-func filterSettings(content string, keys *regexp.Regexp, nested bool) (file settingsFile) {
+// Tool is one in [indexVariables], or "".
+func filterSettings(content string, keys *regexp.Regexp, nested bool, tool string) (file settingsFile) {
 	type heading struct {
 		name, line string
 		indent     int
@@ -101,11 +125,24 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool) (file sett
 	}
 	var above []heading
 	var keeping bool
+	var name string
 	var keyIndent, openBrackets int
-	write := func(line string) {
-		line = withoutCredentials(line)
-		file.content = append(file.content, line+"\n"...)
-		file.read = append(file.read, localMirrors(line)...)
+	write := func(line string) (kept bool) {
+		if namesAny(name, "registr", "index", "url", "mirror", "channel") {
+			line = withoutReferences(line)
+		}
+		// A table in braces can hold any key, and a variable is not there to expand.
+		dropped := strings.Contains(withoutCredentials(line), "{") && (tool != "uv" || !plainIndexes().MatchString(line))
+		if tool != "" && namesAny(name, "index", "links") {
+			line = file.failSafe(tool, line, dropped)
+		}
+		clean := withoutCredentials(line)
+		file.altered = file.altered || clean != line || strings.Contains(clean, inPlaceOfToken)
+		if !dropped {
+			file.content = append(file.content, clean+"\n"...)
+			file.read = append(file.read, localMirrors(clean)...)
+		}
+		return !dropped
 	}
 	for line := range strings.Lines(content) {
 		line = withoutComment(line)
@@ -118,7 +155,7 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool) (file sett
 		// A further line of a list: within brackets, after a dash, or indented with no key.
 		if openBrackets > 0 || strings.HasPrefix(text, "- ") || !nested && indent > keyIndent && text[0] != '[' && !strings.Contains(text, " = ") && (value == "" || strings.Contains(key, "://")) {
 			openBrackets = max(openBrackets+strings.Count(text, "[")-strings.Count(text, "]"), 0)
-			if keeping && !strings.Contains(text, "{") {
+			if keeping {
 				write(line)
 			}
 			continue
@@ -135,9 +172,8 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool) (file sett
 		}
 		keyIndent = indent
 		openBrackets = max(strings.Count(value, "[")-strings.Count(value, "]"), 0)
-		name := strings.ToLower(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(append(names, key), ".")))
-		// A table in braces can hold any key, and a variable is not there to expand.
-		keeping = keys.MatchString(name) && !strings.Contains(withoutCredentials(value), "{")
+		name = strings.ToLower(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(append(names, key), ".")))
+		keeping = keys.MatchString(name)
 		if !keeping {
 			if nested && value == "" {
 				above = append(above, heading{name: key, line: line, indent: indent})
@@ -150,12 +186,37 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool) (file sett
 				above[i].written = true
 			}
 		}
-		write(line)
+		keeping = write(line)
 		if path := strings.Trim(value, `"'`); filepath.IsAbs(path) && !strings.HasSuffix(name, "linker") && name != "cc" && name != "cxx" {
 			file.read = append(file.read, path)
 		}
 	}
 	return file
+}
+
+// plainIndexes matches a line whose tables in braces hold only keys of uvKeys.
+var plainIndexes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^{]*(\{(\s*(name|url|default|explicit)\s*=\s*("[^"{]*"|true|false)\s*,?)*\s*\}[\s,\]]*)+$`)
+})
+
+func namesAny(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
+}
+
+// failSafe notes an index that is lost, and puts it in the place of each later one.
+func (f *settingsFile) failSafe(tool, line string, dropped bool) string {
+	if lost := f.lostIndexes[tool]; lost != "" {
+		return address().ReplaceAllLiteralString(line, lost)
+	}
+	lost := firstAltered(line)
+	if dropped {
+		lost = withoutCredentials(address().FindString(line))
+	}
+	if lost != "" {
+		f.altered = true
+		f.lostIndexes = map[string]string{tool: lost}
+	}
+	return line
 }
 
 func withoutComment(line string) string {
@@ -179,21 +240,7 @@ func splitSetting(text string) (key, value string) {
 	return strings.TrimSuffix(text[:end], ":"), strings.TrimLeft(text[end:], "=: \t")
 }
 
-// mavenMirrors returns settings that hold only the user's mirrors. Their passwords
-// are elsewhere in the file, under servers.
-func mavenMirrors(path string) []byte {
-	content, err := disk.Settings.Read(path)
-	if err != nil {
-		return nil
-	}
-	content = regexp.MustCompile(`(?s)<!--.*?-->`).ReplaceAll(content, nil)
-	mirrors := regexp.MustCompile(`(?s)<mirrors>.*</mirrors>`).Find(content)
-	if mirrors == nil {
-		return nil
-	}
-	lines := strings.ReplaceAll(string(mirrors), "<", " <") // so that an address ends before a tag
-	return []byte("<settings>" + strings.ReplaceAll(withoutCredentials(lines), " <", "<") + "</settings>\n")
-}
+const gitCopy = ".config/git/config"
 
 const gitKeys = `^(user\.(name|email|useconfigonly)|init\.defaultbranch|core\.(autocrlf|eol|safecrlf|whitespace|quotepath|hookspath|excludesfile)|` +
 	`pull\.(rebase|ff)|push\.(default|autosetupremote)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|rerere\.enabled|fetch\.prune|` +
@@ -203,7 +250,26 @@ const gitKeys = `^(user\.(name|email|useconfigonly)|init\.defaultbranch|core\.(a
 func (u user) gitSettings() map[string]settingsFile {
 	var file settingsFile
 	ignored := u.placeOf(".config/git/ignore")
-	for _, setting := range u.gitConfig("--get-regexp", gitKeys) {
+	for _, path := range []string{u.placeOf(".config/git/config"), filepath.Join(u.home, ".gitconfig"), u.env.Get("GIT_CONFIG_GLOBAL")} {
+		if path != "" && disk.Exists(path) {
+			file.origin = path
+		}
+	}
+	if file.origin != "" {
+		ignored = cmp.Or(u.addGitSettings(&file, "--global"), ignored)
+	}
+	// The keys that sign stay outside, whatever the system's settings say.
+	file.content = append(file.content, "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n"...)
+	files := map[string]settingsFile{gitCopy: file}
+	if patterns, err := disk.Settings.Read(ignored); err == nil && u.mayLend(ignored) {
+		files[".config/git/ignore"] = settingsFile{content: patterns}
+	}
+	return files
+}
+
+// addGitSettings takes in those of a scope, and returns the ignore file that they name.
+func (u user) addGitSettings(file *settingsFile, scope string) (ignored string) {
+	for _, setting := range u.gitConfig(scope, "--get-regexp", gitKeys) {
 		key, value, hasValue := strings.Cut(setting, "\n")
 		if !hasValue {
 			value = "true"
@@ -218,29 +284,27 @@ func (u user) gitSettings() map[string]settingsFile {
 			}
 			file.read = append(file.read, value)
 		}
-		if strings.Contains(key, "?") { // a query in an address
-			continue
+		_, clean, _ := strings.Cut(withoutCredentials(key[strings.LastIndex(key, "."):]+"="+value), "=")
+		cleanKey := key
+		if base, found := strings.CutSuffix(key, ".insteadof"); found {
+			cleanKey = withoutCredentials(base) + ".insteadof"
 		}
-		_, value, _ = strings.Cut(withoutCredentials(key[strings.LastIndex(key, "."):]+"="+value), "=")
-		file.content = append(file.content, git.ConfigText([][2]string{{withoutCredentials(key), value}})...)
+		if clean != value || cleanKey != key {
+			if u.hasGranted(file.origin) { // git reads it there
+				continue
+			}
+			file.altered = true
+		}
+		file.content = append(file.content, git.ConfigText([][2]string{{cleanKey, clean}})...)
 	}
-	// The keys that sign stay outside, whatever the system's settings say.
-	file.content = append(file.content, "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n"...)
-	files := map[string]settingsFile{".config/git/config": file}
-	if patterns, err := disk.Settings.Read(ignored); err == nil && u.mayLend(ignored) {
-		files[".config/git/ignore"] = settingsFile{content: patterns}
-	}
-	return files
+	return ignored
 }
 
 // gitConfig asks git about the user's settings as they apply in the project.
-func (u user) gitConfig(args ...string) []string {
-	if u.env.Get("GIT_CONFIG_GLOBAL") == "" && !disk.Exists(filepath.Join(u.home, ".gitconfig")) && !disk.Exists(u.placeOf(".config/git/config")) {
-		return nil
-	}
+func (u user) gitConfig(scope string, args ...string) []string {
 	for _, dir := range filepath.SplitList(u.env.Get("PATH")) {
 		if program := filepath.Join(dir, "git"); disk.Exists(program) && u.mayLend(program) {
-			cmd := git.Repo{Dir: u.project}.Command(append([]string{"config", "--global", "--includes", "-z"}, args...)...)
+			cmd := git.Repo{Dir: u.project}.Command(append([]string{"config", scope, "--includes", "-z"}, args...)...)
 			cmd.Path = program
 			cmd.Err = nil
 			output, _, _ := disk.Settings.Run(cmd)

@@ -3,10 +3,8 @@ package confine
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/git"
@@ -29,7 +27,7 @@ const (
 		"GOPROXY GOSUMDB GONOSUMDB GONOPROXY GOPRIVATE GOINSECURE GOFLAGS GOTOOLCHAIN GOOS GOARCH GOEXPERIMENT CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS " +
 		"CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MACOSX_DEPLOYMENT_TARGET RUSTFLAGS RUSTUP_TOOLCHAIN RUSTUP_DIST_SERVER NODE_ENV " +
 		"PYENV_VERSION RBENV_VERSION ASDF_DIR PYENV_ROOT RBENV_ROOT NVM_DIR VIRTUAL_ENV CONDA_PREFIX HOMEBREW_PREFIX NIX_PROFILES NIX_LDFLAGS NIX_CFLAGS_COMPILE " +
-		"PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST PIP_FIND_LINKS PIP_NO_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_INDEX " +
+		"PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST PIP_FIND_LINKS PIP_NO_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_DEFAULT_INDEX UV_INDEX " +
 		"npm_config_registry NPM_CONFIG_REGISTRY npm_config_ignore_scripts NPM_CONFIG_IGNORE_SCRIPTS YARN_NPM_REGISTRY_SERVER COREPACK_NPM_REGISTRY"
 	// pathVariables name certificates and installations, which are granted with them.
 	pathVariables = "SSL_CERT_FILE SSL_CERT_DIR NIX_SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO PIP_CERT CARGO_HTTP_CAINFO " +
@@ -86,29 +84,6 @@ func (u user) variables(o sandbox.Options, home, tree string) environ.Env {
 		env = env.With("PATH", strings.Join(path, ":"))
 	}
 	return env.With("HOME", home).With("XDG_CACHE_HOME", filepath.Join(home, ".cache"))
-}
-
-var (
-	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s]*@`) })
-	query    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s?"',|]*)\?[^\s"',|]*`) })
-)
-
-// withoutCredentials drops the name, password and query of each address in s. The
-// name in an ssh address is no secret.
-func withoutCredentials(s string) string {
-	if !strings.ContainsAny(s, "@?") {
-		return s
-	}
-	if key, value, _ := strings.Cut(s, "="); strings.HasSuffix(strings.ToLower(strings.TrimSpace(key)), "proxy") && !strings.Contains(value, "://") {
-		return key + "=" + value[strings.LastIndex(value, "@")+1:] // a proxy may be written with no scheme
-	}
-	s = userInfo().ReplaceAllStringFunc(s, func(found string) string {
-		if found == "://git@" {
-			return found
-		}
-		return "://"
-	})
-	return query().ReplaceAllString(s, "$1")
 }
 
 // OnHost returns the environment of an agent that has no sandbox: the operator's,
