@@ -1,7 +1,7 @@
 // Package modelconfig owns the user's settings for the runtime: saved models, their
 // keys and the defaults. It turns a model's name into all that is needed to
 // call it, and does no networking itself. Only Update, Save, Delete and SaveKey
-// write anything.
+// write the settings.
 package modelconfig
 
 import (

@@ -46,6 +46,7 @@ func handedOver(name string, env environ.Env) (m Model, found bool, err error) {
 	m.APIVersion = h.APIVersion
 	m.Idle = h.Idle
 	m.ThinkingBudget = h.ThinkingBudget
+	m.recall()
 	name = strings.TrimSpace(name)
 	return m, name == "" || strings.EqualFold(name, m.Alias) || strings.EqualFold(name, m.Provider+"/"+m.Name), nil
 }

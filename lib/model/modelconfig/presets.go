@@ -102,8 +102,8 @@ func familyOf(name string) family {
 		{"gpt-6", 272_000, 0, "none minimal low medium high xhigh max"},
 		{"o3", 200_000, 0, "low medium high"},
 		{"o4", 200_000, 0, "low medium high"},
-		{"gemini", 1_048_576, 0, "minimal low medium high"},
-		{"deepseek", 128_000, 0, "none high max"},
+		{"gemini", 1_048_576, 0, "minimal low medium high xhigh"},
+		{"deepseek", 128_000, 0, "none low high max"},
 	} {
 		if strings.HasPrefix(name, f.prefix) {
 			return f

@@ -28,6 +28,9 @@ type Model struct {
 	MaxOutput     int      `json:"maxOutput,omitempty"` // 0 leaves it to the service
 	Efforts       []string `json:"efforts"`             // those to offer
 	Effort        string   `json:"effort,omitempty"`    // the user's default; empty for the model's own
+	// These are set where the user's config does not give the value.
+	GuessedWindow  bool `json:"guessedWindow,omitempty"`
+	GuessedEfforts bool `json:"guessedEfforts,omitempty"`
 
 	Key            string            `json:"-"`
 	KeySource      string            `json:"-"` // a variable's name or a file's path
@@ -63,7 +66,7 @@ func Resolve(name string, env environ.Env) (Model, error) {
 	if err == nil && m.Name == "" {
 		err = diag.Hint(fmt.Errorf("%q names no model", name), "write PROVIDER/NAME, or give the saved model a \"model\"")
 	}
-	if effort, err := m.CheckEffort(config.DefaultEffort); err == nil {
+	if effort, err := m.CheckEffort(config.DefaultEffort); err == nil && slices.Contains(m.Efforts, effort) {
 		m.Effort = cmp.Or(m.Effort, effort)
 	}
 	return m, err
@@ -141,9 +144,12 @@ func (e Entry) Resolve(env environ.Env) (Model, error) {
 	m.ContextWindow = cmp.Or(e.ContextWindow, family.window)
 	m.MaxOutput = cmp.Or(e.MaxOutput, family.output)
 	m.Efforts = e.Efforts
-	if len(m.Efforts) == 0 {
+	m.GuessedWindow = e.ContextWindow == 0
+	m.GuessedEfforts = len(e.Efforts) == 0
+	if m.GuessedEfforts {
 		m.Efforts = strings.Fields(family.efforts)
 	}
+	m.recall()
 	if m.Effort, err = m.CheckEffort(e.Effort); err != nil {
 		return Model{}, err
 	}
@@ -162,7 +168,9 @@ func (m Model) CheckEffort(effort string) (string, error) {
 	case "off":
 		effort = "none"
 	}
-	if slices.Contains(m.Efforts, effort) {
+	// A guess goes stale, so the service has the last word on a model that reasons.
+	mayTake := m.GuessedEfforts && len(m.Efforts) > 0 && slices.Contains(strings.Fields(allEfforts), effort)
+	if mayTake || slices.Contains(m.Efforts, effort) {
 		return effort, nil
 	}
 	return "", diag.Hint(fmt.Errorf("%s has no reasoning effort %q", m.Alias, effort), "it takes %s", strings.Join(append([]string{"default"}, m.Efforts...), ", "))

@@ -103,6 +103,7 @@ func Parse(body []byte) *Error {
 	if e.Message == "" {
 		e.Message = summarise(body)
 	}
+	e.Wait = cmp.Or(e.Wait, waitIn(e.Message))
 	return e
 }
 

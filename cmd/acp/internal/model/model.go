@@ -21,7 +21,7 @@ type Client interface {
 }
 
 // ErrContextOverflow is wrapped by the error for a request that does not fit
-// the model's context window.
+// the model's context window, or that was refused in words which could mean so.
 var ErrContextOverflow = errors.New("the conversation does not fit the model's context window")
 
 // A Request asks for the next assistant message. Every tool call in Messages
@@ -41,6 +41,8 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema"` // JSON Schema of the arguments
+	// Foreign is set if another program wrote Schema, so that a service may refuse it.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 // A Delta is a piece of a reply on its way. One field is set.

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"termlings/cmd/acp/internal/model"
@@ -23,7 +23,8 @@ const (
 
 // anthropic is Anthropic's Messages API.
 type anthropic struct {
-	described atomic.Pointer[anthropicModel]
+	mu        sync.Mutex // held while asking
+	described *anthropicModel
 }
 
 type anthropicRequest struct {
@@ -88,13 +89,15 @@ func (c *client) anthropicRequest(path, version string) httpretry.Request {
 
 // describe asks once what the model can do. A gateway may not say.
 func (w *anthropic) describe(ctx context.Context, c *client) *anthropicModel {
-	if known := w.described.Load(); known != nil {
-		return known
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.described != nil {
+		return w.described
 	}
 	var described anthropicModel
 	c.peek(ctx, c.anthropicRequest("/models/"+url.PathEscape(c.Name), anthropicVersion), &described)
 	if ctx.Err() == nil {
-		w.described.Store(&described)
+		w.described = &described
 	}
 	return &described
 }
@@ -113,7 +116,11 @@ func (w *anthropic) exchange(ctx context.Context, a *attempt) error {
 	if a.may("API version "+anthropicVersion, "anthropic-version", "anthropic_version") {
 		version = anthropicVersion
 	}
+	// The limit is required, and with the prompt it has to fit the window.
 	body := anthropicRequest{Model: a.Name, Stream: true, MaxTokens: cmp.Or(a.req.MaxOutput, 32_000)}
+	if a.req.MaxOutput == 0 && described.MaxOutput > 0 {
+		body.MaxTokens = max(body.MaxTokens, described.Window/5)
+	}
 	if described.MaxOutput > 0 {
 		body.MaxTokens = min(body.MaxTokens, described.MaxOutput)
 	} else if body.MaxTokens > 8192 && !a.may("room for a long answer", "max_tokens") {

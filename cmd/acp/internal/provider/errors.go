@@ -3,12 +3,11 @@ package provider
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
-	"termlings/cmd/acp/internal/model"
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/proto/httpretry"
 	"termlings/lib/sys/diag"
@@ -24,18 +23,12 @@ func streamError(data []byte) *httpretry.Error {
 	e := httpretry.Parse(data)
 	e.Retry = slices.ContainsFunc(strings.Fields(e.Code), func(code string) bool {
 		return code == "429" || len(code) == 3 && code[0] == '5'
-	}) || mentions(e, "overloaded", "server_error", "api_error", "rate_limit", "timeout", "unavailable")
+	}) || e.Wait > 0 || isRateLimit(e) || mentions(e, "overloaded", "server_error", "api_error", "timeout", "unavailable")
 	return e
 }
 
-func isOverflow(e *httpretry.Error) bool {
-	if e.Status == 429 || mentions(e, "rate limit", "rate_limit", "per minute") {
-		return false
-	}
-	return e.Status == 413 || mentions(e, "input token count") && mentions(e, "exceeds") || mentions(e,
-		"context_length_exceeded", "exceeds the context window", "prompt is too long", "prompt too long", "request_too_large",
-		"maximum context length", "exceed_context_size_error", "exceeds the available context size", "exceed context limit",
-		"maximum prompt length", "exceeded model token limit", "greater than the context length", "reduce the length of the messages")
+func isRateLimit(e *httpretry.Error) bool {
+	return e.Status == 429 || mentions(e, "rate limit", "rate_limit", "per min", "too many requests", "throttl", "please wait")
 }
 
 // outOfCredit reports an account that has reached a limit which no wait lifts.
@@ -50,6 +43,9 @@ func (c *client) classify(e *httpretry.Error) {
 	if lasting || isOverflow(e) || outOfCredit(e) || local && errors.Is(e, syscall.ECONNREFUSED) {
 		e.Retry = false
 	}
+	if e.Retry && e.Wait == 0 && mentions(e, "per min") { // the usual waits add up to less than a minute
+		e.Wait = 15 * time.Second
+	}
 }
 
 // explain adds the next step to a failure.
@@ -57,8 +53,6 @@ func (c *client) explain(e *httpretry.Error) error {
 	preset, _ := modelconfig.FindPreset(c.Provider)
 	ollama := c.Provider == "ollama"
 	switch {
-	case isOverflow(e):
-		return diag.Hint(fmt.Errorf("%w: %w", model.ErrContextOverflow, e), "use /compact, or start a new session")
 	case outOfCredit(e):
 		return diag.Hint(e, "the account is out of credit or at its spending cap; see its billing page, or choose another model")
 	case e.Status == 401 && c.Key == "" && len(preset.KeyVariables) > 0:

@@ -147,6 +147,8 @@ func geminiBody(a *attempt) (body geminiRequest) {
 	case a.ThinkingBudget > 0 || strings.Contains(a.Name, "gemini-2"):
 		budget := thinkingBudget(a, effort)
 		config.Budget = &budget
+	case effort == "max": // its highest
+		config.Level = "XHIGH"
 	default:
 		config.Level = strings.ToUpper(effort)
 	}

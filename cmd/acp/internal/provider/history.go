@@ -11,8 +11,6 @@ import (
 	"termlings/lib/model/modelconfig"
 )
 
-const imageLeftOut = "[An image is left out here, because the model's service refused it.]"
-
 // prepare returns a copy of the request that any wire can send: no reasoning of
 // another model, nothing empty, the results of one step in one message, and
 // calls with usable ids and arguments. What it does to a message depends only
@@ -20,6 +18,7 @@ const imageLeftOut = "[An image is left out here, because the model's service re
 func (a *attempt) prepare(req model.Request) model.Request {
 	history := req.Messages
 	req.Messages = nil
+	req.Tools = a.prepareTools(req.Tools)
 	ids := callIDs{strict: a.Wire != modelconfig.Chat, taken: map[string]bool{}, open: map[string][]string{}}
 	merge := a.Wire == modelconfig.Chat && !a.may("two messages of one role in a row", "alternate", "successive")
 	for _, m := range history {
@@ -38,6 +37,7 @@ func (a *attempt) prepare(req model.Request) model.Request {
 			req.Messages = append(req.Messages, model.Message{Role: m.Role, Parts: parts})
 		}
 	}
+	a.prepareImages(req.Messages)
 	return req
 }
 
@@ -54,20 +54,10 @@ func (a *attempt) preparePart(p model.Part, ids *callIDs) (_ model.Part, keep bo
 	case p.Result != nil:
 		result := *p.Result
 		result.CallID = ids.result(result.CallID)
-		result.Images = nil
-		for _, image := range p.Result.Images {
-			if a.mayShow(image) {
-				result.Images = append(result.Images, image)
-			} else {
-				result.Text += "\n" + imageLeftOut
-			}
-		}
 		if strings.TrimSpace(result.Text) == "" {
 			result.Text = "(no text)"
 		}
 		return model.Part{Result: &result}, true
-	case p.Image != nil && !a.mayShow(*p.Image):
-		return model.Part{Text: imageLeftOut}, true
 	}
 	p.Opaque = a.own(p.Opaque)
 	return p, p.Image != nil || p.Opaque != nil || strings.TrimSpace(p.Text) != ""
@@ -83,11 +73,6 @@ func (a *attempt) own(o *model.Opaque) *model.Opaque {
 		return nil
 	}
 	return o
-}
-
-// mayShow keeps one image that a model cannot take from failing every later request.
-func (a *attempt) mayShow(image model.Image) bool {
-	return a.mayItem("the images", hash(image.Data), "image", "multimodal", " vision")
 }
 
 func hash(data []byte) string {
@@ -107,6 +92,9 @@ func objectArguments(arguments string) string {
 	return string(encode(map[string]string{"invalid_json": arguments}))
 }
 
+// plain is what every service takes in an id or a name.
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 // callIDs renames the ids that one service gave and another would refuse.
 type callIDs struct {
 	strict bool // only letters, digits, _ and -
@@ -115,7 +103,6 @@ type callIDs struct {
 }
 
 func (c *callIDs) call(id string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 	name := id
 	if id == "" || c.taken[id] || len(id) > 64 || !c.strict && len(id) > 40 || c.strict && strings.Trim(id, plain) != "" {
 		name = "call_" + hash(fmt.Append(nil, id, len(c.taken)))
@@ -159,13 +146,6 @@ func resultText(r *model.ToolResult) string {
 
 func dataURL(image *model.Image) string {
 	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-}
-
-func schemaOf(tool model.Tool) json.RawMessage {
-	if len(tool.Schema) == 0 {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return tool.Schema
 }
 
 // encode is for values that cannot fail to encode.

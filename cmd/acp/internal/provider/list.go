@@ -41,6 +41,31 @@ func List(ctx context.Context, m modelconfig.Model) ([]Listed, error) {
 	return listed, err
 }
 
+// learnLimits asks the service about a model whose limits are only guessed, and
+// saves the answer for later turns and sessions.
+func (c *client) learnLimits(ctx context.Context) {
+	// OpenAI does not say, and Ollama's answer holds only while the model is loaded.
+	if !c.GuessedWindow || c.Provider == "openai" || c.Provider == "ollama" {
+		return
+	}
+	var listed []Listed
+	if w, describes := c.wire.(*anthropic); describes {
+		m := w.describe(ctx, c)
+		listed = []Listed{{Name: c.Name, ContextWindow: m.Window, Efforts: m.efforts()}}
+	} else {
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		once := &client{Model: c.Model, http: c.http}
+		once.http.Attempts = 1
+		listed, _ = c.wire.list(ctx, once) // the guess serves
+	}
+	for _, m := range listed {
+		if m.Name == strings.TrimPrefix(c.Name, "models/") && m.ContextWindow > 0 {
+			c.Remember(modelconfig.Limits{ContextWindow: m.ContextWindow, Efforts: m.Efforts})
+		}
+	}
+}
+
 func (responses) list(ctx context.Context, c *client) ([]Listed, error) { return chat{}.list(ctx, c) }
 
 func (chat) list(ctx context.Context, c *client) (listed []Listed, err error) {

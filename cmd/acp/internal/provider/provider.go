@@ -33,17 +33,29 @@ type client struct {
 	wire wire
 	http httpretry.Client
 
-	mu sync.Mutex
-	// refused holds what this endpoint turned out not to take: options by name,
-	// and signatures and images by their hash.
-	refused map[string]bool
+	asked sync.Once // for the model's limits
+
+	mu      sync.Mutex
+	lessons lessons
+}
+
+// lessons are what an endpoint turned out not to take.
+type lessons struct {
+	without map[string]bool // options by name, and signatures by their hash
+	images  imageRules
+}
+
+func (l lessons) clone() lessons {
+	l.without = maps.Clone(l.without)
+	l.images.known = maps.Clone(l.images.known)
+	return l
 }
 
 // New returns a client for the model. It makes no request yet.
 func New(m modelconfig.Model) (model.Client, error) { return newClient(m) }
 
 func newClient(m modelconfig.Model) (*client, error) {
-	c := &client{Model: m, refused: map[string]bool{}}
+	c := &client{Model: m, lessons: lessons{without: map[string]bool{}, images: imageRules{known: map[string]imageFate{}}}}
 	switch m.Wire {
 	case modelconfig.Chat:
 		c.wire = chat{}
@@ -81,44 +93,64 @@ func (c *client) Stream(ctx context.Context, req model.Request, emit func(model.
 		emit = func(model.Delta) {}
 	}
 	req.MaxOutput = cmp.Or(min(req.MaxOutput, c.MaxOutput), req.MaxOutput, c.MaxOutput)
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	c.asked.Do(func() { asking.Go(func() { c.learnLimits(ctx) }) })
 	c.mu.Lock()
-	refused := maps.Clone(c.refused)
+	learnt := c.lessons.clone()
 	c.mu.Unlock()
 	for {
-		a := &attempt{client: c, without: refused, emit: emit}
+		a := &attempt{client: c, lessons: &learnt, emit: emit}
 		a.req = a.prepare(req)
 		err := c.wire.exchange(ctx, a)
 		if err == nil {
-			c.learn(refused)
+			a.keepLessons()
 			return a.reply.finish(), nil
 		}
 		var failed *httpretry.Error
 		if !errors.As(err, &failed) {
 			return model.Reply{}, err
 		}
-		dropped := a.giveUpOption(failed)
-		if dropped == "" {
-			return model.Reply{}, c.explain(failed)
+		change := a.concede(failed)
+		if change == "" {
+			return model.Reply{}, a.failure(failed)
 		}
-		emit(model.Delta{Retry: fmt.Sprintf("%v; trying without %s", failed, dropped)})
+		emit(model.Delta{Retry: fmt.Sprintf("%v; trying %s", failed, change)})
 	}
-}
-
-// learn keeps what had to be left out, now that this is known to have helped.
-func (c *client) learn(refused map[string]bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	maps.Copy(c.refused, refused)
 }
 
 // An attempt is one form of a request.
 type attempt struct {
 	*client
+	*lessons
 	req     model.Request
 	emit    func(model.Delta)
-	without map[string]bool
 	options []option
+	sent    []sentImage
 	reply   *reply
+}
+
+// keepLessons keeps what had to be changed, now that this is known to have helped.
+func (a *attempt) keepLessons() {
+	a.acceptImages()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.Copy(a.without, a.client.lessons.without)
+	a.client.lessons = *a.lessons
+}
+
+// concede changes what a refusal is about, and says how. If it cannot, it returns "".
+func (a *attempt) concede(e *httpretry.Error) string {
+	if e.Retry || e.Unsent || isOverflow(e) || !slices.Contains([]int{0, 400, 404, 422, 500}, e.Status) {
+		return ""
+	}
+	if change := a.giveUpSchema(e); change != "" {
+		return change
+	}
+	if name := a.giveUpOption(e); name != "" {
+		return "without " + name
+	}
+	return a.giveUpImages(e)
 }
 
 // An option is a part of a request that some servers refuse.
@@ -143,9 +175,6 @@ func (a *attempt) mayItem(name, id string, signs ...string) bool {
 
 // giveUpOption drops the first option that the error names, and returns its name.
 func (a *attempt) giveUpOption(e *httpretry.Error) (name string) {
-	if e.Retry || e.Unsent || isOverflow(e) || !slices.Contains([]int{0, 400, 404, 422, 500}, e.Status) {
-		return ""
-	}
 	for _, o := range a.options {
 		if o.name == name || name == "" && mentions(e, o.signs...) {
 			name, a.without[o.key] = o.name, true

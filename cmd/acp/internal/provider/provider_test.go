@@ -46,6 +46,7 @@ func start(t *testing.T, provider, quirks string) *talk {
 
 func serve(t *testing.T, provider string, handler http.Handler) *talk {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	listener := httptest.NewServer(handler)
 	t.Cleanup(listener.Close)
 	k := &talk{T: t, url: listener.URL + "/v1"}
@@ -232,7 +233,7 @@ func TestImages(t *testing.T) {
 	k := start(t, "deepseek", "deepseek")
 	withImages(k)
 	k.same(k.last().Images, 0)
-	k.same(strings.Contains(k.last().Results[0], imageLeftOut), true)
+	k.same(strings.Contains(k.last().Results[0], "An image is left out"), true)
 	k.ask("SAY more")
 	k.same(len(k.rejected()), 1)
 }
