@@ -4,22 +4,15 @@ package prompt
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"termlings/cmd/acp/internal/policy"
-	"termlings/lib/model/skills"
-	"termlings/lib/sys/diag"
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/sandbox"
-	"termlings/lib/sys/xdg"
 )
 
 //go:embed instructions.md
@@ -42,7 +35,7 @@ type Session struct {
 // Build reads the instruction files and skills, and returns the prompt.
 func (s Session) Build() string {
 	sections := []string{strings.TrimSpace(instructions), "# Permissions\n\n" + describeMode(s.Mode)}
-	sections = append(sections, s.agentsFiles()...)
+	sections = append(sections, s.standing()...)
 	sections = append(sections, s.Fragments...)
 	sections = append(sections, s.environment(), s.skills())
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return strings.TrimSpace(section) == "" }), "\n\n") + "\n"
@@ -69,41 +62,6 @@ func describeMode(mode policy.Mode) string {
 Try a command in the sandbox first. If the sandbox stops something that the task needs, repeat the call with require_escalated and a justification, and the user will be asked. A file tool asks by itself for a path outside. If the user says no, accept that: do not seek another route to the same effect.`
 }
 
-// folders returns the folders from the top of the repository down to Dir.
-func (s Session) folders() []string {
-	dirs := gitdir.Upward(s.Dir)
-	slices.Reverse(dirs)
-	return dirs
-}
-
-func (s Session) agentsFiles() (sections []string) {
-	const longest = 64 << 10
-	for _, dir := range slices.Compact(slices.Concat([]string{filepath.Join(xdg.Home(), ".agents")}, s.folders())) {
-		path := filepath.Join(dir, "AGENTS.md")
-		content, err := disk.Settings.ReadText(path)
-		if !errors.Is(err, fs.ErrNotExist) && !s.Readable(path) {
-			content = ""
-			err = fmt.Errorf("%s is hidden: %w", path, sandbox.ErrDenied)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			diag.Warnf("skipped instructions: %v", err)
-		}
-		content = strings.TrimSpace(content)
-		if len(content) > longest {
-			content = strings.ToValidUTF8(content[:longest], "") + "\n[cut here; read the file for the rest]"
-		}
-		if content != "" {
-			sections = append(sections, fmt.Sprintf("<instructions from=%q>\n%s\n</instructions>", path, content))
-		}
-	}
-	if sections == nil {
-		return nil
-	}
-	const heading = "# Standing instructions\n\nFollow these. A later file outranks an earlier one, and the user's request outranks them all. " +
-		"Subfolders may have an AGENTS.md of their own: read it before you change files there."
-	return slices.Insert(sections, 0, heading)
-}
-
 func (s Session) environment() string {
 	lines := []string{"# Environment\n", "- Working folder: " + s.Dir}
 	if repo, ok := gitdir.Find(s.Dir); ok {
@@ -115,22 +73,4 @@ func (s Session) environment() string {
 	lines = append(lines, fmt.Sprintf("- System: %s on %s, with %s", runtime.GOOS, runtime.GOARCH, s.Shell),
 		"- The session began on "+s.Started.Format("Monday 2 January 2006 (MST)"))
 	return strings.Join(lines, "\n")
-}
-
-func (s Session) skills() string {
-	var folders []skills.Folder
-	for _, dir := range s.SkillsDirs {
-		folders = append(folders, skills.Folder{Path: dir, Scope: "configured"})
-	}
-	var list strings.Builder
-	for _, skill := range skills.Find(append(folders, skills.Conventional(gitdir.Upward(s.Dir)...)...)) {
-		if s.Readable(skill.Path) {
-			fmt.Fprintf(&list, "\n- %s: %s (%s)", skill.Name, skill.Description, skill.Path)
-		}
-	}
-	if list.Len() == 0 {
-		return ""
-	}
-	return "# Skills\n\nEach skill teaches one kind of job. When a task fits one, or the user names it as $name, read its file first and follow it. " +
-		"Paths in a skill start at its own folder.\n" + list.String()
 }
