@@ -17,7 +17,7 @@ import (
 func Define[In any](name string, can Capabilities, description string, prepare func(context.Context, In, *sandbox.Policy) (*Action, error)) Tool {
 	shape := schemaOf(reflect.TypeFor[In]())
 	return Tool{
-		Tool: model.Tool{Name: name, Description: description, Schema: shape.encode()},
+		Tool: model.Tool{Name: name, Description: description, Schema: encode(shape)},
 		Can:  can,
 		Prepare: func(ctx context.Context, arguments json.RawMessage, files *sandbox.Policy) (*Action, error) {
 			var in In
@@ -58,7 +58,7 @@ func schemaOf(t reflect.Type) *schema {
 		property := schemaOf(field.Type)
 		property.Description = field.Tag.Get("doc")
 		property.Enum = strings.Fields(field.Tag.Get("enum"))
-		object.Properties.Set(key, property.encode())
+		object.Properties.Set(key, encode(property))
 		if !optional {
 			object.Required = append(object.Required, key)
 		}
@@ -66,8 +66,9 @@ func schemaOf(t reflect.Type) *schema {
 	return object
 }
 
-func (s *schema) encode() json.RawMessage {
-	encoded, _ := jsonx.Marshal(s) // it holds nothing that could fail
+// encode is for values that cannot fail to encode.
+func encode(v any) json.RawMessage {
+	encoded, _ := jsonx.Marshal(v)
 	return encoded
 }
 
@@ -76,10 +77,11 @@ func (s *schema) decode(arguments json.RawMessage, into any) error {
 	if err := jsonx.Unmarshal(arguments, &given); err != nil {
 		return err
 	}
+	given = s.understand(given)
 	for _, key := range s.Required {
 		if value := given.Get(key); value == nil || string(value) == "null" {
 			return fmt.Errorf("%q is missing; this tool requires %s", key, strings.Join(s.Required, ", "))
 		}
 	}
-	return jsonx.Unmarshal(arguments, into)
+	return jsonx.Unmarshal(encode(given), into)
 }

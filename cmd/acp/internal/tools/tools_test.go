@@ -86,7 +86,7 @@ func TestRead(t *testing.T) {
 		b.says("read", `{"path":"`+path+`"}`, want)
 	}
 	b.says("read", `{"path":"crlf","offset":9}`, "only 3 lines")
-	b.says("read", `{"file":"crlf"}`, `"path" is missing`)
+	b.says("read", `{"what":"crlf"}`, `"path" is missing`)
 }
 
 func TestOtherEncodingsAreNeverChanged(t *testing.T) {
