@@ -16,7 +16,6 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/environ"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/xdg"
@@ -149,12 +148,8 @@ func (e entry) fill(s *Server) error {
 		}
 	}
 	var failure error
-	lookup := func(name string) string {
-		s.expanded = append(s.expanded, os.Getenv(name))
-		return os.Getenv(name)
-	}
 	expand := func(value scalar) string {
-		expanded, err := environ.Expand(string(value), lookup, func(name string) error { return fmt.Errorf("the variable %s is not set", name) })
+		expanded, err := s.expand(string(value))
 		failure = cmp.Or(failure, err)
 		return expanded
 	}
