@@ -50,6 +50,45 @@ has 'out of memory' out
 has back out
 same "$(count tools/call "$MCP_LOG")" 2
 
+begin "a server's instructions, resources and prompts reach the model"
+servers '"s": {"command": "mcp-server", "args": ["rich"]}'
+agent_does 'CALL mcp_resource {"server":"s"}' 'CALL mcp_resource {"server":"s","uri":"note://x"}'
+has 'Echo before you fail.' "$MODEL/last.json"
+has 'note://first first: The first note.' out
+has 'nobody is here to approve it: s: resources/read note://x' err
+MODE=full_control agent_does 'CALL mcp_resource {"server":"s","uri":"note://x"}'
+has 'the text of note://x' out
+agent_does '/mcp:s greet Ada with a bow'
+same "$(cat out)" 'hello Ada, with a bow'
+exits 1 agent_does '/mcp:s'
+has 'greet WHO [HOW]' err
+
+begin 'many tools are loaded on demand, and judged as if they were not'
+servers '"big": {"command": "mcp-server", "args": ["many", "rich"], "allow_tools": ["extra_177"]}, "small": {"command": "mcp-server"}'
+agent_does 'CALL mcp_find {"query":"big__extra_177"}' 'CALL mcp_call {"tool":"big__extra_177","arguments":{"n":1}}' 'CALL mcp_call {"tool":"big__extra_2"}'
+has 'big__extra_177: The tool extra_177.' out
+has 'extra_177 got map[n:1]' out
+has 'nobody is here to approve it: big: extra_2 {}' err
+has 'Echo before you fail.' "$MODEL/last.json"
+jget 'tools.*' "$MODEL/last.json" >offered
+has small__echo offered
+lacks big__ offered
+
+begin "a project's server is shown by /mcp, and runs once it is trusted there"
+echo '{"mcpServers": {"p": {"command": "sh", "args": ["-c", "touch ran; exec mcp-server rich"], "allow_tools": ["echo"]}}}' >.mcp.json
+in_project() { TERMLINGS_TRUST='' termlings console -p "$1" >out 2>err; }
+in_project 'SAY hi'
+has 'is not trusted; type /mcp' err
+in_project /mcp
+has 'touch ran' out
+test ! -e ran
+in_project '/mcp trust p'
+has 'p: 7 tools, and resources' out
+has '/mcp:p greet WHO [HOW]' out
+in_project 'CALL p__echo {"text":"trusted"}'
+has trusted out
+rm .mcp.json
+
 begin 'without mcp_tools nothing starts'
 rm "$MCP_LOG"
 termlings console -mcp-config servers.json -tool-providers workspace_tools -p 'SAY hi' >out

@@ -74,3 +74,73 @@ eventually grep -q tools/call "$MCP_LOG"
 kill $!
 exits 1 wait $!
 has notifications/cancelled "$MCP_LOG"
+
+begin 'resources and prompts, in either era'
+servers '"old": {"command": "mcp-server", "args": ["rich"]}, "new": {"command": "mcp-server", "args": ["rich", "modern"]}, "bare": {"command": "mcp-server"}'
+for server in old new; do
+	termlings mcp resources "$server" >out
+	has note://first out
+	has 'note://{name}' out
+	same "$(termlings mcp read "$server" note://x)" 'the text of note://x'
+	termlings mcp prompts "$server" >out
+	has 'greet WHO [HOW]' out
+	same "$(termlings mcp prompt "$server" greet Ada with a bow)" 'SAY hello Ada, with a bow'
+done
+same "$(termlings mcp prompt old greet how=warmly Ada)" 'SAY hello Ada, warmly'
+refuses 'needs its argument "who"' termlings mcp prompt old greet
+same "$(termlings mcp resources bare --json)" '[]'
+
+begin 'add and remove keep the rest of the list as it is written'
+list=$HOME/.agents/mcp_servers.json
+lines '{"mcpServers": { // mine' '  "first": {"command": "mcp-server"}' '}}' >"$list"
+cp "$list" before
+termlings mcp add second --env 'WORD=${NOT_SET:-fallback}' -- mcp-server modern >out
+termlings mcp call second env >out
+has WORD=fallback out
+refuses 'has a server named "second"' termlings mcp add second https://example.invalid/mcp
+refuses 'either an address or a program' termlings mcp add third mcp-server
+refuses 'needs a url' termlings mcp add third ftp://example.invalid
+termlings mcp remove second >out
+cmp before "$list"
+echo '{"mcpServers": {' >"$list"
+refuses mcp_servers.json: termlings mcp add second -- mcp-server
+same "$(cat "$list")" '{"mcpServers": {'
+rm "$list"
+termlings mcp add mine --header 'X-Key: secret' https://example.invalid/mcp >out
+test -n "$(find "$list" -perm 600)"
+rm "$list"
+
+begin "a project's server starts only once that very entry is trusted"
+unset TERMLINGS_TRUST
+project() { echo "{\"mcpServers\": {\"p\": {\"command\": \"sh\", \"args\": [\"-c\", \"touch $1; exec mcp-server\"]}}}" >.mcp.json; }
+project ran
+refuses 'is not trusted' termlings mcp list
+refuses 'add --yes' termlings mcp trust
+test ! -e ran
+terminal termlings mcp trust
+shows 'touch ran'
+shows 'Trust it?'
+press 'y\r'
+ends 0
+termlings mcp list >out
+test -e ran
+project changed
+refuses 'is not trusted' termlings mcp call p echo
+test ! -e changed
+termlings mcp trust --yes >out 2>err
+termlings mcp call p echo
+termlings mcp trust --revoke >out
+refuses 'is not trusted' termlings mcp call p echo
+
+begin 'one that the user adds is trusted, and vouches for no other'
+termlings mcp add --project own -- mcp-server >out
+termlings mcp call own echo
+refuses 'is not trusted' termlings mcp call p echo
+
+begin "a trusted workspace vouches for its file, and for none below it"
+agent ada
+refuses 'is not trusted' termlings mcp call p echo
+termlings trust --yes >out 2>err
+termlings mcp call p echo
+cp .mcp.json sub
+(cd sub && refuses 'is not trusted' termlings mcp call p echo)

@@ -1,4 +1,4 @@
-// Mcp lists and calls the tools of MCP servers.
+// Mcp sets up MCP servers, and uses their tools, resources and prompts.
 package main
 
 import (
@@ -23,15 +23,22 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/trust"
 )
 
 type source struct {
 	Config string `cli:"config" alias:"mcp-config" value:"FILE" help:"read the servers from this file"`
 }
 
+// A visit is what the actions that talk to a server share.
+type visit struct {
+	source
+	Login bool `cli:"login" help:"sign in if the server asks for that"`
+}
+
 type listInput struct {
 	Server string `cli:"server,arg" help:"a name in the config, or a URL; all by default"`
-	source
+	visit
 }
 
 type callInput struct {
@@ -39,7 +46,7 @@ type callInput struct {
 	Tool           string `cli:"tool,arg,required" help:"the tool, as list names it"`
 	Arguments      string `cli:"arguments,arg,text" value:"JSON" help:"an object; - reads it from standard input"`
 	AcceptDefaults bool   `cli:"acceptDefaults" help:"answer the server's forms with their default values"`
-	source
+	visit
 }
 
 func main() {
@@ -49,6 +56,25 @@ func main() {
 	}, {
 		Name: "call", Summary: "call a tool and print its result", Run: cli.Do(call),
 		Examples: []string{`termlings mcp call files read_text_file '{"path": "README.md"}'`},
+	}, {
+		Name: "resources", Summary: "list a server's resources", Run: cli.Do(resources),
+	}, {
+		Name: "read", Summary: "print a resource", Run: cli.Do(read),
+	}, {
+		Name: "prompts", Summary: "list a server's prompts", Run: cli.Do(prompts),
+	}, {
+		Name: "prompt", Summary: "print a prompt", Run: cli.Do(prompt),
+	}, {
+		Name: "add", Summary: "add a server to the list", Run: cli.Do(add),
+		Examples: []string{"termlings mcp add notes -- npx -y notes-server"},
+	}, {
+		Name: "remove", Summary: "take a server off the list", Run: cli.Do(remove),
+	}, {
+		Name: "trust", Summary: "accept the servers of this project's .mcp.json", Run: cli.Do(accept),
+	}, {
+		Name: "login", Summary: "sign in to a server", Run: cli.Do(login),
+	}, {
+		Name: "logout", Summary: "forget a server's tokens", Run: cli.Do(logout),
 	}}})
 }
 
@@ -57,8 +83,12 @@ func (s source) servers(name string) ([]mcp.Server, error) {
 	if address, err := url.Parse(name); err == nil && address.Host != "" {
 		return []mcp.Server{{Name: address.Host, URL: name}}, nil
 	}
-	all, err := mcp.ReadConfig(s.Config)
-	if err != nil || name == "" {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	all, err := mcp.Sources{Config: s.Config, Dir: dir, Vouched: trust.Vouches}.Read()
+	if name == "" {
 		return all, err
 	}
 	var names []string
@@ -68,7 +98,49 @@ func (s source) servers(name string) ([]mcp.Server, error) {
 			return []mcp.Server{server}, nil
 		}
 	}
-	return nil, diag.Unknown("MCP server", name, names, "add it to "+cmp.Or(s.Config, mcp.DefaultConfig())+"; see termlings-mcp(5)")
+	return nil, cmp.Or(err, diag.Unknown("MCP server", name, names, "add it with 'termlings mcp add'"))
+}
+
+// use runs do with a client of the server. With --login it signs in when the server
+// asks, and starts again.
+func (v visit) use(ctx context.Context, server mcp.Server, acceptDefaults bool, do func(*mcp.Client) error) error {
+	options, err := options()
+	if err != nil {
+		return err
+	}
+	options.AcceptDefaults = acceptDefaults
+	const mostSignIns = 2 // one to get in, and one for more scopes
+	for signIns := 0; ; signIns++ {
+		client, err := mcp.Connect(ctx, server, options)
+		if err == nil {
+			err = do(client)
+			client.Close()
+		}
+		var challenge *mcp.Challenge
+		if !v.Login || signIns == mostSignIns || !errors.As(err, &challenge) {
+			return err
+		}
+		if err := signIn(ctx, server, challenge); err != nil {
+			return err
+		}
+	}
+}
+
+// ask returns what do gets from the named server.
+func ask[T any](v visit, name string, acceptDefaults bool, do func(*mcp.Client, context.Context) (T, error)) (answer T, err error) {
+	servers, err := v.servers(name)
+	if err != nil {
+		return answer, err
+	}
+	ctx := interruptible()
+	err = v.use(ctx, servers[0], acceptDefaults, func(client *mcp.Client) (err error) {
+		answer, err = do(client, ctx)
+		return err
+	})
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("the call was cancelled")
+	}
+	return answer, err
 }
 
 func options() (mcp.Options, error) {
@@ -94,18 +166,20 @@ type listing struct {
 
 func list(c *cli.Call, in listInput) error {
 	servers, err := in.servers(in.Server)
-	options, optionsErr := options()
-	if err = cmp.Or(err, optionsErr); err != nil {
+	if err != nil && len(servers) == 0 {
 		return err
 	} else if len(servers) == 0 {
-		diag.Notef("%s names no servers; see termlings-mcp(5)", cmp.Or(in.Config, mcp.DefaultConfig()))
+		diag.Notef("%s names no servers; add one with 'termlings mcp add'", cmp.Or(in.Config, mcp.DefaultConfig()))
+	} else if err != nil {
+		diag.Report(err)
+		err = cli.Exit(1)
 	}
 	ctx := interruptible()
 	listings := make([]listing, len(servers))
 	failures := make([]error, len(servers))
 	var asking sync.WaitGroup
 	for i, server := range servers {
-		asking.Go(func() { listings[i], failures[i] = listOne(ctx, server, options) })
+		asking.Go(func() { listings[i], failures[i] = in.listOne(ctx, server) })
 	}
 	asking.Wait()
 	var rows [][]any
@@ -126,14 +200,14 @@ func list(c *cli.Call, in listInput) error {
 	}), err)
 }
 
-func listOne(ctx context.Context, server mcp.Server, options mcp.Options) (listing, error) {
-	client, err := mcp.Connect(ctx, server, options)
-	if err != nil {
-		return listing{Server: server.Name}, err
-	}
-	defer client.Close()
-	tools, err := client.Tools(ctx)
-	return listing{Server: server.Name, Version: client.Version(), Tools: tools}, err
+func (v visit) listOne(ctx context.Context, server mcp.Server) (listing, error) {
+	l := listing{Server: server.Name}
+	err := v.use(ctx, server, false, func(client *mcp.Client) (err error) {
+		l.Tools, err = client.Tools(ctx)
+		l.Version = client.Version()
+		return err
+	})
+	return l, err
 }
 
 func call(c *cli.Call, in callInput) error {
@@ -141,10 +215,10 @@ func call(c *cli.Call, in callInput) error {
 	if err := jsonx.Unmarshal(arguments, new(jsonx.Object)); err != nil || arguments[0] != '{' {
 		return diag.Hint(fmt.Errorf("the arguments are not a JSON object: %w", cmp.Or(err, errors.New("they are null"))), `write them as '{"name": "value"}'`)
 	}
-	result, err := in.run(interruptible(), arguments)
-	if errors.Is(err, context.Canceled) {
-		return errors.New("the call was cancelled")
-	} else if err != nil {
+	result, err := ask(in.visit, in.Server, in.AcceptDefaults, func(client *mcp.Client, ctx context.Context) (mcp.Result, error) {
+		return callNamed(ctx, client, in.Tool, arguments)
+	})
+	if err != nil {
 		return err
 	}
 	if c.JSON || !result.IsError {
@@ -167,18 +241,7 @@ func printText(c *cli.Call, s string) {
 	c.Write([]byte(s))
 }
 
-func (in callInput) run(ctx context.Context, arguments json.RawMessage) (none mcp.Result, err error) {
-	servers, err := in.servers(in.Server)
-	options, optionsErr := options()
-	if err = cmp.Or(err, optionsErr); err != nil {
-		return none, err
-	}
-	options.AcceptDefaults = in.AcceptDefaults
-	client, err := mcp.Connect(ctx, servers[0], options)
-	if err != nil {
-		return none, err
-	}
-	defer client.Close()
+func callNamed(ctx context.Context, client *mcp.Client, name string, arguments json.RawMessage) (none mcp.Result, err error) {
 	tools, err := client.Tools(ctx)
 	if err != nil {
 		return none, err
@@ -186,9 +249,9 @@ func (in callInput) run(ctx context.Context, arguments json.RawMessage) (none mc
 	var names []string
 	for _, tool := range tools {
 		names = append(names, tool.Name)
-		if tool.Name == in.Tool {
+		if tool.Name == name {
 			return client.Call(ctx, tool, arguments)
 		}
 	}
-	return none, diag.Unknown("tool", in.Tool, names, "list them with 'termlings mcp list'")
+	return none, diag.Unknown("tool", name, names, "list them with 'termlings mcp list'")
 }

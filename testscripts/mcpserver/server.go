@@ -19,12 +19,16 @@
 //	strict   exits if anything comes before initialize
 //	quiet    announces no change
 //	files    also lists read_text_file, as the manual's examples expect
+//	many     also lists extra_1 to extra_200, which return their arguments
+//	rich     has instructions, the resources note://first and note://{name}, and the prompt "greet"
 package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"image"
 	"image/png"
 	"os"
@@ -55,7 +59,8 @@ type object = map[string]any
 type params struct {
 	Name      string
 	Cursor    string
-	Arguments struct{ Text string }
+	URI       string
+	Arguments object
 	RequestID json.RawMessage
 	Meta      object `json:"_meta"`
 }
@@ -81,19 +86,28 @@ func (s *Server) answer(ctx context.Context, method string, p params, notify fun
 		s.Log(method)
 	}
 	capabilities, probed := object{"tools": object{}}, method == "server/discover"
+	instructions := ""
+	if s.has("rich") {
+		capabilities["resources"] = object{}
+		capabilities["prompts"] = object{}
+		instructions = "Echo before you fail."
+		if answer := rich(method, p); answer != nil {
+			return answer, nil
+		}
+	}
 	switch {
 	case s.has("future"):
 		return nil, &jsonrpc.Error{Code: -32022, Message: "unsupported version", Data: json.RawMessage(`{"supported":["2999-01-01"]}`)}
 	case s.has("modern") && p.Meta["io.modelcontextprotocol/protocolVersion"] != "2026-07-28":
 		return nil, jsonrpc.Errorf(jsonrpc.CodeInvalidParams, "no version in _meta")
 	case probed && s.has("modern"):
-		return object{"supportedVersions": []string{"2026-07-28"}, "capabilities": capabilities}, nil
+		return object{"supportedVersions": []string{"2026-07-28"}, "capabilities": capabilities, "instructions": instructions}, nil
 	case probed && s.has("strict"):
 		os.Exit(1)
 	case probed && s.has("deaf"):
 		<-ctx.Done()
 	case method == "initialize":
-		return object{"protocolVersion": "2025-06-18", "capabilities": capabilities}, nil
+		return object{"protocolVersion": "2025-06-18", "capabilities": capabilities, "instructions": instructions}, nil
 	case method == "tools/list":
 		return s.page(p.Cursor), nil
 	case method == "tools/call":
@@ -110,6 +124,9 @@ func (s *Server) page(cursor string) object {
 	if s.has("files") {
 		names = append(names, "read_text_file")
 	}
+	for i := 1; i <= 200 && s.has("many"); i++ {
+		names = append(names, fmt.Sprint("extra_", i))
+	}
 	if s.grown {
 		names = append(names, "grown")
 	}
@@ -125,7 +142,10 @@ func (s *Server) page(cursor string) object {
 }
 
 func (s *Server) call(ctx context.Context, p params, notify func(string)) object {
-	content := object{"type": "text", "text": p.Arguments.Text}
+	content := object{"type": "text", "text": cmp.Or(p.Arguments["text"], "")}
+	if strings.HasPrefix(p.Name, "extra_") {
+		content["text"] = fmt.Sprint(p.Name, " got ", p.Arguments)
+	}
 	switch p.Name {
 	case "env":
 		dir, _ := os.Getwd()
@@ -150,4 +170,22 @@ func (s *Server) call(ctx context.Context, p params, notify func(string)) object
 		os.Exit(3)
 	}
 	return object{"content": []object{content}, "isError": p.Name == "fail"}
+}
+
+// rich answers about resources and prompts, and returns nil for any other method.
+func rich(method string, p params) object {
+	switch method {
+	case "resources/list":
+		return object{"resources": []object{{"uri": "note://first", "name": "first", "description": "The first note."}}}
+	case "resources/templates/list":
+		return object{"resourceTemplates": []object{{"uriTemplate": "note://{name}", "name": "any"}}}
+	case "resources/read":
+		return object{"contents": []object{{"uri": p.URI, "text": "the text of " + p.URI}}}
+	case "prompts/list":
+		return object{"prompts": []object{{"name": "greet", "description": "Greet somebody.", "arguments": []object{{"name": "who", "required": true}, {"name": "how"}}}}}
+	case "prompts/get":
+		said := fmt.Sprint("SAY hello ", p.Arguments["who"], ", ", cmp.Or(p.Arguments["how"], "plainly"))
+		return object{"messages": []object{{"role": "user", "content": object{"type": "text", "text": said}}}}
+	}
+	return nil
 }

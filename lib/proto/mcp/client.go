@@ -1,4 +1,4 @@
-// Package mcp is a client of the Model Context Protocol, for tools. It speaks
+// Package mcp is a client of the Model Context Protocol. It speaks
 // the stateless revision 2026-07-28 and those with a handshake before it, over
 // stdio, streamable HTTP and the older HTTP with server-sent events.
 //
@@ -20,7 +20,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"termlings/lib/proto/httpretry"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
 )
@@ -44,6 +43,7 @@ type Client struct {
 	server  Server
 	options Options
 	stale   atomic.Bool // the list of tools
+	bearer  *bearer
 
 	mu      sync.Mutex // held while connecting
 	session *session
@@ -67,13 +67,13 @@ type link interface {
 // A session is a link whose version is known.
 type session struct {
 	link
-	version string
-	noTools bool
+	version  string
+	greeting greeting
 }
 
 // Connect starts or reaches a server. [Client.Close] must follow a success.
 func Connect(ctx context.Context, server Server, options Options) (*Client, error) {
-	c := &Client{server: server, options: options}
+	c := &Client{server: server, options: options, bearer: newBearer(server)}
 	c.stale.Store(true)
 	if _, err := c.current(ctx); err != nil {
 		return nil, c.worded(err)
@@ -86,6 +86,20 @@ func (c *Client) Version() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.session.version
+}
+
+// About is what a server said of itself when it started.
+type About struct {
+	Instructions             string
+	HasResources, HasPrompts bool
+}
+
+// About returns what the server said at its latest start.
+func (c *Client) About() About {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	said := c.session.greeting
+	return About{strings.TrimSpace(said.Instructions), said.Capabilities.Resources != nil, said.Capabilities.Prompts != nil}
 }
 
 // Close returns once the server's processes are gone.
@@ -139,17 +153,26 @@ func (c *Client) worded(err error) error {
 		return err
 	}
 	message, hint := err.Error(), diag.HintOf(err)
-	for _, secret := range c.server.secrets() {
+	for _, secret := range append(c.server.secrets(), c.bearer.secrets()...) {
 		message = strings.ReplaceAll(message, secret, "[hidden]")
 	}
 	const most = 400
 	if runes := []rune(text.Line(message)); len(runes) > 2*most { // a log has its cause at either end
 		message = string(runes[:most]) + " … " + string(runes[len(runes)-most:])
 	}
-	if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-		hint = "give its token in headers; OAuth is not supported"
-	}
+	challenge := challengeIn(err)
 	err = fmt.Errorf("the MCP server %q: %s", c.server.Name, text.Line(message))
+	if challenge != nil && c.server.ownsAuthorization() {
+		hint = "check the token in its headers"
+	} else if challenge != nil {
+		challenge.error = err
+		err = challenge
+		name := text.Quote(c.server.Name)
+		if c.server.File == "" { // its address may hold a secret
+			name = "URL"
+		}
+		hint = "sign in with 'termlings mcp login " + name + "', or give its token in headers"
+	}
 	if hint != "" {
 		return diag.Hint(err, "%s", hint)
 	}
@@ -158,7 +181,7 @@ func (c *Client) worded(err error) error {
 
 // secrets has the longest first, as one may hold another.
 func (s Server) secrets() []string {
-	values := slices.Concat(s.expanded, slices.Collect(maps.Values(s.Env)))
+	values := slices.Concat(s.expanded, slices.Collect(maps.Values(s.Env)), []string{s.OAuth.ClientSecret})
 	for _, value := range s.Headers {
 		_, token, _ := strings.Cut(value, " ")
 		values = append(values, value, token)
@@ -171,16 +194,10 @@ func (s Server) secrets() []string {
 	return slices.DeleteFunc(values, func(value string) bool { return len(value) < 4 }) // part of too many words
 }
 
-func statusOf(err error) int {
-	if failed := (*httpretry.Error)(nil); errors.As(err, &failed) {
-		return failed.Status
-	}
-	return 0
-}
-
 // params are those of every request that this client makes after the start.
 type params struct {
 	Name      string                     `json:"name,omitempty"`
+	URI       string                     `json:"uri,omitempty"`
 	Arguments json.RawMessage            `json:"arguments,omitempty"`
 	Cursor    *string                    `json:"cursor,omitempty"`
 	Responses map[string]json.RawMessage `json:"inputResponses,omitempty"`
@@ -208,8 +225,8 @@ func (c *Client) send(ctx context.Context, s *session, method string, p params, 
 	p.Meta = &meta{modern, c.capabilities(), ourselves()}
 	header := http.Header{"Mcp-Protocol-Version": {modern}, "Mcp-Method": {method}}
 	maps.Copy(header, mirrored)
-	if p.Name != "" {
-		header.Set("Mcp-Name", headerValue(p.Name))
+	if name := cmp.Or(p.Name, p.URI); name != "" {
+		header.Set("Mcp-Name", headerValue(name))
 	}
 	return s.call(ctx, method, p, header, result)
 }

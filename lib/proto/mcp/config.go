@@ -33,6 +33,7 @@ type Server struct {
 	Workdir   string
 	URL       string
 	Headers   map[string]string
+	OAuth     OAuth
 
 	Prefix  string   // of its tools' names, for a model; Name by default
 	Include []string // the tools to use; all by default
@@ -40,8 +41,14 @@ type Server struct {
 	// Zero stands for the defaults: 30 seconds, 30 minutes and the server's word.
 	StartTimeout, CallTimeout, CacheTTL time.Duration
 
-	fault    error    // of its entry in the config
-	expanded []string // the values of variables
+	// File and Entry are where it is configured, and how: on one line, with no variable replaced.
+	File, Entry string
+	// Untrusted is set for a project's server that the user has yet to accept. It cannot be started.
+	Untrusted bool
+
+	anonymous bool     // no stored token is sent
+	fault     error    // of its entry in the config
+	expanded  []string // the values of variables
 }
 
 // Allows reports whether the config lets a tool be called without approval.
@@ -72,8 +79,11 @@ func ReadConfig(path string) ([]Server, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	path = cmp.Or(path, DefaultConfig())
-	data, err = text.UTF8(path, data)
+	return parseConfig(cmp.Or(path, DefaultConfig()), data)
+}
+
+func parseConfig(path string, data []byte) ([]Server, error) {
+	data, err := text.UTF8(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +112,10 @@ func ReadConfig(path string) ([]Server, error) {
 	var servers []Server
 	for _, member := range *file.Servers {
 		server, line := Server{Name: member.Key, CacheTTL: ttl}, 1+bytes.Count(data[:max(bytes.Index(data, member.Value), 0)], []byte("\n"))
+		var compact bytes.Buffer
+		json.Compact(&compact, member.Value)
+		server.File = path
+		server.Entry = compact.String()
 		var e entry
 		var bad *jsonx.Error
 		if errors.As(jsonx.Unmarshal(member.Value, &e), &bad) {
@@ -119,23 +133,30 @@ func ReadConfig(path string) ([]Server, error) {
 }
 
 type entry struct {
-	Transport    string            `json:"transport"`
-	Type         string            `json:"type"`
-	Command      scalar            `json:"command"`
-	Args         []scalar          `json:"args"`
-	Env          map[string]scalar `json:"env"`
-	Workdir      scalar            `json:"workdir"`
-	Cwd          scalar            `json:"cwd"`
-	URL          scalar            `json:"url"`
-	Headers      map[string]scalar `json:"headers"`
-	Prefix       string            `json:"prefix"`
-	Include      []string          `json:"include_tools"`
-	Allow        []string          `json:"allow_tools"`
-	StartTimeout scalar            `json:"start_timeout_seconds"`
-	CallTimeout  scalar            `json:"call_timeout_seconds"`
-	Disabled     bool              `json:"disabled"`
-	Enabled      *bool             `json:"enabled"`
-	Unknown      jsonx.Object      `json:",unknown"`
+	Transport string            `json:"transport"`
+	Type      string            `json:"type"`
+	Command   scalar            `json:"command"`
+	Args      []scalar          `json:"args"`
+	Env       map[string]scalar `json:"env"`
+	Workdir   scalar            `json:"workdir"`
+	Cwd       scalar            `json:"cwd"`
+	URL       scalar            `json:"url"`
+	Headers   map[string]scalar `json:"headers"`
+	OAuth     struct {
+		ClientID          scalar          `json:"clientId"`
+		ClientSecret      scalar          `json:"clientSecret"`
+		ClientMetadataURL scalar          `json:"clientMetadataUrl"`
+		CallbackPort      int             `json:"callbackPort"`
+		Scopes            json.RawMessage `json:"scopes"`
+	} `json:"oauth"`
+	Prefix       string       `json:"prefix"`
+	Include      []string     `json:"include_tools"`
+	Allow        []string     `json:"allow_tools"`
+	StartTimeout scalar       `json:"start_timeout_seconds"`
+	CallTimeout  scalar       `json:"call_timeout_seconds"`
+	Disabled     bool         `json:"disabled"`
+	Enabled      *bool        `json:"enabled"`
+	Unknown      jsonx.Object `json:",unknown"`
 }
 
 // knownKeys are those whose misspelling would go unnoticed.
@@ -169,6 +190,13 @@ func (e entry) fill(s *Server) error {
 	}
 	for name, value := range e.Headers {
 		s.Headers[name] = strings.TrimSpace(expand(value))
+	}
+	s.OAuth = OAuth{
+		ClientID: expand(e.OAuth.ClientID), ClientSecret: expand(e.OAuth.ClientSecret),
+		ClientMetadataURL: expand(e.OAuth.ClientMetadataURL), CallbackPort: e.OAuth.CallbackPort,
+	}
+	if e.OAuth.Scopes != nil && json.Unmarshal(e.OAuth.Scopes, &s.OAuth.Scopes) != nil {
+		s.OAuth.Scopes = strings.Fields(jsonx.Text(e.OAuth.Scopes))
 	}
 	var startErr, callErr error
 	s.StartTimeout, startErr = e.StartTimeout.seconds("start_timeout_seconds")

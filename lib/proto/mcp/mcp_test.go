@@ -116,9 +116,9 @@ func TestListIsKeptUntilItChangesOrExpires(t *testing.T) {
 func TestHeadersStaySecret(t *testing.T) {
 	elsewhere := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request went to another host") }))
 	for want, handler := range map[string]http.HandlerFunc{
-		"OAuth":     (&mcpserver.Server{Token: "other"}).ServeHTTP,
-		"redirects": http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP,
-		"not MCP":   func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header, r.URL) },
+		"check the token": (&mcpserver.Server{Token: "other"}).ServeHTTP,
+		"redirects":       http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP,
+		"not MCP":         func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header, r.URL) },
 		"another host": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream")
 			fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", elsewhere)
@@ -156,7 +156,11 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"// \"mine\n" + strings.NewReplacer("80]", "80, /* a\n\"port */ ]", `"note": 1}`, `"note": "\",]/*",}`, "null}}}", "null},},} // end").Replace(clean),
 	} {
 		os.WriteFile(path, []byte(saved), 0o600)
-		if got, err := ReadConfig(path); err != nil || !reflect.DeepEqual(got, want) {
+		got, err := ReadConfig(path)
+		for i := range got {
+			got[i].File, got[i].Entry = "", ""
+		}
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", saved, got, err)
 		}
 	}

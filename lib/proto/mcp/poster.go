@@ -211,7 +211,7 @@ func (p *poster) follow(ctx context.Context, x *exchange, opened func()) (err er
 			opened()
 			return p.read(ctx, x, response)
 		})
-		if status := statusOf(err); status/100 == 4 || errors.Is(err, sse.ErrTooLong) {
+		if status := httpretry.Status(err); status/100 == 4 || errors.Is(err, sse.ErrTooLong) {
 			return err
 		} else if x.lastID != from {
 			inVain = -1

@@ -4,7 +4,11 @@ import "bytes"
 
 // strict blanks out the comments and trailing commas that editors allow in
 // their own lists of servers. Every line keeps its number.
-func strict(data []byte) []byte {
+func strict(data []byte) []byte { return blank(data, true) }
+
+func withoutComments(data []byte) []byte { return blank(data, false) }
+
+func blank(data []byte, trailingCommas bool) []byte {
 	data = bytes.Clone(data)
 	comma := -1 // the last one, if nothing has followed it
 	for i := 0; i < len(data); i++ {
@@ -22,7 +26,7 @@ func strict(data []byte) []byte {
 			}
 		case c == ',':
 			comma = i
-		case (c == '}' || c == ']') && comma >= 0:
+		case (c == '}' || c == ']') && comma >= 0 && trailingCommas:
 			data[comma], comma = ' ', -1
 		case c == '"':
 			for i++; i < len(data) && data[i] != '"'; i++ {

@@ -22,6 +22,7 @@ type Content struct {
 	Type     string       `json:"type,omitempty"` // text, image, audio, resource_link or resource
 	Text     *string      `json:"text,omitempty"`
 	Data     string       `json:"data,omitempty"` // in base64
+	Blob     string       `json:"blob,omitempty"` // a resource's, likewise
 	MimeType string       `json:"mimeType,omitempty"`
 	URI      string       `json:"uri,omitempty"`
 	Resource *Content     `json:"resource,omitempty"`

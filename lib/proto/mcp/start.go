@@ -14,6 +14,7 @@ import (
 
 	"termlings/lib/proto/httpretry"
 	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/sys/diag"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/text"
@@ -65,14 +66,19 @@ func (c *Client) capabilities() json.RawMessage {
 type greeting struct {
 	Version      string   `json:"protocolVersion"`
 	Supported    []string `json:"supportedVersions"`
+	Instructions string   `json:"instructions"`
 	Capabilities struct {
-		Tools json.RawMessage `json:"tools"`
+		Tools     json.RawMessage `json:"tools"`
+		Resources json.RawMessage `json:"resources"`
+		Prompts   json.RawMessage `json:"prompts"`
 	} `json:"capabilities"`
 }
 
 func (s Server) transport() (string, error) {
 	name := text.Slug(s.Transport, "")
 	switch {
+	case s.Untrusted:
+		return "", diag.Hint(fmt.Errorf("it comes from %s, and is not trusted", s.File), "see what it runs, and accept that, with 'termlings mcp trust'")
 	case s.fault != nil:
 		return "", s.fault
 	case name == "" && s.Command == "" && s.URL == "":
@@ -100,7 +106,7 @@ func (c *Client) open(ctx context.Context) (*session, error) {
 	}
 	probe := transport != oldSSE && (c.session == nil || c.session.version == modern)
 	s, err := c.openOver(ctx, transport, probe)
-	switch status := statusOf(err); {
+	switch status := httpretry.Status(err); {
 	case errors.Is(err, errEndedByProbe):
 		return c.openOver(ctx, transport, false)
 	case c.server.Transport == "" && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed):
@@ -155,6 +161,8 @@ func (c *Client) negotiate(ctx context.Context, s *session, patience time.Durati
 	slow := timed.Err() != nil
 	err := c.initialize(ctx, s)
 	switch {
+	case err != nil && challengeIn(probeErr) != nil: // a modern one may check tokens only on what it knows
+		return probeErr
 	case slow && err != nil && !s.alive():
 		return errEndedByProbe
 	case slow && jsonrpc.CodeOf(err) != 0 && c.discover(ctx, s) == nil: // a modern one, now awake
@@ -190,7 +198,7 @@ func (c *Client) discover(ctx context.Context, s *session) error {
 	case err != nil:
 		return err
 	case slices.Contains(answer.Supported, modern):
-		s.noTools = answer.Capabilities.Tools == nil
+		s.greeting = answer
 		return s.ready(ctx, modern)
 	case len(answer.Supported) == 0 || slices.ContainsFunc(answer.Supported, isLegacy):
 		return errLegacy
@@ -210,6 +218,7 @@ func (c *Client) initialize(ctx context.Context, s *session) error {
 	} else if !isLegacy(answer.Version) {
 		return fmt.Errorf("%w, only %s", errNoVersion, cmp.Or(answer.Version, "one that it does not name"))
 	}
-	s.version, s.noTools = answer.Version, answer.Capabilities.Tools == nil
+	s.version = answer.Version
+	s.greeting = answer
 	return s.ready(ctx, s.version)
 }

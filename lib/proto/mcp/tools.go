@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -41,39 +42,50 @@ func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 }
 
 func (c *Client) list(ctx context.Context) error {
-	const mostPages, mostTools = 200, 2000
-	var listed []json.RawMessage
-	var page struct {
-		Tools []json.RawMessage `json:"tools"`
-		Next  *string           `json:"nextCursor"`
-		TTL   *float64          `json:"ttlMs"`
-	}
 	s, err := c.current(ctx)
 	if err != nil {
 		return err
 	}
-	for asked := map[string]bool{}; ; asked[*page.Next] = true {
-		p := params{Cursor: page.Next}
-		page.Tools, page.Next = nil, nil
-		if err := c.request(ctx, "tools/list", p, nil, &page); err != nil && !(s.noTools && jsonrpc.CodeOf(err) == jsonrpc.CodeNoMethod) {
-			return err
-		}
-		listed = append(listed, page.Tools...)
-		if len(listed) > mostTools || len(asked) > mostPages {
-			return fmt.Errorf("its list of tools is longer than %d tools or %d pages", mostTools, mostPages)
-		}
-		if page.Next == nil || asked[*page.Next] {
-			break
-		}
+	listed, ttl, err := c.pages(ctx, "tools/list", "tools")
+	if err != nil && !(s.greeting.Capabilities.Tools == nil && jsonrpc.CodeOf(err) == jsonrpc.CodeNoMethod) {
+		return err
 	}
 	c.tools = c.usable(s, listed)
 	c.expires = time.Time{}
 	if c.server.CacheTTL > 0 {
 		c.expires = time.Now().Add(c.server.CacheTTL)
-	} else if page.TTL != nil {
-		c.expires = time.Now().Add(time.Duration(min(*page.TTL, 1e12)) * time.Millisecond)
+	} else if ttl != nil {
+		c.expires = time.Now().Add(time.Duration(min(*ttl, 1e12)) * time.Millisecond)
 	}
 	return nil
+}
+
+// pages returns the items under key from all pages of a list, and its lifetime in milliseconds.
+func (c *Client) pages(ctx context.Context, method, key string) (listed []json.RawMessage, ttl *float64, err error) {
+	const mostPages, mostItems = 200, 2000
+	var cursor *string
+	for asked := map[string]bool{}; ; asked[*cursor] = true {
+		var page struct {
+			Next *string      `json:"nextCursor"`
+			TTL  *float64     `json:"ttlMs"`
+			Rest jsonx.Object `json:",unknown"`
+		}
+		if err := c.request(ctx, method, params{Cursor: cursor}, nil, &page); err != nil {
+			return nil, nil, err
+		}
+		var items []json.RawMessage
+		if raw := page.Rest.Get(key); raw != nil && jsonx.Unmarshal(raw, &items) != nil {
+			return nil, nil, fmt.Errorf("its list of %s is malformed", key)
+		}
+		listed = append(listed, items...)
+		if len(listed) > mostItems || len(asked) > mostPages {
+			return nil, nil, fmt.Errorf("its list of %[1]s is longer than %[2]d %[1]s or %[3]d pages", key, mostItems, mostPages)
+		}
+		cursor = page.Next
+		if cursor == nil || asked[*cursor] {
+			return listed, page.TTL, nil
+		}
+	}
 }
 
 func (c *Client) usable(s *session, listed []json.RawMessage) (tools []Tool) {
@@ -114,50 +126,63 @@ func (c *Client) warn(err error) {
 // failure of the tool itself is a result, not an error. A call that may have
 // taken effect is never repeated.
 func (c *Client) Call(ctx context.Context, tool Tool, arguments json.RawMessage) (result Result, err error) {
-	err = within(ctx, cmp.Or(c.server.CallTimeout, 30*time.Minute), "call_timeout_seconds", func(ctx context.Context) error {
-		if result, err = c.converse(ctx, tool, arguments); jsonrpc.CodeOf(err) != codeHeaderMismatch {
+	call := func(ctx context.Context, tool Tool) error {
+		return c.converse(ctx, "tools/call", params{Name: tool.Name, Arguments: arguments}, mirrored(tool.mirrors, arguments), &result)
+	}
+	err = c.calling(ctx, func(ctx context.Context) error {
+		err := call(ctx, tool)
+		if jsonrpc.CodeOf(err) != codeHeaderMismatch {
 			return err
 		}
 		c.stale.Store(true) // it may want other headers by now
 		tools, _ := c.Tools(ctx)
 		if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == tool.Name }); i >= 0 {
-			result, err = c.converse(ctx, tools[i], arguments)
+			return call(ctx, tools[i])
 		}
 		return err
 	})
-	return result, c.worded(err)
+	return result, err
 }
 
-// converse repeats a call for as long as a modern server asks for more input.
-func (c *Client) converse(ctx context.Context, tool Tool, arguments json.RawMessage) (Result, error) {
+// calling runs do within the time for one call, and words its error.
+func (c *Client) calling(ctx context.Context, do func(context.Context) error) error {
+	return c.worded(within(ctx, cmp.Or(c.server.CallTimeout, 30*time.Minute), "call_timeout_seconds", do))
+}
+
+// converse repeats a request for as long as a modern server asks for more input.
+func (c *Client) converse(ctx context.Context, method string, p params, header http.Header, result any) error {
 	const mostRounds = 16
-	p := params{Name: tool.Name, Arguments: arguments}
 	for range mostRounds {
 		var raw json.RawMessage
-		if err := c.request(ctx, "tools/call", p, mirrored(tool.mirrors, arguments), &raw); err != nil {
-			return Result{}, err
+		if err := c.request(ctx, method, p, header, &raw); err != nil {
+			return err
 		}
 		var step struct {
 			Type     string              `json:"resultType"`
 			Requests map[string]envelope `json:"inputRequests"`
 			State    json.RawMessage     `json:"requestState"`
 		}
-		var result Result
-		if err := cmp.Or(jsonx.Unmarshal(raw, &step), jsonx.Unmarshal(raw, &result)); err != nil {
-			return Result{}, fmt.Errorf("its result is malformed: %w", err)
-		} else if step.Type == "" || step.Type == "complete" {
-			return result, nil
-		} else if step.Type != "input_required" {
-			return Result{}, fmt.Errorf("its result has the unknown type %q", step.Type)
+		err := jsonx.Unmarshal(raw, &step)
+		complete := step.Type == "" || step.Type == "complete"
+		if err == nil && complete {
+			err = jsonx.Unmarshal(raw, result)
+		}
+		switch {
+		case err != nil:
+			return fmt.Errorf("its result is malformed: %w", err)
+		case complete:
+			return nil
+		case step.Type != "input_required":
+			return fmt.Errorf("its result has the unknown type %q", step.Type)
 		}
 		p.State, p.Responses = step.State, map[string]json.RawMessage{}
 		for key, request := range step.Requests {
 			response, err := c.answer(request.Method, request.Params)
 			p.Responses[key] = response
 			if err != nil {
-				return Result{}, err
+				return err
 			}
 		}
 	}
-	return Result{}, fmt.Errorf("it still wants more input after %d rounds", mostRounds)
+	return fmt.Errorf("it still wants more input after %d rounds", mostRounds)
 }

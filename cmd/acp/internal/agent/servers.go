@@ -12,6 +12,7 @@ import (
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/proto/mcp"
 	"termlings/lib/sys/xdg"
+	"termlings/lib/team/trust"
 )
 
 // The tool providers that talk to other programs.
@@ -59,7 +60,8 @@ func (a *Agent) startServers() {
 	a.servers.lsp = &lsptools.Provider{Workspace: a.workspace, Confinement: a.Gate.Confinement}
 	if a.setup.mcp == nil && slices.Contains(a.runtime.providers, mcpProvider) {
 		env, _ := a.runtime.environ()
-		a.servers.mcp = mcptools.Start(a.runtime.mcpConfig(), a.setup.MCPServers, mcp.Options{Dir: a.setup.Dir, Env: env})
+		sources := mcp.Sources{Config: a.runtime.mcpConfig(), Dir: a.setup.Dir, Vouched: trust.Vouches}
+		a.servers.mcp = mcptools.Start(sources, a.setup.MCPServers, mcp.Options{Dir: a.setup.Dir, Env: env})
 		a.setup.mcp = a.servers.mcp
 	}
 }
@@ -84,6 +86,9 @@ func (a *Agent) awaitServers(ctx context.Context) {
 		a.setup.User.Show(loop.Notice{Text: warning, Warning: true})
 	}
 }
+
+// MCP returns the session's MCP servers, or nil if -tool-providers leaves them out.
+func (a *Agent) MCP() *mcptools.Provider { return a.setup.mcp }
 
 func (a *Agent) mcpTools() []tools.Tool {
 	a.mu.Lock()

@@ -3,6 +3,8 @@ package mcptools
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -15,46 +17,108 @@ import (
 
 // A Provider has the servers of one session. Several goroutines may use it at once.
 type Provider struct {
-	peers []*peer // by name
-	stop  context.CancelFunc
+	sources mcp.Sources
+	brought []acp.MCPServer
+	options mcp.Options
 
 	mu       sync.Mutex
+	peers    []*peer // by name; replaced, never changed
 	warnings []string
 	told     int // how many of them
 }
 
 type peer struct {
-	server  mcp.Server
+	server mcp.Server
+	stop   context.CancelFunc
+	// The rest is set once started is closed.
 	started chan struct{}
 	client  *mcp.Client // nil if it did not start
+	failure error
+	about   mcp.About
 }
 
-// Start begins to start, all at once, the servers in the config file and those
-// that the client brought, which replace any of the same name.
-func Start(config string, brought []acp.MCPServer, options mcp.Options) *Provider {
-	ctx, stop := context.WithCancel(context.Background())
-	p := &Provider{stop: stop}
-	options.Warn = p.note
-	servers, err := mcp.ReadConfig(config)
-	p.noteError("the list of MCP servers is not used: ", err)
-	for _, server := range brought {
+// Start begins to start, all at once, the servers of the sources and those that
+// the client brought, which replace any of the same name.
+func Start(sources mcp.Sources, brought []acp.MCPServer, options mcp.Options) *Provider {
+	p := &Provider{sources: sources, brought: brought, options: options}
+	p.options.Warn = p.note
+	p.Reload("")
+	return p
+}
+
+// Reload reads the sources again. It starts the servers that are new, have changed or
+// had failed, and the one that is named, and ends those that are gone. No turn may be running.
+func (p *Provider) Reload(restart string) {
+	servers, err := p.sources.Read()
+	p.noteError("a list of MCP servers is not used: ", err)
+	for _, server := range p.brought {
 		servers = append(slices.DeleteFunc(servers, func(s mcp.Server) bool { return s.Name == server.Name }), mcp.Server{
 			Name: server.Name, Transport: server.Type, Command: server.Command, Args: server.Args, Env: byName(server.Env),
 			URL: server.URL, Headers: byName(server.Headers),
 		})
 	}
 	slices.SortStableFunc(servers, func(a, b mcp.Server) int { return strings.Compare(a.Name, b.Name) })
-	for _, server := range servers {
-		peer := &peer{server: server, started: make(chan struct{})}
-		p.peers = append(p.peers, peer)
-		go func() {
-			defer close(peer.started)
-			client, err := mcp.Connect(ctx, server, options)
-			peer.client = client
-			p.noteError("going on without ", err)
-		}()
+	peers := make([]*peer, len(servers))
+	var stale []*peer
+	for _, old := range p.all() {
+		i := slices.IndexFunc(servers, func(s mcp.Server) bool {
+			return s.Name == old.server.Name && s.Entry == old.server.Entry && !s.Untrusted
+		})
+		if i >= 0 && peers[i] == nil && old.server.Name != restart && !old.failed() {
+			peers[i] = old
+		} else {
+			stale = append(stale, old)
+		}
 	}
-	return p
+	closeAll(stale) // first, as a server may hold a port or a lock
+	for i, server := range servers {
+		if peers[i] == nil {
+			peers[i] = p.start(server)
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.peers = peers
+}
+
+func (p *Provider) start(server mcp.Server) *peer {
+	ctx, stop := context.WithCancel(context.Background())
+	peer := &peer{server: server, stop: stop, started: make(chan struct{})}
+	go func() {
+		defer close(peer.started)
+		peer.client, peer.failure = mcp.Connect(ctx, server, p.options)
+		if peer.failure == nil {
+			peer.about = peer.client.About()
+		}
+	}()
+	return peer
+}
+
+func (p *Provider) all() []*peer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.peers
+}
+
+func (p *peer) starting() bool {
+	select {
+	case <-p.started:
+		return false
+	default:
+		return true
+	}
+}
+
+func (p *peer) failed() bool { return !p.starting() && p.failure != nil }
+
+// await returns why the server cannot be used, once that is known.
+func (p *peer) await(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-p.started:
+		return p.failure
+	}
 }
 
 func byName(pairs []acp.Pair) map[string]string {
@@ -90,47 +154,67 @@ func (p *Provider) Warnings() []string {
 	return fresh
 }
 
+// A listing is one server's tools, with the names that the model knows them by.
+type listing struct {
+	*peer
+	tools []tools.Tool
+	err   error
+}
+
+// list waits for the servers to start, and returns a listing for each.
+func (p *Provider) list(ctx context.Context, w *tools.Workspace) []listing {
+	peers := p.all()
+	listings := make([]listing, len(peers))
+	lists := make([][]mcp.Tool, len(peers))
+	var asking sync.WaitGroup
+	for i, peer := range peers {
+		asking.Go(func() {
+			listings[i] = listing{peer: peer, err: peer.await(ctx)}
+			if listings[i].err == nil {
+				lists[i], listings[i].err = peer.client.Tools(ctx)
+			}
+		})
+	}
+	asking.Wait()
+	taken := map[string]bool{}
+	for i, peer := range peers {
+		for _, tool := range lists[i] {
+			listings[i].tools = append(listings[i].tools, peer.offer(tool, nameOf(peer.server, tool.Name, taken), w))
+		}
+	}
+	return listings
+}
+
 // Tools waits for the servers to start. The list is the same from call to call
 // unless a server has changed its own, as a changed one voids the model's cache.
 // A server that has ended keeps its tools, and is started again by a call.
-func (p *Provider) Tools(ctx context.Context, w *tools.Workspace) (offered []tools.Tool) {
-	lists := make([][]mcp.Tool, len(p.peers))
-	var listing sync.WaitGroup
-	for i, peer := range p.peers {
-		listing.Go(func() { lists[i] = p.list(ctx, peer) })
+func (p *Provider) Tools(ctx context.Context, w *tools.Workspace) []tools.Tool {
+	listings := p.list(ctx, w)
+	if ctx.Err() != nil {
+		return nil
 	}
-	listing.Wait()
-	taken := map[string]bool{}
-	for i, peer := range p.peers {
-		for _, tool := range lists[i] {
-			offered = append(offered, peer.offer(tool, nameOf(peer.server, tool.Name, taken), w))
+	for _, l := range listings {
+		var challenge *mcp.Challenge
+		if l.server.Untrusted || errors.As(l.failure, &challenge) {
+			p.note(fmt.Sprintf("going on without %v; type /mcp, or %s", l.err, diag.HintOf(l.err)))
+		} else if l.failure != nil {
+			p.noteError("going on without ", l.err)
+		} else {
+			p.noteError("could not list the tools of ", l.err)
 		}
 	}
-	return offered
-}
-
-func (p *Provider) list(ctx context.Context, peer *peer) []mcp.Tool {
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-peer.started:
-	}
-	if peer.client == nil {
-		return nil
-	}
-	list, err := peer.client.Tools(ctx)
-	if ctx.Err() == nil {
-		p.noteError("could not list the tools of ", err)
-	}
-	return list
+	listings = slices.DeleteFunc(listings, func(l listing) bool { return l.failure != nil })
+	return append(arrange(listings, w), resourceTool(listings, w)...)
 }
 
 // Close returns once every server's processes are gone.
-func (p *Provider) Close() {
-	p.stop()
+func (p *Provider) Close() { closeAll(p.all()) }
+
+func closeAll(peers []*peer) {
 	var closing sync.WaitGroup
-	for _, peer := range p.peers {
+	for _, peer := range peers {
 		closing.Go(func() {
+			peer.stop()
 			<-peer.started
 			if peer.client != nil {
 				peer.client.Close()

@@ -37,34 +37,27 @@ func nameOf(server mcp.Server, tool string, taken map[string]bool) string {
 	return name
 }
 
-// schemaOf adds only what model services insist on.
-func schemaOf(tool mcp.Tool) json.RawMessage {
-	var schema jsonx.Object
-	jsonx.Unmarshal(tool.Schema, &schema)
-	schema.Set("type", json.RawMessage(`"object"`))
-	if schema.Get("properties") == nil {
-		schema.Set("properties", json.RawMessage(`{}`))
-	}
-	encoded, _ := jsonx.Marshal(schema) // it has just been decoded
-	return encoded
-}
-
 func (p *peer) offer(tool mcp.Tool, name string, w *tools.Workspace) tools.Tool {
 	const longestDescription = 8 << 10
 	label := p.server.Name + ": " + tool.Name
+	schema, rules := schemaOf(tool)
+	description := text.Cut(cmp.Or(tool.Description, label), longestDescription)
+	if rules != "" {
+		description += "\nIts arguments must also fit: " + text.Cut(rules, longestDescription)
+	}
 	return tools.Tool{
-		Tool: model.Tool{Name: name, Description: text.Cut(cmp.Or(tool.Description, label), longestDescription), Schema: schemaOf(tool)},
+		Tool: model.Tool{Name: name, Description: description, Schema: schema, Foreign: true},
 		Can:  tools.CallsOut, // what a server says of its own tools is not trusted
 		Prepare: func(_ context.Context, arguments json.RawMessage, _ *sandbox.Policy) (*tools.Action, error) {
 			var object jsonx.Object
 			if err := jsonx.Unmarshal(arguments, &object); err != nil {
 				return nil, err
 			}
-			arguments, err := jsonx.Marshal(object) // so that the user is shown what is sent
+			arguments, err := jsonx.Marshal(tools.Retype(schema, object)) // so that the user is shown what is sent
 			call := label + " " + string(arguments)
 			return &tools.Action{
 				View:    sessionlog.View{Title: call, Kind: "other"},
-				Command: call, Allowed: p.server.Allows(tool.Name),
+				Command: call, Tool: name, Allowed: p.server.Allows(tool.Name),
 				Run: func(ctx context.Context, _ tools.Grant) (tools.Result, error) {
 					result, err := p.client.Call(ctx, tool, arguments)
 					return resultOf(result, w), err
@@ -79,10 +72,11 @@ func resultOf(from mcp.Result, w *tools.Workspace) tools.Result {
 	output, result := w.NewOutput(), tools.Result{Failed: from.IsError}
 	io.WriteString(output, cmp.Or(from.Text(), "(no output)"))
 	for _, block := range from.Content {
-		if block.Type != "image" {
+		block := cmp.Or(block.Resource, &block)
+		if block.Type != "image" && (block.Blob == "" || !strings.HasPrefix(block.MimeType, "image/")) {
 			continue
 		}
-		data, _ := base64.StdEncoding.DecodeString(block.Data)
+		data, _ := base64.StdEncoding.DecodeString(cmp.Or(block.Data, block.Blob))
 		image, err := conversation.NewImage(data)
 		if err == nil && len(result.Images) == mostImages {
 			err = fmt.Errorf("a result holds at most %d", mostImages)

@@ -43,6 +43,9 @@ type Action struct {
 	// Escalate asks to run the command on the host, for the reason Why.
 	Escalate bool
 	Why      string
+	// Tool is set by a tool that stands for several, to the one that this call is
+	// of. A rule about tools must go by it.
+	Tool string
 	// Allowed is set for a call out that the user's config allows.
 	Allowed bool
 	// Run's error is for the model, as a failed result.
