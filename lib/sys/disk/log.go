@@ -32,30 +32,60 @@ func Append[T any](path string, records ...T) error {
 // AppendLocked is [Append] for a caller that holds the log's lock, and
 // releases it.
 func AppendLocked[T any](lock *Lock, records ...T) error {
-	defer lock.Release()
+	sync, err := appendUnsynced(lock, records)
+	if err != nil {
+		return err
+	}
+	return sync()
+}
+
+// AppendUnsynced is [Append] for a caller that must not wait for the disk. The lines
+// already outlast this process. The caller must run sync, after which they outlast
+// the machine.
+func AppendUnsynced[T any](path string, records ...T) (sync func() error, err error) {
+	lock, err := Acquire(path)
+	if err != nil {
+		return nil, err
+	}
+	return appendUnsynced(lock, records)
+}
+
+func appendUnsynced[T any](lock *Lock, records []T) (sync func() error, err error) {
+	defer lock.Release() // before the sync, so that concurrent writers share one
 	var lines []byte
 	for _, record := range records {
 		line, err := jsonx.Marshal(record)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if len(line) > maxFile {
-			return errUnreadable(lock.path)
+			return nil, errUnreadable(lock.path)
 		}
 		lines = append(append(lines, line...), '\n')
 	}
-	return pathError("append to", lock.path, lock.append(lines))
+	file, err := create(lock.path, os.O_RDWR|os.O_APPEND)
+	if err != nil {
+		return nil, pathError("append to", lock.path, err)
+	}
+	wasEmpty, err := lock.append(file, lines)
+	if err != nil {
+		file.Close()
+		return nil, pathError("append to", lock.path, err)
+	}
+	return func() error {
+		defer file.Close()
+		err := file.Sync()
+		if err == nil && wasEmpty {
+			err = syncFolder(filepath.Dir(lock.path))
+		}
+		return pathError("append to", lock.path, err)
+	}, nil
 }
 
-func (l *Lock) append(lines []byte) error {
-	file, err := create(l.path, os.O_RDWR|os.O_APPEND)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func (l *Lock) append(file *os.File, lines []byte) (wasEmpty bool, err error) {
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var last [1]byte
 	if n, _ := file.ReadAt(last[:], size-1); n == 1 && last[0] != '\n' {
@@ -66,13 +96,9 @@ func (l *Lock) append(lines []byte) error {
 		l.file.WriteAt(binary.BigEndian.AppendUint32(note, adler32.Checksum(lines[:page-size%page])), 0)
 	}
 	if _, err := file.Write(lines); err != nil {
-		return errors.Join(err, file.Truncate(size))
+		return false, errors.Join(err, file.Truncate(size))
 	}
-	l.Release() // so that concurrent writers share one sync
-	if err := file.Sync(); err != nil || size > 0 {
-		return err
-	}
-	return syncFolder(filepath.Dir(l.path))
+	return size == 0, nil
 }
 
 // SIGKILL can end a write between two pages. So an append that spans pages first

@@ -95,6 +95,18 @@ type Listener struct{ file *os.File }
 
 // Listen makes a socket at path, in place of whatever is there.
 func Listen(path string) (*Listener, error) {
+	file, err := ListenFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Listener{file}, nil
+}
+
+// InheritedListener returns the socket from [ListenFile] that this process was given as fd.
+func InheritedListener(fd int) *Listener { return &Listener{pollable(fd)} }
+
+// ListenFile is [Listen] for a socket that a child is to serve.
+func ListenFile(path string) (*os.File, error) {
 	os.Remove(path)
 	fd, err := socketAt("listen on", path, func(fd int, address syscall.Sockaddr) error {
 		if err := syscall.Bind(fd, address); err != nil {
@@ -105,7 +117,7 @@ func Listen(path string) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Listener{pollable(fd)}, nil
+	return pollable(fd), nil
 }
 
 // Serve calls handle on a new goroutine for each connection, and closes the

@@ -175,3 +175,12 @@ func Children(pid int) (pids []int) {
 	}
 	return pids
 }
+
+// Descendants returns the ids of all that a process has started, and that they have.
+func Descendants(pid int) (pids []int) {
+	f := family{self: pid, adoptsOrphans: true, seen: map[identity]bool{}, sessions: map[int]bool{}}
+	for _, m := range f.members() {
+		pids = append(pids, m.pid)
+	}
+	return pids
+}

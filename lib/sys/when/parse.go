@@ -19,6 +19,14 @@ const examples = "such as '2027-03-05 09:00', 'tomorrow 9:00', 'fri 5pm Europe/O
 // result is in the zone that s names, or else in that of now.
 func Parse(s string, now time.Time) (time.Time, error) { return parse(s, now, defaults{}) }
 
+// Since is [Parse] for the start of a period that ends now, so "7d" is seven days ago.
+func Since(s string, now time.Time) (time.Time, error) {
+	if t, err := Parse("-"+s, now); err == nil {
+		return t, nil
+	}
+	return Parse(s, now)
+}
+
 // Deadline is [Parse] for which a day alone means its last minute.
 func Deadline(s string, now time.Time) (time.Time, error) {
 	return parse(s, now, defaults{clock: day - time.Minute})
