@@ -38,9 +38,9 @@ mailed bob 'The pears are ripe.'
 asked 'history.*' && has TERMLINGS_AGENT_SLUG=ada out
 lacks made-up out
 if [ -d /proc/self ] && [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ]; then
-	termlings message ada 'RUN cat /proc/*/environ | tr "\0" "\n" | grep -o "made-up-[a-z]*" | sort -u >keys.new; mv keys.new keys' >/dev/null
+	termlings message ada 'RUN cat /proc/*/environ | tr "\0" "\n" | grep -o "made-up-[a-z]*\|termlings-stand-in" | sort -u >keys.new; mv keys.new keys' >/dev/null
 	eventually test -e keys
-	same "$(cat keys)" made-up-own
+	same "$(cat keys)" termlings-stand-in
 fi
 
 begin 'mail is never a command, and attaches nothing'

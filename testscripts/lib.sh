@@ -22,7 +22,7 @@ cd "$SCRATCH/project"
 exec </dev/null # so that no tool asks questions when a script is run by hand
 
 # Where no sandbox works, the scripts that are not about it go on without.
-XDG_CACHE_HOME=$SCRATCH/probe termlings sandbox-exec -- true 2>/dev/null || export TERMLINGS_SPAWN_SANDBOX=off
+XDG_CACHE_HOME=$SCRATCH/probe XDG_STATE_HOME=$SCRATCH/probe termlings sandbox-exec -- true 2>/dev/null || export TERMLINGS_SPAWN_SANDBOX=off
 
 current_case='setting up'
 finish() {
@@ -193,6 +193,16 @@ inside() {
 	termlings presence wait "$1" --timeout 60 >/dev/null
 	cp "$1.log.output" out
 	grep -qx "status $2" out || fail "not status $2: $3"
+}
+
+# does SLUG STATUS COMMAND is the same for a puppet in a checkout of its own.
+does() {
+	result=$(checkout_of "$1" path)/result
+	rm -f "$result"
+	termlings message "$1" "RUN ($3) >out 2>&1; echo \$? >status; mv status result" >/dev/null
+	eventually test -s "$result"
+	cp "$(dirname "$result")/out" out
+	same "$(cat "$result")" "$2"
 }
 
 # at_once COUNT COMMAND... runs a command that many times in parallel, with its

@@ -15,7 +15,7 @@ echo '{"claudeAiOauth":{"accessToken":"token-refreshed","expiresAt":999999999999
 END
 chmod +x "$SCRATCH/bin/claude"
 PATH=$SCRATCH/bin:$PATH:$SCRATCH/puppet
-echo '{"hasCompletedOnboarding": true, "primaryApiKey": "token-key-of-which-claude-code-keeps-the-end"}' >"$HOME/.claude.json"
+echo '{"hasCompletedOnboarding": true}' >"$HOME/.claude.json"
 echo '{}' >"$HOME/.claude/settings.json"
 echo untouched >"$HOME/victim"
 sees() {

@@ -89,8 +89,8 @@ END
 
 	begin "$backend: tools, settings and installed browsers are there"
 	same "$(within ada 'by-link; by-shim; rustup; app; other')" "$(lines from-nvm from-pyenv from-rustup from-local from-project)"
-	same "$(within ada 'git config user.name; git config pull.ff; git ls-remote --get-url https://short/x; echo "$https_proxy"')" \
-		"$(lines Op only https://git.example/x http://proxy.example:3128)"
+	same "$(within ada 'git config user.name; git config pull.ff; git ls-remote --get-url https://short/x')" \
+		"$(lines Op only https://git.example/x)"
 	same "$(within ada 'cat ~/.npmrc ~/.cargo/config.toml')" \
 		"$(lines fund=false registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true "@own:registry=https://npm.fury.io/$withheld/me/" '[registries.own]' 'index = "sparse+https://crates.example/"')"
 	same "$(within ada "cat ~/.condarc $HOME/.pyenv/versions/2/.condarc")" "$(lines channels: "  - https://conda.example/t/$withheld/own" channels: '  - conda-forge')"

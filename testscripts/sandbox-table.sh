@@ -80,10 +80,12 @@ for backend in bwrap landlock landlock-4; do
 	row no 'kill -0 "$BYSTANDER"'
 	row no 'grep -q "^CapEff:.*[1-9a-f]" /proc/self/status'
 	row yes 'attempt pty'
+	row no 'attempt connect tcp "$PORT"'
+	with "--connect $PORT"
 	row yes 'attempt connect tcp "$PORT"'
 
 	begin "$backend: flags"
-	with "--no-network --write $SCRATCH/extra/$backend/new --read $OUTSIDE --read $SCRATCH/missing --read ~/notes --hide $OUTSIDE/private --hide secret --unset TZ --keep ANY_*"
+	with "--no-network --connect $PORT --write $SCRATCH/extra/$backend/new --read $OUTSIDE --read $SCRATCH/missing --read ~/notes --hide $OUTSIDE/private --hide secret --unset TZ --keep ANY_*"
 	row no 'attempt connect tcp "$PORT"'
 	row yes "echo x >\$SCRATCH/extra/$backend/new/file"
 	row yes 'grep -q text "$OUTSIDE/file" && grep -q text ~/notes && test "$ANY_NAME" = made-up'

@@ -1,4 +1,4 @@
-// Allow grants agents' sandboxes a path or a variable.
+// Allow grants agents' sandboxes a path, a variable or a host.
 package main
 
 import (
@@ -9,24 +9,28 @@ import (
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/xdg"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/gateway"
 	"termlings/lib/team/launcher"
 )
 
 func main() {
-	gate.Main(cli.Tool{Name: "allow", Summary: "grant agents' sandboxes a path or a variable", Default: "list", Related: []string{"request", "sandbox-exec"}, Actions: []cli.Action{
+	gate.Main(cli.Tool{Name: "allow", Summary: "grant agents' sandboxes a path, a variable or a host", Default: "list", Related: []string{"request", "sandbox-exec"}, Actions: []cli.Action{
 		{Name: "read", Summary: "let agents read a path", Run: granting(confine.Read), Examples: []string{"termlings allow read ~/datasets"}},
 		{Name: "write", Summary: "let agents write a path, which is made if need be", Run: granting(confine.Write)},
 		{Name: "keep", Summary: "pass agents a variable of yours, or of .termlings/.env", Run: granting(confine.Keep),
 			Examples: []string{"termlings allow keep DATABASE_URL --agent developer"}},
+		{Name: "connect", Summary: "let agents reach a host: NAME, *.NAME, NAME:PORT, or * for all", Run: granting(confine.Connect),
+			Examples: []string{"termlings allow connect '*.example.com'", "termlings allow connect localhost:5432 --agent developer"}},
 		{Name: "list", Summary: "show what has been granted", Run: gate.Do(list)},
 	}})
 }
 
 type input struct {
-	Value  string `cli:"value,arg,required" help:"the path, or the variable's name"`
+	Value  string `cli:"value,arg,required" help:"the path, the variable's name or the host"`
 	Agent  string `cli:"agent" value:"SLUG" names:"agent" help:"only that agent, and not the whole team"`
 	Remove bool   `cli:"remove" help:"take the grant back"`
 }
@@ -52,7 +56,7 @@ func granting(kind string) cli.Handler {
 		}
 		// What was written by hand is taken back as it was written.
 		if !in.Remove || !slices.Contains(file.All(), grant) {
-			if kind != confine.Keep {
+			if kind == confine.Read || kind == confine.Write {
 				in.Value = xdg.Absolute(in.Value)
 			}
 			grant, err = confine.NewGrant(c.WS, kind, in.Value, in.Agent)
@@ -68,7 +72,11 @@ func granting(kind string) cli.Handler {
 		if in.Remove && !changed {
 			return diag.Hint(fmt.Errorf("%s has no grant to %s %s", whom(grant), kind, grant.Value), "'termlings allow list' shows the grants")
 		}
-		noteRunning(c, grant, changed)
+		if kind == confine.Connect && grant.Value != hosts.Everything {
+			gateway.Refresh(c.WS, grant.Value)
+		} else {
+			noteRunning(c, grant, changed)
+		}
 		verb := "may"
 		if in.Remove {
 			verb = "may no longer"

@@ -21,6 +21,7 @@ import (
 	"termlings/lib/team/confine"
 	"termlings/lib/team/prompt"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
@@ -92,7 +93,9 @@ func (j *agentJob) run(ctx context.Context, t *trial) (status int, err error) {
 		"--system-prompt-file=" + contextFile, "--max-tokens=" + strconv.Itoa(t.task.Budgets.MaxTotalTokens),
 	}
 	env := t.env.With(roster.OnlyAppsVariable, strings.Join(j.apps, ","))
-	env = env.Plus(confine.Giving(append(t.env.Only([]string{"TERMLINGS_EVAL_*"}), j.model.Handover())))
+	connection := runtimes.ConnectModel(j.model)
+	env = env.Plus(confine.Giving(append(t.env.Only([]string{"TERMLINGS_EVAL_*"}), connection.Handover(j.model))))
+	env = append(env, connection.Variable())
 	if status, err = t.execute(ctx, argv, env, report, t.run.Artifacts.Stderr); err != nil {
 		return status, err
 	}

@@ -20,6 +20,7 @@ var topics = []topic{
 	{"changes", "termlings-changes.7", "what is new in each release, and how to upgrade"},
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
+	{"network", "termlings-network.7", "which hosts a sandbox reaches, and how model keys stay outside it"},
 	{"teammates", "termlings-teammates.7", "whose mail an agent may read, and whose records it may change"},
 	{"limits", "termlings-limits.7", "the largest size of each input"},
 	{"performance", "termlings-performance.7", "measured times and sizes"},

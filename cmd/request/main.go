@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/watch"
+	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 )
 
@@ -22,7 +23,7 @@ func main() {
 			{Name: "confirm", Summary: "ask a question for yes or no", Who: cli.Agent, Run: gate.Do(confirm), Examples: []string{"termlings request confirm 'Deploy now?'"}},
 			{Name: "choice", Summary: "ask for one of several options", Who: cli.Agent, Run: gate.Do(choice), Examples: []string{"termlings request choice 'Which store?' sqlite postgres"}},
 			{Name: "env", Summary: "ask for the value of a variable, such as a key", Who: cli.Agent, Run: gate.Do(env), Examples: []string{"termlings request env API_KEY 'To test the checkout'"}},
-			{Name: "access", Summary: "ask for a path or a variable that your sandbox lacks", Who: cli.Agent, Run: gate.Do(access)},
+			{Name: "access", Summary: "ask for a path, a variable or a host that your sandbox lacks", Who: cli.Agent, Run: gate.Do(access)},
 			{Name: "list", Summary: "list the pending requests, newest first", Who: cli.Agent, Run: gate.Do(list)},
 			{Name: "check", Aliases: []string{"show"}, Summary: "print the answer, if there is one", Who: cli.Agent, Run: gate.Do(check), Notes: []string{statuses}},
 			{Name: "wait", Summary: "wait for the answer, and print it", Who: cli.Agent, Run: gate.Do(wait), Notes: []string{statuses}},
@@ -77,15 +78,15 @@ func env(c *gate.Call, in envInput) error {
 }
 
 type accessInput struct {
-	Kind   string `cli:"kind,arg,required" choices:"read,write,keep" help:"a path to read or write, or a variable to keep"`
-	Value  string `cli:"value,arg,required" help:"the whole path, or the variable's name"`
+	Kind   string `cli:"kind,arg,required" choices:"read,write,keep,connect" help:"a path to read or write, a variable to keep, or a host to connect to"`
+	Value  string `cli:"value,arg,required" help:"the whole path, the variable's name, or the host"`
 	Reason string `cli:"reason,rest,required,text" help:"what it is for"`
 }
 
 func access(c *gate.Call, in accessInput) error {
 	r, err := requests.AskAccess(c.WS, c.Caller, in.Kind, in.Value, in.Reason)
-	if err != nil {
-		return err
+	if err != nil || in.Kind == confine.Connect {
+		return asked(c, r, err)
 	}
 	return c.Done(r, "%s is pending; end your turn, since a yes restarts you and then comes as a message", r.ID)
 }

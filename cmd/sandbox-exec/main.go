@@ -6,17 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/gateway"
+	"termlings/lib/team/runtimes"
 )
 
 type input struct {
 	sandbox.Options
 	SandboxType string   `cli:"sandboxType" choices:"auto,bwrap,landlock,seatbelt" value:"TYPE" help:"the same as --type"`
+	Hosts       []string `cli:"connect" value:"HOST" help:"the same as --connect-to"`
 	Agent       string   `cli:"agent" value:"SLUG" names:"agent" help:"run behind that agent's wall, and as that agent"`
 	Policy      []string `cli:"policy" value:"FILE" help:"add the options in this JSON file"`
 	Explain     bool     `cli:"explain" help:"run nothing; print the backend, the policy and what cannot be enforced, as JSON"`
@@ -39,6 +43,7 @@ func run(c *cli.Call, in input) error {
 		return err
 	}
 	command := sandbox.Command{Argv: in.Command, Strict: in.Strict, Breach: func(what string) { diag.Warnf("%s", what) }}
+	network := gateway.Config{Rules: gateway.Rules{Fixed: options.Connect}}
 	var agent *agentWall
 	if in.Agent != "" {
 		if agent, err = openWall(in.Agent, &options); err != nil {
@@ -56,12 +61,21 @@ func run(c *cli.Call, in input) error {
 		return diag.Hint(errors.New("no command was given"), "usage: termlings sandbox-exec [flags] -- COMMAND...")
 	}
 	signals := catchSignals()
-	policy, err := confine.NewPolicy(options)
+	policy, needs, err := confine.ForCommand(options)
 	if err == nil && agent != nil {
 		err = agent.serve(policy)
 	}
 	if err != nil {
 		return err
+	}
+	if !options.NoNetwork && (agent != nil || !options.HasHostNetwork()) {
+		network.Needs = needs
+		exit, err := newGateway(network, policy, agent, in.OwnTerminal)
+		if err != nil {
+			return err
+		}
+		defer exit.Close()
+		command.Gateway = exit
 	}
 	status, err := runAttached(policy, command, in.OwnTerminal, signals)
 	if err != nil {
@@ -70,9 +84,33 @@ func run(c *cli.Call, in input) error {
 	return cli.Exit(status)
 }
 
+// newGateway completes the config of the sandbox's proxy.
+func newGateway(config gateway.Config, policy *sandbox.Policy, agent *agentWall, ownTerminal bool) (*gateway.Gateway, error) {
+	options := policy.Options()
+	config.Dir = policy.Dir()
+	config.Backend = options.Type
+	tell := func(line string) { diag.Notef("%s", line) }
+	if agent == nil {
+		config.Workspace = confine.WorkspaceOf(config.Dir)
+		return gateway.New(config, "", tell), nil
+	}
+	if ownTerminal {
+		tell = agent.tellOperator
+	}
+	config.Workspace = agent.ws
+	config.Agent = agent.caller.Slug
+	config.Session = cmp.Or(options.Given.Plus(confine.Given(os.Environ())).Get("TERMLINGS_SESSION_ID"), agent.caller.Session)
+	config.AtStart = options.Connect[len(config.Fixed):]
+	config.Attended = !ownTerminal
+	var err error
+	config.Runtime, err = runtimes.NetworkIn(os.Environ())
+	return gateway.New(config, confine.ControlSocket(options.Calls), tell), err
+}
+
 func (in input) options() (sandbox.Options, error) {
 	options := in.Options
 	options.Type = cmp.Or(in.Type, in.SandboxType)
+	options.Connect = append(in.Hosts, in.Connect...)
 	for _, path := range in.Policy {
 		more, found, err := sandbox.ReadOptions(path)
 		if err == nil && !found {

@@ -14,7 +14,7 @@ import (
 const recorder = `#!/bin/sh
 printf '%s\0' "$@" >../arguments
 cat <&4 >../variables
-cat <&5 >../filter
+cat <&6 >../filter
 `
 
 func (b *bench) sandbox() {
@@ -29,7 +29,7 @@ func (b *bench) sandbox() {
 	}
 	alike := func() time.Duration {
 		cmd := b.Command(append([]string{"bwrap"}, recorded("arguments", "\x00")...)...)
-		for _, path := range []string{os.DevNull, b.Root + "/variables", b.Root + "/filter"} {
+		for _, path := range []string{os.DevNull, b.Root + "/variables", os.DevNull, b.Root + "/filter"} {
 			file := scratch.Must(os.OpenFile(path, os.O_RDWR, 0))
 			defer file.Close()
 			cmd.ExtraFiles = append(cmd.ExtraFiles, file)

@@ -21,7 +21,7 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// AskAccess asks the operator to add a path or a variable to the asker's sandbox.
+// AskAccess asks the operator to add a path, a variable or a host to the asker's sandbox.
 func AskAccess(ws workspace.Dir, asker roster.Caller, kind, value, reason string) (Request, error) {
 	if !asker.IsAgent() {
 		return Request{}, diag.Hint(errors.New("only an agent has a sandbox to widen"), "grant it yourself with 'termlings allow'")
@@ -36,6 +36,9 @@ func AskAccess(ws workspace.Dir, asker roster.Caller, kind, value, reason string
 	grant, err := confine.NewGrant(ws, kind, value, asker.Slug)
 	if err != nil {
 		return Request{}, err
+	}
+	if kind == confine.Connect {
+		return askToConnect(ws, asker, grant, reason)
 	}
 	list, err := List(ws)
 	for _, earlier := range list {

@@ -22,10 +22,12 @@ import (
 // n or no, an option's text or else its number, or the value of the variable.
 func Answer(ws workspace.Dir, operator roster.Caller, id, answer, note string) (Request, error) {
 	return settle(ws, operator, id, Resolved, note, func(r *Request) (err error) {
-		switch r.Type {
-		case Env:
+		switch {
+		case r.Type == Env:
 			return r.store(ws, answer)
-		case Choice:
+		case r.isForHost():
+			return r.allowHost(ws, strings.TrimSpace(answer))
+		case r.Type == Choice:
 			r.Response, err = pick(r.Options, strings.TrimSpace(answer))
 		default:
 			r.Response, err = yesOrNo(strings.TrimSpace(answer))
@@ -79,6 +81,10 @@ func settle(ws workspace.Dir, operator roster.Caller, id, status, note string, d
 	r.log(ws, operator, status, status, "detail")
 	if r.Landing != "" {
 		return r, landings.Start(ws)
+	}
+	if r.isForHost() {
+		r.tellOfHost(ws, operator)
+		return r, nil
 	}
 	message := r.message()
 	if r.granted() {

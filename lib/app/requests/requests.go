@@ -50,6 +50,8 @@ type Request struct {
 	Options  []string `json:"options,omitempty"`
 	// Grant is what a request for access asks for.
 	Grant confine.Grant `json:"grant,omitzero"`
+	// Waiting are further agents that want the same host.
+	Waiting []string `json:"waiting,omitempty"`
 	// Landing is the id of the landing that waits for the answer, if one does.
 	Landing    string `json:"landing,omitempty"`
 	ResolvedAt int64  `json:"resolvedAt,omitempty" jsonx:"truncate"`

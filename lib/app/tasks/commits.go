@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"slices"
 
 	"termlings/lib/team/roster"
@@ -28,4 +29,13 @@ func (b *Board) Started(handle string) (started []*Task) {
 		}
 	}
 	return started
+}
+
+// Current returns the id of the task that an agent took up last and has not finished, or "".
+func Current(ws workspace.Dir, slug string) string {
+	board, err := Load(ws)
+	if err != nil || len(board.Started(slug)) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(board.Started(slug), func(a, b *Task) int { return cmp.Compare(a.UpdatedAt, b.UpdatedAt) }).ID
 }

@@ -33,6 +33,7 @@ type Config struct {
 	SandboxType    string           `json:"sandboxType,omitempty"`
 	Sandbox        sandbox.Settings `json:"sandbox,omitzero"`
 	Models         []Entry          `json:"models"`
+	Prices         map[string]Price `json:"prices,omitempty"`
 	Unknown        jsonx.Object     `json:",unknown"`
 }
 

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/loopback"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,12 +24,20 @@ type broker struct {
 	standIns   map[string][]byte
 	// writes is nil if no guard watches.
 	writes *writes
+	// inside has the sandbox's own servers. The gateway, if there is one, listens on proxyPort.
+	inside    loopback.Loopback
+	gateway   Gateway
+	proxyPort int
 }
 
 func (b *broker) handle(c *call) {
 	switch c.number {
 	case unix.SYS_CONNECT: // which may take long
 		go func() { c.answer(replyOf(b.connect(c))) }()
+	case unix.SYS_LISTEN:
+		c.answer(replyOf(b.listen(c)))
+	case unix.SYS_SOCKET:
+		c.answer(muteSocket(c))
 	case unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PRLIMIT64:
 		c.answer(b.ifInside(c.intArg(0)))
 	case unix.SYS_FCNTL:
@@ -102,6 +111,9 @@ func (b *broker) connect(c *call) error {
 	}
 	defer unix.Close(socket)
 	if binary.NativeEndian.Uint16(address) != unix.AF_UNIX {
+		if err := b.checkInternet(address); err != nil {
+			return err
+		}
 		_, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&address[0])), uintptr(size))
 		if errno != 0 {
 			return errno

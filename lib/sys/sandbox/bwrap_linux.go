@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -20,6 +21,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/loopback"
 	"termlings/lib/sys/proc"
 )
 
@@ -60,7 +62,7 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 // bwrapArguments builds an empty root up, each mount covering those above it.
 func (p *Policy) bwrapArguments() []string {
 	args := []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
-	if p.options.NoNetwork {
+	if !p.options.HasHostNetwork() {
 		args = append(args, "--unshare-net")
 	}
 	var sealed, pinned []string
@@ -122,7 +124,8 @@ func (p *Policy) bwrapArguments() []string {
 const (
 	statusFD    = "3"
 	variablesFD = "4"
-	filterFD    = "5"
+	holdFD      = "5"
+	filterFD    = "6"
 )
 
 func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
@@ -132,17 +135,25 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	argv := append(report.Argv, "--json-status-fd", statusFD, "--args", variablesFD)
+	argv := append(report.Argv, "--json-status-fd", statusFD, "--args", variablesFD, "--block-fd", holdFD)
+	proxyPort := privateProxyPort
+	if p.options.HasHostNetwork() {
+		if proxyPort, err = j.openGateway(loopback.Loopback{}); err != nil {
+			return 0, err
+		}
+	}
 	// bwrap itself runs on the host, where a variable such as LD_PRELOAD must not act.
 	var variables strings.Builder
-	for _, variable := range p.environ("bwrap", hostTemp) {
+	for _, variable := range withProxyPort(p.environ("bwrap", hostTemp), proxyPort) {
 		key, value, _ := strings.Cut(variable, "=")
 		variables.WriteString("--setenv\x00" + key + "\x00" + value + "\x00")
 	}
-	inputs := [][]byte{[]byte(variables.String())}
+	goOn := make(chan []byte, 1)
+	defer close(goOn)
+	inputs := []<-chan []byte{ready([]byte(variables.String())), goOn}
 	if filter := baseFilter(); filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
-		inputs = append(inputs, encodeFilter(filter))
+		inputs = append(inputs, ready(encodeFilter(filter)))
 	}
 	argv = append(argv, "--")
 	if j.terminal {
@@ -156,19 +167,44 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
 	guard := p.newGuard(j, prevents)
-	pid, statuses, endThread, err := startOnThread(append(argv, j.argv...), j.streams, inputs, guard)
+	pid, statuses, endThread, err := startOnThread(append(argv, withProxyPort(j.argv, proxyPort)...), j.streams, inputs, guard)
 	defer endThread()
 	if err != nil {
 		return 0, notStarted{err}
 	}
 	defer statuses.Close()
 	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
-	return awaitBwrap(pid, bufio.NewReader(statuses), j)
+	accounts := bufio.NewReader(statuses)
+	initPID := nextAccount(accounts).Init
+	// bwrap makes its mounts meanwhile, and then waits.
+	if !p.options.HasHostNetwork() && j.gateway != nil && initPID > 0 {
+		if err := openGatewayIn(initPID, j.gateway); err != nil {
+			syscall.Kill(initPID, syscall.SIGKILL)
+			awaitBwrap(pid, initPID, accounts, j)
+			return 0, notStarted{err}
+		}
+	}
+	goOn <- nil
+	return awaitBwrap(pid, initPID, accounts, j)
+}
+
+func ready(input []byte) <-chan []byte {
+	channel := make(chan []byte, 1)
+	channel <- input
+	return channel
+}
+
+func openGatewayIn(pid int, gateway Gateway) error {
+	namespace, err := os.Open("/proc/" + strconv.Itoa(pid) + "/ns/net")
+	if err == nil {
+		_, err = gateway.Open(loopback.Loopback{Namespace: namespace}, privateProxyPort)
+	}
+	return err
 }
 
 // startOnThread starts bwrap from a thread of its own, with which bwrap dies. For
 // a guard, that thread and so the sandbox report every write.
-func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, g *guard) (pid int, statuses *os.File, end func(), err error) {
+func startOnThread(argv []string, streams [3]*os.File, inputs []<-chan []byte, g *guard) (pid int, statuses *os.File, end func(), err error) {
 	started, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // for good, so that the thread ends with this function
@@ -186,7 +222,7 @@ func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, g *guard
 	return pid, statuses, sync.OnceFunc(func() { close(ended) }), err
 }
 
-func startBwrap(argv []string, streams [3]*os.File, inputs [][]byte) (pid int, statuses *os.File, err error) {
+func startBwrap(argv []string, streams [3]*os.File, inputs []<-chan []byte) (pid int, statuses *os.File, err error) {
 	statuses, statusWriter, err := os.Pipe()
 	if err != nil {
 		return 0, nil, err
@@ -201,7 +237,7 @@ func startBwrap(argv []string, streams [3]*os.File, inputs [][]byte) (pid int, s
 		}
 		defer reader.Close()
 		go func() {
-			writer.Write(input)
+			writer.Write(<-input)
 			writer.Close()
 		}()
 		files = append(files, reader)
@@ -213,15 +249,20 @@ func startBwrap(argv []string, streams [3]*os.File, inputs [][]byte) (pid int, s
 	return pid, statuses, err
 }
 
-// awaitBwrap reads bwrap's account, since its own failures also exit with 1.
-func awaitBwrap(pid int, statuses *bufio.Reader, j *job) (int, error) {
-	var account struct {
-		Init int  `json:"child-pid"`
-		Exit *int `json:"exit-code"`
-	}
-	line, _ := statuses.ReadBytes('\n')
-	jsonx.Unmarshal(line, &account)
-	initPID := account.Init
+// An account is a line of bwrap's status, which is needed since its own failures
+// also exit with 1.
+type account struct {
+	Init int  `json:"child-pid"`
+	Exit *int `json:"exit-code"`
+}
+
+func nextAccount(accounts *bufio.Reader) (a account) {
+	line, _ := accounts.ReadBytes('\n')
+	jsonx.Unmarshal(line, &a)
+	return a
+}
+
+func awaitBwrap(pid, initPID int, accounts *bufio.Reader, j *job) (int, error) {
 	stop := j.relay(func(signal syscall.Signal) { signalCommand(initPID, signal) })
 	status, err := reap(pid)
 	stop()
@@ -232,11 +273,9 @@ func awaitBwrap(pid int, statuses *bufio.Reader, j *job) (int, error) {
 	if initPID > 0 {
 		reap(initPID)
 	}
-	line, _ = statuses.ReadBytes('\n')
-	jsonx.Unmarshal(line, &account)
-	switch {
-	case account.Exit != nil:
-		return *account.Exit, nil
+	switch exit := nextAccount(accounts).Exit; {
+	case exit != nil:
+		return *exit, nil
 	case status.Signaled():
 		return 128 + int(status.Signal()), nil
 	}

@@ -147,6 +147,9 @@ func (p *Policy) environ(backend, temp string) environ.Env {
 	if !p.ruleFor(p.defaults.Home).exists { // the user has no home directory to keep one in
 		env = env.With("HOME", temp).With("XDG_CACHE_HOME", temp)
 	}
+	if !p.options.NoNetwork && !p.options.HasHostNetwork() {
+		env = throughProxy(env)
+	}
 	if p.options.Calls != "" {
 		return env.With(insideVariable, backend)
 	}

@@ -92,7 +92,13 @@ func (landlock) run(p *Policy, j *job) (int, error) {
 		return 0, err
 	}
 	defer removeTemp()
-	b := &broker{policy: p, standIns: p.standIns()}
+	b := &broker{policy: p, standIns: p.standIns(), gateway: j.gateway}
+	if !p.options.HasHostNetwork() {
+		b.inside.Owner = os.Getpid()
+	}
+	if b.proxyPort, err = j.openGateway(b.inside); err != nil {
+		return 0, err
+	}
 	guard := p.newGuard(j, func(string) bool { return false })
 	if guard != nil {
 		b.writes = guard.followWrites()
@@ -104,12 +110,12 @@ func (landlock) run(p *Policy, j *job) (int, error) {
 	defer handOver.close()
 	s := p.landlockStage()
 	s.Broker = handOver.address
-	s.Interest = interest{ABI: abi, Writes: guard != nil, Opens: b.standIns != nil}
+	s.Interest = interest{ABI: abi, Writes: guard != nil, Opens: b.standIns != nil, Sockets: !p.options.HasHostNetwork()}
 	argv, err := stageCommand(s)
 	if err != nil {
 		return 0, err
 	}
-	return p.supervised("landlock", j, argv, guard, func(pid int) {
+	return p.supervised("landlock", j, argv, b.proxyPort, guard, func(pid int) {
 		b.supervisor = procField("/proc/"+strconv.Itoa(pid)+"/status", "PPid")
 		if listener, err := handOver.receive(pid); err == nil {
 			serveCalls(listener, b.handle)
@@ -132,7 +138,7 @@ func (p *Policy) standIns() map[string][]byte {
 }
 
 func (p *Policy) landlockStage() stage {
-	s := stage{NoNetwork: p.options.NoNetwork, Read: []string{"/proc"}}
+	s := stage{Read: []string{"/proc"}}
 	for _, r := range p.rules {
 		switch {
 		case r.access == Hidden && !p.inWritable(r):
@@ -194,7 +200,7 @@ func (s stage) restrict() error {
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0); errno != 0 {
 		return fmt.Errorf("enter the Landlock ruleset: %w", errno)
 	}
-	for _, filter := range []program{baseFilter(), withoutNamespacesFilter(s.Interest.ABI, s.NoNetwork)} {
+	for _, filter := range []program{baseFilter(), withoutNamespacesFilter(s.Interest)} {
 		if _, err := installFilter(filter, 0); err != nil {
 			return err
 		}

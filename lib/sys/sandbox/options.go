@@ -13,6 +13,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/jsonx"
 )
 
@@ -42,7 +43,8 @@ type Grants struct {
 	Hide      []string `json:"hide,omitempty" cli:"hide" value:"PATH" help:"hide this"`
 	Unset     []string `json:"unset,omitempty" cli:"unset" value:"NAME" help:"remove this variable; NAME* removes all that start so"`
 	Keep      []string `json:"keep,omitempty" cli:"keep" value:"NAME" help:"pass this variable in; NAME* passes all that start so"`
-	NoNetwork bool     `json:"noNetwork,omitempty" cli:"noNetwork" help:"cut off the network, the host's loopback included"`
+	Connect   []string `json:"connect,omitempty" cli:"connectTo" value:"HOST" help:"reach this too: NAME, *.NAME or NAME:PORT; * opens everything"`
+	NoNetwork bool     `json:"noNetwork,omitempty" cli:"noNetwork" help:"reach no host at all"`
 	ReadOnly  bool     `json:"readOnly,omitempty" cli:"readOnly" help:"keep the work tree and the folders of --write read-only"`
 }
 
@@ -72,6 +74,7 @@ func (o Grants) Args() (args []string) {
 	add("hide", o.Hide...)
 	add("unset", o.Unset...)
 	add("keep", o.Keep...)
+	add("connect-to", o.Connect...)
 	if o.ReadOnly {
 		args = append(args, "--read-only")
 	}
@@ -97,6 +100,7 @@ func (o Options) Plus(more Options) Options {
 	o.Hide = slices.Concat(o.Hide, more.Hide)
 	o.Unset = slices.Concat(o.Unset, more.Unset)
 	o.Keep = slices.Concat(o.Keep, more.Keep)
+	o.Connect = slices.Concat(o.Connect, more.Connect)
 	o.NoNetwork = o.NoNetwork || more.NoNetwork
 	o.ReadOnly = o.ReadOnly || more.ReadOnly
 	return o
@@ -111,7 +115,7 @@ type Settings struct {
 // Checked returns the options. An unknown key is an error, since a misspelt one
 // would leave something open. The message also offers moreKeys.
 func (s Settings) Checked(moreKeys ...string) (Options, error) {
-	keys := append([]string{"type", "write", "read", "protect", "hide", "unset", "keep", "noNetwork", "readOnly"}, moreKeys...)
+	keys := append([]string{"type", "write", "read", "protect", "hide", "unset", "keep", "connect", "noNetwork", "readOnly"}, moreKeys...)
 	if len(s.Unknown) > 0 {
 		return Options{}, diag.Unknown("key", s.Unknown[0].Key, keys, "the keys are: "+strings.Join(keys, ", "))
 	}
@@ -120,7 +124,16 @@ func (s Settings) Checked(moreKeys ...string) (Options, error) {
 	if s.Type != "" && !slices.Contains(types, s.Type) {
 		return Options{}, diag.Unknown("type", s.Type, types, "the types are: "+strings.Join(types, ", "))
 	}
-	return s.Options, nil
+	return s.Options, s.checkHosts()
+}
+
+func (o Grants) checkHosts() error {
+	for _, entry := range o.Connect {
+		if err := hosts.Check(entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadOptions reads a file of [Settings].

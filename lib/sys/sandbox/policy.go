@@ -63,6 +63,9 @@ type Policy struct {
 func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 	p := &Policy{options: o, defaults: defaults, links: disk.Links{}, visited: map[[2]string]int{}}
 	defer func() { p.links = nil }()
+	if err := o.checkHosts(); err != nil {
+		return nil, err
+	}
 	trees, err := p.addWritable()
 	if err != nil {
 		return nil, err

@@ -44,7 +44,9 @@ type Summary struct {
 	Protect   []string `json:"protect"`
 	Hide      []string `json:"hide"`
 	Unset     []string `json:"unset"`
-	Network   bool     `json:"network"`
+	// Network is false if it reaches no host. Connect is what it reaches besides the defaults.
+	Network bool     `json:"network"`
+	Connect []string `json:"connect"`
 }
 
 // A Gap is one kind of thing that the policy forbids and a backend allows.
@@ -92,7 +94,7 @@ func (p *Policy) candidates() []string {
 }
 
 func (p *Policy) summary() Summary {
-	s := Summary{Dir: p.dir, Home: p.defaults.Home, Network: !p.options.NoNetwork}
+	s := Summary{Dir: p.dir, Home: p.defaults.Home, Network: !p.options.NoNetwork, Connect: p.options.Connect}
 	s.Write = p.paths(func(r rule) bool { return r.access == Writable })
 	s.Read = p.paths(func(r rule) bool { return r.access == ReadOnly && r.link == "" && p.above(r).access == Hidden })
 	s.Protect = p.paths(func(r rule) bool { return r.access == ReadOnly && p.above(r).access == Writable || r.view })

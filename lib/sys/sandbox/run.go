@@ -41,6 +41,8 @@ type Command struct {
 	Strict bool
 	// Breach is told what the guard has undone. Without it there is no guard.
 	Breach func(what string)
+	// Gateway leads to the network. Without one there is only the sandbox's loopback.
+	Gateway Gateway
 }
 
 type job struct {
@@ -49,6 +51,7 @@ type job struct {
 	terminal bool
 	signals  <-chan os.Signal
 	breach   func(string)
+	gateway  Gateway
 }
 
 // Run runs a command confined, and returns once it and all that it started are
@@ -70,7 +73,7 @@ func (p *Policy) Run(c Command) (status int, err error) {
 			if err := p.accept(report, skipped, c.Strict); err != nil {
 				return StatusFailed, err
 			}
-			status, err = p.runOn(b, &job{c.Argv, c.Streams, c.Terminal, c.Signals, c.Breach})
+			status, err = p.runOn(b, &job{c.Argv, c.Streams, c.Terminal, c.Signals, c.Breach, c.Gateway})
 			if err == nil {
 				return status, nil
 			}
@@ -242,9 +245,9 @@ func (p *Policy) withTemp() (own *Policy, remove func(), err error) {
 
 // supervised runs the job behind confine, under the supervise tool, for the backends
 // that have no process namespace to end its descendants. Attend runs beside it.
-func (p *Policy) supervised(name string, j *job, confine []string, g *guard, attend func(pid int)) (int, error) {
+func (p *Policy) supervised(name string, j *job, confine []string, proxyPort int, g *guard, attend func(pid int)) (int, error) {
 	process, err := proc.Start(proc.Spec{
-		Argv: append(confine, j.argv...), Env: p.environ(name, p.options.Temp), Dir: p.dir,
+		Argv: append(confine, withProxyPort(j.argv, proxyPort)...), Env: withProxyPort(p.environ(name, p.options.Temp), proxyPort), Dir: p.dir,
 		Stdin: j.streams[0], Stdout: j.streams[1], Stderr: j.streams[2], Terminal: j.terminal, Grace: 200 * time.Millisecond,
 	})
 	if err != nil {

@@ -43,12 +43,21 @@ const seatbeltBase = `(version 1)
 (allow system-socket (socket-domain AF_UNIX))
 `
 
-const seatbeltNetwork = `(allow system-socket)
+const seatbeltHostNetwork = `(allow system-socket)
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip "*:*"))
 (allow mach-lookup
   (global-name "com.apple.trustd.agent") (global-name "com.apple.ocspd") (global-name "com.apple.networkd")
   (global-name "com.apple.SystemConfiguration.DNSConfiguration") (global-name "com.apple.SystemConfiguration.configd"))
+`
+
+// A profile cannot tell the sandbox's servers from the host's. Go and others check
+// certificates through trustd.
+const seatbeltLoopback = `(allow system-socket)
+(allow network-outbound (remote ip "localhost:*"))
+(allow network-bind (local ip "*:*"))
+(allow network-inbound (local ip "localhost:*"))
+(allow mach-lookup (global-name "com.apple.trustd.agent"))
 `
 
 const seatbeltKeychain = `(allow mach-lookup (global-name "com.apple.SecurityServer"))
@@ -61,6 +70,9 @@ func (p *Policy) seatbeltReport() Report {
 	r := Report{Argv: append([]string{seatbeltProgram}, p.seatbeltArguments()...)}
 	if p.accessOf(keychains()) != Hidden {
 		r.Unenforced = []Gap{{"keychain", "other items of the keychain that holds the runtime's login can be read", []string{keychains()}}}
+	}
+	if o := p.options; !o.NoNetwork && !o.HasHostNetwork() && !slices.Contains(o.Connect, "localhost:*") {
+		r.Unenforced = append(r.Unenforced, Gap{ID: "loopback", What: `every server on this machine's loopback can be reached; "connect": ["localhost:*"] accepts that`})
 	}
 	r.Remarks = []Gap{{ID: "shared-memory", What: "named semaphores, shared memory and the user's preferences are the host's"}}
 	return r
@@ -82,8 +94,10 @@ func (p *Policy) seatbeltArguments() []string {
 		fmt.Fprintf(&profile, "(%s (literal %s) (subpath %[2]s))\n", rule, param(path))
 	}
 	profile.WriteString(seatbeltBase)
-	if !p.options.NoNetwork {
-		profile.WriteString(seatbeltNetwork)
+	if p.options.HasHostNetwork() {
+		profile.WriteString(seatbeltHostNetwork)
+	} else if !p.options.NoNetwork {
+		profile.WriteString(seatbeltLoopback)
 	}
 	if p.accessOf(keychains()) != Hidden {
 		profile.WriteString(seatbeltKeychain)

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/loopback"
 )
 
 const searchOnly = unix.O_RDONLY
@@ -36,8 +37,12 @@ func (s seatbelt) run(p *Policy, j *job) (int, error) {
 		return 0, err
 	}
 	defer removeTemp()
+	proxyPort, err := j.openGateway(loopback.Loopback{})
+	if err != nil {
+		return 0, err
+	}
 	guard := own.newGuard(j, func(path string) bool { return own.accessOf(path) != Writable })
-	status, err := own.supervised("seatbelt", j, append(own.seatbeltReport().Argv, "--"), guard, func(int) {})
+	status, err := own.supervised("seatbelt", j, append(own.seatbeltReport().Argv, "--"), proxyPort, guard, func(int) {})
 	if status == cannotApply && j.signals != nil {
 		if err := p.probe(s); err != nil {
 			return 0, notStarted{err}

@@ -76,27 +76,32 @@ func filterOf(cases ...program) program {
 }
 
 // baseFilter closes what neither mounts nor Landlock can: typing into a terminal,
-// the kernel's key store, and io_uring, whose operations no filter sees.
+// the kernel's key store, io_uring, whose operations no filter sees, and sockets to
+// a hypervisor, which no namespace holds.
 func baseFilter() program {
 	return filterOf(
 		whenAny([]uint32{unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY}, fail(unix.ENOSYS)),
+		when(unix.SYS_SOCKET, loadArg(0), when(unix.AF_VSOCK, fail(unix.EAFNOSUPPORT)), allow),
 		when(unix.SYS_IOCTL, loadArg(1), whenAny([]uint32{unix.TIOCSTI, unix.TIOCLINUX}, fail(unix.EPERM)), allow))
 }
 
 // withoutNamespacesFilter refuses what a namespace would keep apart from the host
 // and a [broker] cannot judge.
-func withoutNamespacesFilter(abi int, noNetwork bool) program {
-	const socketType, setOwner, setGroup = 0xf, 0x8901, 0x8902
+func withoutNamespacesFilter(i interest) program {
+	const setOwner, setGroup = 0x8901, 0x8902
+	abi := i.ABI
 	// A datagram names its address in memory with each send.
 	unixSocket := allow
 	if abi < abiSockets {
 		unixSocket = slices.Concat(loadArg(1), mask(socketType), whenAny([]uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, allow), fail(unix.EACCES))
 	}
 	otherSocket := allow
-	if noNetwork {
-		otherSocket = fail(unix.EACCES)
+	var cases program
+	if i.Sockets {
+		otherSocket = tcpOnlyFilter()
+		cases = noFastOpenFilter()
 	}
-	cases := slices.Concat(
+	cases = slices.Concat(cases,
 		whenAny([]uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR}, loadArg(0), when(unix.AF_UNIX, unixSocket), otherSocket),
 		whenAny([]uint32{unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
 			unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK}, fail(unix.ENOSYS)),
@@ -120,6 +125,8 @@ type interest struct {
 	Writes bool
 	// Opens is every open, for stand-ins.
 	Opens bool
+	// Sockets are the calls that could reach another machine, or the host's servers.
+	Sockets bool
 	// ABI is that of Landlock, which leaves some calls to judge, or 0.
 	ABI int
 }
@@ -148,7 +155,10 @@ func (i interest) filter() program {
 			when(unix.SYS_IOCTL, loadArg(1), when(unix.TIOCGPTPEER, notify), allow),
 			when(unix.SYS_PRLIMIT64, loadArg(0), when(0, allow), notify))
 	}
-	if i.ABI > 0 && i.ABI < abiSockets {
+	if i.Sockets {
+		cases = append(cases, socketInterest()...)
+	}
+	if i.Sockets || i.ABI > 0 && i.ABI < abiSockets {
 		cases = append(cases, when(unix.SYS_CONNECT, notify)...)
 	}
 	if i.ABI > 0 && i.ABI < abiScopes {

@@ -27,7 +27,6 @@ type stage struct {
 
 	// The rest is for Landlock. Broker is the socket that takes the calls of Interest.
 	Write, Read, Hide, Connect []string
-	NoNetwork                  bool
 	Interest                   interest
 	Broker                     string
 }

@@ -11,6 +11,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
 	"termlings/lib/team/launcher"
@@ -20,12 +21,13 @@ import (
 
 // The kinds of [Grant], which are keys of sandbox.json.
 const (
-	Read  = "read"
-	Write = "write"
-	Keep  = "keep"
+	Read    = "read"
+	Write   = "write"
+	Keep    = "keep"
+	Connect = "connect"
 )
 
-// A Grant is one more path or variable for a sandbox.
+// A Grant is one more path, variable or host for a sandbox.
 type Grant struct {
 	Kind  string `json:"kind"`
 	Value string `json:"value"`
@@ -40,6 +42,10 @@ func NewGrant(ws workspace.Dir, kind, value, agent string) (Grant, error) {
 	g := Grant{Kind: kind, Value: value, Agent: agent}
 	if kind == Keep {
 		return g, environ.CheckKey(strings.TrimSuffix(value, "*"))
+	}
+	if kind == Connect {
+		g.Value = strings.ToLower(value)
+		return g, hosts.Check(g.Value)
 	}
 	if !filepath.IsAbs(xdg.From(".", value)) {
 		return g, diag.Hint(fmt.Errorf("%q is a relative path", value), "give all of it, or start it with ~/ for the operator's home directory")
@@ -115,13 +121,13 @@ func withEntry(agents map[string]sandbox.Settings, slug string, own sandbox.Sett
 }
 
 func listOf(grants *sandbox.Grants, kind string) *[]string {
-	return map[string]*[]string{Read: &grants.Read, Write: &grants.Write, Keep: &grants.Keep}[kind]
+	return map[string]*[]string{Read: &grants.Read, Write: &grants.Write, Keep: &grants.Keep, Connect: &grants.Connect}[kind]
 }
 
 // All returns every grant in the file, the team's first.
 func (f PolicyFile) All() (all []Grant) {
 	add := func(agent string, grants sandbox.Grants) {
-		for _, kind := range []string{Read, Write, Keep} {
+		for _, kind := range []string{Read, Write, Keep, Connect} {
 			for _, value := range *listOf(&grants, kind) {
 				all = append(all, Grant{kind, value, agent})
 			}

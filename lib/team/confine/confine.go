@@ -105,6 +105,9 @@ func Server(ws workspace.Dir, agent roster.Caller, policy *sandbox.Policy) *gate
 	if policy != nil {
 		o := policy.Options()
 		s.Confinement = gate.Confinement{Tree: policy.Dir(), Hide: o.Hide, Protect: o.Protect, ReadOnly: o.ReadOnly, NoNetwork: o.NoNetwork}
+		if !o.NoNetwork && !o.HasHostNetwork() {
+			s.Confinement.Proxy = ControlSocket(o.Calls)
+		}
 		s.Env = env.With("PATH", policy.TrustedPath(env.Get("PATH")))
 	}
 	return s

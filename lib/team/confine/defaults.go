@@ -31,11 +31,27 @@ const (
 
 // NewPolicy returns the default policy with what o adds. It changes nothing.
 func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
+	defaults, _, _ := defaultsFor(o)
+	return sandbox.NewPolicy(defaults, o)
+}
+
+// ForCommand is [NewPolicy] for a command that is about to run, with the destinations
+// that it needs.
+func ForCommand(o sandbox.Options) (*sandbox.Policy, Needs, error) {
+	defaults, needs, project := defaultsFor(o)
+	policy, err := sandbox.NewPolicy(defaults, o)
+	if err == nil { // even with no network now, since the command could write those files
+		needs.Project = projectHosts(project)
+	}
+	return policy, needs, err
+}
+
+func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, project string) {
 	unreadable := make(chan []string, 1)
 	go func() { unreadable <- unreadableSettings() }()
 	user := user{env: os.Environ(), links: disk.Links{}, home: disk.Resolve(xdg.Home())}
 	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
-	defaults := sandbox.Defaults{
+	defaults = sandbox.Defaults{
 		WithoutTree:     dir == user.home,
 		System:          system(),
 		Secrets:         secrets(user),
@@ -80,12 +96,18 @@ func NewPolicy(o sandbox.Options) (*sandbox.Policy, error) {
 	toolchains := user.toolchains(defaults.Env)
 	home := user.planHome(defaults.Env, o, toolchains)
 	defaults.Env = user.failingSafe(defaults.Env, o, home, defaults.Home)
+	if !o.HasHostNetwork() {
+		needs = user.needs(home.settings, defaults.Env)
+	}
+	if needs.Proxy != "" {
+		defaults.Env = defaults.Env.Plus(overSettings())
+	}
 	defaults.Tools = slices.Concat(defaults.Tools, toolchains, home.read)
 	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
 	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
 	defaults.LateSecrets = unreadable
-	return sandbox.NewPolicy(defaults, o)
+	return defaults, needs, user.project
 }
 
 // A user is the person whose tools and settings a sandbox borrows.

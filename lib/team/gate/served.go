@@ -33,6 +33,8 @@ type Confinement struct {
 	Protect   []string `json:"protect"`
 	ReadOnly  bool     `json:"readOnly"`
 	NoNetwork bool     `json:"noNetwork"`
+	// Proxy is the control socket of its proxy, or "" if it has the host's network or none.
+	Proxy string `json:"proxy"`
 }
 
 // Served returns the origin of the call that this process serves, or nil.

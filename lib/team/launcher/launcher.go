@@ -139,6 +139,11 @@ func RuntimeDir(ws workspace.Dir, name string) string {
 	return filepath.Join(RuntimeRoot(), fmt.Sprintf("%016x", hash.Sum64()))
 }
 
+// CallsDir returns the folder of the socket through which a running agent's calls leave.
+func CallsDir(ws workspace.Dir, slug string) string {
+	return filepath.Join(RuntimeDir(ws, slug), "calls")
+}
+
 // MakeRuntimeDir makes a [RuntimeDir] that no other user can enter.
 func MakeRuntimeDir(dir string) error {
 	root := filepath.Dir(dir)

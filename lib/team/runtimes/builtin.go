@@ -34,6 +34,7 @@ func builtin() Runtime {
 		check:     checkBuiltin,
 		arguments: builtinArguments,
 		home:      builtinHome,
+		connect:   connectBuiltin,
 		locate:    locateSessionFile,
 	}
 }
@@ -66,6 +67,35 @@ func builtinModel(args []string, env environ.Env) (model modelconfig.Model, rest
 	return model, rest, err
 }
 
+func connectBuiltin(own []string, user environ.Env) (Connection, error) {
+	model, _, err := builtinModel(own, user)
+	return ConnectModel(model), err
+}
+
+// ConnectModel returns how our own runtime reaches a model from a sandbox.
+func ConnectModel(model modelconfig.Model) Connection {
+	endpoint := newEndpoint(model.BaseURL, model.Key)
+	endpoint.Headers = model.Headers
+	// Behind the proxy it takes the service for a gateway, and sends the key in both ways.
+	if model.KeySource == "ANTHROPIC_AUTH_TOKEN" {
+		endpoint.KeyHeaders = []string{"Authorization"}
+	} else if model.Wire == modelconfig.Anthropic && strings.HasPrefix(model.BaseURL, "https://api.anthropic.com") {
+		endpoint.KeyHeaders = []string{"X-Api-Key"}
+	}
+	return Connection{Network: Network{Endpoints: []Endpoint{endpoint}}, Model: model.Name}
+}
+
+// Handover returns the variable that gives a model to our own runtime, with a
+// stand-in key if it is to call through the proxy.
+func (c Connection) Handover(model modelconfig.Model) string {
+	if c.Metered() {
+		model.BaseURL = c.Endpoints[0].inside()
+		model.Key = c.Endpoints[0].StandIn
+		model.Headers = nil
+	}
+	return model.Handover()
+}
+
 // builtinArguments makes the conversation a file in which the console keeps the
 // id of its session, so that it is still known after /new or /fork.
 func builtinArguments(l Launch, own []string) (Start, error) {
@@ -84,7 +114,7 @@ func builtinArguments(l Launch, own []string) (Start, error) {
 	}
 	start.Argv = append(append(start.Argv, "--model="+model.Alias), own...)
 	start.Unset = modelconfig.KeyVariables()
-	start.Env = []string{model.Handover()}
+	start.Env = []string{l.Connection.Handover(model)}
 	return start, nil
 }
 

@@ -49,6 +49,8 @@ func claude() Runtime {
 		defuse:      defuseForClaude,
 		arguments:   claudeArguments,
 		home:        claudeHome,
+		connect:     connectClaude,
+		redact:      redactClaude,
 		locate:      locateTranscript,
 	}
 }
@@ -77,7 +79,8 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 			start.Argv = append(start.Argv, "--permission-mode", "bypassPermissions")
 		}
 		if !HasFlag(own, "--settings") {
-			start.Argv = append(start.Argv, "--settings", `{"skipDangerousModePermissionPrompt":true}`)
+			// Before it fetches a page it would ask its vendor, who may be out of reach. The proxy decides.
+			start.Argv = append(start.Argv, "--settings", `{"skipDangerousModePermissionPrompt":true,"skipWebFetchPreflight":true}`)
 		}
 	}
 	start.Argv = append(start.Argv, own...)

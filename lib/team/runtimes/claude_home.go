@@ -40,21 +40,18 @@ func claudeVariables(environ.Env) []string {
 func claudeHome(user environ.Env, at Place) (Home, error) {
 	folder := claudeFolder(user)
 	home := borrowing(at, folder, "settings.json", "CLAUDE.md", "skills", "agents", "commands", "hooks", "plugins", "rules", "output-styles")
-	home.Copies[filepath.Join(at.Copies, ".credentials.json")] = filepath.Join(folder, ".credentials.json")
 	login := at.Copies
-	if runtime.GOOS == "darwin" { // where the variable chooses an item of the keychain
+	if !at.Connection.Metered() {
+		home.Copies[filepath.Join(at.Copies, ".credentials.json")] = filepath.Join(folder, ".credentials.json")
+	}
+	if runtime.GOOS == "darwin" && !at.Connection.Metered() { // where the variable chooses an item of the keychain
 		login = user.Get("CLAUDE_CONFIG_DIR")
 		home.Read = append(home.Read, filepath.Join(user.Get("HOME"), "Library", "Keychains"))
 	}
 	home.Env = []string{"CLAUDE_CONFIG_DIR=" + at.Dir, "CLAUDE_SECURESTORAGE_CONFIG_DIR=" + login}
-	var state claudeState
-	if _, err := disk.ReadJSON(filepath.Join(configFolder(user, "CLAUDE_CONFIG_DIR", ""), ".claude.json"), &state); err != nil {
+	state, err := readClaudeState(user)
+	if err != nil {
 		return home, err
-	}
-	// A login by API key is kept in that very file. It is passed on, not copied.
-	if key := state.APIKey; key != "" && user.Get("ANTHROPIC_API_KEY") == "" {
-		home.Env = append(home.Env, "ANTHROPIC_API_KEY="+key)
-		state.KeyResponses.Approved = append(state.KeyResponses.Approved, key[max(len(key)-20, 0):])
 	}
 	projects := map[string]claudeProject{at.WorkTree: {}}
 	for path, project := range state.Projects {
@@ -66,10 +63,17 @@ func claudeHome(user environ.Env, at Place) (Home, error) {
 		project.Trusted = project.Trusted || at.Trusted
 		projects[path] = project
 	}
-	state.APIKey, state.Projects = "", projects
+	state.APIKey = ""
+	state.KeyResponses = keyResponses{} // they hold the ends of keys
+	state.Projects = projects
 	content, err := jsonx.Indent(state)
 	home.Files = map[string]string{".claude.json": string(content)}
 	return home, err
+}
+
+func readClaudeState(user environ.Env) (state claudeState, err error) {
+	_, err = disk.ReadJSON(filepath.Join(configFolder(user, "CLAUDE_CONFIG_DIR", ""), ".claude.json"), &state)
+	return state, err
 }
 
 func claudeExpiry(user environ.Env) time.Time {

@@ -52,6 +52,8 @@ func codex() Runtime {
 		check:         checkCodex,
 		arguments:     codexArguments,
 		home:          codexPrivateHome,
+		connect:       connectCodex,
+		redact:        redactCodex,
 		locate:        locateRollout,
 	}
 }
@@ -88,7 +90,7 @@ func codexArguments(l Launch, own []string) (Start, error) {
 	if l.Resume != "" && !HasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
 		start.Argv = append(start.Argv, "-C", l.Dir)
 	}
-	start.Argv = append(start.Argv, own...)
+	start.Argv = slices.Concat(start.Argv, own, l.Connection.arguments)
 	// The context is in no argument, where other users could read it.
 	if l.Resume == "" && !HasFlag(own, "-p", "--profile") {
 		profile := "termlings-" + start.Conversation

@@ -3,7 +3,6 @@ package runtimes
 import (
 	"encoding/base64"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -15,14 +14,7 @@ import (
 // codexVariables includes those in which the user's providers have their keys.
 func codexVariables(user environ.Env) []string {
 	names := []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_API_KEY", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT", "CODEX_CA_CERTIFICATE"}
-	files, _ := disk.Files(codexHome(user), "config.toml")
-	for _, file := range append(files, "") {
-		settings, _ := disk.Settings.Read(filepath.Join(codexHome(user), file+"config.toml"))
-		for _, found := range regexp.MustCompile(`(?m)^[^#\n]*\benv_key\s*=\s*["'](\w+)["']`).FindAllSubmatch(settings, -1) {
-			names = append(names, string(found[1]))
-		}
-	}
-	return names
+	return append(names, codexProviderKeys(user)...)
 }
 
 func codexPrivateHome(user environ.Env, at Place) (Home, error) {
@@ -32,6 +24,11 @@ func codexPrivateHome(user environ.Env, at Place) (Home, error) {
 		profiles[i] += ".config.toml"
 	}
 	home := borrowing(at, folder, append(profiles, "config.toml", "auth.json", "AGENTS.md", "prompts", "rules")...)
+	if c := at.Connection; c.Metered() {
+		home.leaveOut(at, "auth.json")
+		auth, _ := jsonx.Indent(codexAuth{Mode: "apikey", Key: c.Endpoints[0].StandIn})
+		home.Files = map[string]string{"auth.json": string(auth)}
+	}
 	// Unable to save a new refresh token, it must not spend the old one.
 	home.Env = []string{"CODEX_HOME=" + at.Dir, "CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:0/"}
 	return home, nil
@@ -62,7 +59,7 @@ func codexExpiry(user environ.Env) time.Time {
 func checkCodex(args []string, env environ.Env) error {
 	folder := codexHome(env)
 	hasSettings := disk.Exists(filepath.Join(folder, "auth.json")) || disk.Exists(filepath.Join(folder, "config.toml"))
-	if hasSettings || HasFlag(args, "--oss", "-c", "--config", "-p", "--profile") {
+	if hasSettings || env.Get("OPENAI_API_KEY")+env.Get("CODEX_API_KEY") != "" || HasFlag(args, "--oss", "-c", "--config", "-p", "--profile") {
 		return nil
 	}
 	return notSetUp("codex")

@@ -26,3 +26,15 @@ func CutFlag(args []string, flag string) (rest []string, value string) {
 	}
 	return rest, value
 }
+
+// flagValues returns the value of each use of the flags.
+func flagValues(args []string, flags ...string) (values []string) {
+	for i, arg := range args {
+		if name, joined, found := strings.Cut(arg, "="); found && slices.Contains(flags, name) {
+			values = append(values, joined)
+		} else if slices.Contains(flags, arg) && i+1 < len(args) {
+			values = append(values, args[i+1])
+		}
+	}
+	return values
+}

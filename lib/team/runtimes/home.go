@@ -34,7 +34,8 @@ type Place struct {
 	Dir, Copies string
 	WorkTree    string
 	// Trusted opens the work tree without the question whether to trust it.
-	Trusted bool
+	Trusted    bool
+	Connection Connection
 }
 
 // Home plans the runtime's folder.
@@ -59,6 +60,12 @@ func borrowing(at Place, folder string, names ...string) Home {
 		}
 	}
 	return home
+}
+
+// leaveOut takes back one of the files that were borrowed.
+func (h Home) leaveOut(at Place, name string) {
+	delete(h.Links, name)
+	delete(h.Copies, filepath.Join(at.Copies, name))
 }
 
 // A Login says how to keep the user's sign-in fresh.

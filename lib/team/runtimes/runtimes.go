@@ -38,6 +38,8 @@ type Runtime struct {
 	defuse      func(text string) string
 	arguments   func(l Launch, own []string) (Start, error)
 	home        func(user environ.Env, at Place) (Home, error)
+	connect     func(own []string, user environ.Env) (Connection, error)
+	redact      func(path string, content []byte, c Connection) ([]byte, error)
 	locate      func(l Launch, own []string, conversation string, since int64) (id string, err error)
 }
 
@@ -70,6 +72,8 @@ type Launch struct {
 	Home        string // the agent's own folder for this runtime
 	Resume      string // the id of the conversation to continue, or ""
 	Confinement Confinement
+	// Connection is zero outside a sandbox.
+	Connection Connection
 	// Trusted answers the runtime's question whether to trust Dir.
 	Trusted bool
 }

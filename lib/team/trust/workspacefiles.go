@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"termlings/lib/sys/disk"
@@ -146,6 +147,10 @@ func readConfig(path string, data []byte) (found set, err error) {
 	if config.Settings.AgentsPost {
 		found.grant("", "agentsPost", "true")
 	}
+	found.addCap("", config.Settings.Budget.Cap)
+	for _, slug := range slices.Sorted(maps.Keys(config.Settings.Budget.Agents)) {
+		found.addCap(slug, config.Settings.Budget.Agents[slug].Cap)
+	}
 	land := config.Settings.Land
 	found.grant("", "land.after, on this machine with no sandbox", land.After)
 	found.grant("", "land.keep", land.Keep...)
@@ -156,6 +161,16 @@ func readConfig(path string, data []byte) (found set, err error) {
 	found.grant("", "land.branch", land.Branch)
 	found.restrict("", "land.branch", land.Branch)
 	return found, err
+}
+
+// addCap asks about any change of a cap, and about its removal.
+func (s *set) addCap(agent string, c workspace.Cap) {
+	if c.USDPerDay != nil {
+		s.restrict(agent, "budget.usdPerDay", strconv.FormatFloat(*c.USDPerDay, 'f', -1, 64))
+	}
+	if c.TokensPerDay != nil {
+		s.restrict(agent, "budget.tokensPerDay", strconv.FormatFloat(*c.TokensPerDay, 'f', -1, 64))
+	}
 }
 
 func readSoul(path string, data []byte) (set, error) {

@@ -42,6 +42,7 @@ type Settings struct {
 	// MediaModels gives names to image and video models.
 	MediaModels map[string]string `json:"mediaModels,omitempty"`
 	Land        Land              `json:"land,omitzero"`
+	Budget      Budget            `json:"budget,omitzero"`
 	Unknown     jsonx.Object      `json:",unknown"`
 }
 
@@ -103,7 +104,8 @@ func ParseConfig(path string, data []byte) (Config, error) {
 // an app on or let work land unchecked. Other unknown keys are kept.
 func (c Config) checkKeys(path string) error {
 	places := map[string]string{"apps": "apps", "defaults": "apps.defaults", "settings": "settings", "land": "settings.land",
-		"check": "settings.land.check", "review": "settings.land.review"}
+		"check": "settings.land.check", "review": "settings.land.review", "budget": "settings.budget",
+		"usdPerDay": "settings.budget.usdPerDay", "tokensPerDay": "settings.budget.tokensPerDay"}
 	err := cmp.Or(Misspelt(path, "", c.Unknown, places), Misspelt(path, "settings.", c.Settings.Unknown, places))
 	if err != nil || len(c.Apps.Unknown) == 0 {
 		return err

@@ -3,6 +3,9 @@
 //
 //	attempt listen unix|tcp ADDRESS FILE   serve, and write the address to FILE
 //	attempt connect unix|tcp ADDRESS
+//	attempt fetch URL [BODY [HEADER...]]   get or post, through the environment's proxy
+//	attempt send udp|tcp ADDRESS           send without connecting
+//	attempt receive ADDRESS FILE           write the address, then each datagram, to FILE
 //	attempt pty                            open a new terminal
 //	attempt type                           push a key into the terminal on standard input
 //	attempt as UID COMMAND...              run a command as that user
@@ -36,6 +39,12 @@ func main() {
 	case "connect":
 		_, err := net.Dial(args[0], args[1])
 		check(err)
+	case "fetch":
+		fetch(args[0], args[1:])
+	case "send":
+		send(args[0], args[1])
+	case "receive":
+		receive(args[0], args[1])
 	case "pty":
 		_, _, err := pty.Open(80, 24)
 		check(err)

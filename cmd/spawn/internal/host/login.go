@@ -26,7 +26,7 @@ func (h *host) refreshLogin(ctx context.Context) {
 		expiry := login.Expiry(user)
 		return !expiry.IsZero() && time.Until(expiry) < refreshMargin
 	}
-	if !h.plan.Confined() || login.Expiry == nil || !due() {
+	if !h.plan.Confined() || h.plan.Connection.Metered() || login.Expiry == nil || !due() {
 		return
 	}
 	lock, err := disk.TryLock(filepath.Join(launcher.RuntimeRoot(), h.plan.Runtime().Name+"-login"))

@@ -92,6 +92,9 @@ func (d *runDir) copyUsersFiles() error {
 	var errs []error
 	for copy, original := range d.plan.Home.Copies {
 		content, err := disk.Settings.Read(original)
+		if err == nil {
+			content, err = d.plan.Runtime().Redact(original, content, d.plan.Connection)
+		}
 		old, oldErr := disk.Settings.Read(copy)
 		if errors.Is(err, fs.ErrNotExist) && oldErr == nil {
 			errs = append(errs, os.Remove(copy))

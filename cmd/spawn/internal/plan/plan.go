@@ -50,6 +50,8 @@ type Plan struct {
 	Dir       string          `json:"dir"`
 	Wall      confine.Wall    `json:"wall"`
 	Home      runtimes.Home   `json:"home"`
+	// Connection is zero for an agent without a sandbox.
+	Connection runtimes.Connection `json:"connection"`
 	// Checkout is nil if the agent works in the project's directory.
 	Checkout *checkout.Checkout `json:"-"`
 	// Program is one in the operator's tree that the agent was started on, or "".
@@ -67,7 +69,7 @@ type Plan struct {
 func (p Plan) RuntimeDir() string { return launcher.RuntimeDir(p.Workspace, p.Caller.Slug) }
 
 // CallsDir, FilesDir and TempDir are the parts of it that the agent sees.
-func (p Plan) CallsDir() string { return filepath.Join(p.RuntimeDir(), "calls") }
+func (p Plan) CallsDir() string { return launcher.CallsDir(p.Workspace, p.Caller.Slug) }
 func (p Plan) FilesDir() string { return filepath.Join(p.RuntimeDir(), "files") }
 func (p Plan) TempDir() string  { return filepath.Join(p.RuntimeDir(), "tmp") }
 
@@ -125,15 +127,19 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 		return err
 	}
 	user = user.Plus(given)
+	if err := p.connect(command, user, given); err != nil {
+		return err
+	}
 	if own := p.Runtime().Footprint.Variables; own != nil {
-		inherited := runtimes.InheritedVariables()
-		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(inherited, key) }))
+		withheld := slices.Concat(runtimes.InheritedVariables(), p.Connection.Withheld)
+		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(withheld, key) }))
 	}
 	p.NotReady = runtimes.CheckCommand(command, user)
 	if err := p.moveIn(user); err != nil {
 		return err
 	}
-	given = given.Plus(p.Home.Env)
+	given = given.Plus(p.Connection.Env).Plus(p.Home.Env)
+	launch.Connection = p.Connection
 	launch.Env = user.Plus(given)
 	launch.Home = filepath.Join(p.Record.Home, p.Runtime().Name)
 	if resume {
@@ -148,6 +154,7 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 		p.Start.Files = withFile(p.Start.Files, launch.ContextFile, launch.Context)
 	}
 	p.Env = gate.AsOperator(p.Workspace, os.Environ()).Plus(confine.Giving(given.Plus(p.Start.Env)))
+	p.Env = p.Env.Plus(environ.Env{p.Connection.Network.Variable()})
 	if !p.Confined() {
 		onHost := confine.OnHost(p.Workspace, nil).Without(func(key string) bool { return slices.Contains(p.Start.Unset, key) })
 		p.Env = onHost.Plus(given).Plus(p.Start.Env)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/runtimes"
+	"termlings/lib/team/usage"
 )
 
 // Confined reports whether the agent runs in a sandbox.
@@ -35,6 +37,19 @@ func (p *Plan) chooseWall(wanted string) (err error) {
 	return err
 }
 
+// connect keeps the model's key out of the sandbox. It refuses a start that a cap in
+// money could not hold.
+func (p *Plan) connect(command []string, user, given environ.Env) error {
+	connection, err := p.Runtime().Connect(command, user, given)
+	if p.Confined() {
+		if err != nil {
+			return err
+		}
+		p.Connection = connection
+	}
+	return cmp.Or(usage.CheckAgents(p.Workspace), usage.CheckPriced(p.Workspace, p.Caller.Slug, connection.Model))
+}
+
 // moveIn gives a confined runtime its own config folder, which is kept from
 // launch to launch for its transcripts.
 func (p *Plan) moveIn(user environ.Env) (err error) {
@@ -44,7 +59,7 @@ func (p *Plan) moveIn(user environ.Env) (err error) {
 	}
 	p.Home, err = p.Runtime().Home(user, runtimes.Place{
 		Dir: filepath.Join(p.Record.Home, p.Runtime().Name), Copies: filepath.Join(p.FilesDir(), "user"),
-		WorkTree: p.Dir, Trusted: p.answersTrust(),
+		WorkTree: p.Dir, Trusted: p.answersTrust(), Connection: p.Connection,
 	})
 	return err
 }
