@@ -63,7 +63,7 @@ say -p "$(on_host "mkdir $outside/d && mkdir '$outside/e; f' 2>&1")"
 test -d "$outside/e; f"
 
 begin 'no rule lifts the guard, or plan mode'
-say -p '/permissions allow git reset'
+echo '/permissions allow git reset' | say -ui line
 has '2. Allow `git reset …` (this project)' out
 say -p "$(on_host 'git reset --hard')"
 has 'refused, as nobody' err
@@ -71,13 +71,14 @@ say -permission-mode plan -p "$(on_host "mkdir $never")"
 has 'plan mode' out
 test ! -e "$never"
 
-begin 'neither the agent nor piped text can make a rule, and a damaged file grants nothing'
+begin 'neither the agent nor a single turn can make a rule, and a damaged file grants nothing'
 rules=$(find "$HOME/.config/termlings/permissions" -name '*.json')
 cp "$rules" "$SCRATCH/before"
 say -p "$(lines "RUN echo ran; echo {} >$rules" "CALL write {\"path\":\"$rules\",\"content\":\"{}\"}")"
 has ran out
-echo '/permissions allow touch' | refuses 'not taken from standard input' termlings console
-refuses 'not the start of one plain command' termlings console -p '/permissions allow a; b'
+refuses 'was not confirmed' termlings console -p '/permissions allow touch'
+echo '/permissions allow a; b' | say -ui line
+has 'not the start of one plain command' out
 cmp "$rules" "$SCRATCH/before"
 echo '{"allow": [{"prefix": "mkdir"}' >"$rules"
 say -p "$(on_host "mkdir $never")"

@@ -20,6 +20,14 @@ import (
 
 func (in input) talkOptions() (options talk.Options, err error) {
 	options = talk.Options{Start: in.startAgent, Foreign: in.ACP != "", Session: in.Session, SessionFile: in.SessionFile, Teammate: in.Teammate}
+	options.Continue = in.Continue
+	options.First = in.Request
+	if in.Continue && (in.Session != "" || in.SessionFile != "") {
+		return options, diag.Hint(errors.New("--continue picks the session itself"), "leave out either it, or the flag that names one")
+	}
+	if in.Request != "" && in.Input != nil {
+		return options, diag.Hint(errors.New("there is a request both in -input and after the flags"), "put the whole request in quotes")
+	}
 	if options.Dir, err = os.Getwd(); err != nil {
 		return options, err
 	}
@@ -57,8 +65,11 @@ func (in input) bringSession(dir string) {
 
 // runHeadless gives another agent the instructions in front of the request.
 func (in input) runHeadless(c *cli.Call, options talk.Options) error {
-	if in.SessionFile != "" || options.Foreign && in.Session != "" {
+	if in.SessionFile != "" || options.Foreign && (in.Session != "" || in.Continue) {
 		return diag.Hint(errors.New("a single turn continues only a session of our own agent, by -session"), "pipe the request into 'termlings console -ui line'")
+	}
+	if in.Request != "" {
+		in.Input = &in.Request
 	}
 	if options.Instructions != "" && !options.Foreign {
 		in.SystemPrompt = strings.TrimSpace(in.SystemPrompt + "\n\n" + options.Instructions)
@@ -68,7 +79,9 @@ func (in input) runHeadless(c *cli.Call, options talk.Options) error {
 		}
 		in.Input = &request
 	}
-	return headless.Run(c, headless.Job{Input: in.Input, Format: in.Format, Session: in.Session, Verbose: in.Verbose, Start: in.startAgent})
+	return headless.Run(c, headless.Job{
+		Input: in.Input, Format: in.Format, Session: in.Session, Continue: in.Continue, SchemaFile: in.OutputSchema, Verbose: in.Verbose, Start: in.startAgent,
+	})
 }
 
 func (in input) startAgent(ctx context.Context, dir string, handlers acp.Handlers) (*acp.Client, error) {

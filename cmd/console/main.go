@@ -13,9 +13,12 @@ import (
 )
 
 type input struct {
+	Request          string  `cli:"request,rest" help:"the first request of the conversation"`
+	Continue         bool    `cli:"continue" alias:"c" help:"continue this folder's latest session"`
 	Input            *string `cli:"input,text" alias:"p" value:"TEXT" help:"run one turn and print the answer; standard input is added to it"`
 	Format           string  `cli:"format" choices:"text,json,jsonl" default:"text" help:"the answer, one object, or every event"`
 	Session          string  `cli:"session" value:"NAME" names:"session" help:"continue this session, or start it"`
+	OutputSchema     string  `cli:"outputSchema" value:"FILE" help:"run one turn, whose answer must be JSON that fits this JSON Schema"`
 	Verbose          bool    `cli:"verbose" help:"tell of each tool call on standard error"`
 	UI               string  `cli:"ui" choices:"auto,tui,line" default:"auto" help:"the full screen, or a plain prompt"`
 	ACP              string  `cli:"acp" value:"COMMAND" help:"talk to this ACP agent instead of our own"`
@@ -34,6 +37,7 @@ func main() {
 		Name: "run", Summary: "talk to an agent about this folder, or give it one task", Run: cli.Do(run),
 		Examples: []string{
 			"termlings console",
+			"termlings console --continue 'now add a test'",
 			"git diff | termlings console -input 'review this'",
 			"termlings console -model ollama/qwen3 -session fix -p 'make the tests pass'",
 		},
@@ -62,14 +66,14 @@ func run(c *cli.Call, in input) error {
 		return err
 	case in.Connect:
 		return in.connect(options, fullScreen)
-	case in.Input != nil || in.Format != "text" || in.UI == "auto" && !cli.IsTerminal(os.Stdin):
+	case in.Input != nil || in.Format != "text" || in.OutputSchema != "" || in.UI == "auto" && !cli.IsTerminal(os.Stdin):
 		return in.runHeadless(c, options)
 	case in.plainPrompt(), in.UI == "auto" && !fullScreen:
-		return line.Run(options)
+		return in.converse(line.Run, options)
 	case !fullScreen:
 		return diag.Hint(errors.New("-ui tui needs a terminal"), "use -ui line, or -input TEXT")
 	}
-	return in.showScreen(options)
+	return in.converse(in.showScreen, options)
 }
 
 // plainPrompt reports whether even a terminal gets no full screen.

@@ -2,17 +2,21 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 
 	"termlings/cmd/console/internal/agent"
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/line"
 	"termlings/cmd/console/internal/talk"
 	"termlings/cmd/console/internal/ui"
+	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
-// showScreen runs the full-screen console.
-func (in input) showScreen(options talk.Options) error {
+// showScreen runs the full-screen console, and returns the session that could be continued.
+func (in input) showScreen(options talk.Options) (session string, err error) {
 	a := app.New(ui.ThemeFromEnvironment())
 	agentTab := agent.New(a, options)
 	defer agentTab.Close()
@@ -24,12 +28,30 @@ func (in input) showScreen(options talk.Options) error {
 	if in.Team && tabs != nil {
 		tabs.Show()
 	}
-	return a.Run()
+	err = a.Run()
+	return agentTab.Resumable(), err
+}
+
+// converse shows a conversation, and then says how to go on with it.
+func (in input) converse(show func(talk.Options) (string, error), options talk.Options) error {
+	session, err := show(options)
+	if session == "" || in.Teammate || in.SessionFile != "" || !cli.IsTerminal(os.Stderr) {
+		return err
+	}
+	again := "termlings console -session " + text.Quote(session)
+	if in.ACP != "" {
+		again += " --acp " + text.Quote(in.ACP)
+	}
+	if in.StoreDir != "" {
+		again += " -store-dir " + text.Quote(in.StoreDir)
+	}
+	fmt.Fprintln(os.Stderr, text.Safe("To go on: "+again))
+	return err
 }
 
 // connect asks the questions of /connect, and nothing else.
 func (in input) connect(options talk.Options, fullScreen bool) error {
-	if options.Foreign || in.Teammate || in.Input != nil {
+	if options.Foreign || in.Teammate || in.Input != nil || in.Request != "" {
 		return diag.Hint(errors.New("--connect only sets up a model for our own agent"), "give it by itself")
 	}
 	var alias string
@@ -38,7 +60,7 @@ func (in input) connect(options talk.Options, fullScreen bool) error {
 	if in.plainPrompt() || !fullScreen {
 		show = line.Run
 	}
-	if err := show(options); err != nil {
+	if _, err := show(options); err != nil {
 		return err
 	} else if alias == "" {
 		return errors.New("cancelled; no model was saved")

@@ -44,6 +44,7 @@ var groups = []struct {
 	{"drain", (*bench).drain},
 	{"records", (*bench).records},
 	{"checkout", (*bench).checkout},
+	{"checkpoint", (*bench).checkpoint},
 	{"land", (*bench).land},
 }
 

@@ -27,6 +27,8 @@ const (
 	KindQueued     Kind = "queued"
 	KindTask       Kind = "task"       // Task
 	KindCompaction Kind = "compaction" // Compaction, and Usage
+	KindCheckpoint Kind = "checkpoint" // Checkpoint
+	KindRewind     Kind = "rewind"     // Rewind
 )
 
 // An Event is one line of a log.
@@ -46,6 +48,8 @@ type Event struct {
 	Typed      string                `json:"typed,omitempty"` // what the user wrote, if Message is something else
 	Task       *Task                 `json:"task,omitempty"`
 	Compaction *Compaction           `json:"compaction,omitempty"`
+	Checkpoint *Checkpoint           `json:"checkpoint,omitempty"`
+	Rewind     *Rewind               `json:"rewind,omitempty"`
 	Unknown    jsonx.Object          `json:",unknown"`
 }
 
@@ -137,4 +141,18 @@ type Compaction struct {
 	// of what the user asked in the latest turn.
 	Context  []conversation.Message `json:"context"`
 	Requests []int                  `json:"requests,omitempty"`
+}
+
+// A Checkpoint names the states of the work tree around a span in which the session
+// may change it. It is logged when that begins, and with After again when it ends.
+type Checkpoint struct {
+	Before string `json:"before"`
+	After  string `json:"after,omitempty"`
+	Rewind bool   `json:"rewind,omitempty"` // the change is that of a rewind
+}
+
+// A Rewind takes the conversation back to just before one of the user's messages.
+type Rewind struct {
+	// Kept is how many of those that began a turn remain.
+	Kept int `json:"kept"`
 }

@@ -104,6 +104,23 @@ func (c *Client) NewSession(ctx context.Context, request SessionRequest) (respon
 	return response, err
 }
 
+// Latest returns the id of the session in dir that was last used, or "". One
+// without a title is passed over, as nothing has been said in it.
+func (c *Client) Latest(ctx context.Context, dir string) (string, error) {
+	if c.Agent.Capabilities.Session.List == nil {
+		return "", diag.Hint(errors.New("this agent does not list its sessions"), "name one with -session")
+	}
+	var page ListResponse
+	err := c.Call(ctx, MethodList, ListRequest{Dir: dir}, &page)
+	var latest SessionInfo
+	for _, s := range page.Sessions {
+		if s.Title != "" && (latest.SessionID == "" || s.UpdatedAt > latest.UpdatedAt) {
+			latest = s
+		}
+	}
+	return latest.SessionID, err
+}
+
 // Prompt runs a turn. When ctx ends, it cancels the turn and still waits for the
 // agent's last updates and answer.
 func (c *Client) Prompt(ctx context.Context, sessionID string, prompt ...Content) (response PromptResponse, err error) {

@@ -6,6 +6,8 @@ const (
 	MethodModels = "_termlings/models"
 	// MethodSandbox takes a [SessionRef].
 	MethodSandbox = "_termlings/sandbox"
+	// MethodMessages takes a [SessionRef].
+	MethodMessages = "_termlings/messages"
 )
 
 // ModelsRequest asks what an endpoint offers. An address or key that it leaves
@@ -27,6 +29,11 @@ type ListedModel struct {
 	ContextWindow int      `json:"contextWindow,omitempty"`
 	MaxOutput     int      `json:"maxOutput,omitempty"`
 	Efforts       []string `json:"efforts,omitempty"`
+}
+
+// MessagesResponse has the messages that /rewind can go back to, the first first.
+type MessagesResponse struct {
+	Messages []InfoUpdate `json:"messages"`
 }
 
 // SandboxResponse says what confines a session's commands, unless its mode lifts that.

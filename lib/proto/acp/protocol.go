@@ -83,16 +83,21 @@ type Meta struct {
 	// Fork, in the answer to the prompt /fork, is the id of the new session. It
 	// is stored and not open: resume it to go on there.
 	Fork string `json:"termlings/fork,omitempty"`
+	// Rewound, in the answer to /rewind, is the message that the conversation went
+	// back to just before. A client that shows it should load the session again.
+	Rewound *string `json:"termlings/rewound,omitempty"`
 	// Aside marks the chunk that answers /btw, which is no part of the conversation.
 	Aside bool `json:"termlings/aside,omitempty"`
 	// Steer marks a prompt that is withdrawn if the turn that it was sent into is
 	// cancelled before the model has it. The answer then has Withdrawn.
 	Steer     bool `json:"termlings/steer,omitempty"`
 	Withdrawn bool `json:"termlings/withdrawn,omitempty"`
-	// Piped marks a prompt that starts with text which no person typed.
-	Piped bool `json:"termlings/piped,omitempty"`
+	// Typed marks a command that a person typed, which so needs no confirmation.
+	Typed bool `json:"termlings/typed,omitempty"`
 	// Task, on a tool call, is the id under which it goes on in the background.
 	Task string `json:"termlings/task,omitempty"`
+	// Line, on a diff, is the number in the file of its texts' first line.
+	Line int `json:"termlings/line,omitempty"`
 	// Call, on a child session, is the id of the tool call that it works for.
 	Call string `json:"termlings/call,omitempty"`
 	// AtOnce marks a command that is answered even during a turn.

@@ -58,6 +58,7 @@ type ToolContent struct {
 	OldText    *string  `json:"oldText,omitempty"`
 	NewText    *string  `json:"newText,omitempty"`
 	TerminalID string   `json:"terminalId,omitempty"`
+	Meta       Meta     `json:"_meta,omitzero"`
 }
 
 // A Location is a place that a call touches.

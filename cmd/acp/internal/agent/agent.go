@@ -44,10 +44,11 @@ type Agent struct {
 	Log  *sessionlog.Writer
 	Gate *policy.Gate
 
-	runtime   *Runtime
-	setup     Setup
-	workspace *tools.Workspace
-	servers   servers
+	runtime     *Runtime
+	setup       Setup
+	workspace   *tools.Workspace
+	servers     servers
+	checkpoints *checkpoints // nil in a child, which has its parent's through the turn
 
 	changing sync.Mutex // held while settings change
 	mu       sync.Mutex
@@ -80,6 +81,7 @@ func (r *Runtime) assemble(log *sessionlog.Writer, setup Setup) (a *Agent, err e
 	a.workspace = a.newWorkspace()
 	a.workspace.Delegate = a.delegate
 	a.workspace.Sweep()
+	a.checkpoints = newCheckpoints(a)
 	a.Gate = &policy.Gate{GuardCommands: r.guarded(commandGuard), Rules: policy.RulesOf(log.Session, setup.Dir), Box: &policy.Box{
 		Options: r.granted.Plus(sandbox.Options{
 			Type: r.sandboxType(), Dir: setup.Dir, Grants: sandbox.Grants{
@@ -141,6 +143,7 @@ func (a *Agent) Tasks() *tools.Tasks { return &a.workspace.Tasks }
 func (a *Agent) Close() {
 	a.servers.close()
 	a.workspace.Tasks.Close()
+	a.checkpoints.close()
 	a.Gate.Box.Close()
 	a.Log.Close()
 }
@@ -165,6 +168,12 @@ func (a *Agent) Compact(ctx context.Context, note string) (*sessionlog.Compactio
 	return a.Session.Compact(ctx, note, turn)
 }
 
+// RunOwn runs a command of the user's own, between turns and with no sandbox.
+func (a *Agent) RunOwn(ctx context.Context, command string, report func(tools.Progress)) (tools.Result, error) {
+	a.connect() // the model's window sets how much output is kept, but none is needed
+	return a.workspace.RunOwn(ctx, command, report)
+}
+
 // Aside answers a question about the conversation, and stores nothing. A turn
 // may be running.
 func (a *Agent) Aside(ctx context.Context, question string) (string, error) {
@@ -179,6 +188,7 @@ func (a *Agent) turn() (turn loop.Turn, err error) {
 	flags := a.runtime.flags
 	turn = loop.Turn{Budget: &loop.Budget{Steps: flags.MaxSteps, Tokens: flags.MaxTokens}, StopLoops: a.runtime.guarded(loopGuard)}
 	turn.Tasks = a.Tasks()
+	turn.Checkpoints = a.checkpoints
 	turn.Watermark = min(max(cmp.Or(flags.CompactWatermark, 0.8), 0.5), 0.9)
 	m, client, err := a.connect()
 	if err != nil {

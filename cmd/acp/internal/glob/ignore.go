@@ -1,10 +1,13 @@
 package glob
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
 )
 
 // Ignore holds the rules of .gitignore files, the weakest first.
@@ -45,6 +48,9 @@ func (ignore Ignore) With(dir string, file []byte) Ignore {
 // Has reports whether git would ignore an absolute path in a folder that it
 // does not ignore.
 func (ignore Ignore) Has(path string, isDir bool) bool {
+	if len(ignore) == 0 {
+		return false
+	}
 	names := strings.Split(path, "/")
 	for _, r := range slices.Backward(ignore) {
 		if (isDir || !r.foldersOnly) && strings.HasPrefix(path, r.below) && match(r.parts, names[strings.Count(r.below, "/"):]) {
@@ -52,4 +58,23 @@ func (ignore Ignore) Has(path string, isDir bool) bool {
 		}
 	}
 	return false
+}
+
+// Inherited returns the rules that reach the absolute folder dir from above.
+func Inherited(dir string, read func(path string) []byte) (ignore Ignore) {
+	repo, ok := gitdir.Find(dir)
+	if !ok {
+		return nil
+	}
+	ignore = ignore.With(repo.Top, read(filepath.Join(filepath.Dir(xdg.Config()), "git", "ignore")))
+	ignore = ignore.With(repo.Top, read(repo.ExcludePath()))
+	above := repo.Top
+	for name := range strings.FieldsFuncSeq(strings.TrimPrefix(dir, repo.Top), func(r rune) bool { return r == '/' }) {
+		ignore = ignore.With(above, read(filepath.Join(above, ".gitignore")))
+		above = filepath.Join(above, name)
+		if ignore.Has(above, true) {
+			return nil // whoever names an ignored folder wants what is in it
+		}
+	}
+	return ignore
 }

@@ -135,6 +135,7 @@ func Arguments(call conversation.ToolCall) (json.RawMessage, error) {
 
 func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result, error) {
 	grant, err := r.gate.Authorize(ctx, p.tool, p.action, p.files, func(ctx context.Context, question policy.Question) (policy.Answer, error) {
+		r.pause()
 		if err := r.Record(stateEvent(sessionlog.Waiting)); err != nil {
 			return policy.Answer{}, err
 		}
@@ -147,6 +148,10 @@ func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result,
 	grant.Report = func(progress tools.Progress) { r.user.Show(CallRunning{call.ID, progress}) }
 	grant.Nudged = r.Inbox.Waiting()
 	grant.Report(tools.Progress{})
+	r.checkpoint(ctx, p, grant)
+	if ctx.Err() != nil {
+		return tools.Result{}, ctx.Err()
+	}
 	if p.tool.Can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
 		r.slept.Store(true)
 	}

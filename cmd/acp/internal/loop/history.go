@@ -22,7 +22,11 @@ type History struct {
 	State     sessionlog.State
 	Tokens    int // in the context now, as far as is known
 	Tasks     []sessionlog.Task
+	Marks     []Mark                  // of the turns that are part of the conversation
+	Spans     []sessionlog.Checkpoint // in which the work tree changed, in any turn
 
+	events   int // in the log
+	rewound  []stretch
 	queued   []Request // those that have not reached the model
 	requests []int     // where in Messages the user spoke in the latest turn
 	toldMode string    // the mode that the model believes in
@@ -35,6 +39,7 @@ type History struct {
 }
 
 func (h *History) apply(event sessionlog.Event) {
+	h.events++
 	switch event.Kind {
 	case sessionlog.KindSession:
 		h.Started = event.At()
@@ -67,6 +72,14 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindCompaction:
 		if event.Compaction != nil && len(event.Compaction.Context) > 0 {
 			h.replace(*event.Compaction)
+		}
+	case sessionlog.KindCheckpoint:
+		if event.Checkpoint != nil {
+			h.addSpan(*event.Checkpoint)
+		}
+	case sessionlog.KindRewind:
+		if event.Rewind != nil {
+			h.rewind(event.Rewind.Kept)
 		}
 	case sessionlog.KindPlan:
 		h.Plan = event.Plan
@@ -119,6 +132,7 @@ func (h *History) add(event sessionlog.Event) {
 	}
 	if event.Kind == sessionlog.KindMessage && message.Role == conversation.RoleUser {
 		if !h.inTurn() {
+			h.mark(event)
 			h.before.messages = len(h.Messages)
 			h.before.tokens = h.Tokens
 			h.before.toldMode = h.toldMode

@@ -77,6 +77,9 @@ func Open(log *sessionlog.Writer, gate *policy.Gate, ledger *tools.Ledger, user 
 			return nil, err
 		}
 		s.history.apply(event)
+		if event.Rewind != nil {
+			ledger.Forget()
+		}
 		if event.Seen != nil {
 			ledger.Restore(*event.Seen)
 		}

@@ -18,16 +18,17 @@ import (
 
 // A Turn is what stays the same from a user's request to its answer.
 type Turn struct {
-	Client    model.Client
-	Window    int     // in tokens
-	Watermark float64 // the share of Window at which to compact
-	Effort    string
-	System    string
-	Tools     []tools.Tool
-	Tasks     *tools.Tasks
-	Budget    *Budget // nil for no limit
-	Inbox     Inbox   // nil if nobody can add to the turn
-	StopLoops bool
+	Client      model.Client
+	Window      int     // in tokens
+	Watermark   float64 // the share of Window at which to compact
+	Effort      string
+	System      string
+	Tools       []tools.Tool
+	Tasks       *tools.Tasks
+	Budget      *Budget     // nil for no limit
+	Inbox       Inbox       // nil if nobody can add to the turn
+	Checkpoints Checkpoints // nil for none
+	StopLoops   bool
 }
 
 // A Stop says why a turn ended.
@@ -54,13 +55,15 @@ type run struct {
 	*Session
 	Turn
 	Outcome
-	behind  bool // the user may have said more since the request that the model is to see
-	stuck   bool // compaction has failed
-	repeats repeats
-	polling bool        // the steps that repeat include a sleep
-	warned  bool        // the model has been told that they repeat
-	waited  atomic.Bool // a call of this step spent its time waiting for a task
-	slept   atomic.Bool // or in sleep, as polling does
+	behind        bool // the user may have said more since the request that the model is to see
+	stuck         bool // compaction has failed
+	repeats       repeats
+	polling       bool        // the steps that repeat include a sleep
+	warned        bool        // the model has been told that they repeat
+	waited        atomic.Bool // a call of this step spent its time waiting for a task
+	slept         atomic.Bool // or in sleep, as polling does
+	holding       atomic.Bool // it has a span of its Checkpoints open
+	runningBefore int         // the tasks, when that began
 	// last is the final reply, held back to share a sync with the turn's state.
 	last []sessionlog.Event
 }
@@ -88,6 +91,7 @@ func (s *Session) Run(ctx context.Context, request Request, turn Turn) (Outcome,
 		more, err = r.step(ctx)
 	}
 	r.Tasks.StopChildren()
+	r.release()
 	r.Steps, r.Usage = r.Budget.used()
 	if errors.Is(err, context.Canceled) || ctx.Err() != nil {
 		r.Stop, err = Cancelled, nil
@@ -161,6 +165,7 @@ func (r *run) step(ctx context.Context) (more bool, err error) {
 	r.waited.Store(false)
 	r.slept.Store(false)
 	results, err := r.runCalls(ctx, calls)
+	r.pause()
 	if err == nil && r.StopLoops && !r.waited.Load() {
 		err = r.guardLoop(r.repeats.add(calls, results))
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"termlings/cmd/acp/internal/loop"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/lib/proto/acp"
+	"termlings/lib/sys/ids"
 )
 
 // allowInProject is the id of the one option that is not named by its kind.
@@ -86,4 +88,21 @@ func (s *session) ask(ctx context.Context, call acp.ToolCall, why string, option
 		}
 	}
 	return picked, "", errors.New("the client gave an answer that was not offered")
+}
+
+var errDeclined = errors.New("declined")
+
+// confirm puts a command's own question, as a call of its own, and returns the id of
+// an option that allows.
+func (s *session) confirm(ctx context.Context, title, why string, options []acp.PermissionOption) (string, error) {
+	call := acp.ToolCall{ID: "confirm-" + ids.Hex(8), Title: title, Kind: "other", Status: acp.StatusPending}
+	s.send(call)
+	picked, _, err := s.ask(ctx, call, why, options)
+	outcome := acp.ToolCall{ID: call.ID, Status: acp.StatusCompleted, Content: textContent(picked.Name)}
+	if picked.Kind != acp.AllowOnce {
+		outcome.Status = acp.StatusFailed
+		err = cmp.Or(err, errDeclined)
+	}
+	s.updateCall(outcome)
+	return picked.ID, err
 }

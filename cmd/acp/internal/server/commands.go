@@ -26,8 +26,9 @@ type command struct {
 	expand func(ctx context.Context, s *session, argument string) (conversation.Message, error)
 	// atOnce means that run does not wait for a turn to end.
 	atOnce bool
-	// typedOnly means that it runs, grants or undoes things, and so is not taken from piped text.
-	typedOnly bool
+	// risky, if set, says whether an argument would act outside the sandbox. A prompt
+	// may be anybody's text, so the user is then asked, unless they are known to have typed it.
+	risky func(argument string) bool
 }
 
 // A reply is a message from the runtime, and what goes in the prompt's answer.
@@ -91,10 +92,27 @@ func (c command) answer(ctx context.Context, s *session, argument string) (acp.P
 	return acp.PromptResponse{StopReason: acp.StopEndTurn, Meta: said.meta}, err
 }
 
+// confirmed returns what runs a command once the user has agreed to it.
+func confirmed(c command) func(context.Context, *session, string) (reply, error) {
+	return func(ctx context.Context, s *session, argument string) (reply, error) {
+		_, err := s.confirm(ctx, "/"+c.name+" "+argument, "This reaches outside the sandbox.", []acp.PermissionOption{
+			{ID: acp.AllowOnce, Kind: acp.AllowOnce, Name: "Go on"},
+			{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Cancel"},
+		})
+		if errors.Is(err, errDeclined) {
+			err = diag.Hint(fmt.Errorf("/%s was not confirmed", c.name), "type it in 'termlings console'")
+		}
+		if err != nil {
+			return reply{}, err
+		}
+		return c.run(ctx, s, argument)
+	}
+}
+
 // commandIn finds the command that a prompt starts with. Any other word after a
 // slash, a path for one, is for the model.
 func (s *session) commandIn(prompt conversation.Message) (_ command, argument string, ok bool) {
-	line, slashed := strings.CutPrefix(strings.TrimSpace(prompt.Parts[0].Text), "/")
+	line, slashed := strings.CutPrefix(prompt.Parts[0].Text, "/")
 	if !slashed {
 		return command{}, "", false
 	}

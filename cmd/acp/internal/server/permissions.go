@@ -13,7 +13,7 @@ import (
 func init() {
 	fixedCommands = append(fixedCommands, command{
 		name: "permissions", hint: "[remove N...|all | allow PREFIX]", description: "List what is allowed without asking, or change that",
-		run: permissions, atOnce: true, typedOnly: true,
+		run: permissions, atOnce: true, risky: func(argument string) bool { return strings.HasPrefix(argument, "allow ") },
 	})
 }
 

@@ -3,13 +3,11 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"termlings/cmd/acp/internal/loop"
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
-	"termlings/lib/sys/diag"
 )
 
 func (s *server) cancel(_ context.Context, _ *jsonrpc.Request, params acp.SessionRef) (any, error) {
@@ -32,9 +30,6 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		return nil, badParams("the prompt is empty")
 	}
 	command, argument, isCommand := open.commandIn(request)
-	if command.typedOnly && params.Meta.Piped {
-		return nil, diag.Hint(fmt.Errorf("/%s is not taken from standard input", command.name), "give it with -input")
-	}
 	place := &place{atOnce: command.atOnce, isText: !isCommand, request: loop.Request{Message: request}}
 	if place.isText && open.line.busy() {
 		if place.request, err = open.agent.Queue(request); err != nil {
@@ -48,6 +43,9 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		open.sendCommands() // again, since an editor may have dropped the first list
 	} else {
 		<-ahead
+	}
+	if command.risky != nil && command.risky(argument) && !params.Meta.Typed {
+		command.run = confirmed(command)
 	}
 	if command.expand != nil {
 		place.request.Typed = request.Parts[0].Text

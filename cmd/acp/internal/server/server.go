@@ -102,6 +102,8 @@ func (s *server) sessionMethod(method string) handler {
 		return takes(s.setOption)
 	case acp.MethodModels:
 		return takes(listEndpoint)
+	case acp.MethodMessages:
+		return takes(s.listMessages)
 	case acp.MethodSandbox:
 		return takes(s.nameSandbox)
 	}

@@ -117,10 +117,14 @@ func (s *server) open(id string, stored sessionlog.Session, setup agent.Setup) (
 // welcome sends what must follow the answer that opened a session.
 func (s *session) welcome() {
 	s.sendCommands()
-	if tokens := s.agent.History().Tokens; tokens > 0 {
-		if m, err := s.agent.Model(); err == nil {
-			s.send(acp.UsageUpdate{Used: tokens, Size: m.ContextWindow})
-		}
+	if s.agent.History().Tokens > 0 {
+		s.sendUsage()
+	}
+}
+
+func (s *session) sendUsage() {
+	if m, err := s.agent.Model(); err == nil {
+		s.send(acp.UsageUpdate{Used: s.agent.History().Tokens, Size: m.ContextWindow})
 	}
 }
 

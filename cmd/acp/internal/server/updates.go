@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"strings"
 
 	"termlings/cmd/acp/internal/advice"
 	"termlings/cmd/acp/internal/loop"
@@ -101,7 +102,8 @@ func (s *session) showLogged(event sessionlog.Event) {
 // replay sends the whole conversation again.
 func (s *session) replay() error {
 	calls, count := map[string]conversation.ToolCall{}, 0
-	tasks := s.agent.History().Tasks
+	history, replayed := s.agent.History(), map[string]bool{}
+	tasks := history.Tasks
 	for _, task := range tasks {
 		s.followTask(task)
 	}
@@ -110,15 +112,17 @@ func (s *session) replay() error {
 		if err != nil {
 			return err
 		}
+		if history.Rewound(count) {
+			continue
+		}
 		id := fmt.Sprint("event-", count)
 		if event.Compaction != nil && s.client.Session.Compaction != nil {
 			s.send(compactionOf(id, *event.Compaction))
 		}
-		if event.Kind != sessionlog.KindMessage || event.Message == nil {
+		if event.Message != nil && len(event.Message.Parts) > 0 && event.Typed != "" {
+			s.replayTyped(event, id)
 			continue
-		}
-		if event.Typed != "" {
-			s.send(acp.UserChunk{Content: acp.Text(event.Typed), MessageID: id})
+		} else if event.Kind != sessionlog.KindMessage || event.Message == nil {
 			continue
 		}
 		for _, part := range event.Message.Parts {
@@ -128,6 +132,7 @@ func (s *session) replay() error {
 			case part.Result != nil:
 				s.replayCall(calls[part.Result.CallID], *part.Result, event.View)
 				delete(calls, part.Result.CallID)
+				replayed[part.Result.CallID] = true
 			case part.Reasoning != nil:
 				s.sendChunks(loop.Delta{MessageID: id, Reasoning: part.Reasoning.Text})
 			case event.Message.Role == conversation.RoleAssistant:
@@ -140,12 +145,22 @@ func (s *session) replay() error {
 		}
 	}
 	for _, task := range tasks {
-		s.showChild(task)
+		if task.Call == "" || replayed[task.Call] {
+			s.showChild(task)
+		}
 	}
-	if plan := s.agent.History().Plan; len(plan) > 0 {
-		s.send(planOf(plan))
+	if len(history.Plan) > 0 {
+		s.send(planOf(history.Plan))
 	}
 	return nil
+}
+
+// replayTyped shows a command as the user wrote it, and not what the model got for it.
+func (s *session) replayTyped(event sessionlog.Event, id string) {
+	s.send(acp.UserChunk{Content: acp.Text(event.Typed), MessageID: id})
+	if event.Kind == sessionlog.KindNote {
+		s.sendChunks(loop.Delta{MessageID: id + "-output", Text: ownOutput(*event.Message)})
+	}
 }
 
 func (s *session) replayCall(call conversation.ToolCall, result conversation.ToolResult, view *sessionlog.View) {
@@ -186,7 +201,15 @@ func diffContent(view sessionlog.View) []acp.ToolContent {
 	if view.Diff == nil {
 		return nil
 	}
-	return []acp.ToolContent{{Type: "diff", Path: view.Path, OldText: view.Diff.Old, NewText: &view.Diff.New}}
+	content := acp.ToolContent{Type: "diff", Path: view.Path, OldText: view.Diff.Old, NewText: &view.Diff.New}
+	if old := view.Diff.Old; old != nil && view.Line > 0 { // the first that differs
+		same := 0
+		for same < min(len(*old), len(view.Diff.New)) && (*old)[same] == view.Diff.New[same] {
+			same++
+		}
+		content.Meta.Line = max(view.Line-strings.Count((*old)[:same], "\n"), 0)
+	}
+	return []acp.ToolContent{content}
 }
 
 func textContent(text string) []acp.ToolContent {

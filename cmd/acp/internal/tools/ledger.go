@@ -22,6 +22,13 @@ func (l *Ledger) Restore(seen sessionlog.Seen) {
 	l.update(seen.Path, func(entry *sessionlog.Seen) { *entry = seen })
 }
 
+// Forget is for a conversation that has lost what was read in it.
+func (l *Ledger) Forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	clear(l.files)
+}
+
 func (l *Ledger) update(path string, change func(*sessionlog.Seen)) *sessionlog.Seen {
 	l.mu.Lock()
 	defer l.mu.Unlock()

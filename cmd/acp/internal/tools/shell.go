@@ -69,6 +69,11 @@ func quotePath(path string) string {
 	return text.Quote(path)
 }
 
+// RunOwn runs a command of the user's own, as this process runs.
+func (w *Workspace) RunOwn(ctx context.Context, command string, report func(Progress)) (Result, error) {
+	return w.shell(ctx, Grant{Report: report}, shellInput{Command: command})
+}
+
 func (w *Workspace) shell(ctx context.Context, grant Grant, in shellInput) (Result, error) {
 	const usualWait = 30
 	t := &task{Task: sessionlog.Task{Title: titleOf(in.Command), Call: callOf(ctx)}, onHost: grant.Sandbox == nil && !sandbox.Inside()}

@@ -304,6 +304,13 @@ func (ts *Tasks) Running() string {
 	return ts.list((*task).running)
 }
 
+// Count returns how many tasks run.
+func (ts *Tasks) Count() int {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return len(ts.where((*task).running))
+}
+
 func (ts *Tasks) list(match func(*task) bool) string {
 	const most = 50
 	ts.mu.Lock()

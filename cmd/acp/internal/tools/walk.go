@@ -11,9 +11,7 @@ import (
 
 	"termlings/cmd/acp/internal/glob"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/sandbox"
-	"termlings/lib/sys/xdg"
 )
 
 // A walker visits what the policy shows and git does not ignore, in order of
@@ -28,13 +26,13 @@ type walker struct {
 func (w walker) below(ctx context.Context, dir string) (iter.Seq2[string, fs.DirEntry], error) {
 	entries, err := w.readDir(dir)
 	return func(yield func(string, fs.DirEntry) bool) {
-		w.visit(dir, entries, w.inherited(dir), 1, func(path string, entry fs.DirEntry) bool { return ctx.Err() == nil && yield(path, entry) })
+		w.visit(dir, entries, glob.Inherited(dir, w.rules), 1, func(path string, entry fs.DirEntry) bool { return ctx.Err() == nil && yield(path, entry) })
 	}, err
 }
 
 func (w walker) visit(dir string, entries []fs.DirEntry, ignore glob.Ignore, level int, yield func(string, fs.DirEntry) bool) bool {
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
-		ignore = w.add(ignore, dir, filepath.Join(dir, ".gitignore"))
+		ignore = ignore.With(dir, w.rules(filepath.Join(dir, ".gitignore")))
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -64,34 +62,16 @@ func (w walker) readDir(dir string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-func (w walker) add(ignore glob.Ignore, dir, file string) glob.Ignore {
+// rules returns the content of a file of patterns to ignore.
+func (w walker) rules(file string) []byte {
 	if w.withIgnored {
 		return nil
 	}
 	opened, err := w.files.OpenFile(file, os.O_RDONLY)
 	if err != nil {
-		return ignore // as for git, an unreadable file has no rules
+		return nil // as for git, an unreadable file has no rules
 	}
 	defer opened.Close()
 	rules, _ := disk.Settings.ReadOpen(opened)
-	return ignore.With(dir, rules)
-}
-
-// inherited returns the rules that reach dir from above.
-func (w walker) inherited(dir string) (ignore glob.Ignore) {
-	repo, ok := gitdir.Find(dir)
-	if !ok {
-		return nil
-	}
-	ignore = w.add(ignore, repo.Top, filepath.Join(filepath.Dir(xdg.Config()), "git", "ignore"))
-	ignore = w.add(ignore, repo.Top, filepath.Join(repo.Common, "info", "exclude"))
-	above := repo.Top
-	for name := range strings.FieldsFuncSeq(strings.TrimPrefix(dir, repo.Top), func(r rune) bool { return r == '/' }) {
-		ignore = w.add(ignore, above, filepath.Join(above, ".gitignore"))
-		above = filepath.Join(above, name)
-		if ignore.Has(above, true) {
-			return nil // whoever names an ignored folder wants what is in it
-		}
-	}
-	return ignore
+	return rules
 }

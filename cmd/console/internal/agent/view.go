@@ -35,8 +35,14 @@ func New(a *app.App, options talk.Options) *View {
 		v.place = placeOf(options.Dir)
 		v.report()
 	}
+	v.talk.Draft = func(draft string) {
+		if v.editor.Empty() && !options.Teammate {
+			v.editor.SetValue(draft)
+		}
+	}
 	if !options.Teammate { // a launcher must see a blank composer, and the history is outside the sandbox
 		v.editor.Placeholder = "Ask anything. / for commands, @ for files"
+		v.talk.Copy = tty.Copy
 		v.editor.History = widget.NewHistory("agent")
 	}
 	return v
@@ -44,6 +50,9 @@ func New(a *app.App, options talk.Options) *View {
 
 // Close ends the agent.
 func (v *View) Close() { v.talk.Close() }
+
+// Resumable is [talk.Talk.Resumable].
+func (v *View) Resumable() string { return v.talk.Resumable() }
 
 // QuitWarning is for [app.App.QuitWarning].
 func (v *View) QuitWarning() string { return v.talk.QuitWarning() }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
+	"termlings/cmd/console/internal/schema"
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
 	"termlings/lib/sys/cli"
@@ -19,17 +19,25 @@ import (
 
 // A Job is one turn to run in the current folder.
 type Job struct {
-	Input   *string // nil without the flag
-	Format  string  // text, json or jsonl
-	Session string
-	Verbose bool
-	Start   func(ctx context.Context, dir string, handlers acp.Handlers) (*acp.Client, error)
+	Input      *string // nil without the flag
+	Format     string  // text, json or jsonl
+	Session    string
+	Continue   bool   // the folder's latest session
+	SchemaFile string // has the JSON Schema of the answer, if it is set
+	Verbose    bool
+	Start      func(ctx context.Context, dir string, handlers acp.Handlers) (*acp.Client, error)
 }
 
 // Run prints the answer. A turn that did not reach its end is an error, and is
 // reported in the format that was asked for too.
 func Run(c *cli.Call, job Job) error {
 	out := &report{call: c, format: job.Format, verbose: job.Verbose}
+	if job.SchemaFile != "" {
+		var err error
+		if out.schema, err = schema.Read(job.SchemaFile); err != nil {
+			return out.finish(fmt.Errorf("-output-schema: %w", err))
+		}
+	}
 	prompt, err := gather(job.Input)
 	if err == nil {
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
@@ -49,12 +57,19 @@ func (job Job) run(ctx context.Context, prompt []acp.Content, out *report) error
 		return err
 	}
 	defer client.Close()
+	if job.Continue {
+		if job.Session, err = client.Latest(ctx, dir); err != nil {
+			return err
+		} else if job.Session == "" {
+			return diag.Hint(errors.New("this folder has no session to continue"), "leave out --continue")
+		}
+	}
 	session, err := client.NewSession(ctx, acp.SessionRequest{Dir: dir, Meta: acp.Meta{Session: job.Session}})
 	if err != nil {
 		return err
 	}
 	out.begin(session, job.Session != "")
-	response, err := job.prompt(ctx, client, session.SessionID, prompt)
+	response, err := ask(ctx, client, session.SessionID, prompt, out)
 	if jsonrpc.CodeOf(err) == acp.CodeNoModel && !session.Meta.Resumed {
 		if client.Call(ctx, acp.MethodDelete, acp.SessionRef{SessionID: session.SessionID}, nil) == nil {
 			out.result.SessionID = "" // nothing happened in it
@@ -63,19 +78,10 @@ func (job Job) run(ctx context.Context, prompt []acp.Content, out *report) error
 	if err != nil {
 		return err
 	}
-	out.result.StopReason, out.result.Usage = response.StopReason, response.Meta.Usage
 	if response.Meta.Fork != "" {
 		out.result.SessionID, out.result.ForkedFrom = response.Meta.Fork, session.SessionID
 	}
 	return unfinished(response.StopReason, session.SessionID)
-}
-
-func (job Job) prompt(ctx context.Context, client *acp.Client, session string, prompt []acp.Content) (acp.PromptResponse, error) {
-	if ctx.Err() != nil {
-		return acp.PromptResponse{StopReason: acp.StopCancelled}, nil
-	}
-	piped := job.Input == nil || strings.TrimSpace(*job.Input) == ""
-	return client.Send(acp.PromptRequest{SessionID: session, Prompt: prompt, Meta: acp.Meta{Piped: piped}})(ctx)
 }
 
 func unfinished(stopReason, sessionID string) error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"termlings/cmd/console/internal/schema"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
@@ -15,16 +16,17 @@ import (
 
 // A result is the object of -format json, and the last line of jsonl.
 type result struct {
-	Type         string         `json:"type,omitempty"`
-	SessionID    string         `json:"session_id"`
-	Output       string         `json:"output"`
-	PromptTokens int            `json:"prompt_tokens,omitempty"`
-	Resumed      bool           `json:"resumed"`
-	ForkedFrom   string         `json:"forked_from,omitempty"`
-	StopReason   string         `json:"stop_reason,omitempty"`
-	Usage        *acp.TurnUsage `json:"usage,omitempty"`
-	Error        string         `json:"error,omitempty"`
-	Hint         string         `json:"hint,omitempty"`
+	Type         string          `json:"type,omitempty"`
+	SessionID    string          `json:"session_id"`
+	Output       string          `json:"output"`
+	Structured   json.RawMessage `json:"structured_output,omitempty"`
+	PromptTokens int             `json:"prompt_tokens,omitempty"`
+	Resumed      bool            `json:"resumed"`
+	ForkedFrom   string          `json:"forked_from,omitempty"`
+	StopReason   string          `json:"stop_reason,omitempty"`
+	Usage        *acp.TurnUsage  `json:"usage,omitempty"`
+	Error        string          `json:"error,omitempty"`
+	Hint         string          `json:"hint,omitempty"`
 }
 
 // An event is any other line of jsonl.
@@ -41,6 +43,7 @@ type report struct {
 	call    *cli.Call
 	format  string
 	verbose bool
+	schema  *schema.Schema // nil for an answer in words
 	result  result
 
 	mu        sync.Mutex
@@ -134,6 +137,12 @@ func (r *report) finish(failure error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.endMessage()
+	if r.format == "text" && r.schema != nil { // what a program reads fits, or is not there
+		if failure != nil {
+			return failure
+		}
+		return r.printLine(r.result.Structured)
+	}
 	if r.format == "text" {
 		if r.result.Output != "" {
 			r.call.Printf("%s\n", r.result.Output)

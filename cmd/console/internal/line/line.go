@@ -14,6 +14,7 @@ import (
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
 	"termlings/lib/sys/cli"
+	"termlings/lib/sys/text"
 )
 
 // A prompt is the loop of one conversation.
@@ -28,8 +29,8 @@ type prompt struct {
 	err     error
 }
 
-// Run talks until the input ends.
-func Run(options talk.Options) error {
+// Run talks until the input ends, and returns the session that could be continued.
+func Run(options talk.Options) (session string, err error) {
 	p := &prompt{posted: make(chan func(), 256), signals: make(chan os.Signal, 1), in: newReader()}
 	signal.Notify(p.signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(p.signals)
@@ -57,7 +58,10 @@ func Run(options talk.Options) error {
 		}
 	}
 	p.out.endLine()
-	return p.err
+	if count := p.talk.Tasks(); count > 0 {
+		p.out.say("Ending " + text.Count(count, "running task") + ".")
+	}
+	return p.talk.Resumable(), p.err
 }
 
 // close drops what is posted meanwhile, so that nothing waits for the loop.

@@ -5,6 +5,7 @@ package markdown
 import (
 	"strings"
 
+	"termlings/cmd/console/internal/code"
 	"termlings/cmd/console/internal/ui"
 )
 
@@ -67,15 +68,26 @@ func fenceOf(line string) string {
 func fenced(lines []string, width int) (rows []ui.Line, used int) {
 	opening := strings.TrimSpace(lines[0])
 	fence, margin := fenceOf(opening), lines[0][:strings.Index(lines[0], opening)]
-	for used = 1; used < len(lines); used++ {
-		if line := strings.TrimSpace(lines[used]); strings.HasPrefix(line, fence) && fenceOf(line) == line {
-			return rows, used + 1
+	var inside []string
+	for used = 1; used < len(lines); {
+		line := lines[used]
+		used++
+		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, fence) && fenceOf(bare) == bare {
+			break
 		}
-		code, style := strings.TrimPrefix(lines[used], margin), ui.Fg(ui.Code)
-		if strings.TrimSpace(opening[len(fence):]) == "diff" {
-			style = ui.Fg(map[string]ui.Color{"+": ui.Good, "-": ui.Bad, "@": ui.Accent}[code[:min(len(code), 1)]])
+		inside = append(inside, strings.TrimPrefix(line, margin))
+	}
+	language, _, _ := strings.Cut(strings.TrimSpace(opening[len(fence):]), " ")
+	if language == "diff" || language == "patch" {
+		return code.Patch(inside, width), used
+	}
+	syntax := code.SyntaxOf(language)
+	for _, line := range inside {
+		drawn := ui.Text(line, ui.Fg(ui.Code))
+		if syntax.Known() {
+			drawn = syntax.Line(line)
 		}
-		rows = append(rows, ui.Indent(ui.Text(code, style).Fold(width-2), ui.Plain("  "), ui.Plain("  "))...)
+		rows = append(rows, ui.Indent(drawn.Fold(width-2), ui.Plain("  "), ui.Plain("  "))...)
 	}
 	return rows, used
 }

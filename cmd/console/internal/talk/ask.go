@@ -2,12 +2,14 @@ package talk
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
 	"termlings/cmd/console/internal/transcript"
 	"termlings/cmd/console/internal/widget"
 	"termlings/lib/proto/acp"
+	"termlings/lib/sys/cli"
 )
 
 // A Question is put by a command. [Talk.Interrupt] declines it.
@@ -69,6 +71,9 @@ func (t *Talk) approve(ctx context.Context, request acp.PermissionRequest) acp.P
 		}
 		a.Call, t.Approvals = transcript.Merged(log.Known(request.Call.ID), request.Call), append(t.Approvals, a)
 		t.Turned()
+		if !t.Teammate && cli.IsTerminal(os.Stdout) {
+			os.Stdout.WriteString("\a")
+		}
 	})
 	select {
 	case response := <-a.answer:

@@ -19,8 +19,14 @@ import (
 )
 
 // commandIn tells a command from a path, which is for the model.
-func commandIn(typed string) (name, argument string, ok bool) {
-	line, slashed := strings.CutPrefix(typed, "/")
+func (t *Talk) commandIn(r Request) (name, argument string, ok bool) {
+	if r.Mail {
+		return "", "", false
+	}
+	if line, bang := strings.CutPrefix(r.Text, "!"); bang && !t.Foreign && !r.given && !strings.HasPrefix(line, "[") { // that is an image in Markdown
+		return "run", strings.TrimSpace(line), true
+	}
+	line, slashed := strings.CutPrefix(r.Text, "/")
 	end := strings.IndexFunc(line+" ", unicode.IsSpace)
 	name = line[:end]
 	argument = strings.TrimSpace(line[end:])
@@ -47,6 +53,8 @@ func (t *Talk) Commands() []acp.Command {
 	lacks := func(name string) bool { return !slices.ContainsFunc(t.Session.Commands, named(name)) }
 	add(!t.Foreign && !t.Teammate, "connect", "", "Connect a model, and save it")
 	add(true, "new", "", "Start a new session")
+	add(lacks("clear"), "clear", "", "Start a new session")
+	add(t.Copy != nil, "copy", "", "Copy the last answer")
 	add(true, "resume", "[ID]", "Go back to a session of this folder")
 	add(len(t.Session.Setting(Mode).Choices) > 0, "mode", "[MODE]", "Choose how much the agent may do")
 	add(lacks("model") && len(t.Session.Setting(Model).Choices) > 0, "model", "[NAME]", "Choose a model")
@@ -96,7 +104,7 @@ func (t *Talk) Complete(before string) (start int, choices []widget.Choice) {
 
 // doAtOnce runs the commands that do not wait for a turn.
 func (t *Talk) doAtOnce(typed string) bool {
-	switch name, argument, _ := commandIn(typed); strings.ToLower(name) {
+	switch name, argument, _ := t.commandIn(Request{Text: typed}); strings.ToLower(name) {
 	case "exit", "quit":
 		if t.Job == nil || t.Job.Turn || len(t.Queue) == 0 {
 			t.quit()
@@ -124,7 +132,7 @@ func (t *Talk) doAtOnce(typed string) bool {
 func (t *Talk) needsNoTurn(name, argument string) bool {
 	all := t.Commands()
 	i := slices.IndexFunc(all, named(name))
-	return i >= 0 && (all[i].Meta.AtOnce || strings.EqualFold(name, "help") || strings.EqualFold(name, "mode") && argument != "")
+	return i >= 0 && (all[i].Meta.AtOnce || slices.Contains([]string{"help", "copy"}, strings.ToLower(name)) || strings.EqualFold(name, "mode") && argument != "")
 }
 
 func (t *Talk) command(ctx context.Context, name, argument string) error {
@@ -158,6 +166,10 @@ func (t *Talk) command(ctx context.Context, name, argument string) error {
 		t.note(transcript.Answer, help(all))
 	case word == "version" && !theirs:
 		t.note(transcript.Answer, fmt.Sprintf("termlings %s, talking to %s %s", libexec.Version(), cmp.Or(l.Agent.Agent.Name, "an agent"), l.Agent.Agent.Version))
+	case word == "clear" && !theirs:
+		return t.startAfresh(ctx)
+	case word == "copy" && t.Copy != nil:
+		t.on(t.copyAnswer)
 	case word == "mode":
 		return t.choose(ctx, l, Mode, argument)
 	case word == "model" && t.Foreign && (!theirs || argument == ""):
@@ -168,12 +180,24 @@ func (t *Talk) command(ctx context.Context, name, argument string) error {
 		return t.connect(ctx)
 	case word == "model" && slices.Contains([]string{"", "use", "del"}, argument):
 		return t.pickModel(ctx, l, cmp.Or(argument, "use"))
+	case word == "rewind" && argument == "":
+		return t.pickRewind(ctx, l)
 	case word == "btw" && argument != "":
 		t.on(func() { t.doAtOnce(typed) })
 	default:
 		return t.forward(ctx, l, typed)
 	}
 	return nil
+}
+
+func (t *Talk) copyAnswer() {
+	answer := strings.TrimSpace(t.Session.Log.LastAnswer())
+	if answer == "" {
+		t.Session.Log.Add(transcript.Warning, "There is no answer to copy yet.")
+		return
+	}
+	t.Copy(text.Safe(answer))
+	t.Session.Log.Add(transcript.Note, "Sent "+text.Count(strings.Count(answer, "\n")+1, "line")+" to the clipboard.")
 }
 
 func unknown(name string, all []acp.Command) error {
@@ -190,7 +214,7 @@ func unknown(name string, all []acp.Command) error {
 
 // help puts a command's arguments under its description, which then fits 80 columns.
 func help(all []acp.Command) string {
-	const column = 10
+	const column = 14
 	var list strings.Builder
 	for _, c := range all {
 		fmt.Fprintf(&list, "`/%s` %s%s\n", c.Name, text.Pad("", column-2-text.Width(c.Name)), text.Line(c.Description))
@@ -203,7 +227,11 @@ func help(all []acp.Command) string {
 
 // forward has our own agent run a command, and follows it into a fork.
 func (t *Talk) forward(ctx context.Context, l link, typed string) error {
-	response, err := l.Prompt(ctx, l.id, acp.Text(typed))
+	request := acp.PromptRequest{SessionID: l.id, Prompt: []acp.Content{acp.Text(typed)}}
+	if !t.on(func() { request.Meta.Typed = t.Job == nil || !t.Job.given }) || ctx.Err() != nil {
+		return context.Canceled
+	}
+	response, err := l.Send(request)(ctx)
 	t.on(func() {
 		if t.Job == nil || !t.Job.Turn {
 			t.Session.Log.EndTurn(false)
@@ -211,6 +239,8 @@ func (t *Talk) forward(ctx context.Context, l link, typed string) error {
 	})
 	if err != nil {
 		return l.explain(err)
+	} else if response.Meta.Rewound != nil {
+		return t.showRewound(ctx, l, *response.Meta.Rewound)
 	} else if response.Meta.Fork == "" {
 		t.lookAtSandbox(ctx, l)
 		return nil

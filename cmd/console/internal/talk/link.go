@@ -123,6 +123,15 @@ func (t *Talk) openFirst(ctx context.Context, client *acp.Client) (link, error) 
 	if t.Foreign {
 		to.id, to.name = to.name, ""
 	}
+	if t.Continue {
+		latest, err := client.Latest(ctx, t.Dir)
+		if err != nil {
+			return link{}, err
+		} else if latest == "" {
+			t.note(transcript.Note, "This folder has no session to continue, so this is a new one.")
+		}
+		to.id = latest
+	}
 	if t.SessionFile == "" {
 		return t.enter(ctx, client, to)
 	}

@@ -34,6 +34,10 @@ type Options struct {
 	// Session names the first session. SessionFile holds the id of the current
 	// one from run to run.
 	Session, SessionFile string
+	// Continue makes that the folder's latest.
+	Continue bool
+	// First is a request from the command line.
+	First string
 	// Instructions are added to the agent's own.
 	Instructions string
 	// Teammate means that a launcher runs this console, and has chosen its model.
@@ -48,6 +52,7 @@ type Request struct {
 	Text string
 	Mail bool // it is nothing but text: no command, and no mention
 
+	given bool // it is from the command line, and so may be anybody's text
 	shown bool // it is in the transcript
 }
 
@@ -67,6 +72,10 @@ type Talk struct {
 	// and end of a turn. Both must be set before the first use.
 	Changed func(*transcript.Item)
 	Turned  func()
+	// Copy, if set, puts text on the clipboard.
+	Copy func(string)
+	// Draft is offered text for the user to edit and send.
+	Draft func(string)
 
 	loop   Loop
 	life   context.Context
@@ -90,6 +99,7 @@ type Job struct {
 	Stopping bool // it has been interrupted
 
 	cancel   context.CancelFunc
+	given    bool // its request is
 	joinable bool // further prompts may be sent
 	joined   []pending
 }
@@ -97,6 +107,7 @@ type Job struct {
 // New returns a conversation that has not yet started its agent.
 func New(loop Loop, options Options) *Talk {
 	t := &Talk{Options: options, loop: loop, early: map[string][]acp.Update{}, Changed: func(*transcript.Item) {}, Turned: func() {}}
+	t.Draft = func(string) {}
 	t.tasks = map[task]bool{}
 	t.left = map[string]*Session{}
 	t.life, t.end = context.WithCancel(context.Background())
@@ -120,10 +131,22 @@ func (t *Talk) Begin() {
 		}
 		return err
 	})
+	if strings.TrimSpace(t.First) != "" {
+		t.Queue = append(t.Queue, Request{Text: t.First, given: true})
+	}
 }
 
 // Ready reports whether a session has been opened.
 func (t *Talk) Ready() bool { return t.Session.ID != "" }
+
+// Resumable returns the id of the session, if anything has been said in it that the
+// agent could go on from.
+func (t *Talk) Resumable() string {
+	if t.Session.unused || t.client != nil && !t.client.Agent.Capabilities.Load && t.client.Agent.Capabilities.Session.Resume == nil {
+		return ""
+	}
+	return t.Session.ID
+}
 
 // Close ends the agent. Call it when the loop has ended.
 func (t *Talk) Close() {
@@ -234,8 +257,9 @@ func (t *Talk) next() {
 	r := t.Queue[0]
 	t.Queue = t.Queue[1:]
 	t.show(&r)
-	if name, argument, isCommand := commandIn(r.Text); isCommand && !r.Mail {
+	if name, argument, isCommand := t.commandIn(r); isCommand {
 		t.run("/"+name, func(ctx context.Context) error { return t.command(ctx, name, argument) })
+		t.Job.given = r.given
 		return
 	}
 	t.warned = false

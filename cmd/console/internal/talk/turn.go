@@ -103,7 +103,7 @@ func (t *Talk) await(ctx context.Context, next pending) (response acp.PromptResp
 func (t *Talk) steer() {
 	for job := t.Job; len(t.Queue) > 0 && job != nil && job.joinable && !job.Stopping && t.open && t.Session.Log.Working(); {
 		r := t.Queue[0]
-		if _, _, isCommand := commandIn(r.Text); isCommand || r.Mail { // a launcher waits for mail to begin a turn
+		if _, _, isCommand := t.commandIn(r); isCommand || r.Mail { // a launcher waits for mail to begin a turn
 			return
 		}
 		prompt, err := mention.Prompt(r.Text, t.Dir, t.client.Agent.Capabilities.Prompt.Image)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/cmd/console/internal/code"
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/proto/acp"
@@ -87,6 +88,15 @@ func rawOutputOf(call acp.ToolCall) (output string) {
 	return cmp.Or(output, fields.Formatted, fields.Aggregated, fields.Output, fields.Stdout+fields.Stderr)
 }
 
+// diffOf numbers lines only if it can be sure, as the texts may be parts of a file.
+func diffOf(content acp.ToolContent) code.Diff {
+	old, new, first := cmp.Or(content.OldText, new(string)), cmp.Or(content.NewText, new(string)), content.Meta.Line
+	if content.OldText == nil {
+		first = 1
+	}
+	return code.Compare(content.Path, *old, *new, first)
+}
+
 func planOf(call acp.ToolCall) string {
 	if call.Kind != "switch_mode" {
 		return ""
@@ -108,7 +118,7 @@ func Whole(call acp.ToolCall, width int) []ui.Line {
 			if !strings.HasSuffix(call.Title, " "+content.Path) || hasDiff {
 				rows = append(rows, folded(content.Path, muted, width)...)
 			}
-			rows = append(rows, diffOf(content).draw(width)...)
+			rows = append(rows, diffOf(content).Draw(width)...)
 			hasDiff = true
 		}
 	}

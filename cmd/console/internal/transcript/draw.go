@@ -1,10 +1,10 @@
 package transcript
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"termlings/cmd/console/internal/code"
 	"termlings/cmd/console/internal/markdown"
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/proto/acp"
@@ -128,27 +128,20 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 	if plan != "" {
 		rows = layout.head(markdown.Render(plan, ui.Style{}, layout.Width), diffRows)
 	}
-	added, removed := 0, 0
+	var all code.Diff
 	for _, content := range i.Call.Content {
 		if content.Content != nil && content.Content.Text != plan {
 			rows = append(rows, layout.output(unfenced(textOf(*content.Content)))...)
 		} else if content.Type == "diff" {
 			changes := diffOf(content)
-			added = added + changes.count('+')
-			removed = removed + changes.count('-')
-			rows = append(rows, layout.head(changes.draw(layout.Width), diffRows)...)
+			all.Hunks = append(all.Hunks, changes.Hunks...)
+			rows = append(rows, layout.head(changes.Draw(layout.Width), diffRows)...)
 		}
 	}
 	if rows == nil && i.Call.Kind == "execute" {
 		rows = layout.output(rawOutputOf(i.Call))
 	}
-	if added > 0 {
-		counts = ui.Text(fmt.Sprintf(" +%d", added), ui.Fg(ui.Good))
-	}
-	if removed > 0 {
-		counts = ui.Join(counts, ui.Text(fmt.Sprintf(" -%d", removed), ui.Fg(ui.Bad)))
-	}
-	return rows, counts
+	return rows, all.Counts()
 }
 
 // output shows the end of what a tool printed.

@@ -170,6 +170,16 @@ func (l *Log) merge(news acp.ToolCall) {
 	l.touch(item)
 }
 
+// LastAnswer returns the text of the latest answer, or "".
+func (l *Log) LastAnswer() string {
+	for _, item := range slices.Backward(l.Items) {
+		if item.Kind == Answer && strings.TrimSpace(item.Text()) != "" {
+			return item.Text()
+		}
+	}
+	return ""
+}
+
 // Known returns the call with that id, or an empty one.
 func (l *Log) Known(id string) (call acp.ToolCall) {
 	if item := l.calls[id]; item != nil {

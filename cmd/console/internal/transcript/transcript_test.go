@@ -2,8 +2,6 @@ package transcript
 
 import (
 	"encoding/json"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,39 +16,6 @@ func joined(rows []ui.Line) (all string) {
 		all += strings.TrimRight(row.String(), " ") + "\n"
 	}
 	return all
-}
-
-func TestADiffHoldsBothTexts(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	random := func() (lines []string) {
-		for range r.IntN(12) {
-			lines = append(lines, string(rune('a'+r.IntN(4))))
-		}
-		return lines
-	}
-	for range 3000 {
-		old, new := random(), random()
-		var gotOld, gotNew []string
-		for _, c := range compare(old, new) {
-			if c.sign != '+' {
-				gotOld = append(gotOld, c.line)
-			}
-			if c.sign != '-' {
-				gotNew = append(gotNew, c.line)
-			}
-		}
-		if !slices.Equal(gotOld, old) || !slices.Equal(gotNew, new) {
-			t.Fatalf("%q to %q gave %q to %q", old, new, gotOld, gotNew)
-		}
-	}
-}
-
-func TestADiffShowsChangesAmongFewLines(t *testing.T) {
-	old, new := "a\nb\nc\nd\ne\nf\ng\nh\ni\n", "A\nb\nc\nd\ne\nf\ng\nh\n"
-	got := joined(diffOf(acp.ToolContent{OldText: &old, NewText: &new}).draw(20))
-	if want := "- a\n+ A\n  b\n  c\n⋮\n  g\n  h\n- i\n"; got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
-	}
 }
 
 func TestWholeShowsWhatATitleLeavesOut(t *testing.T) {

@@ -1,0 +1,208 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"termlings/cmd/acp/internal/checkpoint"
+	"termlings/cmd/acp/internal/loop"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/xdg"
+)
+
+// checkpoints are the [loop.Checkpoints] of a session and its children.
+type checkpoints struct {
+	agent *Agent
+
+	mu      sync.Mutex
+	tree    *checkpoint.Tree
+	holders int
+	before  string // of the open span
+	used    bool
+	off     error // why there are none
+	warned  bool
+}
+
+func checkpointStores() string { return filepath.Join(xdg.State(), "checkpoints") }
+
+func newCheckpoints(a *Agent) *checkpoints {
+	dir := disk.Resolve(a.Dir())
+	c := &checkpoints{agent: a, tree: checkpoint.Open(dir, filepath.Join(checkpointStores(), sessionlog.FolderName(dir)))}
+	if sandbox.Inside() {
+		c.off = diag.Hint(errors.New("a teammate has no checkpoints"), "use git")
+	}
+	return c
+}
+
+func (c *checkpoints) Hold(ctx context.Context) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.holders++
+	if c.before == "" {
+		c.begin(c.take(ctx))
+	}
+}
+
+func (c *checkpoints) Cover(ctx context.Context, path string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tree.Include(path) && c.before != "" {
+		now := c.take(ctx)
+		c.end(now)
+		c.begin(now)
+	}
+}
+
+func (c *checkpoints) Release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.holders--
+	if c.holders == 0 && c.before != "" {
+		c.end(c.take(context.Background()))
+	}
+}
+
+// take returns "" if there is no checkpoint. The work goes on without it.
+func (c *checkpoints) take(ctx context.Context) string {
+	if c.off != nil {
+		return ""
+	}
+	c.used = true
+	id, err := c.tree.Take(ctx)
+	if errors.Is(err, checkpoint.ErrTooLarge) {
+		c.off = err
+	}
+	if ctx.Err() == nil {
+		c.warn(err)
+	}
+	return id
+}
+
+func (c *checkpoints) warn(err error) {
+	if err != nil && !c.warned {
+		c.warned = true
+		c.agent.setup.User.Show(loop.Notice{Text: fmt.Sprintf("/rewind will not undo changes to files: %v", err), Warning: true})
+	}
+}
+
+func (c *checkpoints) begin(now string) {
+	c.before = now
+	if now != "" {
+		c.warn(c.log(sessionlog.Checkpoint{Before: now}))
+	}
+}
+
+func (c *checkpoints) end(now string) {
+	if now != "" {
+		c.warn(c.log(sessionlog.Checkpoint{Before: c.before, After: now}))
+	}
+	c.before = ""
+}
+
+func (c *checkpoints) log(span sessionlog.Checkpoint) error {
+	return c.agent.Store(sessionlog.Event{Kind: sessionlog.KindCheckpoint, Checkpoint: &span})
+}
+
+func (c *checkpoints) close() {
+	if c.used {
+		checkpoint.Prune(checkpointStores())
+	}
+}
+
+// changes also returns the checkpoint of the present, if there are any. The lock is held.
+func (c *checkpoints) changes(ctx context.Context, span int) (_ []checkpoint.Change, now string, err error) {
+	spans := slices.Clone(c.agent.History().Spans[span:])
+	if c.off != nil || len(spans) == 0 {
+		return nil, "", c.off
+	}
+	if last := &spans[len(spans)-1]; c.before != "" && last.After == "" { // a call is at work
+		if last.After, err = c.tree.Take(ctx); err != nil {
+			return nil, "", err
+		}
+	}
+	return c.tree.Changes(ctx, spans)
+}
+
+// Changes returns what the session has changed in the work tree, from one of
+// [loop.History.Spans] on.
+func (a *Agent) Changes(ctx context.Context, span int) ([]checkpoint.Change, error) {
+	a.checkpoints.mu.Lock()
+	defer a.checkpoints.mu.Unlock()
+	changes, _, err := a.checkpoints.changes(ctx, span)
+	return changes, err
+}
+
+// Content returns what a file of a [checkpoint.Change] held.
+func (a *Agent) Content(state checkpoint.State) ([]byte, error) {
+	return a.checkpoints.tree.Content(state)
+}
+
+// A Restored says what became of each path that the session had changed.
+type Restored struct {
+	Done    []string
+	Kept    []string // somebody else has changed them too
+	NotHeld []string
+	Stuck   map[string]error
+}
+
+// RestoreFiles undoes [Agent.Changes], between turns. Of the paths that somebody else
+// has changed too, it touches only those in overwrite. That is itself a span, and
+// so can be undone.
+func (a *Agent) RestoreFiles(ctx context.Context, span int, overwrite []string) (restored Restored, err error) {
+	c := a.checkpoints
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	changes, before, err := c.changes(ctx, span)
+	var chosen []checkpoint.Change
+	for _, change := range changes {
+		if !change.Restorable() {
+			restored.NotHeld = append(restored.NotHeld, change.Path)
+		} else if change.Edited && !slices.Contains(overwrite, change.Path) {
+			restored.Kept = append(restored.Kept, change.Path)
+		} else {
+			chosen = append(chosen, change)
+		}
+	}
+	if chosen == nil {
+		return restored, err
+	}
+	record := sessionlog.Checkpoint{Before: before, Rewind: true}
+	if err := c.log(record); err != nil {
+		return restored, err
+	}
+	restored.Stuck, err = c.tree.Restore(chosen)
+	if err != nil {
+		record.After = before
+		return restored, errors.Join(err, c.log(record))
+	}
+	for _, change := range chosen {
+		if restored.Stuck[change.Path] == nil && !change.OnlyFolder() {
+			restored.Done = append(restored.Done, change.Path)
+		}
+	}
+	record.After = c.take(context.Background())
+	if record.After == "" {
+		return restored, nil
+	}
+	return restored, c.log(record)
+}
+
+// RewindConversation keeps only that many turns, between turns.
+func (a *Agent) RewindConversation(kept int) error {
+	a.workspace.Ledger.Forget()
+	return a.Store(sessionlog.Event{Kind: sessionlog.KindRewind, Rewind: &sessionlog.Rewind{Kept: kept}})
+}
+
+// Tell adds a note from the runtime to the conversation, between turns.
+func (a *Agent) Tell(words string) error {
+	note := conversation.UserText("<runtime>" + words + "</runtime>")
+	return a.Store(sessionlog.Event{Kind: sessionlog.KindNote, Message: &note})
+}

@@ -1,0 +1,105 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"termlings/cmd/acp/internal/tools"
+	"termlings/lib/model/conversation"
+	"termlings/lib/model/sessionlog"
+)
+
+// A Mark is how a session stood just before a message that began a turn.
+type Mark struct {
+	Text  string // as the user wrote it
+	Time  time.Time
+	Spans int // how many of [History.Spans] came before
+
+	event    int // the message's place in the log
+	messages []conversation.Message
+	plan     []sessionlog.Step
+	tokens   int
+	toldMode string
+}
+
+// A stretch is the events of a log from one place up to another.
+type stretch struct{ from, to int }
+
+func (h *History) mark(event sessionlog.Event) {
+	h.Marks = append(h.Marks, Mark{
+		Text: cmp.Or(event.Typed, event.Message.Text()), Time: event.At(), Spans: len(h.Spans),
+		event: h.events, messages: slices.Clip(h.Messages), plan: h.Plan, tokens: h.Tokens, toldMode: h.toldMode,
+	})
+}
+
+func (h *History) rewind(kept int) {
+	if kept < 0 || kept >= len(h.Marks) {
+		return
+	}
+	to := h.Marks[kept]
+	h.Marks = h.Marks[:kept:kept]
+	h.Messages = to.messages
+	h.Plan = to.plan
+	h.Tokens = to.tokens
+	h.toldMode = to.toldMode
+	h.requests = nil
+	h.rewound = append(h.rewound, stretch{to.event, h.events})
+}
+
+// Rewound reports whether the event at that place in the log, counted from 1, has
+// been taken out of the conversation.
+func (h History) Rewound(event int) bool {
+	return slices.ContainsFunc(h.rewound, func(s stretch) bool { return s.from <= event && event < s.to })
+}
+
+func (h *History) addSpan(span sessionlog.Checkpoint) {
+	if last := len(h.Spans) - 1; span.After != "" && last >= 0 && h.Spans[last].After == "" && h.Spans[last].Before == span.Before {
+		h.Spans = h.Spans[:last:last] // a reader may hold the old list
+	}
+	if span.Before != span.After {
+		h.Spans = append(h.Spans, span)
+	}
+}
+
+// Checkpoints record the work tree around the calls that may change it.
+type Checkpoints interface {
+	// Hold begins a span, unless one is open. Each is followed by a Release.
+	Hold(ctx context.Context)
+	// Cover makes the open span include a file that a tool is about to write.
+	Cover(ctx context.Context, path string)
+	Release()
+}
+
+// checkpoint is called before a call runs with that grant.
+func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
+	can := p.tool.Can
+	if grant.Sandbox != nil && grant.Sandbox.ReadOnly {
+		can &^= tools.Executes
+	}
+	if r.Checkpoints == nil || can&(tools.Writes|tools.Executes|tools.CallsOut) == 0 {
+		return
+	}
+	if !r.holding.Swap(true) {
+		r.runningBefore = r.Tasks.Count()
+		r.Checkpoints.Hold(ctx)
+	}
+	if can&tools.Writes != 0 {
+		r.Checkpoints.Cover(ctx, p.action.Target)
+	}
+}
+
+// pause ends the span, so that what changes while the model thinks, or the user
+// does, is known to be theirs. A task that it started keeps it open.
+func (r *run) pause() {
+	if r.Tasks.Count() <= r.runningBefore {
+		r.release()
+	}
+}
+
+func (r *run) release() {
+	if r.holding.Swap(false) {
+		r.Checkpoints.Release()
+	}
+}
