@@ -37,9 +37,9 @@ func main() {
 		Name: "run", Summary: "talk to an agent about this folder, or give it one task", Run: cli.Do(run),
 		Examples: []string{
 			"termlings console",
-			"termlings console --continue 'now add a test'",
 			"git diff | termlings console -input 'review this'",
 			"termlings console -model ollama/qwen3 -session fix -p 'make the tests pass'",
+			"termlings console --continue 'now add a test'",
 		},
 	}}})
 }
