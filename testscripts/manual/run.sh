@@ -76,6 +76,8 @@ try() {
 	*-soul.5:*:---*) saved .termlings/agents/wren/SOUL.md 'termlings render-context wren | grep Copywriter' ;;
 	*-spawn.5:*:\{*) agent qa && saved .termlings/spawn.json 'termlings spawn --all --dry-run --no-sandbox 2>&1 | grep "run tests.sh"' ;;
 	*-security.7:*:\{*) needs_sandbox bwrap && saved .termlings/sandbox.json 'termlings sandbox-exec --agent pm -- touch ~/reports/x' ;;
+	*-usage.1:*:\{*prices*) saved "$HOME/.config/termlings/config.json" 'termlings usage' ;;
+	*-usage.1:*:\{*) saved .termlings/workspace.json 'termlings usage budget | grep "pm has used"' ;;
 	*-workflows.5:*:\{*) saved .termlings/workflows/org/morning.json 'termlings workflow start org/morning --agent pm' ;;
 	*-workspace.5:*:\{*) saved .termlings/workspace.json 'termlings resolve-apps pm' && lacks '"social"' out ;;
 	*/termlings.7:*:\{*)
