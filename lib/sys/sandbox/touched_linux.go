@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -57,17 +58,26 @@ func shapeOf(number uint32) shape {
 // announce tells the guard which files a call is about to change.
 func (c *call) announce(s *suspects) {
 	shape := shapeOf(c.number)
+	how := c.openHow()
+	if c.number == unix.SYS_OPENAT2 && how.Flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) == 0 {
+		return
+	}
 	var paths []string
 	for i, place := range shape.places {
-		given, err := c.pathAt(place)
+		given, err := c.pathAt(place, how.Resolve&unix.RESOLVE_IN_ROOT != 0)
 		if errors.Is(err, unix.EPERM) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.ENOSYS) {
 			s.blind.Store(true)
 		}
 		if err != nil {
 			return
 		}
-		path := c.resolve(given, shape.effect == changes || shape.effect == linksHard && i == 0)
-		s.touch(path, filepath.Clean(given))
+		clean := filepath.Clean(given)
+		path := clean
+		// A tree looks the same from here, and one question is enough for most paths.
+		if s.guard.policy.treeOf(clean) == "" || strings.Contains(given, "/..") || mayHaveLink(clean) {
+			path = c.resolve(given, shape.effect == changes || shape.effect == linksHard && i == 0)
+		}
+		s.touch(path, clean)
 		paths = append(paths, path)
 	}
 	switch shape.effect {
@@ -81,12 +91,32 @@ func (c *call) announce(s *suspects) {
 	}
 }
 
+// openHow returns the flags of openat2. No filter can see them, so its reads come here too.
+func (c *call) openHow() (how unix.OpenHow) {
+	if c.number != unix.SYS_OPENAT2 {
+		return how
+	}
+	data, _ := c.memory(2, unix.SizeofOpenHow)
+	if len(data) < unix.SizeofOpenHow {
+		return unix.OpenHow{Flags: unix.O_WRONLY}
+	}
+	return unix.OpenHow{Flags: binary.NativeEndian.Uint64(data), Resolve: binary.NativeEndian.Uint64(data[16:])}
+}
+
+func mayHaveLink(path string) bool {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err == nil {
+		unix.Close(fd)
+	}
+	return err != nil && err != unix.ENOENT
+}
+
 // pathAt returns an absolute path, as the caller would write it.
-func (c *call) pathAt(p place) (path string, err error) {
+func (c *call) pathAt(p place, inRoot bool) (path string, err error) {
 	if p.path != none {
 		path, err = c.pathArg(p.path)
 	}
-	if err != nil || filepath.IsAbs(path) {
+	if err != nil || filepath.IsAbs(path) && !inRoot {
 		return path, err
 	}
 	start := "cwd"
