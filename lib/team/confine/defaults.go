@@ -89,12 +89,13 @@ func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, pro
 	for _, path := range slices.Concat(o.Read, o.Write) {
 		user.granted = append(user.granted, disk.Resolve(xdg.From(dir, path)))
 	}
+	systemSettings := user.systemSettings()
 	defaults.Env = user.variables(o, defaults.Home, dir)
 	if defaults.Env.Get("XDG_RUNTIME_DIR") == "" { // or pnpm takes its locks in /tmp, which Landlock denies
 		defaults.TempVariables = append(defaults.TempVariables, "XDG_RUNTIME_DIR")
 	}
 	toolchains := user.toolchains(defaults.Env)
-	home := user.planHome(defaults.Env, o, toolchains)
+	home := user.planHome(defaults.Env, o, toolchains, systemSettings)
 	defaults.Env = user.failingSafe(defaults.Env, o, home, defaults.Home)
 	if !o.HasHostNetwork() {
 		needs = user.needs(home.settings, defaults.Env)

@@ -53,7 +53,7 @@ func stores() []store {
 	}
 }
 
-func (u user) planHome(env environ.Env, o sandbox.Options, toolchains []string) home {
+func (u user) planHome(env environ.Env, o sandbox.Options, toolchains []string, system <-chan *installedSettings) home {
 	h := home{links: map[string]string{}, settings: u.settings()}
 	toolchains = slices.Clone(toolchains)
 	for _, s := range stores() {
@@ -78,6 +78,7 @@ func (u user) planHome(env environ.Env, o sandbox.Options, toolchains []string) 
 		}
 	}
 	h.installed = u.installedSettings(env, toolchains)
+	h.installed.join(<-system)
 	h.installed.passOn(h.settings)
 	maps.Copy(h.links, h.installed.links)
 	for name, file := range h.settings {

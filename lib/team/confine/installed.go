@@ -73,7 +73,7 @@ func namesSecret(content string) bool {
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
 		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
-		if !isComment && (firstAltered(line) != "" || withoutCredentials(line) != line ||
+		if firstAltered(line) != "" || !isComment && (withoutCredentials(line) != line ||
 			namesAny(strings.ToLower(line), "password", "passwd", "_pass", "token", "secret", "authorization", "extraheader", "apikey", "_key", "_auth")) {
 			return true
 		}
@@ -98,7 +98,7 @@ func newInstalledSettings() *installedSettings {
 	return &installedSettings{hidden: map[string][]byte{}, copies: map[string]settingsFile{}, lostIndexes: map[string]string{}, links: map[string]string{}}
 }
 
-// installedSettings looks through the system and the installations among the granted paths.
+// installedSettings looks through the installations among the granted paths.
 func (u user) installedSettings(env environ.Env, granted []string) *installedSettings {
 	found := newInstalledSettings()
 	path := filepath.SplitList(env.Get("PATH"))
@@ -111,15 +111,41 @@ func (u user) installedSettings(env environ.Env, granted []string) *installedSet
 	for _, top := range inUse {
 		u.lookThrough(top, installedSources(), found, true)
 	}
-	if env != nil {
-		u.lookThrough("/etc", systemSources(), found, true)
-	}
 	for _, top := range installationsIn(granted, path) {
 		if !slices.Contains(inUse, top) {
 			u.lookThrough(top, installedSources(), found, false)
 		}
 	}
 	return found
+}
+
+// systemSettings looks through /etc while the rest of a start goes on.
+func (u user) systemSettings() <-chan *installedSettings {
+	result := make(chan *installedSettings, 1)
+	u.links = disk.Links{}
+	go func() {
+		found := newInstalledSettings()
+		u.lookThrough("/etc", systemSources(), found, true)
+		result <- found
+	}()
+	return result
+}
+
+// join adds the settings of the system, which come last.
+func (s *installedSettings) join(system *installedSettings) {
+	s.origins = append(s.origins, system.origins...)
+	addMissing(s.hidden, system.hidden)
+	addMissing(s.copies, system.copies)
+	addMissing(s.lostIndexes, system.lostIndexes)
+	addMissing(s.links, system.links)
+}
+
+func addMissing[V any](to, from map[string]V) {
+	for key, value := range from {
+		if _, taken := to[key]; !taken {
+			to[key] = value
+		}
+	}
 }
 
 // installationsIn passes over programs and their libraries by name alone, since
