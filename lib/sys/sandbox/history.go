@@ -42,19 +42,6 @@ func (g *guard) historyOf(tree string) *history {
 	return h
 }
 
-// touch comes before each change to a path.
-func (h *history) touch(path string) {
-	if !within(h.repo.Common, path) && path != filepath.Join(h.repo.Top, ".git") {
-		return
-	}
-	// These are all that git status and git add write.
-	if within(filepath.Join(h.repo.Common, "objects"), path) || strings.HasPrefix(filepath.Base(path), "index") && filepath.Dir(path) == h.repo.Dir {
-		return
-	}
-	h.tips()
-	h.moved.Store(true)
-}
-
 func (h *history) git(input []string, args ...string) []string {
 	var lines []byte
 	for _, line := range input {

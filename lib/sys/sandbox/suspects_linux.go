@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// touch comes before a change to a physical path, which was reached by given.
+func (s *suspects) touch(path, given string) {
+	g := s.guard
+	for _, h := range s.histories {
+		h.touch(path)
+	}
+	if g.policy.treeOf(path) == "" {
+		return
+	}
+	s.touchedAt.Store(time.Now().UnixNano())
+	found, dir := g.policy.roleOf(path, g.since)
+	if found == noRole && given != path { // the user's own link leads here
+		found, dir = g.policy.roleOf(given, g.since)
+	}
+	if found != noRole {
+		s.add(path, found, isNew(dir, g.since))
+	}
+}
+
+// touchLink comes before a symbolic link is made, which could lead to settings.
+func (s *suspects) touchLink(path string) {
+	if p := s.guard.policy; p.wouldGuard(path) {
+		s.add(path, aParent, isNew(filepath.Dir(path), s.guard.since))
+	}
+}
+
+func (s *suspects) add(path string, found role, inNew bool) {
+	g := s.guard
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if g.covers(path) {
+		return
+	}
+	if s.files[path] == nil {
+		s.files[path] = &suspect{role: found, was: g.fileAt(path), inNew: inNew}
+	}
+	s.files[path].count, _ = g.writes.state()
+}
+
+// move comes before a rename. What was the user's in its old place stays so.
+func (s *suspects) move(from, to string) {
+	g := s.guard
+	if g.policy.treeOf(to) == "" {
+		return
+	}
+	walk(from, func(old string, isLink bool) {
+		path := to + old[len(from):]
+		s.touch(path, path)
+		if isLink {
+			s.touchLink(path)
+		}
+		found, _ := g.policy.roleOf(path, g.since)
+		before, _ := g.policy.roleOf(old, g.since)
+		if found == noRole && before == aGitFile && old != from { // its HEAD has not arrived yet
+			found = before
+			s.add(path, found, true)
+		}
+		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
+			g.remember(path, s.usersFile(old))
+		}
+	})
+}
+
+func (s *suspects) usersFile(path string) file {
+	s.guard.looking.Lock()
+	defer s.guard.looking.Unlock()
+	if suspect := s.files[path]; suspect != nil {
+		return suspect.was
+	}
+	return s.guard.fileAt(path)
+}
+
+// touch comes before each change to a path.
+func (h *history) touch(path string) {
+	if !within(h.repo.Common, path) && path != filepath.Join(h.repo.Top, ".git") {
+		return
+	}
+	// These are all that git status and git add write.
+	if within(filepath.Join(h.repo.Common, "objects"), path) || strings.HasPrefix(filepath.Base(path), "index") && filepath.Dir(path) == h.repo.Dir {
+		return
+	}
+	h.tips()
+	h.moved.Store(true)
+}
