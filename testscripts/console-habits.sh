@@ -52,11 +52,16 @@ begin '/clear starts afresh, and a replay shows nothing that was meant for the m
 press '/review the parser\r'
 eventually grep -q 'Review a change.*the parser' "$MODEL/last.json"
 idle
+press 'see @where \r'
+eventually grep -qF "[where]($PWD/where)" "$MODEL/last.json"
+idle
 press '/clear\r'
 shows 'show details'
 press '/resume newer\r'
 shows '› /review the parser'
 shows '[exit status 4]'
+shows '› see @where'
+hides '[where]'
 hides 'runtime>'
 hides 'Review a change'
 press '\004'

@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"termlings/cmd/console/internal/line"
@@ -52,6 +53,9 @@ func run(c *cli.Call, in input) error {
 		os.Setenv("NO_COLOR", "1")
 	}
 	in.Team = in.Team || in.Spawn
+	if in.Team && in.Request != "" {
+		return diag.Hint(fmt.Errorf("the team's console takes no request, such as %q", in.Request), "send it with 'termlings message AGENT TEXT'")
+	}
 	if in.Team {
 		if open, err := in.prepareTeam(in.plainPrompt()); !open {
 			return err

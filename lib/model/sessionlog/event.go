@@ -132,7 +132,7 @@ type Task struct {
 
 // A Compaction replaces the conversation so far, for later requests.
 type Compaction struct {
-	Trigger string `json:"trigger"` // auto, overflow or manual
+	Trigger string `json:"trigger"` // auto, overflow, manual or [Undone]
 	Note    string `json:"note,omitempty"`
 	Summary string `json:"summary"`
 	Before  int    `json:"before"` // tokens
@@ -142,6 +142,9 @@ type Compaction struct {
 	Context  []conversation.Message `json:"context"`
 	Requests []int                  `json:"requests,omitempty"`
 }
+
+// Undone is the trigger of a [Compaction] that puts back what those before it replaced.
+const Undone = "undone"
 
 // A Checkpoint names the states of the work tree around a span in which the session
 // may change it. It is logged when that begins, and with After again when it ends.

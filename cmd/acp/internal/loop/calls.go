@@ -101,7 +101,7 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 
 // A prepared is a call that policy has yet to judge.
 type prepared struct {
-	tool   tools.Tool
+	can    tools.Capabilities
 	files  *sandbox.Policy
 	action *tools.Action
 }
@@ -115,7 +115,7 @@ func (r *run) prepare(ctx context.Context, call conversation.ToolCall) (p prepar
 	if err != nil {
 		return p, err
 	}
-	p.tool = tool
+	p.can = tool.Can
 	if p.files, err = r.gate.Admit(tool.Can); err == nil {
 		p.action, err = tool.Prepare(ctx, arguments, p.files)
 	}
@@ -134,7 +134,7 @@ func Arguments(call conversation.ToolCall) (json.RawMessage, error) {
 }
 
 func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result, error) {
-	grant, err := r.gate.Authorize(ctx, p.tool, p.action, p.files, func(ctx context.Context, question policy.Question) (policy.Answer, error) {
+	grant, err := r.gate.Authorize(ctx, p.can, p.action, p.files, func(ctx context.Context, question policy.Question) (policy.Answer, error) {
 		r.pause()
 		if err := r.Record(stateEvent(sessionlog.Waiting)); err != nil {
 			return policy.Answer{}, err
@@ -152,7 +152,7 @@ func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result,
 	if ctx.Err() != nil {
 		return tools.Result{}, ctx.Err()
 	}
-	if p.tool.Can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
+	if p.can&tools.Executes != 0 && guard.Sleeps(p.action.Command) {
 		r.slept.Store(true)
 	}
 	return p.action.Run(tools.WithCall(ctx, call.ID), grant)

@@ -44,6 +44,30 @@ func (r *run) askWithinWindow(ctx context.Context) (model.Reply, error) {
 			r.user.Show(Notice{Text: err.Error(), Warning: true})
 		}
 	}
+	if err := r.Record(r.notes()...); err != nil {
+		return model.Reply{}, err
+	}
+	whole := r.History()
+	reply, err := r.askAndShrink(ctx)
+	if err != nil && ctx.Err() == nil && r.History().compactions > whole.compactions {
+		err = cmp.Or(r.undoCompaction(whole), err)
+	}
+	return reply, err
+}
+
+// undoCompaction is for a refusal that compacting did not cure, and that so may have
+// had another cause. It must not cost the conversation.
+func (r *run) undoCompaction(whole History) error {
+	const outcome = "The summary did not help, so the conversation stays as it was."
+	r.user.Show(Notice{Text: outcome})
+	restored := sessionlog.Compaction{
+		Trigger: sessionlog.Undone, Summary: outcome, Before: r.size(), After: whole.Tokens, Context: whole.Messages, Requests: whole.requests,
+	}
+	return r.Store(sessionlog.Event{Kind: sessionlog.KindCompaction, Compaction: &restored})
+}
+
+// askAndShrink compacts, ever harder, while the request is refused as too large.
+func (r *run) askAndShrink(ctx context.Context) (model.Reply, error) {
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
 		if err := cmp.Or(ctx.Err(), r.Record(r.notes()...)); err != nil {

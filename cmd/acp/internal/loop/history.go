@@ -25,12 +25,13 @@ type History struct {
 	Marks     []Mark                  // of the turns that are part of the conversation
 	Spans     []sessionlog.Checkpoint // in which the work tree changed, in any turn
 
-	events   int // in the log
-	rewound  []stretch
-	queued   []Request // those that have not reached the model
-	requests []int     // where in Messages the user spoke in the latest turn
-	toldMode string    // the mode that the model believes in
-	callIDs  map[string]bool
+	compactions int
+	events      int // in the log
+	rewound     []stretch
+	queued      []Request // those that have not reached the model
+	requests    []int     // where in Messages the user spoke in the latest turn
+	toldMode    string    // the mode that the model believes in
+	callIDs     map[string]bool
 	// before is how things stood ahead of the latest turn.
 	before struct {
 		messages, tokens int
@@ -63,7 +64,7 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindQueued:
 		h.dequeue(event.Queued)
 		if event.Message != nil {
-			h.queued = append(h.queued, Request{Message: *event.Message, Queued: event.Queued})
+			h.queued = append(h.queued, Request{Message: *event.Message, Typed: event.Typed, Queued: event.Queued})
 		}
 	case sessionlog.KindTask:
 		if event.Task != nil {
@@ -113,6 +114,7 @@ func (h *History) setTask(task sessionlog.Task) {
 }
 
 func (h *History) replace(c sessionlog.Compaction) {
+	h.compactions++
 	h.Messages = slices.Clip(c.Context)
 	h.Tokens = c.After
 	h.toldMode = h.FirstMode

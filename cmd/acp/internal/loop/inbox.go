@@ -34,9 +34,11 @@ func (noInbox) Take() []Request          { return nil }
 func (noInbox) Waiting() <-chan struct{} { return nil }
 
 // Queue logs a message that has to wait. After a crash, it joins the conversation.
-func (s *Session) Queue(message conversation.Message) (Request, error) {
-	request := Request{Message: message, Queued: ids.Hex(8)}
-	return request, s.Store(sessionlog.Event{Kind: sessionlog.KindQueued, Queued: request.Queued, Message: &message})
+func (s *Session) Queue(request Request) (Request, error) {
+	request.Queued = ids.Hex(8)
+	event := request.event()
+	event.Kind = sessionlog.KindQueued
+	return request, s.Store(event)
 }
 
 // Withdraw undoes [Session.Queue], for a request whose sender is told that it failed.

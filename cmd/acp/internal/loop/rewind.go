@@ -74,7 +74,7 @@ type Checkpoints interface {
 
 // checkpoint is called before a call runs with that grant.
 func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
-	can := p.tool.Can
+	can := p.can
 	if grant.Sandbox != nil && grant.Sandbox.ReadOnly {
 		can &^= tools.Executes
 	}

@@ -130,15 +130,14 @@ func (g *Gate) Admit(can tools.Capabilities) (*sandbox.Policy, error) {
 
 // Authorize returns the rights for an action that was prepared with files, or
 // the reason for the model why it has none.
-func (g *Gate) Authorize(ctx context.Context, tool tools.Tool, action *tools.Action, files *sandbox.Policy, ask Ask) (grant tools.Grant, err error) {
-	can := tool.Can
+func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *tools.Action, files *sandbox.Policy, ask Ask) (grant tools.Grant, err error) {
 	grant.Files = files
 	if can == tools.Proposes {
 		return grant, g.authorizePlan(ctx, action, ask)
 	}
 	if can == tools.CallsOut {
-		if g.Mode() != Plan {
-			ask = g.byToolRules(ask, tool.Name)
+		if g.Mode() != Plan && action.Tool != "" {
+			ask = g.byToolRules(ask, action.Tool)
 		}
 		return grant, g.authorizeCallOut(ctx, action, ask)
 	}

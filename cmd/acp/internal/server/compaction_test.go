@@ -142,3 +142,17 @@ func TestCompactionInMidTurn(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalThatCompactionDoesNotCureCostsNothing(t *testing.T) {
+	r := newRig(t, Options{})
+	r.initialize(knowsAll())
+	id := r.newSession()
+	r.prompt(id, "the first request "+strings.Repeat("word ", 20000))
+	r.fails(jsonrpc.CodeInternal, acp.MethodPrompt, acp.PromptRequest{SessionID: id, Prompt: []acp.Content{acp.Text("OVERFLOW\nOVERFLOW\nOVERFLOW")}})
+	r.has(r.history(), "<summary>")
+	r.call(acp.MethodClose, acp.SessionRef{SessionID: id}, nil)
+	r.call(acp.MethodResume, acp.SessionRequest{SessionID: id, Dir: r.dir}, nil)
+	r.prompt(id, "SAY again")
+	r.has(r.history(), "user: the first request word")
+	r.lacks(r.history(), "<summary>")
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -29,6 +30,30 @@ func messageOf(blocks []acp.Content) (conversation.Message, error) {
 		}
 	}
 	return message, nil
+}
+
+// typedOf returns a prompt as people are shown it, with the names of what it links
+// to or embeds. It is "" for a prompt that has none of those.
+func typedOf(blocks []acp.Content) string {
+	var typed string
+	attached := false
+	for _, block := range blocks {
+		name := strings.TrimPrefix(block.Name, "skill ")
+		if block.Resource != nil {
+			name = path.Base(pathOf(block.Resource.URI))
+		}
+		if block.Type == "resource_link" || block.Type == "resource" {
+			attached = true
+			if !strings.Contains(typed, name) {
+				typed += "@" + name
+			}
+		}
+		typed += block.Text
+	}
+	if !attached {
+		return ""
+	}
+	return typed
 }
 
 func partOf(block acp.Content) (conversation.Part, error) {

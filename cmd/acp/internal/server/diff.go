@@ -17,7 +17,7 @@ import (
 
 func init() {
 	fixedCommands = append(fixedCommands, command{
-		name: "diff", hint: "[N]", description: "Show what the session has changed in the files, or since its message N", run: diff, atOnce: true,
+		name: "diff", hint: "[N]", description: "Show what the session has changed, or has since message N", run: diff, atOnce: true,
 	})
 }
 
@@ -34,7 +34,7 @@ func diff(ctx context.Context, s *session, argument string) (reply, error) {
 	}
 	changes, err := s.agent.Changes(ctx, from.Spans)
 	if err != nil {
-		return reply{}, err
+		return reply{}, fmt.Errorf("the changes cannot be shown: %w", err)
 	}
 	var patch strings.Builder
 	var shown, edited, leftOut []string

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -30,9 +31,9 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		return nil, badParams("the prompt is empty")
 	}
 	command, argument, isCommand := open.commandIn(request)
-	place := &place{atOnce: command.atOnce, isText: !isCommand, request: loop.Request{Message: request}}
+	place := &place{atOnce: command.atOnce, isText: !isCommand, request: loop.Request{Message: request, Typed: typedOf(params.Prompt)}}
 	if place.isText && open.line.busy() {
-		if place.request, err = open.agent.Queue(request); err != nil {
+		if place.request, err = open.agent.Queue(place.request); err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +49,7 @@ func (s *server) prompt(ctx context.Context, r *jsonrpc.Request, params acp.Prom
 		command.run = confirmed(command)
 	}
 	if command.expand != nil {
-		place.request.Typed = request.Parts[0].Text
+		place.request.Typed = cmp.Or(place.request.Typed, request.Parts[0].Text)
 		place.request.Message, err = command.expand(ctx, open, argument)
 		if ctx.Err() != nil {
 			return acp.PromptResponse{StopReason: acp.StopCancelled}, nil

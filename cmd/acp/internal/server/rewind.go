@@ -20,7 +20,7 @@ import (
 
 func init() {
 	fixedCommands = append(fixedCommands, command{
-		name: "rewind", hint: "[N [files|conversation] [keep|overwrite] | undo]", description: "Go back to before a message, with its files, its conversation or both",
+		name: "rewind", hint: "[N [files|conversation] [keep|overwrite] | undo]", description: "Take the files or the conversation back to an earlier message",
 		run: rewind,
 	})
 }

@@ -116,7 +116,7 @@ func (s *session) replay() error {
 			continue
 		}
 		id := fmt.Sprint("event-", count)
-		if event.Compaction != nil && s.client.Session.Compaction != nil {
+		if event.Compaction != nil && event.Compaction.Trigger != sessionlog.Undone && s.client.Session.Compaction != nil {
 			s.send(compactionOf(id, *event.Compaction))
 		}
 		if event.Message != nil && len(event.Message.Parts) > 0 && event.Typed != "" {
@@ -155,9 +155,14 @@ func (s *session) replay() error {
 	return nil
 }
 
-// replayTyped shows a command as the user wrote it, and not what the model got for it.
+// replayTyped shows a message as the user wrote it, and not what the model got for it.
 func (s *session) replayTyped(event sessionlog.Event, id string) {
 	s.send(acp.UserChunk{Content: acp.Text(event.Typed), MessageID: id})
+	for _, part := range event.Message.Parts {
+		if part.Image != nil {
+			s.send(acp.UserChunk{Content: imageContent(*part.Image), MessageID: id})
+		}
+	}
 	if event.Kind == sessionlog.KindNote {
 		s.sendChunks(loop.Delta{MessageID: id + "-output", Text: ownOutput(*event.Message)})
 	}

@@ -82,7 +82,7 @@ func (v *View) drawApproval(width, height int) (frame ui.Frame) {
 		title += fmt.Sprintf(" (1 of %d)", waiting)
 	}
 	roomy := height >= len(a.Options)+9
-	answers := a.drawAnswers(width, roomy, listening)
+	answers := a.drawAnswers(width, height, roomy, listening)
 	if roomy && !v.editor.Empty() {
 		answers.Add(ui.Join(ui.Text("  draft: ", muted), v.editor.Draw(nil, width-9, 1).Lines[0]))
 	}
@@ -93,7 +93,7 @@ func (v *View) drawApproval(width, height int) (frame ui.Frame) {
 	return frame
 }
 
-func (a *approval) drawAnswers(width int, roomy, listening bool) (frame ui.Frame) {
+func (a *approval) drawAnswers(width, height int, roomy, listening bool) (frame ui.Frame) {
 	hints := []string{fmt.Sprintf("1-%d", len(a.Options)), "choose", "enter", "confirm", "esc", "interrupt", "pgup/pgdn", "scroll"}
 	if a.body.whole() {
 		hints = hints[:6]
@@ -106,9 +106,16 @@ func (a *approval) drawAnswers(width int, roomy, listening bool) (frame ui.Frame
 		if !listening {
 			style = muted
 		}
-		if a.reason == nil && (roomy || i == a.selected) {
-			frame.Add(widget.Row(ui.Join(ui.Text(strconv.Itoa(i+1)+" ", muted), ui.Text(option.Name, style)), i == a.selected, width))
+		if a.reason != nil || !roomy && i != a.selected {
+			continue
 		}
+		// A name may say what it would allow for good.
+		rows := []ui.Line{ui.Text(option.Name, style)}
+		if wrapped := rows[0].Wrap(max(width-4, 1)); roomy && len(wrapped) <= height/2/len(a.Options) {
+			rows = wrapped
+		}
+		frame.Add(widget.Row(ui.Join(ui.Text(strconv.Itoa(i+1)+" ", muted), rows[0]), i == a.selected, width))
+		frame.Add(ui.Indent(rows[1:], ui.Plain("    "), ui.Plain("    "))...)
 	}
 	if a.reason != nil {
 		frame.AddFrame(a.reason.Draw(ui.Text("  "+a.Options[a.selected].Name+": ", ui.Bold(ui.Bad)), width, 1))

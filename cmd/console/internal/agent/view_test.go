@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,5 +97,14 @@ func TestMailPassesADraftAndADialog(t *testing.T) {
 	v.Key(tty.Key{Name: "paste", Text: mail, At: time.Now().Add(time.Minute)})
 	if queue := v.talk.Queue; len(queue) != 1 || queue[0] != (talk.Request{Text: mail, Mail: true}) || v.editor.Value() != "draft" || v.approval.selected >= 0 {
 		t.Errorf("the queue is %v, and the draft %q", queue, v.editor.Value())
+	}
+}
+
+func TestALongOptionIsShownWhole(t *testing.T) {
+	v := newView(t, false)
+	askApproval(v)
+	v.talk.Approvals[0].Options[0].Name = "Always allow " + strings.Repeat("this and ", 12) + "everything"
+	if !slices.ContainsFunc(v.Draw(80, 24).Lines, func(row ui.Line) bool { return strings.Contains(row.String(), "everything") }) {
+		t.Error("its end is cut off")
 	}
 }

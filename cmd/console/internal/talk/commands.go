@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"termlings/cmd/console/internal/transcript"
+	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/diag"
@@ -214,10 +215,14 @@ func unknown(name string, all []acp.Command) error {
 
 // help puts a command's arguments under its description, which then fits 80 columns.
 func help(all []acp.Command) string {
-	const column = 14
+	const column, width = 14, 64
 	var list strings.Builder
 	for _, c := range all {
-		fmt.Fprintf(&list, "`/%s` %s%s\n", c.Name, text.Pad("", column-2-text.Width(c.Name)), text.Line(c.Description))
+		margin := "`/" + c.Name + "` " + text.Pad("", column-2-text.Width(c.Name))
+		for _, row := range ui.Plain(text.Line(c.Description)).Wrap(width) {
+			list.WriteString(margin + row.String() + "\n")
+			margin = text.Pad("", column)
+		}
 		if hint := text.Line(c.Input.Hint); hint != "" {
 			fmt.Fprintf(&list, "%*s`/%s %s`\n", column, "", c.Name, hint)
 		}

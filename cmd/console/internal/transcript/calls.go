@@ -73,6 +73,15 @@ func unfenced(output string) string {
 	return strings.TrimPrefix(inner, "\n")
 }
 
+// withoutDecisions drops the list of its options' inner names, with which Codex ends a question.
+func withoutDecisions(why string) string {
+	before, names, _ := strings.Cut("\n"+why, "\nAvailable Decisions: ")
+	if strings.Contains(names, " ") {
+		return why
+	}
+	return strings.TrimPrefix(before, "\n")
+}
+
 // rawOutputOf returns the output of an agent that sends it in no other form.
 func rawOutputOf(call acp.ToolCall) (output string) {
 	var fields struct {
@@ -113,7 +122,7 @@ func Whole(call acp.ToolCall, width int) []ui.Line {
 	var reasons []ui.Line
 	for _, content := range call.Content {
 		if content.Content != nil {
-			reasons = append(reasons, ui.Paragraphs(unfenced(textOf(*content.Content)), muted, width)...)
+			reasons = append(reasons, ui.Paragraphs(withoutDecisions(unfenced(textOf(*content.Content))), muted, width)...)
 		} else if content.Type == "diff" {
 			if !strings.HasSuffix(call.Title, " "+content.Path) || hasDiff {
 				rows = append(rows, folded(content.Path, muted, width)...)

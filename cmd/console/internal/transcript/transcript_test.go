@@ -71,6 +71,11 @@ func TestAnotherAgentsCallsAreDrawnAsOurs(t *testing.T) {
 	if got, want := joined(Whole(asked, 60)), "$ Tidy up\n$ touch x\nin /src\nIt is missing.\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
+	why := acp.Text("Why not?\nAvailable Decisions: Approved\nAbort")
+	asked.Content = []acp.ToolContent{{Content: &why}}
+	if got := joined(Whole(asked, 60)); !strings.HasSuffix(got, "in /src\nWhy not?\n") {
+		t.Errorf("got\n%s", got)
+	}
 	fenced := acp.Text("```console\nhi\n```")
 	for _, call := range []acp.ToolCall{
 		{Title: "echo hi", Content: []acp.ToolContent{{Content: &fenced}}},
