@@ -43,7 +43,7 @@ func connectClaude(own []string, user environ.Env) (c Connection, err error) {
 		c.Model = model
 	}
 	c.ProxyEnv = user.Only(strings.Fields(proxyVariables + " NODE_EXTRA_CA_CERTS"))
-	c.Optional = strings.Fields("*.anthropic.com claude.ai *.claude.ai *.claude.com *.datadoghq.com *.sentry.io github.com raw.githubusercontent.com")
+	c.Optional = strings.Fields("*.anthropic.com claude.ai *.claude.ai *.claude.com *.datadoghq.com *.sentry.io github.com:* raw.githubusercontent.com")
 	c.Withheld = strings.Fields(claudeKeyVariables + " " + claudeRouteVariables)
 	endpoint := claudeEndpoint(user, settings, state)
 	if endpoint.Key == "" && endpoint.KeyCommand == "" {

@@ -65,7 +65,7 @@ func connectCodex(own []string, user environ.Env) (c Connection, err error) {
 	}
 	c.Model = cmp.Or(append(flagValues(own, "-m", "--model"), settings.Get("model"))...)
 	c.Provider = cmp.Or(settings.Get("model_provider"), "openai")
-	c.Optional = strings.Fields("chatgpt.com *.chatgpt.com *.openai.com github.com api.github.com raw.githubusercontent.com")
+	c.Optional = strings.Fields("chatgpt.com *.chatgpt.com *.openai.com github.com:* api.github.com raw.githubusercontent.com")
 	c.Withheld = []string{"OPENAI_API_KEY", "CODEX_API_KEY"}
 	c.Withheld = append(c.Withheld, codexProviderKeys(user)...)
 	provider := settings.Below("model_providers." + c.Provider)

@@ -14,16 +14,24 @@
 //	RUNTIME.json      replaced: its body
 //	RUNTIME.requests  appended, last of all: a line for each request
 //
+// Each answer, a title's too, adds a line to DIR/tally: the runtime, the key that came,
+// and the tokens of input, output, cache reads and cache writes that it reported.
+//
+// While the file DIR/fault exists, each request with tools fails with the status in it.
+// "limit SECONDS" there is a subscription's usage limit that ends at that Unix time.
+//
 // Lines of the new user text direct the answer, which is otherwise a short text:
 //
 //	RUN COMMAND   call the runtime's shell tool
 //	ASK COMMAND   the same, in the way that opens a permission prompt
+//	FAIL STATUS   fail, each time
 //	HOLD FILE     do not answer until the file exists
 //
 // A POST to /token, as for a login's refresh, is answered with DIR/token.json.
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -33,6 +41,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -61,8 +70,11 @@ type call struct {
 type dialect struct {
 	runtime string
 	parse   func(body []byte) (request, error)
-	answer  func(w io.Writer, id string, calls []call)
+	answer  func(w io.Writer, id string, calls []call, used tokens)
 }
+
+// tokens are what an answer reports. None is in two of them.
+type tokens struct{ input, output, cacheRead, cacheWrite int }
 
 const plainAnswer = "Noted by the stand-in."
 
@@ -115,9 +127,51 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if req.hasTools {
 		d.record(id, req, body)
 		calls = obey(r.Context(), strings.Join(req.user, "\n"))
+		if fault := faultFor(req); fault != "" {
+			fail(w, fault)
+			return
+		}
 	}
+	if r.Context().Err() != nil {
+		return
+	}
+	used := tokens{input: len(body) % 997, output: 5 + len(calls), cacheRead: len(body) / 8, cacheWrite: len(req.user)}
+	key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), "none")
+	appendLines("tally", []string{fmt.Sprintf("%s %s %d %d %d %d", d.runtime, key, used.input, used.output, used.cacheRead, used.cacheWrite)})
 	w.Header().Set("Content-Type", "text/event-stream")
-	d.answer(w, id, calls)
+	d.answer(w, id, calls, used)
+}
+
+func faultFor(req request) string {
+	for line := range strings.Lines(strings.Join(req.user, "\n")) {
+		if status, fails := strings.CutPrefix(strings.TrimSpace(line), "FAIL "); fails {
+			return status
+		}
+	}
+	fault, _ := os.ReadFile(filepath.Join(dir, "fault"))
+	return strings.TrimSpace(string(fault))
+}
+
+// fail answers in a shape that has what either vendor's program looks for.
+func fail(w http.ResponseWriter, fault string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Should-Retry", "false")
+	reset, isLimit := strings.CutPrefix(fault, "limit ")
+	if !isLimit {
+		status, err := strconv.Atoi(fault)
+		check(err)
+		w.WriteHeader(status)
+		fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":"the stand-in answers %d"}}`, status)
+		return
+	}
+	for name, value := range map[string]string{
+		"Anthropic-Ratelimit-Unified-Status": "rejected", "Anthropic-Ratelimit-Unified-Reset": reset, "Anthropic-Ratelimit-Unified-Representative-Claim": "five_hour",
+		"X-Codex-Primary-Used-Percent": "100", "X-Codex-Primary-Window-Minutes": "300", "X-Codex-Primary-Reset-At": reset,
+	} {
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(http.StatusTooManyRequests)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":"usage_limit_reached","message":"The usage limit has been reached","resets_at":%s}}`, reset)
 }
 
 func (d dialect) record(id string, req request, body []byte) {

@@ -35,8 +35,9 @@ func parseMessages(body []byte) (request, error) {
 }
 
 // answerMessages treats ASK as RUN: Claude Code decides by its own rules what to ask about.
-func answerMessages(w io.Writer, id string, calls []call) {
-	event(w, "message_start", `"message":{"id":"msg_%s","type":"message","role":"assistant","model":"standin","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`, id)
+func answerMessages(w io.Writer, id string, calls []call, used tokens) {
+	event(w, "message_start", `"message":{"id":"msg_%s","type":"message","role":"assistant","model":"standin","content":[],`+
+		`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":1}}`, id, used.input, used.cacheRead, used.cacheWrite)
 	send := func(index int, start, delta string) {
 		event(w, "content_block_start", `"index":%d,"content_block":%s`, index, start)
 		event(w, "content_block_delta", `"index":%d,"delta":%s`, index, delta)
@@ -51,6 +52,6 @@ func answerMessages(w io.Writer, id string, calls []call) {
 		stop = "end_turn"
 		send(0, `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(plainAnswer)+`}`)
 	}
-	event(w, "message_delta", `"delta":{"stop_reason":%q},"usage":{"output_tokens":1}`, stop)
+	event(w, "message_delta", `"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, used.output)
 	event(w, "message_stop", "")
 }

@@ -31,7 +31,7 @@ func parseResponses(body []byte) (request, error) {
 	return req, err
 }
 
-func answerResponses(w io.Writer, id string, calls []call) {
+func answerResponses(w io.Writer, id string, calls []call, used tokens) {
 	event(w, "response.created", `"response":{"id":"resp_%s"}`, id)
 	for i, c := range calls {
 		arguments := `"cmd":` + quote(c.command)
@@ -45,5 +45,7 @@ func answerResponses(w io.Writer, id string, calls []call) {
 		event(w, "response.output_item.done", `"item":{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%s}]}`,
 			id, quote(plainAnswer))
 	}
-	event(w, "response.completed", `"response":{"id":"resp_%s"}`, id)
+	prompt := used.input + used.cacheRead + used.cacheWrite
+	event(w, "response.completed", `"response":{"id":"resp_%s","usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d,"cache_write_tokens":%d},"output_tokens":%d,"total_tokens":%d}}`,
+		id, prompt, used.cacheRead, used.cacheWrite, used.output, prompt+used.output)
 }
