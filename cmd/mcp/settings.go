@@ -161,8 +161,12 @@ func accept(c *cli.Call, in trustInput) error {
 		if changed == nil {
 			diag.Notef("nothing was changed")
 		}
+		state := "trusted"
+		if in.Revoke {
+			state = "no longer trusted"
+		}
 		for _, s := range changed {
-			c.Printf("%s is %s.\n", s.Server, map[bool]string{false: "trusted", true: "no longer trusted"}[in.Revoke])
+			c.Printf("%s is %s.\n", s.Server, state)
 		}
 	})
 }

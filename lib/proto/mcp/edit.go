@@ -27,10 +27,8 @@ func Add(path, name string, entry json.RawMessage) (added Server, err error) {
 		servers, err := parseConfig(path, data)
 		if err == nil {
 			added = servers[len(servers)-1]
-			unfilled := added
-			unfilled.fault = nil // a variable may be set later
-			if !bytes.Contains(entry, []byte("${")) {
-				_, err = unfilled.transport()
+			if !bytes.Contains(entry, []byte("${")) { // a variable may be set later
+				_, err = added.transport()
 			}
 		}
 		return data, err

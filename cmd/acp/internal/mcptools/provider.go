@@ -21,6 +21,9 @@ type Provider struct {
 	brought []acp.MCPServer
 	options mcp.Options
 
+	changing sync.Mutex // held while servers start or end
+	closed   bool
+
 	mu       sync.Mutex
 	peers    []*peer // by name; replaced, never changed
 	warnings []string
@@ -49,6 +52,11 @@ func Start(sources mcp.Sources, brought []acp.MCPServer, options mcp.Options) *P
 // Reload reads the sources again. It starts the servers that are new, have changed or
 // had failed, and the one that is named, and ends those that are gone. No turn may be running.
 func (p *Provider) Reload(restart string) {
+	p.changing.Lock()
+	defer p.changing.Unlock()
+	if p.closed {
+		return
+	}
 	servers, err := p.sources.Read()
 	p.noteError("a list of MCP servers is not used: ", err)
 	for _, server := range p.brought {
@@ -208,7 +216,12 @@ func (p *Provider) Tools(ctx context.Context, w *tools.Workspace) []tools.Tool {
 }
 
 // Close returns once every server's processes are gone.
-func (p *Provider) Close() { closeAll(p.all()) }
+func (p *Provider) Close() {
+	p.changing.Lock()
+	defer p.changing.Unlock()
+	p.closed = true
+	closeAll(p.all())
+}
 
 func closeAll(peers []*peer) {
 	var closing sync.WaitGroup

@@ -30,11 +30,12 @@ func isOverflow(e *httpretry.Error) bool {
 // mayBeOverflow reports a refusal that a full context could explain: it speaks of
 // size, or it names no other cause and the request is large.
 func (a *attempt) mayBeOverflow(e *httpretry.Error) bool {
-	if e.Unsent || isRateLimit(e) || !slices.Contains([]int{0, 400, 422, 500}, e.Status) || e.Unwrap() != nil {
+	inStream := e.Status == 0 && len(e.Body) > 0
+	if isRateLimit(e) || !inStream && !slices.Contains([]int{400, 422, 500}, e.Status) {
 		return false
 	}
 	ofInput := mentions(e, "context", "prompt", "input token", "input length", "上下文", "输入")
-	if mentions(e, "schema", "'tools", "tools[", "tools.", "policy", "safety", "moderation", "filter", "the answer") ||
+	if mentions(e, "schema", "'tools", "tools[", "tools.", "policy", "safety", "moderation", "filter") ||
 		!ofInput && mentions(e, "max_tokens", "max_output", "max_completion") {
 		return false
 	}
@@ -44,7 +45,7 @@ func (a *attempt) mayBeOverflow(e *httpretry.Error) bool {
 	}
 	const sizeable = 8000 // some services refuse with no word at all
 	tokens := len(a.req.System)/4 + conversation.Tokens(a.req.Messages...)
-	return !e.Retry && (tokens > a.ContextWindow/2 || len(e.Body) == 0 && e.Status != 0 && tokens > sizeable)
+	return !e.Retry && (tokens > a.ContextWindow/2 || len(e.Body) == 0 && tokens > sizeable)
 }
 
 // A suspectedOverflow makes the loop compact, and keeps the service's own words
