@@ -47,6 +47,17 @@ test -e started-by-lsp
 test ! -e "$SCRATCH/escaped"
 none_left
 
+begin "a change tells of its file's errors, and of none where there are none or no server"
+asks 'CALL write {"path":"new.go","content":"fine\nBAD\n"}'
+has 'Created new.go (2 lines).' out
+has 'new.go:2:1: error: a bad word' out
+asks 'CALL read {"path":"new.go"}' 'CALL edit {"path":"new.go","old":"BAD","new":"good"}' 'CALL write {"path":"notes.txt","content":"BAD"}'
+has 'Edited new.go' out
+has 'Created notes.txt' out
+lacks 'now reports' out
+rm new.go
+none_left
+
 begin 'changes reach the server, and one that crashed is started again'
 check='CALL lsp_diagnostics {"path":"a.go"}'
 asks "$check" 'RUN echo fine >a.go' "$check" 'RUN echo CRASH >a.go' "$check" 'RUN echo a BAD >a.go' "$check"

@@ -46,11 +46,15 @@ done
 
 begin 'a model uses them, and no process is left'
 serve_model
-termlings console -p "$(lines 'CALL files__read_text_file {"path":"note"}' 'CALL files__write_file {"path":"new","content":"x"}')" >out 2>err
+# There are too many tools for all to be offered: those of files, sse and stdio are loaded on demand.
+shelved() { echo "CALL mcp_call {\"tool\":\"$1\",\"arguments\":$2}"; }
+termlings console -p 'CALL mcp_find {"query":"read a text file"}' >out 2>err
+has 'done: files__read_' out
+termlings console -p "$(lines "$(shelved files__read_text_file '{"path":"note"}')" "$(shelved files__write_file '{"path":"new","content":"x"}')")" >out 2>err
 has 'a note' out
 test ! -e new
-termlings console -permission-mode full_control -p "$(lines 'CALL files__write_file {"path":"new","content":"x"}' \
-	'CALL http__get_sum {"a":2,"b":40}' 'CALL sse__echo {"message":"old"}' 'CALL stdio__get_tiny_image {}' 'CALL modern__greet {"name":"you"}')" >out 2>err
+termlings console -permission-mode full_control -p "$(lines "$(shelved files__write_file '{"path":"new","content":"x"}')" \
+	'CALL http__get_sum {"a":"2","b":40}' "$(shelved sse__echo '{"message":"old"}')" "$(shelved stdio__get_tiny_image '{}')" 'CALL modern__greet {"name":"you"}')" >out 2>err
 test ! -s err
 same "$(cat new)" x
 jget 'history.*' "$MODEL/last.json" >out

@@ -113,3 +113,10 @@ func familyOf(name string) family {
 }
 
 const allEfforts = "none minimal low medium high xhigh max"
+
+// WritesPatches reports a model that was trained to edit files with apply_patch.
+func (m Model) WritesPatches() bool {
+	name := strings.ToLower(m.Name[strings.LastIndex(m.Name, "/")+1:])
+	version, isGPT := strings.CutPrefix(name, "gpt-")
+	return strings.Contains(name, "codex") || isGPT && (strings.HasPrefix(version, "4.1") || version >= "5" && version[0] <= '9')
+}

@@ -28,11 +28,26 @@ type toolProvider struct {
 // toolProviders is in the order in which the model is offered their tools.
 func toolProviders() []toolProvider {
 	return []toolProvider{
-		{"workspace_tools", func(a *Agent) []tools.Tool { return a.workspace.Files() }},
+		{"workspace_tools", (*Agent).fileTools},
 		{"shell_tools", func(a *Agent) []tools.Tool { return a.workspace.Shell() }},
 		{lspProvider, (*Agent).lspTools},
 		{mcpProvider, (*Agent).mcpTools},
 	}
+}
+
+// fileTools returns those that suit the model of the turn that is being put together.
+func (a *Agent) fileTools() []tools.Tool {
+	a.mu.Lock()
+	patches := a.model.WritesPatches()
+	a.mu.Unlock()
+	offered := a.workspace.Files()
+	if patches {
+		offered = a.workspace.FilesByPatch()
+	}
+	if slices.Contains(a.runtime.providers, lspProvider) {
+		return a.servers.lsp.Checking(offered)
+	}
+	return offered
 }
 
 // The guards that -policy-providers can name. None of them is the sandbox or the

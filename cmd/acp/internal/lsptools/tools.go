@@ -26,11 +26,15 @@ type Provider struct {
 	// Confinement returns the sandbox for a server, or nil if it needs none.
 	Confinement func() (*sandbox.Options, error)
 
-	pool lsp.Pool
+	pool   lsp.Pool
+	checks checks
 }
 
 // Close ends the servers.
-func (p *Provider) Close() { p.pool.Close() }
+func (p *Provider) Close() {
+	p.checks.close()
+	p.pool.Close()
+}
 
 type diagnosticsInput struct {
 	Path string `json:"path" doc:"A source file."`
@@ -51,7 +55,7 @@ type symbolsInput struct {
 // Tools returns the same tools whichever servers are installed.
 func (p *Provider) Tools() []tools.Tool {
 	return []tools.Tool{
-		define(p, "lsp_diagnostics", "Get the compiler's errors and warnings for a source file from its language server, without a build. Use it after you change code.",
+		define(p, "lsp_diagnostics", "Get the compiler's errors and warnings for a source file from its language server, without a build. A change that you make reports that file's errors by itself.",
 			func(in diagnosticsInput) string { return "Diagnostics of " + in.Path }, (*query).diagnostics),
 		define(p, "lsp_definition", "Find where a name is defined, as the compiler resolves it, also in dependencies. Best with path, line and symbol of a place that uses it.",
 			func(in nameInput) string { return "Definition of " + in.String() }, (*query).definition),

@@ -58,7 +58,7 @@ func describeMode(mode policy.Mode) string {
 	return `Commands run in a sandbox, and the file tools follow the same rules.
 - You can write the working folder, and $TMPDIR, which is private to this session and takes the place of /tmp. Git hooks and git config stay read-only; committing works.
 - You can read the system and its toolchains. The user's other files and variables are not there, and $HOME is the sandbox's own.
-- The network is open.
+- The network reaches only the hosts on a list, such as package registries. Any other is answered with 403.
 Try a command in the sandbox first. If the sandbox stops something that the task needs, repeat the call with require_escalated and a justification, and the user will be asked. A file tool asks by itself for a path outside. If the user says no, accept that: do not seek another route to the same effect.`
 }
 

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
+	"syscall"
 
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/disk"
@@ -48,67 +50,124 @@ type change struct {
 	old, new []byte
 	exists   bool
 	whole    bool // the model gave all of new
+	gone     bool // the file is to be deleted
+	// movedFrom is the file whose permissions it takes over.
+	movedFrom string
 }
 
 func (w *Workspace) prepareChange(ctx context.Context, files *sandbox.Policy, path string, whole bool, derive func(old string) (string, error)) (*Action, error) {
-	at, err := w.locate(files, path)
-	// A new file outside has nothing to give away before the user is asked.
-	if err == nil && !disk.Exists(at.physical) && !files.Withholds(at.physical) {
-		files = files.Showing(at.physical)
-	}
+	c, err := w.begin(ctx, files, path, whole)
 	if err != nil {
 		return nil, err
 	}
-	old, loadErr := w.load(ctx, files, at)
-	if errors.Is(loadErr, sandbox.ErrDenied) && !files.Withholds(at.physical) {
-		return nil, fmt.Errorf("%w. Read it first, which asks the user", loadErr)
-	}
-	if loadErr != nil && !errors.Is(loadErr, fs.ErrNotExist) {
-		return nil, loadErr
-	}
-	if !text.Valid(old) {
-		// The model writes UTF-8, and even an ASCII match may be half of another encoding's character.
-		return nil, fmt.Errorf("%s is not UTF-8 text, and this change could damage it: convert it first, with iconv -f ENCODING -t UTF-8", at.short)
-	}
-	if err := w.Ledger.check(at, old, whole); err != nil && !w.Unchecked {
-		return nil, err
-	}
-	content, err := derive(string(old))
-	if err != nil && loadErr != nil {
-		return nil, loadErr
+	content, err := derive(string(c.old))
+	if err != nil && !c.exists {
+		return nil, c.errMissing()
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", at.short, err)
+		return nil, fmt.Errorf("%s: %w", c.at.short, err)
 	}
-	c := change{at: at, old: old, new: []byte(content), exists: loadErr == nil, whole: whole || len(old) == 0}
-	return &Action{View: c.view(), Target: at.physical, Run: func(ctx context.Context, grant Grant) (Result, error) {
+	c.new = []byte(content)
+	return &Action{View: c.view(), Target: c.at.physical, Run: func(ctx context.Context, grant Grant) (Result, error) {
 		return w.apply(ctx, grant.Files, c)
 	}}, nil
 }
 
-func (w *Workspace) apply(ctx context.Context, files *sandbox.Policy, c change) (Result, error) {
-	// An approval can take minutes.
-	now, err := w.load(ctx, files, c.at)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Result{}, err
-	}
-	if !bytes.Equal(now, c.old) {
-		return Result{}, errChanged(c.at)
-	}
-	target, access, _ := files.Resolve(c.at.physical)
-	if w.Client.WriteFile != nil && c.at.inside && target == c.at.physical && access == sandbox.Writable && text.Valid(c.new) {
-		err = w.Client.WriteFile(ctx, c.at.logical, string(c.new))
-	} else {
-		err = files.WriteFile(c.at.physical, c.new)
-	}
+// begin returns a change that changes nothing yet, if the model may change the file.
+func (w *Workspace) begin(ctx context.Context, files *sandbox.Policy, path string, whole bool) (change, error) {
+	at, err := w.locate(files, path)
 	if err != nil {
-		return Result{}, err
+		return change{}, err
 	}
-	return Result{Text: c.summary(), Seen: w.Ledger.wrote(c.at.physical, c.new, c.whole)}, nil
+	// A new file outside has nothing to give away before the user is asked.
+	if !disk.Exists(at.physical) && !files.Withholds(at.physical) {
+		files = files.Showing(at.physical)
+	}
+	old, loadErr := w.load(ctx, files, at)
+	if errors.Is(loadErr, sandbox.ErrDenied) && !files.Withholds(at.physical) {
+		return change{}, fmt.Errorf("%w. Read it first, which asks the user", loadErr)
+	}
+	if loadErr != nil && !errors.Is(loadErr, fs.ErrNotExist) {
+		return change{}, loadErr
+	}
+	if !text.Valid(old) {
+		// The model writes UTF-8, and even an ASCII match may be half of another encoding's character.
+		return change{}, fmt.Errorf("%s is not UTF-8 text, and this change could damage it: convert it first, with iconv -f ENCODING -t UTF-8", at.short)
+	}
+	if err := w.Ledger.check(at, old, whole); err != nil && !w.Unchecked {
+		return change{}, err
+	}
+	return change{at: at, old: old, new: old, exists: loadErr == nil, whole: whole || len(old) == 0}, nil
+}
+
+func (c change) errMissing() error {
+	return &fs.PathError{Op: "open", Path: c.at.short, Err: syscall.ENOENT}
+}
+
+// apply makes the changes in order, unless a file is no longer as it was.
+func (w *Workspace) apply(ctx context.Context, files *sandbox.Policy, changes ...change) (result Result, err error) {
+	for _, c := range changes { // an approval can take minutes
+		now, err := w.load(ctx, files, c.at)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Result{}, err
+		}
+		if !bytes.Equal(now, c.old) {
+			return Result{}, errChanged(c.at)
+		}
+	}
+	var done []string
+	for _, c := range changes {
+		if err := w.store(ctx, files, c); err != nil && done != nil {
+			return Result{}, fmt.Errorf("%w. Only this much was done: %s", err, strings.Join(done, " "))
+		} else if err != nil {
+			return Result{}, err
+		}
+		done = append(done, c.summary())
+		if !c.gone {
+			result.Seen = w.Ledger.wrote(c.at.physical, c.new, c.whole)
+			result.Changed = append(result.Changed, c.at.physical)
+		}
+	}
+	result.Text = strings.Join(done, "\n")
+	return result, nil
+}
+
+func (w *Workspace) store(ctx context.Context, files *sandbox.Policy, c change) error {
+	target, access, _ := files.Resolve(c.at.physical)
+	switch {
+	case target != c.at.physical && c.gone:
+		return errChanged(c.at)
+	case c.gone:
+		return files.RemoveFile(c.at.physical)
+	case c.movedFrom != "":
+		return move(files, c)
+	case w.Client.WriteFile != nil && c.at.inside && target == c.at.physical && access == sandbox.Writable && text.Valid(c.new):
+		return w.Client.WriteFile(ctx, c.at.logical, string(c.new))
+	}
+	return files.WriteFile(c.at.physical, c.new)
+}
+
+// move writes a file that has the permissions of another from its first byte on.
+func move(files *sandbox.Policy, c change) error {
+	info, err := os.Stat(c.movedFrom)
+	if err != nil {
+		return err
+	}
+	file, err := files.OpenFile(c.at.physical, os.O_WRONLY|os.O_CREATE)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := file.Chmod(info.Mode().Perm()); err != nil {
+		return err
+	}
+	return files.WriteFile(c.at.physical, c.new)
 }
 
 func (c change) summary() string {
 	lines := text.Count(countLines(string(c.new)), "line")
 	switch {
+	case c.gone:
+		return fmt.Sprintf("Deleted %s.", c.at.short)
 	case !c.exists:
 		return fmt.Sprintf("Created %s (%s).", c.at.short, lines)
 	case c.whole:
@@ -129,6 +188,9 @@ func (c change) view() sessionlog.View {
 	const small = 16 << 10
 	line, oldPart, newPart := changedPart(old, new)
 	view.Title = "Edit " + c.at.short
+	if c.gone {
+		view.Title = "Delete " + c.at.short
+	}
 	view.Line = line
 	view.Diff.Old = &old
 	if len(old) > small {

@@ -37,7 +37,7 @@ func replace(content string, in editInput) (string, error) {
 	case old == new:
 		return "", errors.New("old and new are the same")
 	case count == 0:
-		return "", notFound(plain, old)
+		return "", notFound("old", plain, old)
 	case count > 1 && !in.ReplaceAll:
 		return "", fmt.Errorf("old occurs %d times: add lines around it to single one out, or set replace_all", count)
 	case len(plain)+count*(len(new)-len(old)) > int(disk.Document):
@@ -85,7 +85,7 @@ func advance(s string, n int) (at int) {
 
 // notFound shows where the first line of old is, if it is there but for its
 // spacing, since that is the usual slip.
-func notFound(content, old string) error {
+func notFound(what, content, old string) error {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
 	first, line := squeeze(first), 0
@@ -94,8 +94,8 @@ func notFound(content, old string) error {
 		if first != "" && squeeze(candidate) == first {
 			const limit = 2000
 			shown, _ := numbered(content, line, countLines(old), limit)
-			return fmt.Errorf("old does not occur; it must match exactly, white space included. The file has this where it seems to start:\n%s", shown)
+			return fmt.Errorf("%s does not occur; it must match exactly, white space included. The file has this where it seems to start:\n%s", what, shown)
 		}
 	}
-	return errors.New("old does not occur; it must match exactly, white space included. Read that part of the file again")
+	return fmt.Errorf("%s does not occur; it must match exactly, white space included. Read that part of the file again", what)
 }

@@ -77,6 +77,7 @@ type Result struct {
 	NewTask string // the id of one that the call began, by which a repeat of it would differ
 	Waited  bool   // for a task that still runs, which is no sign of a loop
 	Seen    *sessionlog.Seen
+	Changed []string          // the physical paths of the files that it wrote
 	Plan    []sessionlog.Step // nil if unchanged
 }
 
@@ -117,6 +118,11 @@ func (w *Workspace) Core() []Tool {
 // Files returns the tools that find and change files.
 func (w *Workspace) Files() []Tool {
 	return []Tool{w.listTool(), w.globTool(), w.searchTool(), w.editTool(), w.writeTool()}
+}
+
+// FilesByPatch is [Workspace.Files] for a model that was trained to edit with apply_patch.
+func (w *Workspace) FilesByPatch() []Tool {
+	return []Tool{w.listTool(), w.globTool(), w.searchTool(), w.patchTool(), w.writeTool()}
 }
 
 // Shell returns the tools that run commands.
