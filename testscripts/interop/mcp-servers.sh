@@ -46,7 +46,7 @@ done
 
 begin 'a model uses them, and no process is left'
 serve_model
-# There are too many tools for all to be offered: those of files, sse and stdio are loaded on demand.
+# There are too many tools for all to be offered: those of files and stdio are loaded on demand.
 shelved() { echo "CALL mcp_call {\"tool\":\"$1\",\"arguments\":$2}"; }
 termlings console -p 'CALL mcp_find {"query":"read a text file"}' >out 2>err
 has 'done: files__read_' out

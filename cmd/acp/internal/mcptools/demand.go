@@ -65,7 +65,7 @@ func arrange(listings []listing, w *tools.Workspace) (offered []tools.Tool) {
 		}
 	}
 	if shelved != nil {
-		offered = append(offered, shelved.findTool(w), shelved.callTool())
+		offered = append(offered, shelved.findTool(w), shelf(listings).callTool())
 	}
 	return offered
 }
@@ -164,6 +164,7 @@ func describe(out io.Writer, found []tools.Tool) {
 }
 
 // callTool prepares the very action that the tool itself would, so that it is judged the same.
+// It also takes those that are offered directly, as models mix the two up.
 func (s shelf) callTool() tools.Tool {
 	// A string, as some services let a model put nothing in an object that has no listed properties.
 	type callInput struct {
