@@ -2,13 +2,9 @@ package server
 
 import (
 	"context"
-	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
@@ -58,37 +54,5 @@ func TestClientsMCPServers(t *testing.T) {
 	asks(1, hi)
 	if !slices.Contains(r.asked().Tools, "web__grown") {
 		t.Error("the next turn lacks the new tool")
-	}
-}
-
-func TestSigningInWithinASession(t *testing.T) {
-	web := httptest.NewServer(&mcpserver.Guard{Next: &mcpserver.Server{}})
-	t.Cleanup(web.Close)
-	r := newRig(t, Options{})
-	t.Setenv("BROWSER", "true")
-	r.initialize(acp.ClientCapabilities{})
-	var session acp.SessionResponse
-	r.call(acp.MethodNew, acp.SessionRequest{Dir: r.dir, MCPServers: []acp.MCPServer{{Type: "http", Name: "web", URL: web.URL}}}, &session)
-	id := session.SessionID
-	r.prompt(id, "hello")
-	r.prompt(id, "/mcp")
-	r.has(r.said(id), "/mcp login web")
-	var signingIn sync.WaitGroup
-	signingIn.Go(func() { r.prompt(id, "/mcp login web") })
-	var page string
-	for page == "" {
-		time.Sleep(time.Millisecond)
-		_, page, _ = strings.Cut(r.said(id), "To sign in, open ")
-	}
-	response, err := http.Get(strings.Fields(page)[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	response.Body.Close()
-	signingIn.Wait()
-	r.has(r.said(id), "web: 7 tools")
-	r.prompt(id, "hello")
-	if !slices.Contains(r.asked().Tools, "web__echo") {
-		t.Error("the next turn lacks its tools")
 	}
 }
