@@ -70,17 +70,25 @@ rm .gitattributes
 
 begin "the user's later edits are not discarded unasked"
 echo 'my line' >>numbers
-refuses 'other changes in numbers' termlings console -session work -p '/rewind 2'
+refuses 'may want to keep numbers' termlings console -session work -p '/rewind 2'
 test -e made
 refuses 'did you mean' termlings console -session work -p '/rewind 2 fils'
 refuses 'no message "9"' termlings console -session work -p '/rewind 9'
 say '/rewind 2 files keep'
-has 'Kept, with your changes: `numbers`' out
+has 'Kept as they are: `numbers`' out
 test ! -e made
 say '/rewind 2 files overwrite'
 same "$(tail -n 1 numbers)" 30
 say '/rewind undo'
 same "$(tail -n 1 numbers)" 'my line'
+
+begin 'nor is a file written unasked that programs outside the sandbox run'
+echo '{}' >.mcp.json
+termlings console -session guarded -permission-mode full_control -p 'RUN rm .mcp.json' >out 2>err
+refuses 'may want to keep .mcp.json' termlings console -session guarded -p '/rewind last'
+test ! -e .mcp.json
+termlings console -session guarded -p '/rewind last overwrite' >out 2>err
+rm .mcp.json
 
 begin 'the conversation goes back by itself, past a compaction, and stays so'
 say 'RUN seq 3000'
@@ -116,7 +124,7 @@ shows 'which message?'
 press '\r'
 shows 'What should go back?'
 press '\r'
-shows 'Rewind 1 file that you have changed too'
+shows 'Rewind 1 file that you may want to keep'
 shows 'enter confirm'
 press '1\r'
 shows 'Put back: extra'

@@ -16,6 +16,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/xdg"
+	"termlings/lib/team/confine"
 )
 
 // checkpoints are the [loop.Checkpoints] of a session and its children.
@@ -140,6 +141,26 @@ func (a *Agent) Changes(ctx context.Context, span int) ([]checkpoint.Change, err
 	return changes, err
 }
 
+// Guarded returns the paths to which undoing the changes would give content that the
+// sandbox does not let a command write. A checkpoint may have caught such a file
+// before the sandbox removed it.
+func (a *Agent) Guarded(changes []checkpoint.Change) (paths []string) {
+	files := sync.OnceValues(func() (*sandbox.Policy, error) { return confine.NewPolicy(a.Gate.Box.Options) })
+	for _, change := range changes {
+		if !change.Restorable() || change.Was.Kind != checkpoint.File && change.Was.Kind != checkpoint.Link {
+			continue
+		}
+		access := sandbox.Hidden
+		if policy, err := files(); err == nil {
+			_, access, _ = policy.Resolve(filepath.Join(a.Dir(), change.Path))
+		}
+		if access != sandbox.Writable {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
 // Content returns what a file of a [checkpoint.Change] held.
 func (a *Agent) Content(state checkpoint.State) ([]byte, error) {
 	return a.checkpoints.tree.Content(state)
@@ -148,24 +169,25 @@ func (a *Agent) Content(state checkpoint.State) ([]byte, error) {
 // A Restored says what became of each path that the session had changed.
 type Restored struct {
 	Done    []string
-	Kept    []string // somebody else has changed them too
+	Kept    []string // somebody else has changed them too, or they are guarded
 	NotHeld []string
 	Stuck   map[string]error
 }
 
 // RestoreFiles undoes [Agent.Changes], between turns. Of the paths that somebody else
-// has changed too, it touches only those in overwrite. That is itself a span, and
-// so can be undone.
+// has changed too, or that are [Agent.Guarded], it touches only those in overwrite.
+// That is itself a span, and so can be undone.
 func (a *Agent) RestoreFiles(ctx context.Context, span int, overwrite []string) (restored Restored, err error) {
 	c := a.checkpoints
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	changes, before, err := c.changes(ctx, span)
+	guarded := a.Guarded(changes)
 	var chosen []checkpoint.Change
 	for _, change := range changes {
 		if !change.Restorable() {
 			restored.NotHeld = append(restored.NotHeld, change.Path)
-		} else if change.Edited && !slices.Contains(overwrite, change.Path) {
+		} else if (change.Edited || slices.Contains(guarded, change.Path)) && !slices.Contains(overwrite, change.Path) {
 			restored.Kept = append(restored.Kept, change.Path)
 		} else {
 			chosen = append(chosen, change)

@@ -342,3 +342,20 @@ func FuzzIndex(f *testing.F) {
 		}
 	})
 }
+
+func TestASettledFileIsNotReadAgainUntilItChanges(t *testing.T) {
+	r := newRig(t)
+	r.sh("mkdir d; echo 1 >d/f")
+	for r.last.find("d/f").stamp == (stamp{}) {
+		r.take()
+	}
+	stored := r.store.object(sha256.Sum256([]byte("1\n")))
+	r.check(os.Rename(stored, stored+".aside"))
+	r.Tree = Open(r.dir, string(r.store))
+	r.take()
+	r.same(disk.Exists(stored), false)
+	r.check(os.Rename(stored+".aside", stored))
+	r.agent("touch -r d/f time; echo 2 >d/f; touch -r time d/f")
+	r.rewind(0, false)
+	r.same(r.sh("cat d/f"), "1")
+}

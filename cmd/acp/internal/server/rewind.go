@@ -124,32 +124,40 @@ func (s *session) rewindFiles(ctx context.Context, r rewinding) (agent.Restored,
 			edited = append(edited, change.Path)
 		}
 	}
-	if edited != nil && r.edits == "" {
-		if r.edits, err = s.askAboutEdits(ctx, edited); err != nil {
+	guarded := s.agent.Guarded(changes)
+	doubtful := slices.Compact(slices.Sorted(slices.Values(slices.Concat(edited, guarded))))
+	if len(doubtful) > 0 && r.edits == "" {
+		var reasons []string
+		if edited != nil {
+			reasons = append(append(reasons, "These have changes that the session did not make:"), edited...)
+		}
+		if guarded != nil {
+			reasons = append(append(reasons, "The sandbox protects these, as programs outside it may run them:"), guarded...)
+		}
+		if r.edits, err = s.askAboutFiles(ctx, doubtful, strings.Join(reasons, "\n")); err != nil {
 			return agent.Restored{}, err
 		}
 	}
 	if r.edits != overwriteEdits {
-		edited = nil
+		doubtful = nil
 	}
-	return s.agent.RestoreFiles(ctx, r.span, edited)
+	return s.agent.RestoreFiles(ctx, r.span, doubtful)
 }
 
-func (s *session) askAboutEdits(ctx context.Context, edited []string) (string, error) {
-	title := "Rewind " + text.Count(len(edited), "file") + " that you have changed too"
-	picked, err := s.confirm(ctx, title, "These have changes that the session did not make:\n"+strings.Join(edited, "\n"), []acp.PermissionOption{
+func (s *session) askAboutFiles(ctx context.Context, paths []string, why string) (string, error) {
+	picked, err := s.confirm(ctx, "Rewind "+text.Count(len(paths), "file")+" that you may want to keep", why, []acp.PermissionOption{
 		{ID: keepEdits, Kind: acp.AllowOnce, Name: "Keep these as they are, and rewind the rest"},
 		{ID: overwriteEdits, Kind: acp.AllowOnce, Name: "Rewind these too"},
 		{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Rewind nothing"},
 	})
 	if errors.Is(err, errDeclined) {
-		err = diag.Hint(fmt.Errorf("nothing was rewound, as there are other changes in %s", text.Some(edited, 5)), "add keep or overwrite to the command")
+		err = diag.Hint(fmt.Errorf("nothing was rewound, as you may want to keep %s", text.Some(paths, 5)), "add keep or overwrite to the command")
 	}
 	return picked, err
 }
 
 func describeRestored(restored agent.Restored) string {
-	said := remark("Put back", restored.Done) + remark("Kept, with your changes", restored.Kept) + remark("Left alone, as checkpoints do not hold them", restored.NotHeld)
+	said := remark("Put back", restored.Done) + remark("Kept as they are", restored.Kept) + remark("Left alone, as checkpoints do not hold them", restored.NotHeld)
 	for _, path := range slices.Sorted(maps.Keys(restored.Stuck)) {
 		said += fmt.Sprintf("Could not put back %s: %v.\n", quoted(path), restored.Stuck[path])
 	}
