@@ -82,9 +82,9 @@ same "$(termlings console -max-steps 3 -p "$three_steps")" end
 
 begin 'providers select tools and guards'
 termlings console -p hi >out
-same "$(asked 'tools.*' | xargs)" 'read plan task delegate propose_plan list glob search edit write shell task_input'
+same "$(asked 'tools.*' | xargs)" 'read plan task delegate propose_plan list glob search edit write shell task_input fetch'
 termlings console -p hi -tool-providers shell_tools >out
-same "$(asked 'tools.*' | xargs)" 'read plan task delegate propose_plan shell task_input'
+same "$(asked 'tools.*' | xargs)" 'read plan task delegate propose_plan shell task_input fetch'
 termlings console -p 'CALL write {"path":"x","content":""}' -tool-providers none >out
 has 'no tool named "write"' out
 echo mine >notes

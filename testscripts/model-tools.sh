@@ -1,11 +1,12 @@
 #!/bin/sh
-# What the built-in runtime tells a model and lets it do: instruction files and patches.
+# What the built-in runtime tells a model and lets it do: instruction files, patches and web pages.
 set -eu
 TMPDIR=/var/tmp # a sandbox has a /tmp of its own
 . "$(dirname "$0")/lib.sh"
 
 needs_sandbox auto
 serve_model
+unset NO_PROXY no_proxy http_proxy https_proxy
 agent_does() { termlings console -model "openai-compatible/${NAME:-any}" -permission-mode "${MODE:-default}" -p "$(lines "$@")" >out 2>err; }
 
 begin 'the first request is under 14 KB, whichever tools the model gets'
@@ -40,3 +41,34 @@ agent_does "$(patch "*** Add File: inside\\n+text\\n*** Add File: $HOME/outside\
 has 'nobody is here to approve it' err
 test ! -e inside
 test ! -e "$HOME/outside"
+NAME=any
+
+begin 'a page comes as text'
+background site "$SCRATCH/site"
+eventually test -s "$SCRATCH/site/url"
+SITE=$(cat "$SCRATCH/site/url")
+MODE=full_control agent_does "CALL fetch {\"url\":\"$SITE/form\"}"
+has '# Order tea' out
+lacks '<' out
+HTTP_PROXY=$SITE MODE=full_control agent_does 'CALL fetch {"url":"http://through-the-proxy.invalid/form"}'
+has '# Order tea' out
+agent_does 'CALL fetch {"url":"file:///etc/passwd"}'
+has 'url must be an http' out
+
+begin 'in the sandbox it reaches only the hosts on the list, and the model reads the refusal'
+background web-server "$SCRATCH/world" >/dev/null
+eventually test -s "$SCRATCH/world/address"
+HTTP_PROXY=http://$(cat "$SCRATCH/world/address")
+export HTTP_PROXY HTTPS_PROXY="$HTTP_PROXY"
+termlings console -connect-to one.test -p 'CALL fetch {"url":"http://one.test/"}' >out 2>err
+has 'one.test says hello' out
+for scheme in http https; do
+	agent_does "CALL fetch {\"url\":\"$scheme://two.test/\"}"
+	has 'two.test is not on' out
+done
+lacks two.test "$SCRATCH/world/requests"
+agent_does "CALL fetch {\"url\":\"$SITE/form\"}"
+has 'Error: ' out
+lacks 'Order tea' out
+MODE=plan agent_does "CALL fetch {\"url\":\"$SITE/form\"}"
+has 'the sandbox has no network' out

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"termlings/cmd/acp/internal/agent"
+	"termlings/cmd/acp/internal/page"
 	"termlings/cmd/acp/internal/server"
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
@@ -28,6 +29,9 @@ type input struct {
 }
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == page.Flag { // not through the gate, which could pass the call out of the sandbox
+		os.Exit(page.Main(os.Args[2]))
+	}
 	gate.Main(cli.Tool{Name: "acp", Summary: "serve the agent runtime to an editor", Actions: []cli.Action{{
 		Name: "run", Summary: "serve the agent runtime on standard input and output, by the Agent Client Protocol", Run: cli.Do(serve),
 		Examples: []string{"acpx --agent 'termlings acp -model ollama/qwen3' exec 'explain this project'"},

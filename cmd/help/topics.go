@@ -26,6 +26,7 @@ var topics = []topic{
 	{"performance", "termlings-performance.7", "measured times and sizes"},
 	{"dates", "termlings-dates.7", "how times are typed, and how they repeat"},
 	{"sync", "termlings-sync.7", "how apps keep a copy of an outside service"},
+	{"tools", "termlings-tools.7", "instruction files, patches and web pages in the built-in runtime"},
 	{"lsp", "termlings-lsp.7", "language servers as a model's tools"},
 	{"workspace", "termlings-workspace.5", "the .termlings folder"},
 	{"soul", "termlings-soul.5", "SOUL.md, which defines a member of the team"},

@@ -125,8 +125,8 @@ func (w *Workspace) FilesByPatch() []Tool {
 	return []Tool{w.listTool(), w.globTool(), w.searchTool(), w.patchTool(), w.writeTool()}
 }
 
-// Shell returns the tools that run commands.
-func (w *Workspace) Shell() []Tool { return []Tool{w.shellTool(), w.inputTool()} }
+// Shell returns the tools that run commands. Fetching a page is one.
+func (w *Workspace) Shell() []Tool { return []Tool{w.shellTool(), w.inputTool(), w.fetchTool()} }
 
 // A place is a path in the forms that tools need.
 type place struct {
