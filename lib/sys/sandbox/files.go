@@ -44,6 +44,9 @@ func (p *Policy) Resolve(path string) (target string, access Access, err error) 
 	if r := p.ruleFor(target); r.view && r.path == target {
 		return target, ReadOnly, nil
 	}
+	if r := p.ruleFor(target); r.approved && r.path == target {
+		return target, r.access, nil
+	}
 	if p.runsOutside(target) || p.runsOutside(filepath.Clean(xdg.From(p.dir, path))) {
 		return target, min(ReadOnly, p.accessOf(target)), nil
 	}

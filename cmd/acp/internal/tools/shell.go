@@ -149,7 +149,7 @@ func sandboxAdvice(grant Grant, status int, printed string) string {
 	case grant.Sandbox == nil:
 	case status == sandbox.StatusFailed && says("sandbox-exec"):
 		return "; the sandbox failed, not the command"
-	case refused && (says(" /tmp/") || says("'/tmp/")):
+	case outside && (says(" /tmp/") || says("'/tmp/")):
 		return advice.PrivateTemp
 	case refused:
 		return advice.Escalate
