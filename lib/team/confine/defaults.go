@@ -190,7 +190,7 @@ func workspaceView(named, dir string) sandbox.View {
 		Dir:         named,
 		Private:     []string{"store", "browser", ".env"},
 		AlsoPrivate: func(name string) bool { return strings.HasPrefix(strings.TrimLeft(name, "."), "env") },
-		Executed:    []string{"agents", "spawn.json", "sandbox.json", "workspace.json"},
+		Executed:    []string{"agents", "apps", "spawn.json", "sandbox.json", "workspace.json"},
 		Calls:       workspace.CallsFolder,
 		Variable:    workspace.HiddenVariable,
 	}

@@ -33,6 +33,8 @@ type Config struct {
 	// Session is the agent's, and Dir the work tree.
 	Session string `json:"session"`
 	Dir     string `json:"dir"`
+	// App is the id of the workspace's own app that runs there, which gets no registry.
+	App string `json:"app"`
 	// Attended is set if somebody reads an agent's standard error, as anybody does any other's.
 	Attended bool `json:"attended"`
 	// Backend is the sandbox's type, which may be empty.

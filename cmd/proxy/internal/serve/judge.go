@@ -54,7 +54,7 @@ func (p *proxy) judge(address hosts.Address) (permit, error) {
 		_, used := p.used.Load(registry)
 		return used || registry.IsLoopback()
 	}
-	if !address.IsLoopback() && !p.Runtime.Optional.Allows(address) {
+	if p.App == "" && !address.IsLoopback() && !p.Runtime.Optional.Allows(address) {
 		if program := p.registries.Needs(address, wasUsed); program != "" {
 			return permit{why: "a registry of " + program, private: true, forPackages: true}, nil
 		}
@@ -105,6 +105,9 @@ func (p *proxy) record(address hosts.Address, why string, err error) (message st
 
 // nextStep asks the operator on an agent's behalf, and says how things stand.
 func (p *proxy) nextStep(address hosts.Address, refused *refusal) string {
+	if p.App != "" {
+		return fmt.Sprintf("the operator can add it to \"hosts\" in the manifest of the %s app", p.App)
+	}
 	if p.Agent == "" {
 		return sandbox.ConnectHint(refused.entry)
 	}
