@@ -60,13 +60,26 @@ echo 'export const props = { p: { type: "image" } }; export default function A({
 refuses denied walled -- termlings design render given --set p=linked.svg
 refuses 'is disabled' walled -- termlings design render given --set p=img_000000000000
 
-begin 'without a network, no address is fetched for an agent'
+begin "an address is fetched only if it is on the agent's list, and none without a network"
 mkdir site
 background picture serve site
 eventually test -s site/url
 showing "$(cat site/url)/logo.svg"
 walled -- termlings design validate photo --strict >out
+refuses 'nothing listens' walled -- termlings design render photo
+refuses "termlings allow connect $(sed 's|.*//||' site/url)" termlings design render photo
+termlings allow connect "$(sed 's|.*//||' site/url)" >out
 refuses 404 walled -- termlings design render photo
+refuses 404 termlings design render photo
+background web-server "$SCRATCH/web"
+eventually test -s "$SCRATCH/web/address"
+termlings allow connect "$(cat "$SCRATCH/web/address")" >out
+for scheme in http https; do
+	echo "$scheme://elsewhere.test/logo.svg" >"$SCRATCH/web/files/away.redirect"
+	showing "http://$(cat "$SCRATCH/web/address")/away"
+	refuses "elsewhere.test is not on this sandbox's list" walled -- termlings design render photo
+	refuses 'termlings allow connect elsewhere.test' termlings design render photo
+done
 refuses 'no network' walled --no-network -- termlings design render photo
 echo '{"noNetwork": true}' >.termlings/sandbox.json
 faulty 'no network'

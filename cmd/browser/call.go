@@ -95,6 +95,9 @@ func (c *call) ask(on onTab, r holder.Request) (reply holder.Reply, err error) {
 		return reply, err
 	}
 	r.Actor = c.actor
+	if origin := gate.Served(); origin != nil {
+		r.Proxy = origin.Proxy
+	}
 	r.Tab = on.Tab
 	r.Timeout = time.Duration(config.Timeout) * time.Millisecond
 	if on.Timeout != nil {
@@ -108,6 +111,9 @@ func (c *call) ask(on onTab, r holder.Request) (reply holder.Reply, err error) {
 		if _, err = c.launch(config, hasDisplay()); err == nil {
 			reply, err = holder.Ask(c.WS, r)
 		}
+	}
+	for _, why := range reply.Refused {
+		diag.Notef("%s", why)
 	}
 	c.tabID = cmp.Or(reply.TabID, c.tabID)
 	return reply, err

@@ -21,6 +21,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/gateway/fetch"
 )
 
 const (
@@ -113,11 +114,14 @@ func (l loader) download(files confine.Files, address string) (data []byte, err 
 	if !l.fetch {
 		return nil, errUnfetched
 	}
-	client := httpretry.Client{Service: "its server", Attempts: 2, MaxWait: 5 * time.Second}
+	client := httpretry.Client{Service: "its server", Attempts: 2, MaxWait: 5 * time.Second, Transport: fetch.Transport(files.Reach())}
 	err = client.Do(l.ctx, httpretry.Request{URL: address}, func(response *http.Response) (err error) {
 		data, err = io.ReadAll(io.LimitReader(response.Body, maxImage+1))
 		return err
 	})
+	if refusal := new(fetch.Refusal); errors.As(err, refusal) {
+		return nil, *refusal
+	}
 	if err != nil && l.ctx.Err() != nil {
 		err = diag.Hint(fmt.Errorf("the images did not arrive within %v", fetchTime), "put the file in the project and give its path")
 	}

@@ -65,10 +65,13 @@ begin 'a sandboxed agent uploads and saves only within its work tree'
 echo private >"$SCRATCH/outside.txt"
 ln -s "$SCRATCH/outside.txt" link.txt
 walled() { termlings sandbox-exec --agent ada -- "$@"; }
+termlings allow connect "${SITE#http://}" >out
+walled termlings browser navigate "$SITE/workbench" >out
 walled termlings browser upload '#file' a.txt >out
 refuses 'work tree' walled termlings browser upload '#file' link.txt
-said 'a.txt one'
+same "$(walled termlings browser extract | head -n 1)" 'said a.txt one'
 walled test -s "$(walled termlings browser screenshot --json | jget path)"
+walled termlings browser tabs close >out
 
 begin 'reload, back and forward'
 ada reload >out

@@ -5,6 +5,10 @@
 needs jq
 needs_sandbox bwrap landlock
 start_site
+# The user's proxy plays this host, since a login at localhost would stay one agent's.
+export http_proxy="$SITE" HTTP_PROXY="$SITE"
+SITE=http://site.test
+echo '{"connect": ["site.test"]}' >.termlings/sandbox.json
 walled() {
 	slug=$1
 	shift
@@ -93,11 +97,12 @@ refuses 'only http, https' walled bob navigate " FILE://$SCRATCH/private.html"
 refuses ERR_UNSAFE_REDIRECT walled bob navigate "$SITE/redirect?to=file://$SCRATCH/private.html"
 
 begin 'a tab that a person has pointed at one can be neither read nor driven'
-for address in "view-source:$SITE/form" "file://$SCRATCH/private.html"; do
+refuses 'while its agent is not running' termlings browser navigate "$SITE/form" --tab 0
+for address in "view-source:file://$SCRATCH/private.html" "file://$SCRATCH/private.html"; do
 	termlings browser navigate "$address" --tab 0 >out
 	for command in extract snapshot screenshot 'press End' 'tabs close' 'invite ada' "navigate $SITE/form --tab 0"; do
 		# shellcheck disable=SC2086 # a command is words
-		refuses 'not on the web' as bob termlings browser $command
+		refuses 'not on the web' walled bob $command
 		test ! -s out
 	done
 done
@@ -111,7 +116,7 @@ refuses 'belongs to human:default' walled bob extract --tab 0
 
 begin 'no download, file chooser or other program is started'
 for target in '#attachment' '#attachment-tab' '#download'; do
-	refuses 'downloads are switched off' as bob termlings browser click "$target"
+	refuses 'downloads are switched off' walled bob click "$target"
 done
 refuses 'file chooser' walled bob click '#file'
 refuses 'file chooser' walled bob click '#chooser'
@@ -132,3 +137,6 @@ walled bob patterns execute controls page=form --out result.json >out 2>err
 same "$(jget filters.0.output result.json) $(jget filters.2.output result.json)" '["Name","Size","Gift","Send"] ["HOME"]'
 jget filters.1.error result.json >out
 has 'syntax error' out
+
+begin 'the browser has asked for no host in the name of an agent'
+same "$(termlings request list --json)" '[]'

@@ -16,9 +16,25 @@ if [ -z "${INTEROP_CACHE:-}" ]; then
 		FIXTURES="${FIXTURES:-}" KEEP="${KEEP:-}" PATIENCE="${PATIENCE:-}" TERMLINGS_TEST_BIN="${TERMLINGS_TEST_BIN:-}" \
 		sh "$0" "$@"
 	loopback='ip link set lo up && exec "$@"'
-	[ "$(id -u)" -ne 0 ] || exec unshare --net sh -c "$loopback" sh "$@"
+	# A script that sets OWN_HOSTS also gets addresses and names of its own; see make_hosts.
+	# shellcheck disable=SC2016 # for the inner shell
+	[ -z "${OWN_HOSTS:-}" ] || loopback='set -e
+		ip link set lo up
+		for address in 198.20.0.1 10.9.0.1 169.254.9.1; do ip address add $address/32 dev lo; done
+		ip route add local 198.20.0.0/24 dev lo
+		echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
+		files=$(mktemp -d)
+		mount -t tmpfs own-hosts "$files"
+		for name in hosts resolv.conf; do
+			touch "$files/$name"
+			mount --bind "$files/$name" /etc/$name
+		done
+		umount "$files"
+		rmdir "$files"
+		exec "$@"'
+	[ "$(id -u)" -ne 0 ] || exec unshare --net --mount sh -c "$loopback" sh "$@"
 	# Anyone else is root only while bringing up loopback.
-	exec unshare --map-root-user --net sh -c "$loopback" sh unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
+	exec unshare --map-root-user --net --mount sh -c "$loopback" sh unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
 fi
 
 # Codex refuses to put its helper programs in a HOME under /tmp.
@@ -33,6 +49,19 @@ start_model() {
 	background runtime-model "$MODEL"
 	eventually test -s "$MODEL/url"
 	MODEL_URL=$(cat "$MODEL/url")
+}
+
+# make_hosts LINE... writes this namespace's /etc/hosts. Other names are asked of a server
+# that never answers, and logs to $QUESTIONS. Every address here is the namespace's own:
+# $PUBLIC looks like one on the internet, and 10.9.0.1 and 169.254.9.1 do not.
+PUBLIC=198.20.0.2
+make_hosts() {
+	grep -q '^own-hosts /etc/hosts ' /proc/mounts || fail 'set OWN_HOSTS=1 before lib.sh is read'
+	lines '127.0.0.1 localhost' "$@" >/etc/hosts
+	lines "nameserver $PUBLIC" 'options timeout:1 attempts:1' >/etc/resolv.conf
+	QUESTIONS=$SCRATCH/questions
+	background attempt receive "$PUBLIC:53" "$QUESTIONS"
+	eventually test -s "$QUESTIONS"
 }
 
 # configure_claude makes Claude Code start in this folder with no dialog and use the stand-in.

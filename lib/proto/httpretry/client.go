@@ -33,6 +33,8 @@ type Client struct {
 	Idle     time.Duration // the longest silence; a minute by default
 	MaxWait  time.Duration // a service that wants a longer wait gets no retry; two minutes by default
 
+	// Transport replaces the usual one.
+	Transport http.RoundTripper
 	// Classify may change an error's Retry, Wait and Message by the vendor's own signals.
 	Classify func(*Error)
 	// Notify is told of each retry before its wait.
@@ -126,7 +128,7 @@ func (c Client) attempt(ctx context.Context, req Request, read func(*http.Respon
 	if req.Once && len(req.Body) > 0 {
 		outgoing.GetBody = nil // or net/http itself might send it again
 	}
-	response, err := (&http.Client{CheckRedirect: c.redirect}).Do(outgoing)
+	response, err := (&http.Client{Transport: c.Transport, CheckRedirect: c.redirect}).Do(outgoing)
 	if err != nil {
 		return networkError(cmp.Or(context.Cause(ctx), err))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
@@ -26,6 +27,7 @@ type Files struct {
 	policy  *sandbox.Policy // nil for the unconfined
 	roots   []string
 	offline bool
+	reach   Reach
 }
 
 // CallerFiles returns the files of whoever called this tool. Relative paths
@@ -74,6 +76,23 @@ func (f Files) Shared(ws workspace.Dir) (Files, error) {
 // theirs may be fetched either.
 func (f Files) Offline() bool { return f.offline }
 
+// A Reach says which addresses may be fetched for somebody.
+type Reach struct {
+	// Open is set if all may.
+	Open bool
+	// Proxy is the control socket of the proxy that decides. If none runs for them, List does.
+	Proxy string
+	List  hosts.List
+}
+
+// Reach returns theirs.
+func (f Files) Reach() Reach {
+	if f.policy == nil {
+		return Reach{Open: true}
+	}
+	return f.reach
+}
+
 func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, dir string) (Files, error) {
 	o, err := Options(ws, agent, launch.Tree)
 	if err != nil {
@@ -81,6 +100,7 @@ func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, di
 	}
 	o = o.Plus(sandbox.Options{Grants: sandbox.Grants{Hide: launch.Hide, Protect: launch.Protect, ReadOnly: launch.ReadOnly, NoNetwork: launch.NoNetwork}})
 	f := Files{dir: dir, offline: o.NoNetwork}
+	f.reach = Reach{Open: launch.Proxy == "" && o.HasHostNetwork(), Proxy: launch.Proxy, List: o.Connect}
 	if f.policy, err = NewPolicy(o); err != nil {
 		return f, err
 	}

@@ -1,12 +1,14 @@
 package gateway
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/text"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/workspace"
@@ -21,6 +23,7 @@ type Request struct {
 	// Publish is a port of the sandbox's, to lead to.
 	Publish int `json:"publish,omitempty"`
 	// Proxy asks for the proxy itself, for a program that fetches for the agent.
+	// That port closes when the proxy rests, so ask before each use.
 	Proxy bool `json:"proxy,omitempty"`
 }
 
@@ -61,4 +64,15 @@ func Refresh(ws workspace.Dir, entry string) {
 	for _, slug := range running {
 		Ask(confine.ControlSocket(launcher.CallsDir(ws, slug)), Request{}) // one without a sandbox has no socket
 	}
+}
+
+// TurnedAway returns the proxy's words if an answer begins with its refusal or failure.
+func TurnedAway(answer []byte) (why string) {
+	for _, status := range []string{"HTTP/1.1 403 termlings: ", "HTTP/1.1 502 termlings: "} {
+		if rest, found := bytes.CutPrefix(answer, []byte(status)); found {
+			line, _, _ := bytes.Cut(rest, []byte("\r"))
+			return text.Cut(text.Line(string(line)), 500)
+		}
+	}
+	return ""
 }

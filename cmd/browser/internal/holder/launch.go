@@ -43,7 +43,10 @@ func arguments(profile string, headed bool) []string {
 		// Tabs that nobody looks at must keep their pace.
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		// Otherwise one agent's dialog or hung page could stop another's tab on that site.
-		"--disable-features=ProcessPerSiteUpToMainFrameThreshold", "--disable-back-forward-cache",
+		// Autofill would ask its server about each form, in the agent's name.
+		"--disable-features=ProcessPerSiteUpToMainFrameThreshold,AutofillServerCommunication", "--disable-back-forward-cache",
+		// WebRTC's datagrams would pass by an agent's proxy. This cannot be set for single tabs.
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 	}
 	if ours(profile) {
 		args = append(args, "--restore-last-session") // it keeps the logins whose cookies have no date

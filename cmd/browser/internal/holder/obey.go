@@ -19,6 +19,10 @@ func (h *holder) obey(ctx context.Context, r Request) (reply Reply, err error) {
 			return reply, err
 		}
 	}
+	own, err := h.routeFor(ctx, r)
+	if err != nil {
+		return reply, err
+	}
 	t, err := h.choose(ctx, r)
 	if err == nil && r.Op == Navigate {
 		t, err = h.fit(ctx, r, t)
@@ -29,7 +33,7 @@ func (h *holder) obey(ctx context.Context, r Request) (reply Reply, err error) {
 	if slices.Contains([]Op{Locate, Show, Use, Close}, r.Op) {
 		reply.Place, err = h.manage(ctx, r, t)
 	} else {
-		reply, err = h.drive(ctx, r, t)
+		reply, err = h.driveShared(ctx, r, t, own)
 	}
 	reply.TabID = t.ID
 	reply.Owner = t.Owner()
@@ -80,7 +84,7 @@ func (h *holder) fit(ctx context.Context, r Request, t *page.Tab) (*page.Tab, er
 		return nil, fault
 	}
 	h.mu.Lock()
-	fresh, err := h.openFor(ctx, h.member(r.Actor))
+	fresh, err := h.openFor(ctx, r)
 	h.mu.Unlock()
 	if err != nil {
 		return nil, err

@@ -64,6 +64,8 @@ type Request struct {
 	Op      Op            `json:"op"`
 	Actor   store.Actor   `json:"actor"`
 	Timeout time.Duration `json:"timeout"`
+	// Proxy is the control socket of the actor's proxy, or "" if no list of hosts holds them.
+	Proxy string `json:"proxy"`
 	// Tab is an index or an id, or "" for the actor's usual tab.
 	Tab string `json:"tab"`
 	// Target is an address, a ref, a selector or a key.
@@ -92,6 +94,8 @@ type Reply struct {
 	Image   string         `json:"image"`
 	Cookies []jsonx.Object `json:"cookies"`
 	Console page.Console   `json:"console"`
+	// Refused says which of the page's connections the tab's proxy has turned away.
+	Refused []string `json:"refused"`
 }
 
 // A Place is where a command has left its tab.

@@ -115,6 +115,7 @@ func warnIf(err error) {
 
 func (h *holder) end() {
 	if h.conn != nil {
+		h.keepLogins()
 		h.conn.Close()
 	}
 	browser.Vacate(h.ws)

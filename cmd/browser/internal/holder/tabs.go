@@ -25,6 +25,8 @@ type member struct {
 	movedAt  int64
 	presence store.Presence
 	idle     *time.Timer
+	// route is nil until they have called from a sandbox with a list of hosts.
+	route *route
 }
 
 // member and all that takes one need the lock.
@@ -62,8 +64,9 @@ func (h *holder) owners() (list []store.Owner) {
 	return list
 }
 
-func (h *holder) openFor(ctx context.Context, m *member) (*page.Tab, error) {
-	t, err := h.browser.Open(ctx, m.Address())
+func (h *holder) openFor(ctx context.Context, r Request) (*page.Tab, error) {
+	m := h.member(r.Actor)
+	t, err := h.browser.Open(ctx, m.Address(), h.contextOf(r))
 	if err == nil {
 		h.move(m, t)
 	}
@@ -89,12 +92,12 @@ func (h *holder) choose(ctx context.Context, r Request) (*page.Tab, error) {
 		r.Tab = joined[0].TabID
 		return h.named(r, joined)
 	}
-	if t := h.own(m); t != nil {
+	if t := h.own(m); t != nil && t.Context == h.contextOf(r) { // they may have been started again with other rules
 		return t, nil
 	} else if r.Op == Close {
 		return nil, page.Fault{What: "you have no tab"}
 	}
-	return h.openFor(ctx, m)
+	return h.openFor(ctx, r)
 }
 
 func (h *holder) named(r Request, joined []store.Invite) (*page.Tab, error) {
@@ -107,6 +110,14 @@ func (h *holder) named(r Request, joined []store.Invite) (*page.Tab, error) {
 	}
 	if r.Actor.IsAgent() && t.Owner() != r.Actor.Address() && !slices.ContainsFunc(joined, func(i store.Invite) bool { return i.TabID == t.ID }) {
 		return nil, notYours(t, fmt.Sprintf("ask them to run 'termlings browser invite %s', and accept that", r.Actor.AgentSlug))
+	}
+	// What a guest opens from another's tab has that one's network, and so ends with the invite.
+	lent := slices.ContainsFunc(joined, func(i store.Invite) bool {
+		host := h.browser.Tab(i.TabID)
+		return host != nil && host.Context == t.Context
+	})
+	if r.Proxy != "" && t.Context != h.contextOf(r) && !lent && r.Op != Close {
+		return nil, page.Fault{What: "that tab is not held to your list of hosts", Hint: "leave out --tab"}
 	}
 	return t, nil
 }

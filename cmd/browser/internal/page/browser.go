@@ -22,22 +22,27 @@ type Browser struct {
 	tabs     []*Tab        // the oldest first
 	sessions map[string]*Tab
 	frames   map[string]*Tab
+	proxied  map[string]bool // the ids of the contexts
 	lastRef  int
 }
 
 // Watch takes charge of the tabs of conn, present and future.
 func Watch(ctx context.Context, conn *cdp.Browser) (*Browser, error) {
-	b := &Browser{conn: conn, changed: make(chan struct{}), sessions: map[string]*Tab{}, frames: map[string]*Tab{}}
+	b := &Browser{conn: conn, changed: make(chan struct{}), sessions: map[string]*Tab{}, frames: map[string]*Tab{}, proxied: map[string]bool{}}
 	conn.Listen(b.hear)
-	if err := conn.Call(ctx, "Browser.setDownloadBehavior", cdp.Params{"behavior": "deny", "eventsEnabled": true}, nil); err != nil {
+	if err := b.denyDownloads(ctx, ""); err != nil {
 		return nil, err
 	}
 	return b, conn.Call(ctx, "Target.setAutoAttach", attaching("page"), nil)
 }
 
-// attaching pauses each new target of a kind until it has been set up.
-func attaching(kind string) cdp.Params {
-	return cdp.Params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": []cdp.Params{{"type": kind}}}
+// attaching pauses each new target of those kinds until it has been set up.
+func attaching(kinds ...string) cdp.Params {
+	var filter []cdp.Params
+	for _, kind := range kinds {
+		filter = append(filter, cdp.Params{"type": kind})
+	}
+	return cdp.Params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter}
 }
 
 // Tabs returns the open tabs, the oldest first.
@@ -61,10 +66,11 @@ func (b *Browser) tab(id string) *Tab {
 	return nil
 }
 
-// Open adds a blank tab behind the one that a person is looking at.
-func (b *Browser) Open(ctx context.Context, owner string) (*Tab, error) {
+// Open adds a blank tab behind the one that a person is looking at, in a
+// [Context] or with "" in the profile.
+func (b *Browser) Open(ctx context.Context, owner, contextID string) (*Tab, error) {
 	var created struct{ TargetID string }
-	if err := b.conn.Call(ctx, "Target.createTarget", cdp.Params{"url": blank, "background": len(b.Tabs()) > 0}, &created); err != nil {
+	if err := b.conn.Call(ctx, "Target.createTarget", inContext(contextID, cdp.Params{"url": blank, "background": len(b.Tabs()) > 0}), &created); err != nil {
 		return nil, err
 	}
 	var t *Tab
@@ -95,7 +101,7 @@ func (b *Browser) await(ctx context.Context, done func() bool) error {
 	}
 }
 
-type targetInfo struct{ TargetID, Type, Subtype, Title, URL, OpenerID string }
+type targetInfo struct{ TargetID, Type, Subtype, Title, URL, OpenerID, BrowserContextID string }
 
 // details are the parameters of all the events that matter here.
 type details struct {
@@ -118,6 +124,9 @@ func (b *Browser) hear(event cdp.Event) {
 		b.attach(t, b.conn.SessionOf(d.SessionID), d.TargetInfo)
 	case event.Method == "Target.detachedFromTarget":
 		b.detach(d.SessionID)
+	case event.Method == "Fetch.requestPaused": // only that of withStorage
+		b.conn.SessionOf(event.SessionID).Send("Fetch.fulfillRequest", cdp.Params{"requestId": d.RequestID, "responseCode": 200, "body": "",
+			"responseHeaders": []cdp.Params{{"name": "Content-Type", "value": "text/html"}, {"name": "Cache-Control", "value": "no-store"}}})
 	case event.Method == "Browser.downloadWillBegin" && b.frames[d.FrameID] != nil:
 		b.frames[d.FrameID].interrupt(ErrDownload)
 	case t != nil:
@@ -131,6 +140,8 @@ func (b *Browser) hear(event cdp.Event) {
 func (b *Browser) attach(t *Tab, session cdp.Session, info targetInfo) {
 	defer session.Send("Runtime.runIfWaitingForDebugger", nil)
 	switch {
+	case info.Type == "worker":
+		return
 	case t != nil:
 		t.remote[info.TargetID] = session
 	case info.Type == "page" && info.Subtype == "":
@@ -141,7 +152,10 @@ func (b *Browser) attach(t *Tab, session cdp.Session, info targetInfo) {
 	b.sessions[session.ID], b.frames[info.TargetID] = t, t
 	session.Send("Inspector.enable", nil)
 	session.Send("Page.enable", nil)
-	session.Send("Target.setAutoAttach", attaching("iframe"))
+	session.Send("Target.setAutoAttach", attaching("iframe", "worker")) // a worker waits whether or not it is named
+	if t.Context != "" {
+		session.Send("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": withoutWebRTC, "runImmediately": true})
+	}
 	if t.driven {
 		prepare(session)
 	}
@@ -150,6 +164,9 @@ func (b *Browser) attach(t *Tab, session cdp.Session, info targetInfo) {
 func (b *Browser) newTab(session cdp.Session, info targetInfo) *Tab {
 	t := &Tab{ID: info.TargetID, browser: b, session: session, turn: make(chan struct{}, 1), remote: map[string]cdp.Session{}}
 	t.requests = map[string]bool{}
+	if b.proxied[info.BrowserContextID] {
+		t.Context = info.BrowserContextID
+	}
 	b.tabs = append(b.tabs, t)
 	// A local page can write what it holds into a blank tab, so that is nobody's.
 	if opener := b.tab(info.OpenerID); opener != nil && !opener.local {

@@ -13,7 +13,9 @@ import (
 
 // A Tab is one page of the browser. It obeys one command at a time.
 type Tab struct {
-	ID      string
+	ID string
+	// Context is the id of its [Context], or "" if it is in the profile.
+	Context string
 	browser *Browser
 	session cdp.Session
 	turn    chan struct{}

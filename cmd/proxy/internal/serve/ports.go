@@ -124,6 +124,8 @@ func (p *proxy) listenOutside(request gateway.Request) (port int, err error) {
 		return 0, err
 	}
 	p.outside[request] = port
-	p.hold()
+	if !request.Proxy {
+		p.hold()
+	}
 	return port, nil
 }
