@@ -50,7 +50,12 @@ press '\r'
 connect_to "$url"
 shows 'Which model?'
 press 'large\r'
+shows 'How many million tokens'
+press 'plenty\r'
+shows 'give a number above 0'
+press '2.5\r'
 shows '1/1 online'
+same "$(termlings usage budget --json | jget 0.cap)" 2500000
 
 begin 'a turn that fails shows in the chat, until one succeeds'
 echo 'FAIL 401 wrong key' >"$MODEL/script"

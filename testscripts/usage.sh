@@ -67,6 +67,14 @@ does ada 0 "$(call /v1/messages)"
 termlings usage --by task --json >out
 same "$(jget 0.requests out) $(jget 1.requests out) $(jget 1.task out)" "2 2 $task"
 
+begin 'the brief and the task show the cost'
+termlings brief >out
+has 'Spending  $0.04 today, for 100.8k tokens' out
+same "$(as bob termlings brief --json | jget spending.today.requests)" 0
+termlings task show "$task" >out
+grep -q '^Cost: *\$0.02, for 50.4k tokens' out
+same "$(termlings task show "$task" --json | jget usage.costUsd)" 0.018
+
 begin 'an agent sees only its own usage, and cannot change the budget'
 same "$(as bob termlings usage --json)" '[]'
 refuses 'only the operator' as ada termlings usage budget --usd 1000
@@ -81,6 +89,8 @@ same "$(used ada requests)" 6
 termlings conversation recent --json >out
 same "$(count 'nearly used up' out) $(count 'is used up' out)" '1 1'
 
+termlings brief >out
+has 'ada has spent $0.05 of its $0.05' out
 termlings usage budget ada --remove >/dev/null 2>&1
 
 begin 'an unknown price is unknown, and no cap in money can hold it'
@@ -95,13 +105,26 @@ termlings usage budget --usd 100 >/dev/null
 does ada 1 "$(call /v1/messages homemade)"
 has 'the price of homemade is unknown' out
 refuses '"prices": {"home-made"' termlings spawn --agent bob -- claude --model home-made
+export ANTHROPIC_MODEL=home-made
+exits 1 termlings doctor >out
+has 'problem budget: the budget is in money, and the price of home-made is unknown' out
+unset ANTHROPIC_MODEL
 mkdir -p "$HOME/.config/termlings"
 echo '{"prices": {"homemade": {"input": 1, "output": 1}}}' >"$HOME/.config/termlings/config.json"
 does ada 0 "$(call /v1/messages homemade)"
 same "$(used ada costUsd)" 0.1044
 
+begin "a removed agent's cap goes with it"
+agent cy
+termlings usage budget cy --usd 1 >out
+termlings agents remove cy >out
+lacks '"cy"' .termlings/workspace.json
+has usdPerDay .termlings/workspace.json
+
 begin 'a misspelt budget is an error, and not a budget without end'
 for budget in '"budget": {"usdPerDy": 1}' '"budgt": {"usdPerDay": 1}' '"budget": {"agents": {"bbo": {"usdPerDay": 1}}}'; do
 	echo "{\"settings\": {$budget}}" >.termlings/workspace.json
 	refuses 'did you mean' termlings spawn --agent bob -- claude
+	exits 1 termlings doctor >out
+	has 'did you mean' out
 done

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"termlings/lib/app/tasks"
@@ -19,6 +21,7 @@ import (
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
+	"termlings/lib/team/workspace"
 )
 
 type removeInput struct {
@@ -77,6 +80,9 @@ func takeOff(c *gate.Call, in removeInput) error {
 	if err := confine.Forget(c.WS, agent.Slug); err != nil {
 		return err
 	}
+	if err := dropCap(c.WS, agent.Slug); err != nil {
+		return err
+	}
 	if done.Reports, err = desk.HandOverReports(agent); err != nil {
 		return err
 	}
@@ -90,6 +96,18 @@ func takeOff(c *gate.Call, in removeInput) error {
 		diag.Warnf("settings.land.review names %s, so landings now wait for you; change it in %s", agent.Slug, c.WS.ConfigPath())
 	}
 	return c.Print(done, func() { done.print(c.Call) })
+}
+
+// dropCap is needed since a cap for nobody would keep the whole team from starting.
+func dropCap(ws workspace.Dir, slug string) error {
+	config, err := ws.Config()
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(config.Settings.Budget.Agents)), func(key string) bool { return strings.EqualFold(key, slug) }) {
+		return err
+	}
+	return ws.UpdateConfig(func(config *workspace.Config) error {
+		config.Settings.Budget.Set(slug, func(workspace.Cap) workspace.Cap { return workspace.Cap{} })
+		return nil
+	})
 }
 
 func removeCheckout(c *gate.Call, agent roster.Member, force bool) (tip string, err error) {

@@ -68,6 +68,7 @@ type brief struct {
 	} `json:"session"`
 	Apps     jsonx.Object   `json:"apps"`
 	Blocked  []blockedAgent `json:"blockedAgents"`
+	Spending spending       `json:"spending"`
 	Sections jsonx.Object   `json:",unknown"`
 }
 
@@ -102,6 +103,9 @@ func run(c *gate.Call, _ cli.None) (err error) {
 		}
 		errs = append(errs, err)
 	}
+	b.Spending, err = spendingOf(s)
+	errs = append(errs, err)
+	sections = append(sections, b.Spending)
 	if c.Caller.IsAgent() {
 		activity.Log(c.WS, c.Caller, activity.Entry{App: "brief", Kind: "read", Text: "read the brief", Surface: "thread"})
 	}

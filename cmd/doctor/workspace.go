@@ -35,6 +35,7 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 	c.fail(problem, ".env", err)
 	c.checkTrust(ws)
 	c.checkAgents(ws)
+	c.checkBudget(ws)
 	c.checkWall(ws)
 	c.checkStore(ws)
 }

@@ -12,12 +12,15 @@ import (
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/usage"
 )
 
 // A view is a task with what the others say about it.
 type view struct {
 	tasks.Task
 	WaitingFor []string `json:"waitingFor"`
+	// Usage is only in show.
+	Usage *usage.Total `json:"usage,omitempty"`
 }
 
 type filters struct {
@@ -53,7 +56,7 @@ func list(c *gate.Call, in listInput) error {
 	if c.JSON {
 		views := make([]view, len(found))
 		for i, t := range found {
-			views[i] = view{*t, b.Unresolved(t)}
+			views[i] = view{Task: *t, WaitingFor: b.Unresolved(t)}
 		}
 		return c.PrintJSON(views)
 	}
@@ -146,11 +149,21 @@ func show(c *gate.Call, in idInput) error {
 	if err != nil {
 		return err
 	}
-	return c.Print(view{*t, b.Unresolved(t)}, func() { describe(c, t, b) })
+	charge := c.Caller.Charge()
+	spent, err := usage.Sum(c.WS, time.UnixMilli(t.CreatedAt), func(r usage.Record) bool { return r.Task == t.ID && charge.Has("agent:"+r.Agent) })
+	shown := view{Task: *t, WaitingFor: b.Unresolved(t)}
+	var cost [][]any
+	if err != nil {
+		diag.Warnf("its cost is left out: %v", err)
+	} else if spent.Requests > 0 {
+		shown.Usage = &spent
+		cost = [][]any{{"Cost:", spent.Cost() + ", for " + usage.Short(spent.Tokens.Total()) + " tokens"}}
+	}
+	return c.Print(shown, func() { describe(c, t, b, cost...) })
 }
 
 // describe leaves out the dependencies if there is no board to look them up on.
-func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
+func describe(c *gate.Call, t *tasks.Task, b *tasks.Board, moreRows ...[]any) {
 	c.Printf("%s  %s\n", cli.Dim(t.ID), cli.Bold(text.Line(t.Title)))
 	rows := [][]any{{"Status:", styled(t.Status)}, {"Priority:", t.Priority}, {"Assignee:", cmp.Or(t.AssignedTo, "-")}, {"Creator:", t.Creator()}}
 	if t.DueDate != 0 {
@@ -166,7 +179,7 @@ func describe(c *gate.Call, t *tasks.Task, b *tasks.Board) {
 	if t.BlockedOn != "" {
 		rows = append(rows, []any{"Blocked on:", t.BlockedOn})
 	}
-	c.Table(nil, rows)
+	c.Table(nil, append(rows, moreRows...))
 	if t.Description != "" {
 		c.Printf("\n%s\n", t.Description)
 	}

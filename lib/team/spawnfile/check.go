@@ -28,3 +28,24 @@ func CheckRuntimes(ws workspace.Dir) (errs []error) {
 	}
 	return errs
 }
+
+// Models returns, by slug, the model of each agent for which that can be told before a start.
+func Models(ws workspace.Dir) map[string]string {
+	config, err := Load(ws)
+	if err != nil {
+		return nil
+	}
+	env, _ := ws.Environ()
+	slugs, _ := roster.Slugs(ws, roster.Agent)
+	models := map[string]string{}
+	for _, slug := range slugs {
+		command, err := config.Command(config.RouteFor(slug))
+		if err != nil {
+			continue
+		}
+		if connection, _ := runtimes.For(command[0]).Connect(command, env, nil); connection.Model != "" {
+			models[slug] = connection.Model
+		}
+	}
+	return models
+}
