@@ -168,6 +168,20 @@ for type in bwrap landlock; do
 done
 refuses 'is not running' termlings port ada 3000
 
+begin 'a set-up or a check that is refused a host says how to allow it'
+agent cy
+echo '{"setup": "attempt fetch https://setup.test/ 2>/dev/null || { seq 500; false; }"}' >.termlings/spawn.json
+exits 1 termlings spawn --agent cy -- true >out 2>err
+has 'termlings allow connect setup.test' err
+echo '{"env": {"PUPPET_LOG": "mail.log"}}' >.termlings/spawn.json
+land_settings '{"check": "attempt fetch http://check.test/ >/dev/null 2>&1 || { seq 500; false; }"}'
+within ada 'git clean -fdq'
+commits ada checked
+exits 1 within ada 'termlings land' >out 2>&1
+has 'termlings allow connect check.test' out
+termlings allow connect check.test >/dev/null
+within ada 'termlings land' >out 2>&1
+
 begin 'a host that a pull adds waits for trust'
 unset TERMLINGS_TRUST
 git add .termlings

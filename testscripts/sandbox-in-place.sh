@@ -54,6 +54,7 @@ for type in bwrap landlock; do
 
 	begin "$type: stash, clean, switch and clone work"
 	echo 2 | tee app >new
+	mkdir -p .claude/hooks
 	boxed 'git stash -qu; test ! -e new; git stash pop -q; test -e new; git clean -fdq; git checkout -q app; git switch -q other'
 	same "$(cat .claude/skills/s/SKILL.md; git status --short)" 2
 	(cd ../"$type-empty" && termlings sandbox-exec --type "$type" --read "$SCRATCH/$type" -- git clone -q "$SCRATCH/$type" . 2>"$said")

@@ -94,6 +94,8 @@ END
 	same "$(within ada 'cat ~/.npmrc ~/.cargo/config.toml')" \
 		"$(lines fund=false registry=https://npm.example/ '@shop:registry = https://shop.example/' ignore-scripts=true "@own:registry=https://npm.fury.io/$withheld/me/" '[registries.own]' 'index = "sparse+https://crates.example/"')"
 	same "$(within ada "cat ~/.condarc $HOME/.pyenv/versions/2/.condarc")" "$(lines channels: "  - https://conda.example/t/$withheld/own" channels: '  - conda-forge')"
+	within ada "cat $HOME/.pyenv/versions/1/pip.conf" >out
+	has "index-url = https://pip.example/" out
 	same "$(termlings sandbox-exec --agent ada -- "$HOME/off-path/bin/show")" off-path
 	within ada 'test -e "$XDG_CACHE_HOME/ms-playwright/chromium-1/INSTALLATION_COMPLETE"; mkdir -p "$XDG_CACHE_HOME/ms-playwright/chromium-2"'
 	test ! -e "$HOME/.cache/ms-playwright/chromium-2"

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 
+	"golang.org/x/term"
+
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/sandbox"
@@ -15,6 +17,7 @@ import (
 	"termlings/lib/team/gate"
 	"termlings/lib/team/gateway"
 	"termlings/lib/team/runtimes"
+	"termlings/lib/team/workspace"
 )
 
 type input struct {
@@ -70,7 +73,9 @@ func run(c *cli.Call, in input) error {
 	}
 	if !options.NoNetwork && (agent != nil || !options.HasHostNetwork()) {
 		network.Needs = needs
-		exit, err := newGateway(network, policy, agent, in.OwnTerminal)
+		tell, flush := notesFor(policy.Dir())
+		defer flush()
+		exit, err := newGateway(network, policy, agent, in.OwnTerminal, tell)
 		if err != nil {
 			return err
 		}
@@ -84,12 +89,27 @@ func run(c *cli.Call, in input) error {
 	return cli.Exit(status)
 }
 
+// notesFor returns what shows the proxy's lines. Of a check's or a set-up's output only
+// the end is kept, so there they wait for flush.
+func notesFor(dir string) (tell func(line string), flush func()) {
+	const most = 10
+	note := func(line string) { diag.Notef("%s", line) }
+	if _, _, found := workspace.CheckoutAt(dir); !found || term.IsTerminal(2) {
+		return note, func() {}
+	}
+	var held []string
+	return func(line string) { held = append(held[max(len(held)+1-most, 0):], line) }, func() {
+		for _, line := range held {
+			note(line)
+		}
+	}
+}
+
 // newGateway completes the config of the sandbox's proxy.
-func newGateway(config gateway.Config, policy *sandbox.Policy, agent *agentWall, ownTerminal bool) (*gateway.Gateway, error) {
+func newGateway(config gateway.Config, policy *sandbox.Policy, agent *agentWall, ownTerminal bool, tell func(line string)) (*gateway.Gateway, error) {
 	options := policy.Options()
 	config.Dir = policy.Dir()
 	config.Backend = options.Type
-	tell := func(line string) { diag.Notef("%s", line) }
 	if agent == nil {
 		config.Workspace = confine.WorkspaceOf(config.Dir)
 		return gateway.New(config, "", tell), nil

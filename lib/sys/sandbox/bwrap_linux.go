@@ -120,6 +120,9 @@ func (p *Policy) bwrapArguments() []string {
 	return append(args, "--chdir", p.dir)
 }
 
+// privateProxyPort is the proxy's port on a loopback of the sandbox's own.
+const privateProxyPort = 61080
+
 // The descriptors that bwrap is given.
 const (
 	statusFD    = "3"
@@ -154,6 +157,13 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if filter := baseFilter(); filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
 		inputs = append(inputs, ready(encodeFilter(filter)))
+	}
+	for path, content := range p.standIns() {
+		if i := slices.Index(argv, disk.Resolve(path)); i >= 2 && argv[i-1] == os.DevNull {
+			const firstInput = 4
+			argv[i-2], argv[i-1] = "--ro-bind-data", strconv.Itoa(firstInput+len(inputs))
+			inputs = append(inputs, ready(content))
+		}
 	}
 	argv = append(argv, "--")
 	if j.terminal {

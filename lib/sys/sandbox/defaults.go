@@ -80,7 +80,9 @@ func (p *Policy) addDefaults(trees []string) {
 			p.followTree(tree)
 		}
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(tree, name); isProject || disk.Exists(path) {
+			if path := filepath.Join(tree, name); isEmptyDir(path) {
+				p.watchOver(path) // as a missing one is, since git stash -u and git clean fail on a mount
+			} else if isProject || disk.Exists(path) {
 				p.protect(path)
 			}
 		}
@@ -157,4 +159,12 @@ func (p *Policy) environ(backend, temp string) environ.Env {
 		return env.With(p.defaults.View.Variable, p.view)
 	}
 	return env
+}
+
+func isEmptyDir(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
 }

@@ -17,9 +17,6 @@ const ProxyPort = "TERMLINGS-PROXY-PORT"
 // ProxyURL is the address of that proxy.
 const ProxyURL = "http://127.0.0.1:" + ProxyPort
 
-// privateProxyPort is its port on a loopback of the sandbox's own.
-const privateProxyPort = 61080
-
 // A Gateway is a sandbox's only way to the network.
 type Gateway interface {
 	// Open has the proxy listen on the sandbox's loopback, at port or, if that is 0,

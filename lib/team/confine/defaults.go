@@ -99,6 +99,7 @@ func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, pro
 	defaults.Env = user.failingSafe(defaults.Env, o, home, defaults.Home)
 	if !o.HasHostNetwork() {
 		needs = user.needs(home.settings, defaults.Env)
+		defaults.Env = quietNode(home.settings, defaults.Env, defaults.Home)
 	}
 	if needs.Proxy != "" {
 		defaults.Env = defaults.Env.Plus(overSettings())

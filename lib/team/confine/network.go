@@ -76,6 +76,19 @@ func (u user) needs(settings map[string]settingsFile, env environ.Env) (n Needs)
 	return n
 }
 
+// quietNode adds a script that drops the warning which Node.js 22 prints in every process
+// that has NODE_USE_ENV_PROXY. Its flag for that would keep older versions from starting.
+func quietNode(settings map[string]settingsFile, env environ.Env, home string) environ.Env {
+	const name = ".termlings-proxy.cjs"
+	settings[name] = settingsFile{content: []byte(`const emit = process.emit
+process.emit = function (name, warning) {
+	return name === 'warning' && warning && warning.code === 'UNDICI-EHPA' ? false : emit.apply(this, arguments)
+}
+`)}
+	path := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(home, name))
+	return env.With("NODE_OPTIONS", strings.TrimSpace(`--require "`+path+`" `+env.Get("NODE_OPTIONS")))
+}
+
 // overSettings beats the proxies in a settings file that the user has granted as it is.
 func overSettings() (env environ.Env) {
 	for key := range strings.FieldsSeq("npm_config_proxy npm_config_https_proxy PIP_PROXY CARGO_HTTP_PROXY") {

@@ -46,7 +46,7 @@ func (u user) failingSafe(env environ.Env, o sandbox.Options, h home, homeDir st
 	}
 	for _, entry := range u.env.Only(strings.Fields(toolVariables)) {
 		key, value, _ := strings.Cut(entry, "=")
-		if env.Get(key) == value || env.Get(key) == "" || isGranted(key) {
+		if env.Get(key) == value || env.Get(key) == "" || isGranted(key) || namesProxy(key) && !o.HasHostNetwork() { // our proxy uses that for it
 			continue
 		}
 		grants = append(grants, "keep "+key)

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
 )
 
 // A permit says why a sandbox may reach an address.
@@ -109,6 +110,9 @@ func (p *proxy) nextStep(address hosts.Address, refused *refusal) string {
 		return fmt.Sprintf("the operator can add it to \"hosts\" in the manifest of the %s app", p.App)
 	}
 	if p.Agent == "" {
+		if _, _, found := workspace.CheckoutAt(p.Dir); found { // a check or a set-up, whose flags nobody chooses
+			return "the operator allows it with: termlings allow connect " + text.Quote(refused.entry)
+		}
 		return sandbox.ConnectHint(refused.entry)
 	}
 	howToAsk := fmt.Sprintf("ask with: termlings request access connect %s 'what for'", text.Quote(refused.entry))
@@ -123,6 +127,8 @@ func (p *proxy) nextStep(address hosts.Address, refused *refusal) string {
 	switch request, err := requests.AskAfterRefusal(p.Workspace, roster.Caller{Member: agent, Session: p.Session}, refused.entry, reason); {
 	case err != nil:
 		return fmt.Sprintf("the operator was not asked (%v); %s", err, howToAsk)
+	case request.Status == requests.Pending && p.Attended:
+		return fmt.Sprintf("the operator has been asked (%s), or allows it with: termlings allow connect %s", request.ID, text.Quote(refused.entry))
 	case request.Status == requests.Pending:
 		return fmt.Sprintf("the operator has been asked (%s), and the answer will come as a message", request.ID)
 	default:
