@@ -19,6 +19,7 @@ ajv@8.20.0
 @modelcontextprotocol/conformance@0.2.0-alpha.12
 pyright@1.1.414
 pnpm@12.31.0
+ssh2@1.17.0
 '
 # acpx needs Node 22, whatever the system has.
 packages="$packages node-linux-$(node -p process.arch)@22.23.3"

@@ -1,6 +1,6 @@
 // Runtime-model stands in for the models behind Claude Code and Codex.
 //
-//	runtime-model DIR
+//	runtime-model DIR [ADDRESS]
 //
 // It listens on loopback, writes its address to DIR/url, and speaks just enough
 // of Anthropic's Messages and OpenAI's Responses. Requests without tools, which
@@ -27,6 +27,10 @@
 //	FAIL STATUS   fail, each time
 //	HOLD FILE     do not answer until the file exists
 //
+// Once a user has said LOOP, every answer in that conversation calls the shell tool.
+//
+// At ADDRESS it also speaks TLS, with DIR/cert.pem and DIR/key.pem, to play a vendor.
+//
 // A POST to /token, as for a login's refresh, is answered with DIR/token.json.
 package main
 
@@ -41,6 +45,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,6 +56,8 @@ import (
 type request struct {
 	hasTools                       bool
 	system, history, user, results []string
+	// shell is the name of its shell tool, if that is not the vendor's.
+	shell string
 }
 
 func (r *request) userSaid(text string) {
@@ -64,6 +71,7 @@ func (r *request) modelSpoke() { r.user, r.results = nil, nil }
 type call struct {
 	command string
 	ask     bool
+	tool    string
 }
 
 // A dialect is one vendor's wire format.
@@ -86,16 +94,17 @@ var (
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("runtime-model: ")
-	if len(os.Args) != 2 {
-		log.Fatal("usage: runtime-model DIR")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: runtime-model DIR [ADDRESS]")
 	}
 	dir = os.Args[1]
 	check(os.MkdirAll(dir, 0o777))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(err)
 	for path, d := range map[string]dialect{
-		"POST /v1/messages":  {"claude", parseMessages, answerMessages},
-		"POST /v1/responses": {"codex", parseResponses, answerResponses},
+		"POST /v1/messages":                 {"claude", parseMessages, answerMessages},
+		"POST /v1/responses":                {"codex", parseResponses, answerResponses},
+		"POST /backend-api/codex/responses": {"codex", parseResponses, answerResponses},
 	} {
 		http.Handle(path, d)
 		for _, name := range []string{".user", ".results", ".requests"} {
@@ -107,6 +116,16 @@ func main() {
 		w.Header().Set("Content-Type", "application/json")
 		w.Write(answer)
 	})
+	http.HandleFunc("GET /backend-api/wham/accounts/check", func(w http.ResponseWriter, r *http.Request) { // Codex asks where a login's calls go
+		fmt.Fprintf(w, `{"accounts":[{"id":"a","workspace_backend_origin":"https://%s","account_routing_override":"NO_CONSTRAINT"}]}`, r.Host)
+	})
+	if len(os.Args) > 2 {
+		vendor, err := net.Listen("tcp", os.Args[2])
+		check(err)
+		go func() {
+			check(http.ServeTLS(vendor, nil, filepath.Join(dir, "cert.pem"), filepath.Join(dir, "key.pem")))
+		}()
+	}
 	replace("url", "http://"+listener.Addr().String())
 	log.Fatal(http.Serve(listener, nil))
 }
@@ -127,6 +146,12 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if req.hasTools {
 		d.record(id, req, body)
 		calls = obey(r.Context(), strings.Join(req.user, "\n"))
+		if slices.Contains(strings.Split(strings.Join(req.history, "\n"), "\n"), "LOOP") {
+			calls = append(calls, call{command: "echo " + id})
+		}
+		for i := range calls {
+			calls[i].tool = req.shell
+		}
 		if fault := faultFor(req); fault != "" {
 			fail(w, fault)
 			return
@@ -189,7 +214,7 @@ func obey(ctx context.Context, text string) (calls []call) {
 	for line := range strings.Lines(text) {
 		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
 		case "RUN", "ASK":
-			calls = append(calls, call{rest, verb == "ASK"})
+			calls = append(calls, call{command: rest, ask: verb == "ASK"})
 		case "HOLD":
 			for _, err := os.Stat(rest); err != nil && ctx.Err() == nil; _, err = os.Stat(rest) {
 				time.Sleep(20 * time.Millisecond)

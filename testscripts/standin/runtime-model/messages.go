@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,7 +10,7 @@ import (
 func parseMessages(body []byte) (request, error) {
 	var wire struct {
 		System   content
-		Tools    []json.RawMessage
+		Tools    []struct{ Name string }
 		Messages []struct {
 			Role    string
 			Content content
@@ -17,6 +18,11 @@ func parseMessages(body []byte) (request, error) {
 	}
 	err := json.Unmarshal(body, &wire)
 	req := request{hasTools: len(wire.Tools) > 0, system: []string{wire.System.text()}}
+	for _, tool := range wire.Tools {
+		if tool.Name == "shell" { // our own runtime's
+			req.shell = tool.Name
+		}
+	}
 	for _, message := range wire.Messages {
 		for _, b := range message.Content {
 			switch {
@@ -44,7 +50,7 @@ func answerMessages(w io.Writer, id string, calls []call, used tokens) {
 		event(w, "content_block_stop", `"index":%d`, index)
 	}
 	for i, c := range calls {
-		send(i, fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":"Bash","input":{}}`, id, i),
+		send(i, fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":%q,"input":{}}`, id, i, cmp.Or(c.tool, "Bash")),
 			`{"type":"input_json_delta","partial_json":`+quote(`{"command":`+quote(c.command)+`}`)+`}`)
 	}
 	stop := "tool_use"
