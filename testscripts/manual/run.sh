@@ -94,7 +94,10 @@ try() {
 	# What needs a person, or runs until it is ended.
 	*:termlings\ console | *:termlings\ console\ --acp*) by_hand openai-compatible/any '\004' ;;
 	*:termlings\ console\ --connect) by_hand 'Connect a model' '\033' 1 ;;
-	*:termlings | *:termlings\ --spawn | *:ssh\ -t\ *) by_hand Requests '/quit\r' ;;
+	*:termlings | *:termlings\ --spawn | *:ssh\ -t\ *)
+		[ ! -d .termlings/store ] || touch .termlings/store/budget-asked # first-run.sh answers that
+		by_hand Requests '/quit\r'
+		;;
 	*:termlings\ attach\ developer | *:termlings\ attach\ pm | *:termlings\ attach\ lead) by_hand '❯' '\035' ;;
 	*:termlings\ spawn\ codex\ *--inline) by_hand '›' '\035' ;;
 	*:termlings\ activity\ --follow) by_hand 'created task' '\003' -1 ;; # ended by the signal
