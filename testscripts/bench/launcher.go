@@ -112,14 +112,26 @@ func (b *bench) idle() {
 	}
 	// It gives its memory back by the second heartbeat, and wakes once more soon after.
 	time.Sleep(3 * presence.Heartbeat)
+	wakings := b.wakings(pid)
+	size := memoryOf(pid, "VmRSS")
+	b.report("idle launcher, after 400 messages", megabytes(size), "", "10 MB", size <= 10e6)
+	b.judgeWakings(wakings)
+}
+
+// beats is for how many heartbeats wakings are counted.
+const beats = 4
+
+// wakings counts those of some processes while another agent gets mail.
+func (b *bench) wakings(pids ...int) int {
 	switches := func() (n int64) {
-		for _, thread := range scratch.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))) {
-			n += statusField(thread, "voluntary_ctxt_switches")
+		for _, pid := range pids {
+			for _, thread := range scratch.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))) {
+				n += statusField(thread, "voluntary_ctxt_switches")
+			}
 		}
 		return n
 	}
 	// Several threads take part in one waking, so switches soon after its start count with it.
-	const beats = 4
 	chatter := time.NewTicker(time.Second)
 	defer chatter.Stop()
 	wakings := 0
@@ -139,8 +151,10 @@ func (b *bench) idle() {
 			before = now
 		}
 	}
-	size := memoryOf(pid, "VmRSS")
-	b.report("idle launcher, after 400 messages", megabytes(size), "", "10 MB", size <= 10e6)
+	return wakings
+}
+
+func (b *bench) judgeWakings(wakings int) {
 	b.report(fmt.Sprintf("  its wakings in %d heartbeats", beats), fmt.Sprint(wakings), "", fmt.Sprint(beats), wakings <= beats)
 }
 

@@ -36,6 +36,7 @@ var groups = []struct {
 	{"forward", (*bench).forward},
 	{"output", (*bench).output},
 	{"idle", (*bench).idle},
+	{"network", (*bench).network},
 	{"console", (*bench).console},
 	{"crowd", (*bench).crowd},
 	{"resume", (*bench).resume},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,18 +43,23 @@ func (b *bench) sandbox() {
 func (b *bench) forward() {
 	b.Run("termlings", "task", "create", "A task", remark)
 	b.spawn("pm", "puppet")
-	output := filepath.Join(b.Dir, "pm.log.output")
 	m := medians(5, func() time.Duration {
-		os.Remove(output)
-		b.Run("termlings", "message", "pm", fmt.Sprintf("RUN %s termlings task list", b.Find("repeat")))
-		var written []byte
-		for len(written) == 0 {
-			b.awaitIdle("pm")
-			written, _ = os.ReadFile(output)
-		}
-		return nanoseconds(string(written))
+		return b.timedInside("pm", b.Find("repeat")+" termlings task list")
 	}, func() time.Duration {
 		return nanoseconds(b.Run("env", "TERMLINGS_AGENT_SLUG=pm", "repeat", "termlings", "task", "list"))
 	})
 	b.judge("task list from inside the wall", ratio{took: m[0], baseline: m[1], of: "the direct call", most: 2.5})
+}
+
+// timedInside has a puppet run a command that prints a time.
+func (b *bench) timedInside(slug, command string) time.Duration {
+	output := filepath.Join(b.Dir, slug+".log.output")
+	os.Remove(output)
+	b.Run("termlings", "message", slug, "RUN "+command)
+	var written []byte
+	for len(written) == 0 {
+		b.awaitIdle(slug)
+		written, _ = os.ReadFile(output)
+	}
+	return nanoseconds(string(written))
 }
