@@ -63,7 +63,7 @@ func read(c *gate.Call, in input) error {
 func (in input) feed(c *gate.Call) (feed *activity.Feed, err error) {
 	feed = &activity.Feed{WS: c.WS, Reader: c.Caller.Member, Detail: in.Detail}
 	if in.App != "" {
-		feed.App, err = apps.Find(in.App)
+		feed.App, err = apps.Find(c.WS, in.App)
 	}
 	if err = cmp.Or(c.Unreadable(), err, c.Apps.Require(feed.App)); err != nil || in.Agent == "" {
 		return feed, err

@@ -13,6 +13,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/activity"
+	"termlings/lib/team/apps"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/presence"
 )
@@ -33,8 +34,11 @@ type scene struct {
 
 // sectionFor returns the section that a manifest's brief key names, or nil for a
 // key that has none.
-func (s scene) sectionFor(key string) (section, error) {
-	switch key {
+func (s scene) sectionFor(m apps.Manifest) (section, error) {
+	if m.IsOwn() && m.Brief != "" {
+		return ownSection(s, m)
+	}
+	switch m.Brief {
 	case "org":
 		return orgSection(s), nil
 	case "tasks":
@@ -94,7 +98,7 @@ func run(c *gate.Call, _ cli.None) (err error) {
 	var sections []section
 	var errs []error
 	for _, m := range c.Apps.Manifests() {
-		part, err := s.sectionFor(m.Brief)
+		part, err := s.sectionFor(m)
 		if err == nil && part != nil {
 			var value []byte
 			value, err = jsonx.Marshal(part)

@@ -9,16 +9,16 @@ import (
 	"slices"
 
 	"termlings/lib/sys/jsonx"
-	"termlings/lib/sys/libexec"
+	"termlings/lib/team/apps"
 )
 
 // ask returns what a tool prints. A failure just leaves nothing to offer.
 func ask(tool string, args ...string) []byte {
-	path, err := libexec.Path(tool)
+	argv, err := apps.Argv(tool, args...)
 	if err != nil {
 		return nil
 	}
-	out, _ := exec.Command(path, args...).Output()
+	out, _ := exec.Command(argv[0], argv[1:]...).Output()
 	return bytes.TrimSpace(out)
 }
 

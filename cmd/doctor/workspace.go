@@ -34,6 +34,9 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 	_, err = ws.Environ()
 	c.fail(problem, ".env", err)
 	c.checkTrust(ws)
+	for _, app := range apps.Own(ws) {
+		c.fail(warning, "apps", trust.RequireApp(ws, app))
+	}
 	c.checkAgents(ws)
 	c.checkBudget(ws)
 	c.checkWall(ws)

@@ -48,7 +48,7 @@ func planAgent(ws workspace.Dir, t task, s strategy, model string) (j *agentJob,
 	}
 	j.apps = set.Enabled()
 	if wanted != nil {
-		if wanted, err = apps.Named(wanted, "the task or strategy"); err != nil {
+		if wanted, err = apps.Named(ws, wanted, "the task or strategy"); err != nil {
 			return nil, err
 		}
 		wanted = append(wanted, "messaging")

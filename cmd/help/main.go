@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/text"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/roster"
@@ -80,6 +82,13 @@ func describe(c *cli.Call, caller roster.Caller, name string, entries []entry) e
 		}
 		return syscall.Exec(path, []string{command, "--help", fmt.Sprint("--json=", c.JSON)}, os.Environ())
 	}
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Name == command }) { // of an own app, which has no page
+		argv, err := apps.Argv(command, "--help", fmt.Sprint("--json=", c.JSON))
+		if err != nil {
+			return err
+		}
+		return syscall.Exec(argv[0], argv, os.Environ())
+	}
 	for _, t := range topics {
 		if name == t.Name || name == strings.TrimPrefix(string(t.Page), "termlings-") {
 			if mayPage {
@@ -123,7 +132,7 @@ func printList(c *cli.Call, entries []entry) {
 		if i == 0 || e.Group != entries[i-1].Group {
 			c.Printf("\n%s\n", cli.Bold(e.Group))
 		}
-		c.Printf("  %-15s %s\n", e.Name, e.Summary)
+		c.Printf("  %-15s %s\n", e.Name, text.Line(e.Summary))
 	}
 	c.Printf("\n'termlings COMMAND --help' describes one; 'termlings COMMAND schema' does so as JSON.\n")
 	c.Printf("'termlings help COMMAND' opens its page. Start with 'termlings help tour';\n'termlings help --topics' lists the rest, such as troubleshooting and security.\n")

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/prompt"
+	"termlings/lib/team/workspace"
 )
 
 type input struct {
@@ -51,7 +52,7 @@ func show(c *gate.Call, in input) error {
 	}
 	enabled := set.Enabled()
 	if wanted.Apps != nil {
-		if enabled, err = narrow(set, wanted.Apps); err != nil {
+		if enabled, err = narrow(c.WS, set, wanted.Apps); err != nil {
 			return err
 		}
 	}
@@ -93,8 +94,8 @@ func (s *selection) readStdin() error {
 }
 
 // narrow returns the apps of set that are listed or required.
-func narrow(set apps.Set, listed []string) (enabled []string, err error) {
-	ids, err := apps.Named(listed, "standard input")
+func narrow(ws workspace.Dir, set apps.Set, listed []string) (enabled []string, err error) {
+	ids, err := apps.Named(ws, listed, "standard input")
 	for _, id := range ids {
 		if err := set.Require(id); err != nil {
 			diag.Warnf("leaving out %s: %v", id, err)

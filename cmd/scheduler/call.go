@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"termlings/lib/sys/diag"
-	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/apps"
 	"termlings/lib/team/roster"
 )
 
@@ -33,7 +32,7 @@ func (s source) call(ctx context.Context, action string, limit time.Duration) ([
 }
 
 func (s source) output(ctx context.Context, action string) ([]byte, error) {
-	tool, err := libexec.Path(s.Command[0])
+	argv, err := apps.Argv(s.Command[0], s.Command[1:]...)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +46,7 @@ func (s source) output(ctx context.Context, action string) ([]byte, error) {
 		return nil, err
 	}
 	defer stderr.Close()
-	p, err := proc.Start(proc.Spec{Argv: slices.Concat([]string{tool}, s.Command[1:], []string{action, "--json"}),
+	p, err := proc.Start(proc.Spec{Argv: append(argv, action, "--json"),
 		Env: roster.Caller{}.Environ(s.ws, os.Environ()), Dir: s.ws.Project(), Stdout: stdout, Stderr: stderr})
 	if err != nil {
 		return nil, err

@@ -43,11 +43,17 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 			errs[i] = (&worker{source: s, report: report, log: log}).loop(ctx)
 		})
 	}
+	ownErr := followOwn(ctx, ws, func(ctx context.Context, s source) {
+		if err := (&worker{source: s, report: report, log: log}).loop(ctx); err != nil {
+			diag.Report(err)
+		}
+	})
+	cancel()
 	working.Wait()
 	if inPlace(ws) {
 		announce(ws, "Scheduler stopped")
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, ownErr)...)
 }
 
 // inPlace reports whether others can still find this daemon, and so stop it.

@@ -44,6 +44,9 @@ func main() {
 				fail(fmt.Errorf("run %s: %w", word, err))
 			}
 		}
+		if word != "" && word[0] >= 'a' && word[0] <= 'z' { // perhaps one of the workspace's own apps
+			run("app", append([]string{"run"}, args...))
+		}
 		run("help", []string{"--unknown=" + word})
 	}
 }

@@ -64,6 +64,8 @@ try() {
 
 	# Files.
 	*-complete.1:*:eval\ *) needs bash && bash -ec "$example; complete -p termlings" >out 2>err ;;
+	*-app.1:*:\{*) saved .termlings/apps/tracker/app.json 'termlings app list | grep "tracker *ready"' ;;
+	*-app.1:*:termlings\ *) needs_sandbox auto && shell "$example" ;;
 	*-browser.5:*:\{*) saved .termlings/browser/query-patterns/issues.json 'termlings browser patterns view issues' ;;
 	*-config.5:*:\{*) saved "$HOME/.config/termlings/config.json" 'WORK_KEY=made-up termlings console -model work -p hello' ;;
 	*-design.5:*:import*) saved .termlings/design/notice.design.tsx 'termlings design validate --strict notice' ;;

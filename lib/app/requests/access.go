@@ -30,7 +30,7 @@ func AskAccess(ws workspace.Dir, asker roster.Caller, kind, value, reason string
 	if below, isBelow := strings.CutPrefix(value, filepath.Join(confine.AgentDir(ws, asker.Slug), "home")+"/"); isBelow {
 		value = "~/" + below
 	}
-	if kind == confine.Keep && (strings.HasSuffix(value, "*") || environ.Matches(apps.Claims(), value)) {
+	if kind == confine.Keep && (strings.HasSuffix(value, "*") || environ.Matches(apps.Claims(ws), value)) {
 		return Request{}, diag.Hint(fmt.Errorf("%s is a pattern, or the key of an app", value), "name one variable; an app's tools get their keys by themselves")
 	}
 	grant, err := confine.NewGrant(ws, kind, value, asker.Slug)

@@ -39,7 +39,7 @@ type Variable struct {
 // stored, and the result is a resolved request with no id. If the asker's
 // earlier request for it is pending, that is the result.
 func AskEnv(ws workspace.Dir, asker roster.Caller, v Variable) (Request, error) {
-	r := Request{Type: Env, VarName: v.Name, Reason: v.Reason, URL: v.URL, Sender: mail.SenderOf(asker)}
+	r := Request{Type: Env, VarName: v.Name, Reason: v.Reason, URL: v.URL, Sender: mail.SenderOf(asker), ws: ws}
 	r.EnvScope = r.scope()
 	if err := r.CheckVariable(ws); err != nil {
 		return r, err
@@ -60,7 +60,7 @@ func AskEnv(ws workspace.Dir, asker roster.Caller, v Variable) (Request, error) 
 	return create(ws, asker, r)
 }
 
-func (r Request) claimed() bool { return environ.Matches(apps.Claims(), r.VarName) }
+func (r Request) claimed() bool { return environ.Matches(apps.Claims(r.ws), r.VarName) }
 
 // scope keeps an app's key from the asker, and any other from everybody else.
 func (r Request) scope() string {

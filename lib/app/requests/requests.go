@@ -60,6 +60,9 @@ type Request struct {
 	// Note is what the operator added to the answer or dismissal.
 	Note    string       `json:"note,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`
+
+	// ws is where it is stored, and whose apps may claim VarName.
+	ws workspace.Dir
 }
 
 // Subject says what is asked for.
@@ -103,6 +106,7 @@ func read(ws workspace.Dir, id string) (r Request, err error) {
 		return r, cmp.Or(err, errGone(id))
 	}
 	r.ID = id
+	r.ws = ws
 	r.Status = cmp.Or(r.Status, Pending)
 	return r, nil
 }

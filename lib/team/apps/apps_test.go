@@ -28,7 +28,7 @@ func agentWith(listed []string) roster.Member {
 
 func TestManifests(t *testing.T) {
 	const want = "brief org-chart skills messaging requests task workflows calendar brand design social ads memory cms crm media analytics finance eval browser"
-	if got := strings.Join(IDs(), " "); got != want {
+	if got := strings.Join(IDs(""), " "); got != want {
 		t.Errorf("the apps are %s", got)
 	}
 	seen := map[string]bool{}
@@ -50,14 +50,14 @@ func TestManifests(t *testing.T) {
 
 func TestAListOnlyNarrows(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	some := func() []string { return slices.DeleteFunc(IDs(), func(string) bool { return random.IntN(2) == 0 }) }
+	some := func() []string { return slices.DeleteFunc(IDs(""), func(string) bool { return random.IntN(2) == 0 }) }
 	for i := range 50 {
 		off, listed := append(some(), "messaging"), some()
 		if i%5 == 0 {
 			listed = nil
 		}
 		set, err := resolve(t, `{"apps": {"defaults": {"`+strings.Join(off, `": false, "`)+`": false}}}`, agentWith(listed))
-		for _, id := range IDs() {
+		for _, id := range IDs("") {
 			want := id == "messaging" || id != "eval" && !slices.Contains(off, id) && (listed == nil || slices.Contains(listed, id))
 			if err != nil || set.Has(id) != want || (set.Require(id) == nil) != want {
 				t.Fatalf("off %q, listed %q: %s should be %v (%v)", off, listed, id, want, err)
@@ -108,7 +108,7 @@ func TestADamagedWorkspaceGrantsNothing(t *testing.T) {
 
 func TestClaimed(t *testing.T) {
 	for key, want := range map[string]bool{"STRIPE_API_KEY": true, "GEMINI_API_KEY": true, "GEMINI_API_KEY_2": false, "PATH": false} {
-		if environ.Matches(Claims(), key) != want {
+		if environ.Matches(Claims(""), key) != want {
 			t.Errorf("%s: want %v", key, want)
 		}
 	}

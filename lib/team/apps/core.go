@@ -6,6 +6,12 @@ import (
 	"termlings/lib/sys/cli"
 )
 
+// A Command is a name, and what help says of it.
+type Command struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+}
+
 // A CoreCommand is a tool that belongs to no app, and so cannot be switched off.
 type CoreCommand struct {
 	Command
@@ -22,6 +28,7 @@ func Core() []CoreCommand {
 		{Command{"trust", "see what a workspace would run, and let it"}, setUp, cli.Operator},
 		{Command{"create", "add an agent"}, setUp, cli.Manager},
 		{Command{"agents", "install ready-made agents and teams, and remove agents"}, setUp, cli.Manager},
+		{Command{"app", "make and list your own apps"}, setUp, cli.Agent},
 		{Command{"allow", "grant agents' sandboxes a path, a variable or a host"}, setUp, cli.Operator},
 		{Command{"doctor", "check this machine and the workspace"}, setUp, cli.Operator},
 		{Command{"spawn", "start agents"}, run, cli.Manager},
@@ -49,7 +56,7 @@ func Core() []CoreCommand {
 
 // Audience returns who may run one of the command's actions.
 func (c CoreCommand) Audience(action string) cli.Audience {
-	if slices.Contains([]string{"checkout shell", "checkout remove", "land work"}, c.Name+" "+action) {
+	if slices.Contains([]string{"checkout shell", "checkout remove", "land work", "app new"}, c.Name+" "+action) {
 		return cli.Operator
 	}
 	return c.Who
@@ -63,4 +70,11 @@ func CoreNamed(name string) (CoreCommand, bool) {
 		}
 	}
 	return CoreCommand{}, false
+}
+
+func coreSlashCommands() []SlashCommand {
+	return []SlashCommand{
+		{Name: "usage", Description: "what the team has spent", Command: []string{"usage"}},
+		{Name: "land", Description: "list landings, or show, approve or reject one", Command: []string{"land"}, Alone: []string{"list"}},
+	}
 }

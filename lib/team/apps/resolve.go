@@ -17,9 +17,11 @@ import (
 type Decision struct {
 	App     string `json:"app"`
 	Enabled bool   `json:"enabled"`
-	// Source is what decided: default, workspace, soul, required or operator-only.
+	// Source is what decided: default, workspace, soul, required, operator-only or damaged.
 	Source string `json:"source"`
 	Reason string `json:"reason"`
+
+	manifest *Manifest
 }
 
 // A Set is the decision on every app for one caller, in the order of help.
@@ -33,25 +35,25 @@ func Resolve(ws workspace.Dir, member roster.Member) (Set, error) {
 	if err != nil {
 		return Minimal(), err
 	}
-	switches, err := Switches(config, ws.ConfigPath())
+	switches, err := Switches(ws, config)
 	if err := cmp.Or(err, checkAgentSwitches(ws, config, member)); err != nil {
 		return Minimal(), err
 	}
 	var listed []string
 	if member.Apps != nil {
 		soul, _ := roster.SoulPath(ws, member.Kind, member.Slug)
-		if listed, err = Named(member.Apps, soul+": apps"); err != nil {
+		if listed, err = Named(ws, member.Apps, soul+": apps"); err != nil {
 			return Minimal(), err
 		}
 	}
-	return decide(switches, listed, member.Kind == roster.Agent), nil
+	return decide(Of(ws), switches, listed, member.Kind == roster.Agent), nil
 }
 
-// Switches returns apps.defaults of the workspace.json at path, by id. Of two
+// Switches returns apps.defaults of a workspace.json, by id. Of two
 // switches for one app, off wins.
-func Switches(config workspace.Config, path string) (map[string]bool, error) {
+func Switches(ws workspace.Dir, config workspace.Config) (map[string]bool, error) {
 	keys := slices.Sorted(maps.Keys(config.Apps.Defaults))
-	ids, err := Named(keys, path+": apps.defaults")
+	ids, err := Named(ws, keys, ws.ConfigPath()+": apps.defaults")
 	switches := map[string]bool{}
 	for i, id := range ids {
 		earlier, repeated := switches[id]
@@ -76,22 +78,26 @@ func checkAgentSwitches(ws workspace.Dir, config workspace.Config, member roster
 }
 
 // Minimal returns the set of a caller whose allowlist cannot be read.
-func Minimal() Set { return decide(nil, []string{}, true) }
+func Minimal() Set { return decide(All(), nil, []string{}, true) }
 
 // Everything returns the set of the operator outside any workspace.
-func Everything() Set { return decide(nil, nil, false) }
+func Everything() Set { return decide(All(), nil, nil, false) }
 
-// Find returns the id of the app that key names, by its id or one of its commands,
-// in any letter case.
-func Find(key string) (string, error) {
+// Find returns the id of the app that key names, in any letter case. A built-in app
+// may also be named by one of its commands.
+func Find(ws workspace.Dir, key string) (string, error) {
 	name := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-")
-	if slices.Contains(IDs(), name) {
+	if slices.Contains(IDs(""), name) {
 		return name, nil
 	}
 	if owner, isCommand := Owning(name); isCommand {
 		return owner.ID, nil
 	}
-	names := IDs()
+	ids := IDs(ws)
+	if slices.Contains(ids, name) {
+		return name, nil
+	}
+	names := slices.Clone(ids)
 	for _, m := range All() {
 		for _, command := range m.Commands {
 			names = append(names, command.Name)
@@ -101,15 +107,15 @@ func Find(key string) (string, error) {
 	if near := text.Nearest(name, names); near != "" {
 		return "", diag.Hint(err, "did you mean %q?", near)
 	}
-	return "", diag.Hint(err, "the apps are: %s", strings.Join(IDs(), ", "))
+	return "", diag.Hint(err, "the apps are: %s", strings.Join(ids, ", "))
 }
 
 // Named returns the id of the app that each key names. The list is never nil, and is
 // empty with an error, which names source.
-func Named(keys []string, source string) ([]string, error) {
+func Named(ws workspace.Dir, keys []string, source string) ([]string, error) {
 	ids := make([]string, len(keys))
 	for i, key := range keys {
-		id, err := Find(key)
+		id, err := Find(ws, key)
 		if err != nil {
 			return []string{}, fmt.Errorf("%s: %w", source, err)
 		}
@@ -118,24 +124,27 @@ func Named(keys []string, source string) ([]string, error) {
 	return ids, nil
 }
 
-func decide(switches map[string]bool, listed []string, isAgent bool) Set {
-	set := make(Set, len(All()))
-	for i, m := range All() {
+func decide(manifests []Manifest, switches map[string]bool, listed []string, isAgent bool) Set {
+	set := make(Set, len(manifests))
+	for i := range manifests {
+		m := &manifests[i]
 		switch on, switched := switches[m.ID]; {
+		case m.Damage != nil:
+			set[i] = Decision{m.ID, false, "damaged", m.Damage.Error(), m}
 		case m.Required:
-			set[i] = Decision{m.ID, true, "required", "always on"}
+			set[i] = Decision{m.ID, true, "required", "always on", m}
 		case m.OperatorOnly && isAgent:
-			set[i] = Decision{m.ID, false, "operator-only", "it is for the operator alone"}
+			set[i] = Decision{m.ID, false, "operator-only", "it is for the operator alone", m}
 		case switched && !on:
-			set[i] = Decision{m.ID, false, "workspace", "switched off by apps.defaults in workspace.json"}
+			set[i] = Decision{m.ID, false, "workspace", "switched off by apps.defaults in workspace.json", m}
 		case listed != nil && !slices.Contains(listed, m.ID):
-			set[i] = Decision{m.ID, false, "soul", "not in the apps list of SOUL.md"}
+			set[i] = Decision{m.ID, false, "soul", "not in the apps list of SOUL.md", m}
 		case listed != nil:
-			set[i] = Decision{m.ID, true, "soul", "in the apps list of SOUL.md"}
+			set[i] = Decision{m.ID, true, "soul", "in the apps list of SOUL.md", m}
 		case switched:
-			set[i] = Decision{m.ID, true, "workspace", "switched on by apps.defaults in workspace.json"}
+			set[i] = Decision{m.ID, true, "workspace", "switched on by apps.defaults in workspace.json", m}
 		default:
-			set[i] = Decision{m.ID, true, "default", "on by default"}
+			set[i] = Decision{m.ID, true, "default", "on by default", m}
 		}
 	}
 	return set
@@ -157,8 +166,21 @@ func (s Set) Enabled() (ids []string) {
 }
 
 // Manifests returns the manifests of the apps that are on.
-func (s Set) Manifests() []Manifest {
-	return slices.DeleteFunc(slices.Clone(All()), func(m Manifest) bool { return !s.Has(m.ID) })
+func (s Set) Manifests() (manifests []Manifest) {
+	for _, d := range s {
+		if d.Enabled {
+			manifests = append(manifests, *d.manifest)
+		}
+	}
+	return manifests
+}
+
+// SlashCommands returns those of the apps that are on, and of the core commands.
+func (s Set) SlashCommands() (commands []SlashCommand) {
+	for _, m := range s.Manifests() {
+		commands = append(commands, m.SlashCommands...)
+	}
+	return append(commands, coreSlashCommands()...)
 }
 
 // Require returns an error that gives the reason if the app is off.

@@ -89,7 +89,7 @@ func (u user) variables(o sandbox.Options, home, tree string) environ.Env {
 // OnHost returns the environment of an agent that has no sandbox: the operator's,
 // less the keys of apps, and what it is given.
 func OnHost(ws workspace.Dir, given environ.Env) environ.Env {
-	withheld := append(apps.Claims(), runtimes.InheritedVariables()...)
+	withheld := append(apps.Claims(ws), runtimes.InheritedVariables()...)
 	env := gate.AsOperator(ws, git.Unbound(os.Environ()))
 	return env.Without(func(key string) bool { return environ.Matches(withheld, key) }).Plus(given)
 }

@@ -92,6 +92,15 @@ func Main(t cli.Tool) {
 	cli.Main(t)
 }
 
+// ownApp is the id of the workspace's own app that this process is a command of, or "".
+var ownApp string
+
+// MainOf is [Main] for a command of one of the workspace's own apps.
+func MainOf(app string, t cli.Tool) {
+	ownApp = app
+	Main(t)
+}
+
 func (s situation) admit(command string, action *cli.Action) error {
 	if err := s.permit(command, action); err != nil {
 		return err
@@ -112,8 +121,9 @@ func (s situation) permit(command string, action *cli.Action) error {
 	if err := s.usable(command); err != nil && action != nil && action.Who != cli.Inside {
 		return err
 	}
-	if app, owned := apps.Owning(command); owned && !s.Apps.Has(app.ID) {
-		return cmp.Or(s.unreadable, s.untrusted, s.Apps.Require(app.ID))
+	builtIn, _ := apps.Owning(command)
+	if app := cmp.Or(ownApp, builtIn.ID); app != "" && !s.Apps.Has(app) {
+		return cmp.Or(s.unreadable, s.untrusted, s.Apps.Require(app), fmt.Errorf("the %s app is gone", app))
 	}
 	switch {
 	case action == nil || !s.Caller.IsAgent():

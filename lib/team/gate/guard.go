@@ -47,3 +47,22 @@ func guard(name string, action *cli.Action) error {
 	}
 	return locate().admit(name, action)
 }
+
+// Forward has the launcher run this call of a tool, and exits with its status. It returns
+// only if there is no launcher to go through.
+func Forward(tool string) {
+	status := 1
+	conn, err := dialLauncher()
+	if conn == nil && err == nil {
+		return
+	}
+	if err == nil {
+		status, err = forward(conn, tool, os.Args[1:])
+	}
+	if err != nil {
+		diag.SetProgram("termlings " + tool)
+		diag.Report(err)
+		status = 1
+	}
+	os.Exit(status)
+}

@@ -65,7 +65,7 @@ func (d *Desk) Describe(base roster.Member, typedSlug string, details Details) (
 	}
 	m.Apps = []string{}
 	for _, key := range *details.Apps {
-		id, err := apps.Find(key)
+		id, err := apps.Find(d.ws, key)
 		if err != nil {
 			return m, err
 		}

@@ -31,7 +31,7 @@ func TestRolesListRealAppsAndNameNone(t *testing.T) {
 	for _, template := range Templates() {
 		for _, agent := range template.Agents() {
 			for _, key := range agent.Apps {
-				if _, err := apps.Find(key); err != nil {
+				if _, err := apps.Find("", key); err != nil {
 					t.Errorf("%s: %v", agent.Slug, err)
 				}
 			}
@@ -40,7 +40,7 @@ func TestRolesListRealAppsAndNameNone(t *testing.T) {
 					if template.ID == Code && form == "task" && slices.Contains(agent.Apps, form) {
 						continue
 					}
-					if app, isCommand := apps.Owning(form); isCommand && !app.Required || slices.Contains(apps.IDs(), form) {
+					if app, isCommand := apps.Owning(form); isCommand && !app.Required || slices.Contains(apps.IDs(""), form) {
 						t.Errorf("%s says %q", agent.Slug, word)
 					}
 				}

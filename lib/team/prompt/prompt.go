@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/lib/sys/text"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -69,25 +71,26 @@ func Sections(ws workspace.Dir, agent roster.Member, appIDs []string, own *check
 	if err != nil {
 		return nil, err
 	}
-	base := slices.Concat([]Section{{Tag: soulTag}}, system(agent, nil), []Section{{Tag: systemTag, Title: "Files", Text: sharedFiles}})
+	base := slices.Concat([]Section{{Tag: soulTag}}, system("", agent, nil), []Section{{Tag: systemTag, Title: "Files", Text: sharedFiles}})
 	sections := slices.Concat([]Section{
 		{ID: "identity", Tag: soulTag, Text: identity(agent, managerOf(team, agent), baseLimit-len(Join(base)))},
 		{ID: "soul", Tag: soulTag, Text: defuse(agent.Body)},
-	}, system(agent, appIDs), []Section{
+	}, system(ws, agent, appIDs), []Section{
 		{ID: "checkout", Tag: systemTag, Title: "Files", Text: files},
 		{ID: "goal", Tag: goalTag, Text: defuse(goal)},
 	})
 	return slices.DeleteFunc(sections, func(s Section) bool { return s.Text == "" }), nil
 }
 
-func system(agent roster.Member, appIDs []string) []Section {
+func system(ws workspace.Dir, agent roster.Member, appIDs []string) []Section {
 	sections := []Section{{ID: "rules", Tag: systemTag, Text: teamRules}}
 	if agent.Manages {
 		sections = append(sections, Section{"managing", systemTag, "Managing", managerRules})
 	}
-	for _, app := range apps.All() {
-		if app.Required || !app.OperatorOnly && slices.Contains(appIDs, app.ID) {
-			sections = append(sections, Section{app.ID, systemTag, app.Title, strings.Join(app.Context, "\n")})
+	for _, app := range apps.Of(ws) {
+		has := app.Required || !app.OperatorOnly && slices.Contains(appIDs, app.ID)
+		if has && (!app.IsOwn() || trust.RequireApp(ws, app) == nil) {
+			sections = append(sections, Section{app.ID, systemTag, defuse(text.Line(app.Title)), defuse(strings.Join(app.Context, "\n"))})
 		}
 	}
 	return sections

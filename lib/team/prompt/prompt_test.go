@@ -42,7 +42,7 @@ func TestSizeLimits(t *testing.T) {
 	long := func() string { return strings.Repeat(pieces[random.IntN(len(pieces))], random.IntN(200)) }
 	for i := range 60 {
 		agent := roster.Member{Slug: strings.Repeat("a", 64), ReportsTo: boss, Manages: i%3 > 0, Name: long(), Title: long(), Role: long(), Team: long()}
-		alone, all := render(t, ws, agent), render(t, ws, agent, apps.IDs()...)
+		alone, all := render(t, ws, agent), render(t, ws, agent, apps.IDs("")...)
 		if len(alone) > 2000 || len(all) > 5000 {
 			t.Fatalf("%d bytes with messaging alone and %d with all apps:\n%s", len(alone), len(all), all)
 		}
@@ -68,7 +68,7 @@ func TestADisabledAppIsNotNamed(t *testing.T) {
 		if app.Required {
 			continue
 		}
-		others := slices.DeleteFunc(apps.IDs(), func(id string) bool { return id == app.ID })
+		others := slices.DeleteFunc(apps.IDs(""), func(id string) bool { return id == app.ID })
 		words := word.FindAllString(strings.ToLower(render(t, ws, agent, others...)), -1)
 		names := []string{app.ID, strings.ToLower(app.Title)}
 		for _, command := range app.Commands {
@@ -116,7 +116,7 @@ func TestTheManagerCanBeReached(t *testing.T) {
 
 func TestOnlyManagersLearnToManage(t *testing.T) {
 	for _, manages := range []bool{false, true} {
-		context := render(t, withAgents(t), roster.Member{Slug: "a", Manages: manages}, apps.IDs()...)
+		context := render(t, withAgents(t), roster.Member{Slug: "a", Manages: manages}, apps.IDs("")...)
 		for _, command := range []string{"create", "spawn", "stop"} {
 			if strings.Contains(context, "termlings "+command) != manages {
 				t.Errorf("manages is %v, and %s is taught or left out wrongly", manages, command)

@@ -39,9 +39,9 @@ func Confine(ws workspace.Dir, agent roster.Member) (confined roster.Member, why
 		return bare, err
 	}
 	trusted := r.Capabilities.index()
-	listed, _ := apps.Named(agent.Apps, soul.path())
+	listed, _ := apps.Named(ws, agent.Apps, soul.path())
 	if agent.Apps == nil {
-		listed = apps.IDs()
+		listed = apps.IDs(ws)
 	}
 	agent.Apps = slices.DeleteFunc(listed, func(id string) bool {
 		return !trusted.covers(Capability{File: soul.name, Agent: agent.Slug, Key: appsKey, Value: id}) ||

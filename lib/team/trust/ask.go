@@ -17,8 +17,9 @@ import (
 )
 
 // Ensure is [Require] that first puts the question to an operator at a terminal.
-func Ensure(ws workspace.Dir) error {
-	err := Require(ws)
+func Ensure(ws workspace.Dir) error { return askIfNeeded(ws, Require(ws)) }
+
+func askIfNeeded(ws workspace.Dir, err error) error {
 	if !errors.Is(err, ErrUntrusted) || !cli.Interactive() || roster.CallerIsAgent() {
 		return err
 	}

@@ -145,6 +145,9 @@ func (f file) damage(data []byte) set {
 func (c Capability) isDamage() bool { return c.Key == unreadableKey || c.Key == digestKey }
 
 func (f file) read() (set, error) {
+	if f.isApp() {
+		return f.readApp(), nil
+	}
 	data, err := disk.Read(f.path())
 	if err == nil {
 		return f.parse(data)

@@ -44,6 +44,17 @@ type Status struct {
 // Inspect compares ws with its record, whatever [Waived] says. It brings the record
 // up to date with narrowings and with edits by hand.
 func Inspect(ws workspace.Dir) (Status, error) {
+	s, err := inspectWithoutApps(ws)
+	r, _, _ := load(ws)
+	ofApps, _ := survey(appFiles(ws), nil)
+	s.Capabilities = append(s.Capabilities, ofApps...)
+	s.Pending = append(s.Pending, widenings(r.Capabilities.only(r.isOfApp), ofApps)...)
+	s.Trusted = s.Trusted && len(s.Pending) == 0
+	return s, err
+}
+
+// inspectWithoutApps is all that starting the team needs.
+func inspectWithoutApps(ws workspace.Dir) (Status, error) {
 	s := Status{Workspace: ws, Tracked: ws.Tracked()}
 	r, known, err := load(ws)
 	if err != nil {
@@ -55,7 +66,7 @@ func Inspect(ws workspace.Dir) (Status, error) {
 		s.Pending = widenings(nil, s.Capabilities)
 		return s, nil
 	}
-	s.Pending, err = r.settle(s.Capabilities, func(Capability) bool { return true })
+	s.Pending, err = r.settle(s.Capabilities, func(c Capability) bool { return !r.isOfApp(c) })
 	s.Trusted = len(s.Pending) == 0
 	return s, err
 }
@@ -89,28 +100,29 @@ func Require(ws workspace.Dir) error {
 	if Waived() {
 		return ws.CheckUntracked(workspace.Store)
 	}
-	s, err := Inspect(ws)
+	s, err := inspectWithoutApps(ws)
 	return cmp.Or(err, s.Err())
 }
+
+const nextStep = "the operator sees what it would run, and accepts that, with 'termlings trust'"
 
 // Err returns why the workspace may start nothing, or nil. Agents read it too, so it
 // names files and quotes none.
 func (s Status) Err() error {
-	const next = "the operator sees what it would run, and accepts that, with 'termlings trust'"
 	switch {
 	case slices.Contains(s.Tracked, workspace.Store):
 		return s.Workspace.TrackedError(workspace.Store)
 	case s.Trusted:
 		return nil
 	case !s.Known:
-		return diag.Hint(fmt.Errorf("the workspace %s is %w, so it starts nothing", s.Workspace, ErrUntrusted), next)
+		return diag.Hint(fmt.Errorf("the workspace %s is %w, so it starts nothing", s.Workspace, ErrUntrusted), nextStep)
 	}
 	var files []string
 	for _, c := range s.Pending {
 		files = append(files, c.File)
 	}
 	slices.Sort(files)
-	return diag.Hint(fmt.Errorf("a change to %s widens what the workspace runs or grants, and is %w yet", text.Some(slices.Compact(files), 5), ErrUntrusted), next)
+	return diag.Hint(fmt.Errorf("a change to %s widens what the workspace runs or grants, and is %w yet", text.Some(slices.Compact(files), 5), ErrUntrusted), nextStep)
 }
 
 // Acceptable returns why the operator cannot be shown all that there is to accept,
@@ -145,10 +157,13 @@ func Editing(ws workspace.Dir, edit func() error) error {
 		return edit()
 	}
 	tracked := ws.Tracked()
-	before, _ := survey(findFiles(ws, tracked), r.Capabilities)
+	before, _ := survey(append(findFiles(ws, tracked), appFiles(ws)...), r.Capabilities)
 	editErr := edit()
-	after, _ := survey(findFiles(ws, tracked), before)
-	err = amend(r, func(trusted set) set { return follow(trusted, after, widenings(before, after)) })
+	after, _ := survey(append(findFiles(ws, tracked), appFiles(ws)...), before)
+	// One digest covers many files of an app, so an edit vouches for none that was waiting.
+	waiting := widenings(r.Capabilities, before).only(r.isOfApp)
+	accepted := widenings(before, after).only(func(c Capability) bool { return len(waiting.inFile(c.File)) == 0 })
+	err = amend(r, func(trusted set) set { return follow(trusted, after, accepted) })
 	if err != nil { // the edit is made, and at worst is asked about
 		diag.Warnf("the change was not recorded as trusted: %v", err)
 	}

@@ -138,8 +138,9 @@ func readConfig(path string, data []byte) (found set, err error) {
 		return nil, err
 	}
 	// An unknown app does not keep the settings from being obeyed.
-	switches, err := apps.Switches(config, path)
-	for _, id := range apps.IDs() {
+	ws := workspace.Dir(filepath.Dir(path))
+	switches, err := apps.Switches(ws, config)
+	for _, id := range apps.IDs(ws) {
 		if on, switched := switches[id]; switched && !on {
 			found.restrict("", switchKey, id)
 		}
@@ -182,7 +183,8 @@ func readSoul(path string, data []byte) (set, error) {
 }
 
 func rightsOf(agent roster.Member, path string) (found set, err error) {
-	listed, err := apps.Named(agent.Apps, path)
+	ws := workspace.Dir(filepath.Join(path, "../../.."))
+	listed, err := apps.Named(ws, agent.Apps, path)
 	if agent.Apps == nil {
 		listed = []string{everyApp}
 	}

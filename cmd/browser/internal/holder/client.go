@@ -126,7 +126,7 @@ func Start(ws workspace.Dir, headed bool) (started bool, err error) {
 	cmd := exec.Command(tool, "hold", "--json", fmt.Sprint("--headed=", headed), fmt.Sprint("--headless=", !headed))
 	cmd.Dir = ws.Project()
 	cmd.Stderr = log
-	cmd.Env = roster.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == gate.SocketVariable || environ.Matches(apps.Claims(), key) })
+	cmd.Env = roster.Caller{}.Environ(ws, os.Environ()).Without(func(key string) bool { return key == gate.SocketVariable || environ.Matches(apps.Claims(ws), key) })
 	return true, launch(cmd, logPath)
 }
 

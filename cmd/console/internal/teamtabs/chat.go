@@ -21,6 +21,7 @@ type chatView struct {
 	channels []string
 	editor   widget.Editor
 	form     *form
+	output   *output
 
 	wanted shared[window]
 	reload func()
@@ -94,6 +95,7 @@ func (v *chatView) Key(key tty.Key) bool {
 	switch name := key.Name; {
 	case v.form != nil:
 		v.form = v.form.press(key)
+	case v.output != nil && v.output.scroll(name):
 	case v.editor.Key(key), v.scroll.Key(name):
 	case name == "enter":
 		v.submit()
@@ -102,6 +104,7 @@ func (v *chatView) Key(key tty.Key) bool {
 	case name == "ctrl+g":
 		v.app.Fail(v.app.Lend(v.editor.EditOutside))
 	case name == "esc":
+		v.output = nil
 		v.scroll.ToEnd()
 	default:
 		rooms, _ := v.rooms()
@@ -182,7 +185,9 @@ func (v *chatView) composer(width, height int) (frame ui.Frame) {
 	default:
 		v.editor.Placeholder = "@agent or #channel and a message, or / for commands"
 	}
-	if height >= 8 {
+	if v.output != nil {
+		frame.AddFrame(v.output.draw(width, height*2/3-4))
+	} else if height >= 8 {
 		frame.Add(rule(width))
 	}
 	frame.Add(v.editor.Menu(width, min(max(height/3, 1), 8, height-1))...)

@@ -26,10 +26,8 @@ import (
 )
 
 func (v *chatView) commands() (choices []widget.Choice) {
-	for _, m := range v.apps.Manifests() {
-		for _, command := range m.SlashCommands {
-			choices = append(choices, widget.Choice{Value: "/" + command.Name + " ", Detail: command.Description})
-		}
+	for _, command := range v.apps.SlashCommands() {
+		choices = append(choices, widget.Choice{Value: "/" + command.Name + " ", Detail: text.Line(command.Description)})
 	}
 	return append(choices,
 		widget.Choice{Value: "/start ", Detail: "start an agent, or the whole team"},
@@ -66,6 +64,7 @@ func (v *chatView) complete(before string) (start int, choices []widget.Choice) 
 func (v *chatView) submit() {
 	draft := strings.TrimSpace(v.editor.Value())
 	word, rest := cutWord(draft)
+	v.output = nil
 	var err error
 	switch {
 	case draft == "":
@@ -143,6 +142,11 @@ func (v *chatView) command(word, rest string) error {
 	}
 	if !slices.Contains(names, word) && word != "/exit" {
 		return diag.Unknown("command", word, names, "the commands are "+strings.Join(names, " "))
+	}
+	for _, slash := range v.apps.SlashCommands() {
+		if word == "/"+slash.Name && slash.Command != nil {
+			return v.runSlash(slash, rest)
+		}
 	}
 	if word == "/schedule" {
 		v.form = v.scheduleForm(rest)

@@ -18,6 +18,7 @@ import (
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
@@ -62,7 +63,7 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 	a.Status = t.status
 	first, _, _ := t.read() // the first frame must know which tabs there are
 	t.snapshot = first
-	t.follow(append(presence.Paths(ws), ws.ConfigPath(), mail.QueueFolder(ws)), func() (func(), <-chan time.Time, error) {
+	t.follow(append(presence.Paths(ws), ws.ConfigPath(), ws.Path(apps.OwnFolder), trust.RecordPath(ws), mail.QueueFolder(ws)), func() (func(), <-chan time.Time, error) {
 		s, expired, err := t.read()
 		return func() { t.snapshot = s }, expired, err
 	})

@@ -108,7 +108,7 @@ func TestFormSaysWhenItsQuestionIsCut(t *testing.T) {
 func TestAppsHaveOnlyKnownCommands(t *testing.T) {
 	for _, m := range apps.All() {
 		for _, command := range m.SlashCommands {
-			if command.Name != "schedule" {
+			if command.Command == nil && command.Name != "schedule" {
 				t.Errorf("the chat does not run /%s of %s", command.Name, m.ID)
 			}
 		}
