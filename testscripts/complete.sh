@@ -23,7 +23,7 @@ offers 'open,blocked ' task list --status open,b
 offers 'offline online ' presence wait developer --until o
 offers '--script=zsh ' complete --script=z
 offers 'spawn spawn.5 ' help spa
-offers 'tour ' help to
+offers 'tools tour ' help to
 offers '' nonsense ''
 offers '' spawn developer -- ''
 
