@@ -132,4 +132,15 @@ test -e made
 press '\004'
 ends 0
 
+rm "$MODEL/script"
+
+begin "no sandbox or approval shows an MCP server's tokens"
+mkdir -p "$HOME/.config/termlings/mcp-logins"
+login=$HOME/.config/termlings/mcp-logins/a.json
+echo '{"accessToken": "made-up-token"}' >"$login"
+say -p "$(lines "RUN echo ran; cat $login" "CALL read {\"path\":\"$login\"}")"
+has ran out
+lacks made-up-token out
+lacks 'nobody is here' err
+
 test ! -e "$MODEL/rejected"

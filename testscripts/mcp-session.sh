@@ -82,7 +82,10 @@ has 'is not trusted; type /mcp' err
 in_project /mcp
 has 'touch ran' out
 test ! -e ran
-in_project '/mcp trust p'
+exits 1 in_project '/mcp trust p' # a request on the command line may be anybody's text
+has 'was not confirmed' err
+test ! -e ran
+echo '/mcp trust p' | TERMLINGS_TRUST='' termlings console -ui line >out 2>err
 has 'p: 7 tools, and resources' out
 has '/mcp:p greet WHO [HOW]' out
 in_project 'CALL p__echo {"text":"trusted"}'

@@ -50,7 +50,7 @@ type callInput struct {
 }
 
 func main() {
-	gate.Main(cli.Tool{Name: "mcp", Summary: "list and call the tools of MCP servers", Actions: []cli.Action{{
+	gate.Main(cli.Tool{Name: "mcp", Summary: "add, sign in to and use MCP servers", Actions: []cli.Action{{
 		Name: "list", Summary: "list the servers' tools", Run: cli.Do(list),
 		Examples: []string{"termlings mcp list", "termlings mcp list files --json"},
 	}, {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"termlings/lib/model/prices"
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
@@ -60,11 +61,12 @@ func (in storeInput) find(name string) (sessionlog.Session, error) {
 }
 
 type listed struct {
-	ID      string `json:"id"`
-	Dir     string `json:"cwd"`
-	Title   string `json:"title"`
-	Updated int64  `json:"updatedAt"`
-	Path    string `json:"path"`
+	ID      string   `json:"id"`
+	Dir     string   `json:"cwd"`
+	Title   string   `json:"title"`
+	Updated int64    `json:"updatedAt"`
+	Path    string   `json:"path"`
+	Cost    *float64 `json:"costUsd"`
 }
 
 func list(c *cli.Call, in listInput) (err error) {
@@ -80,13 +82,14 @@ func list(c *cli.Call, in listInput) (err error) {
 	}
 	var sessions []listed
 	var rows [][]any
-	header := []string{"ID", "UPDATED", "TITLE", "FOLDER"}
+	header := []string{"ID", "UPDATED", "COST", "TITLE", "FOLDER"}
 	if !in.All {
-		header = header[:3]
+		header = header[:4]
 	}
 	for _, s := range summaries {
-		sessions = append(sessions, listed{s.Session.ID(), s.Dir, s.Title, s.Updated.UnixMilli(), string(s.Session)})
-		rows = append(rows, []any{s.Session.ID(), cli.Clock(s.Updated.UnixMilli()), text.Cut(s.Title, 48), s.Dir}[:len(header)])
+		cost, _ := s.Session.Cost()
+		sessions = append(sessions, listed{s.Session.ID(), s.Dir, s.Title, s.Updated.UnixMilli(), string(s.Session), cost.Known()})
+		rows = append(rows, []any{s.Session.ID(), cli.Clock(s.Updated.UnixMilli()), prices.Dollars(cost.Known()), text.Cut(s.Title, 48), s.Dir}[:len(header)])
 	}
 	return c.Print(sessions, func() {
 		switch {

@@ -29,6 +29,10 @@ func passagesOf(event sessionlog.Event) []passage {
 			fmt.Fprintf(&list, "- [%s] %s\n", cmp.Or(map[string]string{"completed": "x"}[step.Status], " "), text.Line(step.Content))
 		}
 		return []passage{{"Plan", list.String(), true}}
+	case event.Rewind != nil:
+		return []passage{{heading: fmt.Sprintf("Went back to before message %d", event.Rewind.Kept+1)}}
+	case event.Compaction != nil && event.Compaction.Trigger == sessionlog.Undone:
+		return []passage{{heading: event.Compaction.Summary}}
 	case event.Compaction != nil:
 		return []passage{{"Summary of the above", event.Compaction.Summary, true}}
 	case event.Kind == sessionlog.KindState && event.State != sessionlog.Running && event.State != sessionlog.Waiting && event.State != sessionlog.Completed:
@@ -63,17 +67,29 @@ func resultPassage(result conversation.ToolResult, view *sessionlog.View) passag
 	return p
 }
 
-// each calls print with every event of a session.
-func (in oneInput) each(print func(sessionlog.Event) error) error {
+// each calls print with every event of a session, and what people are shown of it.
+func (in oneInput) each(print func(sessionlog.Event, []passage) error) error {
 	session, err := in.find(in.ID)
 	if err != nil {
 		return err
 	}
+	var events []sessionlog.Event
+	var turns sessionlog.Turns
 	for event, err := range session.Events() {
-		if err == nil {
-			err = print(event)
-		}
 		if err != nil {
+			return err
+		}
+		events = append(events, event)
+		turns.Add(event)
+	}
+	for i, event := range events {
+		passages := passagesOf(event)
+		for j := range passages {
+			if turns.Rewound(i + 1) {
+				passages[j].heading += " (rewound)"
+			}
+		}
+		if err := print(event, passages); err != nil {
 			return err
 		}
 	}
@@ -81,9 +97,9 @@ func (in oneInput) each(print func(sessionlog.Event) error) error {
 }
 
 func show(c *cli.Call, in oneInput) error {
-	return in.each(func(event sessionlog.Event) error {
+	return in.each(func(event sessionlog.Event, passages []passage) error {
 		return c.Stream(event, func() {
-			for _, p := range passagesOf(event) {
+			for _, p := range passages {
 				c.Printf("%s\n", cli.Bold(text.Line(p.heading)))
 				for line := range strings.Lines(strings.Trim(p.body, "\n")) {
 					c.Printf("  %s\n", strings.TrimRight(line, "\r\n"))
@@ -96,8 +112,8 @@ func show(c *cli.Call, in oneInput) error {
 
 func export(c *cli.Call, in oneInput) error {
 	var page strings.Builder
-	if err := in.each(func(event sessionlog.Event) error {
-		for _, p := range passagesOf(event) {
+	if err := in.each(func(event sessionlog.Event, passages []passage) error {
+		for _, p := range passages {
 			level := "##"
 			if event.Session != nil {
 				level = "#"

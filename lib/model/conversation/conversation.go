@@ -4,6 +4,7 @@ package conversation
 
 import (
 	"encoding/json"
+	"math"
 	"strings"
 )
 
@@ -73,10 +74,32 @@ type ToolResult struct {
 
 // Usage counts the tokens of a request and its reply.
 type Usage struct {
-	Input     int `json:"input"`               // the whole prompt
-	Output    int `json:"output"`              // the whole reply
-	Cached    int `json:"cached,omitempty"`    // the part of Input read from a cache
-	Reasoning int `json:"reasoning,omitempty"` // the part of Output spent on thinking
+	Input      int  `json:"input"`                // the whole prompt
+	Output     int  `json:"output"`               // the whole reply
+	Cached     int  `json:"cached,omitempty"`     // the part of Input read from a cache
+	Reasoning  int  `json:"reasoning,omitempty"`  // the part of Output spent on thinking
+	CacheWrite int  `json:"cacheWrite,omitempty"` // the part of Input written to a cache
+	Cost       Cost `json:"-"`
+}
+
+// A Cost is what some requests come to.
+type Cost struct {
+	USD float64 `json:"usd"`
+	// Unpriced means that USD leaves out a request whose cost is not known.
+	Unpriced bool `json:"unpriced,omitempty"`
+}
+
+// Plus returns the sum, to a billionth of a dollar.
+func (c Cost) Plus(more Cost) Cost {
+	return Cost{math.Round((c.USD+more.USD)*1e9) / 1e9, c.Unpriced || more.Unpriced}
+}
+
+// Known returns the dollars, or nil unless they are the whole cost.
+func (c Cost) Known() *float64 {
+	if c.Unpriced {
+		return nil
+	}
+	return &c.USD
 }
 
 // UserText returns a message from the user that holds only text.

@@ -35,6 +35,9 @@ func (s Session) Fork() (Session, error) {
 			err = os.CopyFS(fork.Path(folder), os.DirFS(s.Path(folder)))
 		}
 	}
+	if cost, counted := s.Cost(); err == nil && counted {
+		err = fork.SetCost(cost)
+	}
 	if err == nil {
 		err = fork.write(s.withOutputOf(fork, data))
 	}

@@ -114,6 +114,10 @@ type TurnUsage struct {
 	Cached    int `json:"cached_tokens"`
 	Reasoning int `json:"reasoning_tokens"`
 	LastInput int `json:"last_input_tokens"`
+	// CacheWrite is the part of Input that was written to a cache.
+	CacheWrite int `json:"cache_write_tokens"`
+	// Cost is in US dollars, and nil if it is not known.
+	Cost *float64 `json:"cost_usd"`
 }
 
 // An Implementation names a client or an agent.

@@ -44,8 +44,9 @@ func (p *Policy) Resolve(path string) (target string, access Access, err error) 
 	if r := p.ruleFor(target); r.view && r.path == target {
 		return target, ReadOnly, nil
 	}
-	if r := p.ruleFor(target); r.approved && r.path == target {
-		return target, r.access, nil
+	// Only the user makes a single file writable, as by [Policy.Granting], and so knows what it is.
+	if r := p.ruleFor(target); r.path == target && r.access == Writable && !r.isDir {
+		return target, Writable, nil
 	}
 	if p.runsOutside(target) || p.runsOutside(filepath.Clean(xdg.From(p.dir, path))) {
 		return target, min(ReadOnly, p.accessOf(target)), nil

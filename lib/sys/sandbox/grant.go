@@ -21,7 +21,7 @@ func Unconfined(dir string) *Policy {
 func (p *Policy) Granting(target string) *Policy {
 	wider := *p
 	wider.rules = slices.Clone(p.rules)
-	wider.put(target, rule{access: Writable, approved: true})
+	wider.put(target, rule{access: Writable})
 	for dir := filepath.Dir(target); !disk.Exists(dir); dir = filepath.Dir(dir) {
 		wider.put(dir, rule{access: Writable})
 	}

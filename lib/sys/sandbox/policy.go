@@ -33,8 +33,6 @@ type rule struct {
 	link string
 	// view marks a [View]: only what has a rule of its own is shown in it.
 	view bool
-	// approved marks a file that the user has let file tools write, whatever runs it.
-	approved bool
 }
 
 // A Policy says what confined code may touch. Whatever no rule grants is hidden.

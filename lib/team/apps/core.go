@@ -47,7 +47,7 @@ func Core() []CoreCommand {
 		{Command{"sandbox-exec", "run any command in a sandbox"}, parts, cli.Inside},
 		{Command{"avatar", "draw an agent's avatar, as text or SVG"}, parts, cli.Agent},
 		{Command{"acp", "serve our own agent to an editor"}, parts, cli.Inside},
-		{Command{"mcp", "list and call the tools of MCP servers"}, parts, cli.Inside},
+		{Command{"mcp", "add, sign in to and use MCP servers"}, parts, cli.Inside},
 		{Command{"complete", "complete command lines in bash, zsh and fish"}, parts, cli.Inside},
 		{Command{"resolve-apps", "which apps an agent has, and why"}, parts, cli.Agent},
 		{Command{"render-context", "print an agent's system context"}, parts, cli.Agent},

@@ -18,6 +18,7 @@ const (
 	Plan        = ". Finish looking, then propose your plan"
 	Revise      = ". You are still in plan mode: revise it, ask what should change, or if nobody can approve give it as your answer"
 	Go          = ". Carry it out now"
+	Again       = "; run the command again if it needs that"
 	ReadFirst   = ": read it first"
 	ReadAgain   = ": read it again, and keep the changes that are not yours"
 	ReadRest    = ": read the rest before you replace it, or change a part with edit"
@@ -27,7 +28,7 @@ const (
 // command cannot hide its output by imitating them.
 func Strip(result string) string {
 	for _, words := range []string{
-		Escalate, PrivateTemp, AskAccess, Wait, Continue, FollowUp, ListTasks, Accept, LeaveToUser, Plan, Revise, Go, ReadFirst, ReadAgain, ReadRest,
+		Escalate, PrivateTemp, AskAccess, Wait, Continue, FollowUp, ListTasks, Accept, LeaveToUser, Plan, Revise, Go, Again, ReadFirst, ReadAgain, ReadRest,
 	} {
 		if rest, ok := strings.CutSuffix(result, words+"]"); ok {
 			return rest + "]"

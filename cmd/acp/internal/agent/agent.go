@@ -49,6 +49,7 @@ type Agent struct {
 	workspace   *tools.Workspace
 	servers     servers
 	checkpoints *checkpoints // nil in a child, which has its parent's through the turn
+	meter       *meter       // likewise
 
 	changing sync.Mutex // held while settings change
 	mu       sync.Mutex
@@ -101,6 +102,7 @@ func (r *Runtime) assemble(log *sessionlog.Writer, setup Setup) (a *Agent, err e
 		log.Close()
 		return nil, err
 	}
+	a.meter = newMeter(a)
 	a.startServers()
 	return a, nil
 }
@@ -156,6 +158,7 @@ func (a *Agent) Prompt(ctx context.Context, request loop.Request, inbox loop.Inb
 		return loop.Outcome{}, cmp.Or(a.Withdraw(request), err)
 	}
 	a.current, turn.Inbox = turn, inbox
+	defer a.Gate.EndTurn()
 	return a.Run(ctx, request, turn)
 }
 
@@ -194,7 +197,7 @@ func (a *Agent) turn() (turn loop.Turn, err error) {
 	if err != nil {
 		return turn, err
 	}
-	turn.Client = client
+	turn.Client = metered{client, m.Name, a.meter}
 	turn.Window = m.ContextWindow
 	turn.System = a.systemPrompt()
 	turn.Tools = a.tools()

@@ -52,10 +52,14 @@ func (c *checkpoints) Hold(ctx context.Context) {
 	}
 }
 
-func (c *checkpoints) Cover(ctx context.Context, path string) {
+func (c *checkpoints) Cover(ctx context.Context, paths []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.tree.Include(path) && c.before != "" {
+	missed := false
+	for _, path := range paths {
+		missed = c.tree.Include(path) || missed
+	}
+	if missed && c.before != "" {
 		now := c.take(ctx)
 		c.end(now)
 		c.begin(now)

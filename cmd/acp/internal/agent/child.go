@@ -62,6 +62,9 @@ func (a *Agent) openChild(id string, progress io.Writer) (*Agent, error) {
 	child := &Agent{Log: log, Gate: a.Gate, runtime: a.runtime, setup: a.setup, workspace: a.newWorkspace()}
 	child.servers = servers{lsp: a.servers.lsp}
 	child.offered = a.mcpTools()
+	a.mu.Lock()
+	child.model = a.model // which decides the tools that edit
+	a.mu.Unlock()
 	if child.Session, err = a.load(log, child.workspace, id+"-", narrator{a.setup.Child(id), progress}); err != nil {
 		log.Close()
 		return nil, err

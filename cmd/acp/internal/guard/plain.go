@@ -75,14 +75,18 @@ func isProgram(word string) bool {
 // test". It is nil if other arguments could make it do anything else.
 func Prefix(words []string) []string {
 	const (
-		// These run what their arguments say, change the shell, or harm what they are aimed at.
-		anything = "sh bash zsh dash ksh fish busybox env sudo doas su nohup command builtin exec eval source . nice timeout setsid stdbuf " +
-			"xargs find awk gawk sed perl ruby python node php lua tclsh osascript ssh scp rsync tar curl wget nc socat watch strace open xdg-open " +
+		// These run what their arguments say.
+		interpreters = "sh bash zsh dash ksh csh tcsh fish pwsh busybox awk gawk mawk sed perl ruby python pypy ipython node nodejs tsx ts-node " +
+			"php lua tclsh expect osascript java Rscript R julia sqlite gdb lldb vi vim nvim emacs " +
+			"env sudo doas su pkexec runuser nohup nice ionice chrt taskset time timeout setsid stdbuf flock chroot unshare nsenter systemd-run " +
+			"script tmux screen parallel xargs watch strace caffeinate xcrun direnv nix-shell"
+		// So do these, or they change the shell, or harm what they are aimed at.
+		anything = interpreters + " command builtin exec eval source . find ssh scp rsync tar curl wget nc socat open xdg-open " +
 			"cd pushd export declare typeset local readonly let read mapfile printf test set shopt alias trap hash enable " +
 			"rm mv cp ln dd tee install chmod chown kill pkill killall"
 		// These do too much without the word that follows them.
 		families = "git go cargo npm pnpm yarn bun deno npx uvx bunx docker podman kubectl gh glab aws gcloud az pip uv poetry bundle " +
-			"terraform helm brew apt apt-get dnf systemctl dotnet make just"
+			"terraform helm brew apt apt-get dnf systemctl dotnet make just pipx pipenv pdm hatch conda mise rustup nix"
 		groups = "run exec x dlx compose container image tool pr issue repo release workflow stash remote submodule worktree"
 		// After a family, these too run what their arguments say.
 		runners = "config api rebase bisect eval"
@@ -90,17 +94,18 @@ func Prefix(words []string) []string {
 	isName := func(i int) bool {
 		return i < len(words) && words[i][0] >= 'a' && words[i][0] <= 'z' && !strings.ContainsAny(words[i], `'"./=*?`)
 	}
-	program := strings.TrimRight(path.Base(words[0]), "0123456789.")
+	unversioned := func(i int) string { return strings.TrimRight(path.Base(words[i]), "0123456789.") }
+	program := unversioned(0)
 	switch {
 	case program == "", oneOf(program, anything):
 		return nil
 	case !oneOf(program, families):
 		return words[:1]
-	case !isName(1), oneOf(words[1], runners):
+	case !isName(1), oneOf(words[1], runners), oneOf(unversioned(1), interpreters):
 		return nil
 	case !oneOf(words[1], groups) && !oneOf(program, "aws gcloud az"):
 		return words[:2]
-	case isName(2) && !oneOf(words[2], anything) && !oneOf(words[2], "run exec foreach"):
+	case isName(2) && !oneOf(unversioned(2), anything) && !oneOf(words[2], "run exec foreach"):
 		return words[:3]
 	}
 	return nil

@@ -34,6 +34,7 @@ func TestPrefix(t *testing.T) {
 	for command, want := range map[string]string{
 		"go test ./...": "go test", "pytest -x a.py": "pytest", "./gradlew build": "./gradlew", "npm run build -- -w": "npm run build", "gh pr view 3": "gh pr view",
 		"git": "", "git -c a=b push": "", "git config a b": "", "npm run": "", "uv run python a": "", "docker compose run a": "", "docker run -it a": "",
+		"uv run python3 a": "", "npx node a": "", "yarn bash": "", "pipenv run python3.12 a": "", "flock a b": "", "/usr/bin/time a": "", "nodejs a": "",
 		"python3.12 a.py": "", "/usr/bin/env a": "", "sudo ls": "", "rm a": "", "cd a": "", ". a": "",
 	} {
 		if got := strings.Join(Prefix(strings.Fields(command)), " "); got != want {

@@ -53,5 +53,8 @@ func (b *Budget) used() (steps int, usage conversation.Usage) {
 }
 
 func sum(a, b conversation.Usage) conversation.Usage {
-	return conversation.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Reasoning: a.Reasoning + b.Reasoning}
+	return conversation.Usage{
+		Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Reasoning: a.Reasoning + b.Reasoning,
+		CacheWrite: a.CacheWrite + b.CacheWrite, Cost: a.Cost.Plus(b.Cost),
+	}
 }

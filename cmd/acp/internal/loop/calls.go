@@ -51,8 +51,10 @@ func (r *run) runCalls(ctx context.Context, calls []conversation.ToolCall) ([]co
 }
 
 func (r *run) tool(name string) (tools.Tool, error) {
-	if i := slices.IndexFunc(r.Tools, func(tool tools.Tool) bool { return tool.Name == name }); i >= 0 {
-		return r.Tools[i], nil
+	for _, meant := range []string{name, tools.OurName(name)} {
+		if i := slices.IndexFunc(r.Tools, func(tool tools.Tool) bool { return tool.Name == meant }); i >= 0 {
+			return r.Tools[i], nil
+		}
 	}
 	var names []string
 	for _, tool := range r.Tools {
@@ -73,6 +75,9 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 		result, err = r.perform(ctx, call, ready)
 	}
 	var cancelled error
+	if err == nil {
+		result, cancelled = r.followRefusals(ctx, call, ready, result)
+	}
 	if errors.Is(err, context.Canceled) {
 		cancelled = context.Canceled
 		err = errors.New("the user cancelled the turn before this call was done")
@@ -133,15 +138,20 @@ func Arguments(call conversation.ToolCall) (json.RawMessage, error) {
 	return arguments, nil
 }
 
-func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result, error) {
-	grant, err := r.gate.Authorize(ctx, p.can, p.action, p.files, func(ctx context.Context, question policy.Question) (policy.Answer, error) {
+// askAbout returns what puts the policy's questions about a call to the user.
+func (r *run) askAbout(call Call) policy.Ask {
+	return func(ctx context.Context, question policy.Question) (policy.Answer, error) {
 		r.pause()
 		if err := r.Record(stateEvent(sessionlog.Waiting)); err != nil {
 			return policy.Answer{}, err
 		}
 		answer, err := r.user.Approve(ctx, call, question)
 		return answer, cmp.Or(err, r.Record(stateEvent(sessionlog.Running)))
-	})
+	}
+}
+
+func (r *run) perform(ctx context.Context, call Call, p prepared) (tools.Result, error) {
+	grant, err := r.gate.Authorize(ctx, p.can, p.action, p.files, r.askAbout(call))
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return tools.Result{}, err
 	}

@@ -24,10 +24,9 @@ type History struct {
 	Tasks     []sessionlog.Task
 	Marks     []Mark                  // of the turns that are part of the conversation
 	Spans     []sessionlog.Checkpoint // in which the work tree changed, in any turn
+	sessionlog.Turns
 
 	compactions int
-	events      int // in the log
-	rewound     []stretch
 	queued      []Request // those that have not reached the model
 	requests    []int     // where in Messages the user spoke in the latest turn
 	toldMode    string    // the mode that the model believes in
@@ -40,7 +39,7 @@ type History struct {
 }
 
 func (h *History) apply(event sessionlog.Event) {
-	h.events++
+	beginsTurn := h.Turns.Add(event)
 	switch event.Kind {
 	case sessionlog.KindSession:
 		h.Started = event.At()
@@ -59,7 +58,7 @@ func (h *History) apply(event sessionlog.Event) {
 	case sessionlog.KindMessage, sessionlog.KindNote:
 		h.dequeue(event.Queued)
 		if event.Message != nil {
-			h.add(event)
+			h.add(event, beginsTurn)
 		}
 	case sessionlog.KindQueued:
 		h.dequeue(event.Queued)
@@ -96,10 +95,6 @@ func (h *History) apply(event sessionlog.Event) {
 	}
 }
 
-func (h *History) inTurn() bool {
-	return h.State == sessionlog.Running || h.State == sessionlog.Waiting
-}
-
 func (h *History) dequeue(id string) {
 	h.queued = slices.DeleteFunc(slices.Clone(h.queued), func(r Request) bool { return r.Queued == id })
 }
@@ -127,13 +122,13 @@ func (h *History) replace(c sessionlog.Compaction) {
 	h.before.tokens = conversation.Tokens(h.Messages[:h.before.messages]...)
 }
 
-func (h *History) add(event sessionlog.Event) {
+func (h *History) add(event sessionlog.Event, beginsTurn bool) {
 	message := *event.Message
 	if event.Kind == sessionlog.KindNote && event.Settings != nil {
 		h.toldMode = event.Settings.Mode
 	}
 	if event.Kind == sessionlog.KindMessage && message.Role == conversation.RoleUser {
-		if !h.inTurn() {
+		if beginsTurn {
 			h.mark(event)
 			h.before.messages = len(h.Messages)
 			h.before.tokens = h.Tokens

@@ -17,20 +17,16 @@ type Mark struct {
 	Time  time.Time
 	Spans int // how many of [History.Spans] came before
 
-	event    int // the message's place in the log
 	messages []conversation.Message
 	plan     []sessionlog.Step
 	tokens   int
 	toldMode string
 }
 
-// A stretch is the events of a log from one place up to another.
-type stretch struct{ from, to int }
-
 func (h *History) mark(event sessionlog.Event) {
 	h.Marks = append(h.Marks, Mark{
 		Text: cmp.Or(event.Typed, event.Message.Text()), Time: event.At(), Spans: len(h.Spans),
-		event: h.events, messages: slices.Clip(h.Messages), plan: h.Plan, tokens: h.Tokens, toldMode: h.toldMode,
+		messages: slices.Clip(h.Messages), plan: h.Plan, tokens: h.Tokens, toldMode: h.toldMode,
 	})
 }
 
@@ -45,13 +41,6 @@ func (h *History) rewind(kept int) {
 	h.Tokens = to.tokens
 	h.toldMode = to.toldMode
 	h.requests = nil
-	h.rewound = append(h.rewound, stretch{to.event, h.events})
-}
-
-// Rewound reports whether the event at that place in the log, counted from 1, has
-// been taken out of the conversation.
-func (h History) Rewound(event int) bool {
-	return slices.ContainsFunc(h.rewound, func(s stretch) bool { return s.from <= event && event < s.to })
 }
 
 func (h *History) addSpan(span sessionlog.Checkpoint) {
@@ -67,8 +56,8 @@ func (h *History) addSpan(span sessionlog.Checkpoint) {
 type Checkpoints interface {
 	// Hold begins a span, unless one is open. Each is followed by a Release.
 	Hold(ctx context.Context)
-	// Cover makes the open span include a file that a tool is about to write.
-	Cover(ctx context.Context, path string)
+	// Cover makes the open span include the files that a tool is about to write.
+	Cover(ctx context.Context, paths []string)
 	Release()
 }
 
@@ -86,7 +75,7 @@ func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
 		r.Checkpoints.Hold(ctx)
 	}
 	if can&tools.Writes != 0 {
-		r.Checkpoints.Cover(ctx, p.action.Target)
+		r.Checkpoints.Cover(ctx, p.action.Writes)
 	}
 }
 

@@ -91,7 +91,7 @@ func Open(log *sessionlog.Writer, gate *policy.Gate, ledger *tools.Ledger, user 
 	for _, request := range s.history.queued {
 		repairs = append(repairs, request.event())
 	}
-	if s.history.inTurn() {
+	if s.history.Running() {
 		repairs = append(repairs, stateEvent(sessionlog.Interrupted))
 	}
 	return s, s.Store(repairs...)

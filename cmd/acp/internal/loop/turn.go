@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"termlings/cmd/acp/internal/model"
-	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/prompt"
 	"termlings/cmd/acp/internal/tools"
 	"termlings/lib/model/conversation"
@@ -115,9 +114,6 @@ func (s *Session) Run(ctx context.Context, request Request, turn Turn) (Outcome,
 func (r *run) notes() (events []sessionlog.Event) {
 	if mode := r.gate.Mode(); r.History().toldMode != string(mode) {
 		note := conversation.UserText(prompt.ModeNote(mode))
-		if mode == policy.Plan {
-			note = conversation.UserText(policy.PlanNote)
-		}
 		events = append(events, sessionlog.Event{Kind: sessionlog.KindNote, Message: &note, Settings: &sessionlog.Settings{Mode: string(mode)}})
 	}
 	return append(events, r.Tasks.News()...)

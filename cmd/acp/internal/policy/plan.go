@@ -16,11 +16,6 @@ const harmless = tools.Reads | tools.Delegates
 
 var errPlanMode = errors.New("refused: the session is in plan mode, in which nothing may be changed" + advice.Plan)
 
-// PlanNote tells the model of plan mode.
-const PlanNote = `<runtime>You are in plan mode, which narrows your permissions until you are told otherwise. ` +
-	`You can read and search, and run commands in a sandbox that has no network and cannot write the project. Every call that would change something is refused. ` +
-	`Study the code, then propose a concrete plan: what to change, where, in what order, and how to check it. Only the user can end plan mode.</runtime>`
-
 // AfterPlan returns the mode in which an approved plan is carried out: the one
 // that the session was in before.
 func (g *Gate) AfterPlan() Mode {
@@ -46,7 +41,7 @@ func (g *Gate) planBox(action *tools.Action) (*sandbox.Options, error) {
 
 // staysWithinPlan reports whether a grant is one that plan mode could have made.
 func staysWithinPlan(can tools.Capabilities, action *tools.Action, grant tools.Grant) bool {
-	if box := grant.Sandbox; box != nil && box.ReadOnly && box.NoNetwork && action.Task == "" {
+	if box := grant.Sandbox; action.Fetches || box != nil && box.ReadOnly && box.NoNetwork && action.Task == "" {
 		can &^= tools.Executes
 	}
 	return can&^harmless == 0

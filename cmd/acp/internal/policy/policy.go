@@ -56,6 +56,8 @@ type Question struct {
 	Rules []Rule
 	// Next is set for a plan, to the mode in which it would be carried out.
 	Next Mode
+	// Host is set if the action has run, and was refused that host.
+	Host string
 }
 
 // Ask puts a question about an action to the user. Its error wraps
@@ -75,12 +77,14 @@ type Gate struct {
 	answers    map[subject]Answer
 	// shown are the paths that the user has let file tools read.
 	shown []string
+	// turnHosts says, of each host that was asked about in this turn, whether it is allowed.
+	turnHosts map[string]bool
 }
 
 // A subject is exactly what an approval is for.
 type subject struct {
-	target, workdir, command, task string
-	onHost                         bool
+	target, workdir, command, task, host string
+	onHost                               bool
 }
 
 // Mode returns the current mode.
@@ -137,7 +141,7 @@ func (g *Gate) Authorize(ctx context.Context, can tools.Capabilities, action *to
 	}
 	if can == tools.CallsOut {
 		if g.Mode() != Plan && action.Tool != "" {
-			ask = g.byToolRules(ask, action.Tool)
+			ask = g.byRule(ask, Rule{Tool: action.Tool})
 		}
 		return grant, g.authorizeCallOut(ctx, action, ask)
 	}
@@ -191,6 +195,10 @@ func (g *Gate) authorizeCommand(ctx context.Context, action *tools.Action, ask A
 	if err != nil {
 		return nil, err
 	}
+	if box != nil {
+		box.Connect = slices.Concat(box.Connect, g.addedHosts())
+		box.ReadOnly = box.ReadOnly || action.Fetches
+	}
 	exactly := subject{workdir: action.Workdir, command: action.Command, task: action.Task}
 	if box != nil && g.Box.exposesWorkspace() {
 		const exposed = "Under this sandbox, commands can read the team's keys and change its settings, in " + workspace.Name + "."
@@ -208,7 +216,9 @@ func (g *Gate) authorizeCommand(ctx context.Context, action *tools.Action, ask A
 		return box, nil
 	}
 	exactly.onHost = true
-	if action.Task == "" {
+	if action.Fetches { // or its rule would allow a program of that name
+		ask = g.byRule(ask, Rule{Tool: action.Tool})
+	} else if action.Task == "" {
 		ask = g.byCommandRules(ask, action)
 	}
 	return nil, g.approve(ctx, exactly, why, ask)
@@ -231,7 +241,7 @@ func (g *Gate) harmOf(command string) string {
 func (g *Gate) placeFor(action *tools.Action) (box *sandbox.Options, why string, err error) {
 	const onHost = "This runs on the host, outside the sandbox."
 	switch {
-	case g.Mode() == Plan:
+	case g.Mode() == Plan && !action.Fetches:
 		box, err = g.planBox(action)
 		return box, "", err
 	case sandbox.Inside() && action.Escalate:
@@ -273,5 +283,7 @@ func (g *Gate) approve(ctx context.Context, about subject, why string, ask Ask) 
 	case answer.Reason != "":
 		return fmt.Errorf("this needed approval and was rejected, so it was not done. The reason given: %s", answer.Reason)
 	}
-	return errors.New("the user rejected this, so it was not done" + advice.Accept)
+	return errRejected
 }
+
+var errRejected = errors.New("the user rejected this, so it was not done" + advice.Accept)

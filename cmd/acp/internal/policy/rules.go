@@ -24,6 +24,7 @@ type Rule struct {
 	Prefix  string `json:"prefix,omitempty"`  // commands on the host that start with these words
 	Command string `json:"command,omitempty"` // exactly this one
 	Tool    string `json:"tool,omitempty"`    // a tool that calls out, with any arguments
+	Host    string `json:"host,omitempty"`    // for commands in the sandbox to reach
 	// A rule with a field that this version does not know allows nothing.
 	Unknown jsonx.Object `json:",unknown"`
 }
@@ -33,15 +34,18 @@ func (r Rule) String() string {
 	if r.Prefix != "" {
 		return r.Prefix + " …"
 	}
+	if r.Host != "" {
+		return "reaching " + r.Host
+	}
 	return r.Command + r.Tool
 }
 
 func (r Rule) same(other Rule) bool {
-	return r.Prefix == other.Prefix && r.Command == other.Command && r.Tool == other.Tool && len(r.Unknown) == len(other.Unknown)
+	return r.Prefix == other.Prefix && r.Command == other.Command && r.Tool == other.Tool && r.Host == other.Host && len(r.Unknown) == len(other.Unknown)
 }
 
-// covers reports whether the rule allows a need, which is an exact command or a
-// tool. Only a plain command can be told by how it starts.
+// covers reports whether the rule allows a need, which is an exact command, a
+// tool or a host. Only a plain command can be told by how it starts.
 func (r Rule) covers(need Rule, plain bool) bool {
 	byPrefix := plain && r.Prefix != "" && strings.HasPrefix(need.Command+" ", r.Prefix+" ")
 	return len(r.Unknown) == 0 && (r.same(need) || byPrefix)
@@ -202,8 +206,7 @@ func (g *Gate) byCommandRules(ask Ask, action *tools.Action) Ask {
 	return g.byRules(ask, func(rules []Rule) []Rule { return lacking(rules, script) })
 }
 
-func (g *Gate) byToolRules(ask Ask, tool string) Ask {
-	need := Rule{Tool: tool}
+func (g *Gate) byRule(ask Ask, need Rule) Ask {
 	return g.byRules(ask, func(rules []Rule) []Rule {
 		if slices.ContainsFunc(rules, func(r Rule) bool { return r.covers(need, false) }) {
 			return nil

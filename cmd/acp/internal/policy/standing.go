@@ -30,6 +30,7 @@ func (g *Gate) Standing() (all []Standing, err error) {
 		}
 		for _, rule := range rules {
 			all = append(all, Standing{Scope: scope, Allow: true, What: rule.String(), Remove: func() error {
+				g.forget(subject{host: rule.Host})
 				return file.update(g.Rules.Top, func(rules []Rule) []Rule { return slices.DeleteFunc(rules, rule.same) })
 			}})
 		}
@@ -59,6 +60,7 @@ func (g *Gate) forget(about subject) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.answers, about)
+	delete(g.turnHosts, about.host)
 	g.shown = slices.DeleteFunc(g.shown, func(path string) bool { return reading(path) == about })
 }
 
@@ -66,6 +68,8 @@ func reading(path string) subject { return subject{target: path, command: "read"
 
 func (s subject) String() string {
 	switch {
+	case s.host != "":
+		return Rule{Host: s.host}.String()
 	case s == reading(s.target):
 		return "reading " + s.target
 	case s.target == workspace.Name:

@@ -24,7 +24,7 @@ type Session struct {
 	MoreDirs   []string
 	Shell      string
 	Started    time.Time
-	Mode       policy.Mode // at the start; a change is told by [ModeNote]
+	Mode       policy.Mode // at the start, and never plan mode; [ModeNote] tells of that, and of a change
 	Fragments  []string
 	SkillsDirs []string
 	// Readable reports whether a file may go to the model. One in a project
@@ -43,13 +43,14 @@ func (s Session) Build() string {
 
 // ModeNote tells the model that the mode has changed.
 func ModeNote(mode policy.Mode) string {
+	if mode == policy.Plan {
+		return `<runtime>You are in plan mode, which narrows your permissions until you are told otherwise. You can read, search and fetch pages, and run commands in a sandbox that has no network and cannot write the project. Every call that would change something is refused. Study the code, then propose a concrete plan: what to change, where, in what order, and how to check it. Only the user can end plan mode.</runtime>`
+	}
 	return "<runtime>The permissions have changed, and these replace the earlier ones.\n" + describeMode(mode) + "</runtime>"
 }
 
 func describeMode(mode policy.Mode) string {
 	switch {
-	case mode == policy.Plan:
-		return `You are in plan mode. You can read and search, but every call that would change a file or run a command is refused. Study the code, then answer with a concrete plan: what to change, where, in what order, and how to check it. Only the user can end plan mode.`
 	case sandbox.Inside():
 		return `This whole session runs in a sandbox. You can write the working folder and the temporary folder; you can read the system and its toolchains, and nothing else of the user's is there. Nothing can leave the sandbox, so require_escalated is refused. If it blocks something that the task needs, say so instead of working around it.`
 	case mode == policy.FullControl:
@@ -58,7 +59,7 @@ func describeMode(mode policy.Mode) string {
 	return `Commands run in a sandbox, and the file tools follow the same rules.
 - You can write the working folder, and $TMPDIR, which is private to this session and takes the place of /tmp. Git hooks and git config stay read-only; committing works.
 - You can read the system and its toolchains. The user's other files and variables are not there, and $HOME is the sandbox's own.
-- The network reaches only the hosts on a list, such as package registries. Any other is answered with 403.
+- The network reaches only the hosts on a list, such as package registries. Any other gets 403, and the user is asked about it.
 Try a command in the sandbox first. If the sandbox stops something that the task needs, repeat the call with require_escalated and a justification, and the user will be asked. A file tool asks by itself for a path outside. If the user says no, accept that: do not seek another route to the same effect.`
 }
 

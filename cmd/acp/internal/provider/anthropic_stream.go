@@ -92,7 +92,7 @@ func signThinking(b *block, signature string) {
 
 func (s *anthropicStream) end() error {
 	c := s.counts
-	s.usage = model.Usage{Input: c.Input + c.Read + c.Written, Output: c.Output, Cached: c.Read, Reasoning: c.Details.Thinking}
+	s.usage = model.Usage{Input: c.Input + c.Read + c.Written, Output: c.Output, Cached: c.Read, CacheWrite: c.Written, Reasoning: c.Details.Thinking}
 	switch s.reason {
 	case "max_tokens", "model_context_window_exceeded":
 		s.stop = model.StopMaxOutput

@@ -33,6 +33,7 @@ type chatChunk struct {
 
 type tokenDetails struct {
 	Cached    int `json:"cached_tokens"`
+	Written   int `json:"cache_write_tokens"`
 	Reasoning int `json:"reasoning_tokens"`
 }
 
@@ -65,6 +66,7 @@ func (s *chatStream) handle(chunk *chatChunk, data []byte) error {
 	}
 	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
 		s.usage = model.Usage{Input: u.Prompt, Output: u.Completion, Cached: cmp.Or(u.PromptDetails.Cached, u.CacheHits), Reasoning: u.CompletionDetails.Reasoning}
+		s.usage.CacheWrite = u.PromptDetails.Written
 	}
 	if len(chunk.Choices) == 0 {
 		return nil

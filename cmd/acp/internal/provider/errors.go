@@ -53,6 +53,8 @@ func (c *client) explain(e *httpretry.Error) error {
 	preset, _ := modelconfig.FindPreset(c.Provider)
 	ollama := c.Provider == "ollama"
 	switch {
+	case e.Status == 402 && strings.HasPrefix(e.Message, "termlings: "): // the team's budget, with its own next step
+		return e
 	case outOfCredit(e):
 		return diag.Hint(e, "the account is out of credit or at its spending cap; see its billing page, or choose another model")
 	case e.Status == 401 && c.Key == "" && len(preset.KeyVariables) > 0:

@@ -13,6 +13,9 @@ import (
 // isOverflow reports a refusal that says, in a wording that we know, that the
 // request is too long.
 func isOverflow(e *httpretry.Error) bool {
+	if outOfCredit(e) {
+		return false
+	}
 	if mentions(e, "request too large for") { // larger than a whole minute's allowance, so no wait helps
 		return true
 	}

@@ -164,7 +164,12 @@ func TestToolTurn(t *testing.T) {
 			k.same(reply.Stop, model.StopToolCalls)
 			first := k.last().Tokens
 
-			k.same(k.ask().Usage, model.Usage{Input: k.last().Tokens, Output: 20, Cached: first, Reasoning: 5})
+			used := k.ask().Usage
+			wanted := model.Usage{Input: k.last().Tokens, Output: 20, Cached: first, Reasoning: 5}
+			if k.client.Wire == modelconfig.Anthropic { // the stand-in caches all but one token
+				wanted.CacheWrite = wanted.Input - first - 1
+			}
+			k.same(used, wanted)
 			k.same(k.last().Results, []string{"got read", "got read", "got now"})
 			k.same(k.ask().Stop, model.StopEnd)
 			k.same(k.shown.Text, "got now")

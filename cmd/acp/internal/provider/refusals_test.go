@@ -13,11 +13,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"termlings/cmd/acp/internal/model"
 	"termlings/lib/model/modelconfig"
+	"termlings/lib/sys/diag"
 	"termlings/testscripts/modelserver"
 )
 
@@ -164,5 +166,22 @@ func TestShrinkingKeepsThePicture(t *testing.T) {
 	small := average(whole, 10, 30)
 	if top, bottom := small.RGBAAt(9, 14), small.RGBAAt(0, 15); top != (color.RGBA{A: 255}) || bottom != (color.RGBA{255, 255, 255, 255}) {
 		t.Error(top, bottom)
+	}
+}
+
+func TestASpentBudgetIsNeitherRetriedNorAFullContext(t *testing.T) {
+	const said = "termlings: the prompt is too long for what is left of the budget; raise it"
+	var posts atomic.Int32
+	k := serve(t, "openai-compatible", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			posts.Add(1)
+		}
+		w.WriteHeader(http.StatusPaymentRequired)
+		w.Write(encode(map[string]any{"error": map[string]string{"type": "billing_error", "message": said}}))
+	}))
+	k.client.ContextWindow = 1000
+	err := k.fails(said, strings.Repeat("long ", 900))
+	if posts.Load() != 1 || errors.Is(err, model.ErrContextOverflow) || diag.HintOf(err) != "" {
+		t.Errorf("%d requests gave %v, with the hint %q", posts.Load(), err, diag.HintOf(err))
 	}
 }

@@ -243,7 +243,7 @@ func (s *responsesStream) end(e *responsesEvent) error {
 		}
 	}
 	u := e.Response.Usage
-	s.usage = model.Usage{Input: u.Input, Output: u.Output, Cached: u.InputDetails.Cached, Reasoning: u.OutputDetails.Reasoning}
+	s.usage = model.Usage{Input: u.Input, Output: u.Output, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.Written, Reasoning: u.OutputDetails.Reasoning}
 	if s.refused || e.Response.Incomplete.Reason == "content_filter" {
 		s.stop = model.StopRefusal
 	} else if e.Type == "response.incomplete" {

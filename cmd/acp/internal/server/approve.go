@@ -30,6 +30,10 @@ func optionsFor(question policy.Question) []acp.PermissionOption {
 		{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Reject"},
 		{ID: acp.RejectAlways, Kind: acp.RejectAlways, Name: "Always reject exactly this"},
 	}
+	if question.Host != "" {
+		options[0].Name = "Allow once, until this turn ends"
+		options[3].Name = "Always reject this host"
+	}
 	if question.Rules == nil {
 		return options
 	}
@@ -43,6 +47,9 @@ func optionsFor(question policy.Question) []acp.PermissionOption {
 
 func nameOf(rule policy.Rule) string {
 	const longest = 36
+	if rule.Host != "" {
+		return "this host"
+	}
 	if rule.Command != "" && (len(rule.Command) > longest || strings.Contains(rule.Command, "\n")) {
 		return "exactly this"
 	}

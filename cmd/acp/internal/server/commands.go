@@ -11,6 +11,7 @@ import (
 
 	"termlings/cmd/acp/internal/policy"
 	"termlings/lib/model/conversation"
+	"termlings/lib/model/prices"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/ids"
@@ -50,7 +51,7 @@ var (
 func init() {
 	fixedCommands = append(fixedCommands,
 		command{name: "help", description: "List the commands", run: help, atOnce: true},
-		command{name: "status", description: "Show the session, model, mode, sandbox and context use", run: status, atOnce: true},
+		command{name: "status", description: "Show the session, model, mode, sandbox, context use and cost", run: status, atOnce: true},
 		command{name: "version", description: "Show the version", run: version, atOnce: true},
 		command{name: "compact", hint: "[note]", description: "Replace the conversation with a summary; the note says what to keep", run: compact},
 		command{name: "btw", hint: "QUESTION", description: "Ask on the side: no tools, and nothing is stored", run: btw, atOnce: true},
@@ -161,8 +162,8 @@ func status(_ context.Context, s *session, _ string) (reply, error) {
 	if err != nil {
 		model = err.Error()
 	}
-	return reply{text: fmt.Sprintf("- Session: %s\n- Folder: %s\n- Model: %s\n- Mode: %s\n- Sandbox: %s\n- Last turn: %s\n%s",
-		s.id, s.agent.Dir(), model, s.agent.Gate.Mode(), sandbox, cmp.Or(history.State, "none"), running.String())}, nil
+	return reply{text: fmt.Sprintf("- Session: %s\n- Folder: %s\n- Model: %s\n- Cost: %s\n- Mode: %s\n- Sandbox: %s\n- Last turn: %s\n%s",
+		s.id, s.agent.Dir(), model, prices.Dollars(s.agent.Cost().Known()), s.agent.Gate.Mode(), sandbox, cmp.Or(history.State, "none"), running.String())}, nil
 }
 
 func compact(ctx context.Context, s *session, note string) (reply, error) {

@@ -19,7 +19,10 @@ import (
 const mcpUsage = "[login|logout|trust|restart SERVER]"
 
 func init() {
-	fixedCommands = append(fixedCommands, command{name: "mcp", hint: mcpUsage, description: "Show the MCP servers, or sign in to, trust or restart one", run: manageMCP})
+	fixedCommands = append(fixedCommands, command{
+		name: "mcp", hint: mcpUsage, description: "Show the MCP servers, or sign in to, trust or restart one", run: manageMCP,
+		risky: func(argument string) bool { return strings.HasPrefix(argument, "trust ") },
+	})
 	commandSources = append(commandSources, mcpPrompts)
 }
 

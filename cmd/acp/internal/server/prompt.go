@@ -89,6 +89,7 @@ func responseTo(outcome loop.Outcome) acp.PromptResponse {
 		used := outcome.Usage
 		response.Meta.Usage = &acp.TurnUsage{
 			Requests: outcome.Steps, Input: used.Input, Output: used.Output, Cached: used.Cached, Reasoning: used.Reasoning, LastInput: outcome.LastInput,
+			CacheWrite: used.CacheWrite, Cost: used.Cost.Known(),
 		}
 	}
 	return response

@@ -33,6 +33,33 @@ var synonyms = map[string]string{
 	"url":             "uri",
 }
 
+// toolSynonyms are the same for the tools themselves.
+var toolSynonyms = map[string]string{
+	"shell":    "bash runshellcommand shellcommand execcommand executecommand executebash runcommand runterminalcmd",
+	"read":     "readfile view viewfile",
+	"write":    "writefile writetofile createfile",
+	"edit":     "editfile replace strreplace",
+	"list":     "ls listdir listdirectory listfiles",
+	"glob":     "findfiles",
+	"search":   "grep grepfiles grepsearch searchfilecontent",
+	"fetch":    "webfetch",
+	"plan":     "todowrite updateplan writetodos",
+	"delegate": "task agent", // our own task tool is found first, by its exact name
+
+	"apply_patch": "applypatch",
+}
+
+// OurName returns the tool that a model means by a name that none of its tools has.
+func OurName(name string) string {
+	name = squeezed(name)
+	for ours, others := range toolSynonyms {
+		if slices.Contains(strings.Fields(others), name) {
+			return ours
+		}
+	}
+	return name
+}
+
 func squeezed(name string) string {
 	return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
 }

@@ -67,7 +67,7 @@ func (w *Workspace) prepareChange(ctx context.Context, files *sandbox.Policy, pa
 		return nil, fmt.Errorf("%s: %w", c.at.short, err)
 	}
 	c.new = []byte(content)
-	return &Action{View: c.view(), Target: c.at.physical, Run: func(ctx context.Context, grant Grant) (Result, error) {
+	return &Action{View: c.view(), Target: c.at.physical, Writes: []string{c.at.physical}, Run: func(ctx context.Context, grant Grant) (Result, error) {
 		return w.apply(ctx, grant.Files, c)
 	}}, nil
 }

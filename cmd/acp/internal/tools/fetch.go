@@ -29,6 +29,8 @@ func (w *Workspace) fetchTool() Tool {
 		return &Action{
 			View:    sessionlog.View{Title: "Fetch " + address, Kind: "fetch"},
 			Command: "fetch " + text.Quote(address),
+			Fetches: true,
+			Tool:    "fetch",
 			Run:     func(ctx context.Context, grant Grant) (Result, error) { return w.fetch(ctx, grant.Sandbox, address) },
 		}, nil
 	})
@@ -36,7 +38,7 @@ func (w *Workspace) fetchTool() Tool {
 
 func (w *Workspace) fetch(ctx context.Context, box *sandbox.Options, address string) (Result, error) {
 	if box != nil && box.NoNetwork {
-		return Result{}, errors.New("the sandbox has no network now, so no page can be fetched")
+		return Result{}, errors.New("the sandbox has no network, so no page can be fetched")
 	}
 	self, err := libexec.Path("acp")
 	if err != nil {
@@ -60,5 +62,5 @@ func (w *Workspace) fetch(ctx context.Context, box *sandbox.Options, address str
 	if outcome.Status != 0 && content == "" {
 		return Result{}, fmt.Errorf("the page could not be fetched (exit status %d): %s", outcome.Status, outcome.Tail)
 	}
-	return Result{Text: content, Failed: outcome.Status != 0}, nil
+	return Result{Text: content, Failed: outcome.Status != 0, Refused: sandbox.RefusedIn(outcome.Tail)}, nil
 }

@@ -59,7 +59,11 @@ func (p *patching) changeOf(ctx context.Context, path string, whole bool) (*chan
 		return nil, err
 	}
 	if i := slices.IndexFunc(p.changes, func(c *change) bool { return c.at.physical == at.physical }); i >= 0 {
-		return p.changes[i], nil
+		c := p.changes[i]
+		if whole && !c.gone && !p.Unchecked { // an update before this needed only a part to be read
+			err = p.Ledger.check(at, c.old, true)
+		}
+		return c, err
 	}
 	c, err := p.begin(ctx, p.files, path, whole)
 	c.gone = !c.exists
@@ -103,7 +107,8 @@ func (p *patching) add(ctx context.Context, part patch.File) error {
 	moved.new = c.new
 	moved.gone = false
 	moved.whole = c.whole
-	if c.exists {
+	moved.movedFrom = c.movedFrom
+	if c.exists && c.movedFrom == "" {
 		moved.movedFrom = c.at.physical
 	}
 	return p.remove(c, part.Path)
@@ -142,7 +147,11 @@ func (p *patching) action() (*Action, error) {
 		return nil, fmt.Errorf("%s and %s each need approval: give each a call of its own", guarded[0].at.short, guarded[1].at.short)
 	}
 	target := append(guarded, changes...)[0].at
-	return &Action{View: viewOfAll(changes, target), Target: target.physical, Run: func(ctx context.Context, grant Grant) (Result, error) {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.at.physical)
+	}
+	return &Action{View: viewOfAll(changes, target), Target: target.physical, Writes: paths, Run: func(ctx context.Context, grant Grant) (Result, error) {
 		return p.apply(ctx, grant.Files, changes...)
 	}}, nil
 }

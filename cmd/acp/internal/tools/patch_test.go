@@ -55,3 +55,14 @@ func TestPatches(t *testing.T) {
 	b.patched(files, "*** Update File: a", "-2", "+3")
 	b.holds("a", "one\n3\n")
 }
+
+func TestAnUpdateDoesNotExcuseReadingWhatThePatchThenDrops(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "one\ntwo\nthree\n"})
+	b.call("read", `{"path":"a","limit":1}`)
+	for _, second := range []string{"*** Delete File: a", "*** Add File: a\n+all new"} {
+		if got := b.patched(sandbox.Unconfined(b.Dir), "*** Update File: a\n-one\n+1", second); !strings.Contains(got, "read the rest") {
+			t.Errorf("%q gave %q", second, got)
+		}
+		b.holds("a", "one\ntwo\nthree\n")
+	}
+}

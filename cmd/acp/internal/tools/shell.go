@@ -96,9 +96,17 @@ func (w *Workspace) shell(ctx context.Context, grant Grant, in shellInput) (Resu
 	t.output.discard()
 	printed := t.output.take()
 	if t.State == sessionlog.Completed {
-		return Result{Text: cmp.Or(printed, "(no output)")}, nil
+		return Result{Text: cmp.Or(printed, "(no output)"), Refused: t.refusedIn(printed)}, nil
 	}
-	return Result{Text: withEnding(printed, t.Detail+sandboxAdvice(grant, t.status, printed)), Failed: true}, nil
+	return Result{Text: withEnding(printed, t.Detail+sandboxAdvice(grant, t.status, printed)), Failed: true, Refused: t.refusedIn(printed)}, nil
+}
+
+// refusedIn returns the hosts that the task's sandbox says it has refused.
+func (t *task) refusedIn(printed string) []string {
+	if t.onHost || t.Child {
+		return nil
+	}
+	return sandbox.RefusedIn(printed)
 }
 
 func withEnding(printed, ending string) string {

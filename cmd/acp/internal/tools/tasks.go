@@ -265,7 +265,9 @@ func (ts *Tasks) look(t *task) (_ Result, err error) {
 	if result.Waited {
 		ending += advice.Wait
 	}
-	result.Text = withEnding(t.output.take(), ending)
+	printed := t.output.take()
+	result.Text = withEnding(printed, ending)
+	result.Refused = t.refusedIn(printed)
 	return result, err
 }
 

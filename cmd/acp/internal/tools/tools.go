@@ -35,9 +35,13 @@ type Tool struct {
 
 // An Action is a call that is ready to run.
 type Action struct {
-	View    sessionlog.View
-	Target  string // the physical path that it reads or writes
+	View   sessionlog.View
+	Target string // the physical path that it reads or writes
+	// Writes are all the physical paths that it writes, of which only Target may need approval.
+	Writes  []string
 	Command string
+	// Fetches means that Command only gets a page: it changes nothing, and can be repeated.
+	Fetches bool
 	Workdir string
 	Task    string // if set, Command is input for this task
 	// Escalate asks to run the command on the host, for the reason Why.
@@ -78,6 +82,7 @@ type Result struct {
 	Waited  bool   // for a task that still runs, which is no sign of a loop
 	Seen    *sessionlog.Seen
 	Changed []string          // the physical paths of the files that it wrote
+	Refused []string          // the hosts that the sandbox is said to have refused it
 	Plan    []sessionlog.Step // nil if unchanged
 }
 

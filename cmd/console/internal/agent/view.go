@@ -123,7 +123,7 @@ func (v *View) composerKey(key tty.Key) bool {
 	case name == "enter":
 		v.scroll.ToEnd()
 		v.talk.Submit(v.editor.Take())
-	case name == "esc" && v.scroll.Back():
+	case name == "esc" && v.scroll.Back() && !(v.talk.Teammate && v.talk.Job != nil): // its launcher cannot see the scrolling
 		v.scroll.ToEnd()
 	case name == "esc", name == "ctrl+c":
 		// A second Ctrl-C goes on to quit, should the agent not stop.

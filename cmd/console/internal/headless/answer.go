@@ -52,6 +52,12 @@ func (r *report) endTurn(response acp.PromptResponse) {
 		used.Output += before.Output
 		used.Cached += before.Cached
 		used.Reasoning += before.Reasoning
+		used.CacheWrite += before.CacheWrite
+		if used.Cost != nil && before.Cost != nil {
+			*used.Cost += *before.Cost
+		} else {
+			used.Cost = nil
+		}
 	}
 	r.result.Usage = used
 }

@@ -66,7 +66,7 @@ type Talk struct {
 	Aside     *Aside
 	// Job is nil while nothing is being done.
 	Job *Job
-	// Outcome is how the last turn ended: "", done or error, and then Failure is why.
+	// Outcome is how the last turn ended: "", done, idle if it was interrupted, or error, and then Failure is why.
 	Outcome, Failure string
 	// Changed hears of each change to the transcript, and Turned of each start
 	// and end of a turn. Both must be set before the first use.

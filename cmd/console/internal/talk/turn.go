@@ -3,6 +3,7 @@ package talk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -31,10 +32,13 @@ func (t *Talk) turn(ctx context.Context, r Request) error {
 		t.Outcome = "done"
 		t.Failure = ""
 		t.Session.Log.EndTurn(err != nil || stop != acp.StopEndTurn)
-		if err != nil {
+		if stop == acp.StopCancelled && err == nil || errors.Is(err, context.Canceled) {
+			t.Outcome = "idle"
+		} else if err != nil {
 			t.Outcome = "error"
 			t.Failure = err.Error()
-		} else if stop != acp.StopEndTurn {
+		}
+		if err == nil && stop != acp.StopEndTurn {
 			t.Session.Log.Add(transcript.Warning, whyStopped(stop))
 		}
 	})
@@ -46,11 +50,9 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 	if err != nil {
 		return "", err
 	}
-	prompt := []acp.Content{acp.Text(r.Text)}
-	if !r.Mail {
-		if prompt, err = mention.Prompt(r.Text, t.Dir, l.Agent.Capabilities.Prompt.Image); err != nil {
-			return "", err
-		}
+	prompt, err := t.contentOf(r, l.Client)
+	if err != nil {
+		return "", err
 	}
 	var wasUnused bool
 	t.on(func() {
@@ -71,6 +73,13 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 		t.Session.instructed = t.Session.instructed || err == nil
 	})
 	return response.StopReason, l.explain(err)
+}
+
+func (t *Talk) contentOf(r Request, client *acp.Client) ([]acp.Content, error) {
+	if r.Mail {
+		return []acp.Content{acp.Text(r.Text)}, nil
+	}
+	return mention.Prompt(r.Text, t.Dir, client.Agent.Capabilities.Prompt.Image)
 }
 
 // await waits for a prompt, and for those that join it meanwhile. Those that an
@@ -99,18 +108,20 @@ func (t *Talk) await(ctx context.Context, next pending) (response acp.PromptResp
 }
 
 // steer hands queued text to the running turn once a call shows that it will
-// take another step. Until then the text can be taken back.
+// take another step. Until then the text can be taken back. Mail cannot, so it
+// goes at once, and waits behind nothing.
 func (t *Talk) steer() {
-	for job := t.Job; len(t.Queue) > 0 && job != nil && job.joinable && !job.Stopping && t.open && t.Session.Log.Working(); {
-		r := t.Queue[0]
-		if _, _, isCommand := t.commandIn(r); isCommand || r.Mail { // a launcher waits for mail to begin a turn
+	for job := t.Job; len(t.Queue) > 0 && job != nil && job.joinable && !job.Stopping && t.open; {
+		i := max(slices.IndexFunc(t.Queue, func(r Request) bool { return r.Mail }), 0)
+		r := t.Queue[i]
+		if _, _, isCommand := t.commandIn(r); isCommand || !r.Mail && !t.Session.Log.Working() {
 			return
 		}
-		prompt, err := mention.Prompt(r.Text, t.Dir, t.client.Agent.Capabilities.Prompt.Image)
+		prompt, err := t.contentOf(r, t.client)
 		if err != nil {
 			return // its own turn reports it
 		}
-		t.Queue = t.Queue[1:]
+		t.Queue = slices.Delete(t.Queue, i, i+1)
 		wait := t.client.Send(acp.PromptRequest{SessionID: t.Session.ID, Prompt: prompt, Meta: acp.Meta{Steer: true}})
 		t.show(&r)
 		job.joined = append(job.joined, pending{r, wait})
