@@ -140,6 +140,19 @@ hides 'esc interrupts'
 press '\004'
 ends 0
 
+begin "an edit that the user makes while a task runs is not rewound unasked"
+echo mine >notes
+background termlings console -session serving -p "$(lines 'CALL shell {"command":"echo made >made-by-call; echo up; exec sleep 600","until":"up"}' NEXT "HOLD $SCRATCH/edited")" >out 2>err
+turn=$!
+eventually grep -q 'wait for it' "$MODEL/last.json"
+echo later >>notes
+touch "$SCRATCH/edited"
+wait "$turn"
+refuses 'you may want to keep notes' termlings console -session serving -p '/rewind 1'
+termlings console -session serving -p '/rewind 1 keep' >out 2>err
+same "$(cat notes)" "$(lines mine later)"
+test ! -e made-by-call
+
 begin 'where there can be no checkpoints, the user is told and the work goes on'
 cd "$HOME"
 termlings console -permission-mode full_control -p 'RUN touch made' >out 2>err

@@ -152,6 +152,7 @@ type Checkpoint struct {
 	Before string `json:"before"`
 	After  string `json:"after,omitempty"`
 	Rewind bool   `json:"rewind,omitempty"` // the change is that of a rewind
+	Shared bool   `json:"shared,omitempty"` // only a task was at work, so the change may as well be the user's
 }
 
 // A Rewind takes the conversation back to just before one of the user's messages.

@@ -23,13 +23,15 @@ import (
 type checkpoints struct {
 	agent *Agent
 
-	mu      sync.Mutex
-	tree    *checkpoint.Tree
-	holders int
-	before  string // of the open span
-	used    bool
-	off     error // why there are none
-	warned  bool
+	mu       sync.Mutex
+	tree     *checkpoint.Tree
+	holders  int
+	watchers int
+	before   string // of the open span
+	shared   bool   // likewise
+	used     bool
+	off      error // why there are none
+	warned   bool
 }
 
 func checkpointStores() string { return filepath.Join(xdg.State(), "checkpoints") }
@@ -47,8 +49,23 @@ func (c *checkpoints) Hold(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.holders++
-	if c.before == "" {
-		c.begin(c.take(ctx))
+	c.settle(ctx)
+}
+
+// settle ends or begins a span, if what is open does not fit who is at work.
+func (c *checkpoints) settle(ctx context.Context) {
+	wanted, shared := c.holders+c.watchers > 0, c.holders == 0
+	open := c.before != ""
+	if open == wanted && (!open || shared == c.shared) {
+		return
+	}
+	now := c.take(ctx)
+	if open {
+		c.end(now)
+	}
+	if wanted {
+		c.shared = shared
+		c.begin(now)
 	}
 }
 
@@ -66,13 +83,15 @@ func (c *checkpoints) Cover(ctx context.Context, paths []string) {
 	}
 }
 
-func (c *checkpoints) Release() {
+func (c *checkpoints) Release() { c.count(&c.holders, -1) }
+func (c *checkpoints) Watch()   { c.count(&c.watchers, 1) }
+func (c *checkpoints) Unwatch() { c.count(&c.watchers, -1) }
+
+func (c *checkpoints) count(those *int, by int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.holders--
-	if c.holders == 0 && c.before != "" {
-		c.end(c.take(context.Background()))
-	}
+	*those += by
+	c.settle(context.Background())
 }
 
 // take returns "" if there is no checkpoint. The work goes on without it.
@@ -107,7 +126,7 @@ func (c *checkpoints) begin(now string) {
 
 func (c *checkpoints) end(now string) {
 	if now != "" {
-		c.warn(c.log(sessionlog.Checkpoint{Before: c.before, After: now}))
+		c.warn(c.log(sessionlog.Checkpoint{Before: c.before, After: now, Shared: c.shared}))
 	}
 	c.before = ""
 }

@@ -47,7 +47,7 @@ func (t *Tree) Changes(ctx context.Context, spans []sessionlog.Checkpoint) (chan
 				c = &Change{Path: path, Was: old, Now: old}
 				byPath[path] = c
 			}
-			c.Edited = c.Edited || c.Now != old || span.After == ""
+			c.Edited = c.Edited || c.Now != old || span.After == "" || span.Shared
 			c.Now = new
 		})
 		if err != nil {

@@ -59,6 +59,9 @@ type Checkpoints interface {
 	// Cover makes the open span include the files that a tool is about to write.
 	Cover(ctx context.Context, paths []string)
 	Release()
+	// Watch keeps a shared span open whenever nobody holds one. Each is followed by an Unwatch.
+	Watch()
+	Unwatch()
 }
 
 // checkpoint is called before a call runs with that grant.
@@ -71,7 +74,9 @@ func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
 		return
 	}
 	if !r.holding.Swap(true) {
-		r.runningBefore = r.Tasks.Count()
+		if !r.watching.Load() {
+			r.runningBefore = r.Tasks.Count()
+		}
 		r.Checkpoints.Hold(ctx)
 	}
 	if can&tools.Writes != 0 {
@@ -80,14 +85,22 @@ func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
 }
 
 // pause ends the span, so that what changes while the model thinks, or the user
-// does, is known to be theirs. A task that it started keeps it open.
+// does, is known to be theirs. While a task that it started runs, that is not known.
 func (r *run) pause() {
 	if r.Tasks.Count() <= r.runningBefore {
 		r.release()
+	} else if r.holding.Swap(false) {
+		if !r.watching.Swap(true) {
+			r.Checkpoints.Watch()
+		}
+		r.Checkpoints.Release()
 	}
 }
 
 func (r *run) release() {
+	if r.watching.Swap(false) {
+		r.Checkpoints.Unwatch()
+	}
 	if r.holding.Swap(false) {
 		r.Checkpoints.Release()
 	}

@@ -62,6 +62,7 @@ type run struct {
 	waited        atomic.Bool // a call of this step spent its time waiting for a task
 	slept         atomic.Bool // or in sleep, as polling does
 	holding       atomic.Bool // it has a span of its Checkpoints open
+	watching      atomic.Bool // a task that it started may change files between its spans
 	runningBefore int         // the tasks, when that began
 	// last is the final reply, held back to share a sync with the turn's state.
 	last []sessionlog.Event

@@ -129,7 +129,7 @@ func (s *session) rewindFiles(ctx context.Context, r rewinding) (agent.Restored,
 	if len(doubtful) > 0 && r.edits == "" {
 		var reasons []string
 		if edited != nil {
-			reasons = append(append(reasons, "These have changes that the session did not make:"), edited...)
+			reasons = append(append(reasons, "These have changes that the session may not have made:"), edited...)
 		}
 		if guarded != nil {
 			reasons = append(append(reasons, "The sandbox protects these, as programs outside it may run them:"), guarded...)
