@@ -39,3 +39,16 @@ as ada termlings browser request-help 'Please sign in.' >out
 termlings conversation ada >out
 has 'Please sign in.' out
 has "My tab is in front, at $SITE/trouble" out
+
+begin "a sandboxed agent's tab has a window too, and the operator's login"
+needs_sandbox bwrap
+termlings browser start >out 2>err
+termlings allow connect "${SITE#http://}" >out
+termlings browser navigate "$SITE/login" >out
+termlings browser type --into '[name=user]' tea >out
+termlings browser type --into '[name=secret]' hunter2 --enter >out
+termlings sandbox-exec --agent ada -- sh -ec "termlings browser navigate $SITE/account; termlings browser extract; termlings browser screenshot --out walled.png" >out
+has 'undated cookie of tea' out
+test -s walled.png
+refuses 'is not on this' termlings sandbox-exec --agent ada -- termlings browser navigate http://refused.test/
+same "$(termlings request list --json | jget '#')" 1

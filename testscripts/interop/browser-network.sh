@@ -42,6 +42,7 @@ cat >"$files/busy.html" <<END
 <link rel=dns-prefetch href=//prefetch.refused.test><link rel=preconnect href=http://preconnect.refused.test>
 <img src=http://refused.test/secret-image><iframe src=http://refused.test/secret-frame></iframe>
 <button onclick="window.open('http://refused.test/secret-popup')">Open</button>
+<button id=call onclick="call(window.open()).catch(() => fetch('/no-call'))">Call</button>
 <script>
 const failed = (thing) => new Promise((done) => thing.onerror = thing.onclose = thing.onmessage = done)
 const worker = new Worker(URL.createObjectURL(new Blob(["fetch('http://refused.test/secret-worker').finally(() => postMessage(0))"])))
@@ -59,6 +60,8 @@ END
 does ada 0 'termlings browser navigate http://allowed.test/busy.html && termlings browser wait --text "all tried" && termlings browser extract && termlings browser click button'
 has 'refused.test is not on' out
 has 'calls rejected rejected' out
+does ada 0 'termlings browser navigate http://allowed.test/busy.html && termlings browser click "#call"'
+eventually grep -q no-call "$requests"
 lacks secret "$requests"
 lacks refused "$QUESTIONS"
 same "$(cat "$SCRATCH/datagrams")" "$PUBLIC:3478"
@@ -70,6 +73,7 @@ for kind in image frame popup worker beacon fetch socket; do
 	eventually grep -q "secret-$kind" "$requests"
 done
 eventually grep -qa refused "$QUESTIONS"
+same "$(cat "$SCRATCH/datagrams")" "$PUBLIC:3478" # but for WebRTC's UDP, which is off everywhere
 
 begin "the operator's login works for agents, and so does its end"
 echo '<script>document.cookie = "ticket=tea; max-age=999"; localStorage.token = "cake"</script>' >"$files/in.html"
@@ -81,6 +85,24 @@ has 'has [ticket=tea] [cake]' out
 termlings browser navigate http://allowed.test/out.html >out
 reads ada http://allowed.test/who.html
 has 'has [] [undefined]' out
+
+begin 'so does one in IndexedDB'
+cat >"$files/base.html" <<'END'
+<body><script>
+const opening = indexedDB.open('auth', 3)
+opening.onupgradeneeded = () => opening.result.createObjectStore('users', {keyPath: 'id'}).createIndex('byName', 'name')
+opening.onsuccess = () => {
+	const users = opening.result.transaction('users', 'readwrite').objectStore('users')
+	if (location.search) users.put({id: 1, name: location.search.slice(1)})
+	users.index('byName').getAll().onsuccess = (event) => document.body.append('user [' + event.target.result.map((user) => user.name) + ']')
+}
+</script>
+END
+for user in tea coffee; do
+	termlings browser navigate "http://allowed.test/base.html?$user" >out
+	termlings browser wait --text "user [$user]" >out
+	does ada 0 "termlings browser navigate http://allowed.test/base.html && termlings browser wait --text 'user [$user]'"
+done
 
 begin "a login in an agent's tab is everyone's, and outlasts the browser"
 reads ada http://allowed.test/in.html

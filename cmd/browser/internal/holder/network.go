@@ -171,7 +171,7 @@ func (h *holder) routes() (all []*route) {
 }
 
 // shareTime bounds the copying of logins, which a command can do without.
-const shareTime = 10 * time.Second
+const shareTime = 8 * time.Second
 
 // shareLogins brings the profile up to date, and then the context of the tab t, which
 // may be nil. With an origin, that goes for its localStorage as well as for cookies.
@@ -199,7 +199,7 @@ func (h *holder) shareLogins(ctx context.Context, t *page.Tab, origin string) {
 
 // keepLogins saves in the profile what the contexts have, since they end with the browser.
 func (h *holder) keepLogins() {
-	ctx, cancel := context.WithTimeout(context.Background(), shareTime/2)
+	ctx, cancel := context.WithTimeout(context.Background(), shareTime)
 	defer cancel()
 	h.shareLogins(ctx, nil, "")
 	for _, r := range h.routes() {
@@ -234,7 +234,7 @@ func (h *holder) driveShared(ctx context.Context, r Request, t *page.Tab, own *r
 		return reply, err
 	}
 	warnIf(used.ShareCookies(ctx))
-	if reached := page.Origin(reply.URL); err == nil && reached != "" && !slices.Contains(used.Origins(), reached) {
+	if reached := page.Origin(reply.URL); err == nil && reached != "" && (t.HasStored() || !slices.Contains(used.Origins(), reached)) {
 		h.shareLogins(ctx, t, reached)
 	}
 	reply.Refused = used.takeRefusals()

@@ -155,6 +155,7 @@ func (b *Browser) attach(t *Tab, session cdp.Session, info targetInfo) {
 	session.Send("Target.setAutoAttach", attaching("iframe", "worker")) // a worker waits whether or not it is named
 	if t.Context != "" {
 		session.Send("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": withoutWebRTC, "runImmediately": true})
+		session.Send("DOMStorage.enable", nil)
 	}
 	if t.driven {
 		prepare(session)

@@ -19,6 +19,8 @@ type Context struct {
 	cookies mirror[cookie]
 	// storage has the localStorage of each origin that has been visited.
 	storage map[string]*mirror[string]
+	// databases has, by origin, the profile's IndexedDB as it was last copied.
+	databases map[string]map[string]string
 }
 
 // NewContext makes one that reaches everything, localhost included, through the HTTP
@@ -28,7 +30,7 @@ func (b *Browser) NewContext(ctx context.Context, proxy string) (*Context, error
 	if err := b.conn.Call(ctx, "Target.createBrowserContext", cdp.Params{"proxyServer": "http://" + proxy, "proxyBypassList": "<-loopback>"}, &created); err != nil {
 		return nil, err
 	}
-	c := &Context{ID: created.BrowserContextID, browser: b, storage: map[string]*mirror[string]{}}
+	c := &Context{ID: created.BrowserContextID, browser: b, storage: map[string]*mirror[string]{}, databases: map[string]map[string]string{}}
 	b.mu.Lock()
 	b.proxied[c.ID] = true
 	b.mu.Unlock()

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -163,7 +164,8 @@ func (c *Context) Origins() (origins []string) {
 	return origins
 }
 
-// ShareStorage is [Context.ShareCookies] for one origin's localStorage.
+// ShareStorage is [Context.ShareCookies] for one origin's localStorage. The context
+// also gets the changes of the profile's IndexedDB.
 func (c *Context) ShareStorage(ctx context.Context, origin string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -181,9 +183,29 @@ func (c *Context) ShareStorage(ctx context.Context, origin string) error {
 			if err == nil {
 				*c.storage[origin] = next
 			}
-			return err
+			return errors.Join(err, c.copyDatabases(ctx, origin, profilePage, ownPage))
 		})
 	})
+}
+
+//go:embed databases.js
+var databasesScript string
+
+func (c *Context) copyDatabases(ctx context.Context, origin string, from, to cdp.Session) error {
+	var now map[string]string
+	if err := from.Evaluate(ctx, databasesScript+".read()", &now); err != nil {
+		return err
+	}
+	changed := changes(c.databases[origin], now)
+	if len(changed) == 0 {
+		return nil
+	}
+	encoded, _ := json.Marshal(changed) // it holds only strings
+	if err := to.Evaluate(ctx, databasesScript+".write("+string(encoded)+")", nil); err != nil {
+		return err
+	}
+	c.databases[origin] = now
+	return nil
 }
 
 // withStorage opens an unseen, empty page of an origin, which is the only way to its

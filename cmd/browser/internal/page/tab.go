@@ -24,6 +24,7 @@ type Tab struct {
 	remote          map[string]cdp.Session // frames in other processes, by id
 	driven          bool                   // whether a command has ever come
 	local           bool                   // whether its document is not from the web
+	stored          bool                   // whether its page has changed its storage since that was last asked
 	crashed, closed bool
 	dialog          *Fault
 	command         *command
@@ -82,6 +83,12 @@ func (t *Tab) Owner() (owner string) {
 
 // SetOwner gives the tab to somebody.
 func (t *Tab) SetOwner(owner string) { t.locked(func() { t.owner = owner }) }
+
+// HasStored reports whether a page in a [Context] has changed its storage since the last call.
+func (t *Tab) HasStored() (stored bool) {
+	t.locked(func() { stored, t.stored = t.stored, false })
+	return stored
+}
 
 // Info asks the browser and not the page, so it works whatever state that is in.
 func (t *Tab) Info(ctx context.Context) (Info, error) {
@@ -228,6 +235,8 @@ func (t *Tab) hear(event cdp.Event, d details) {
 		} else {
 			*t.command.chooser = fileField{t.browser.conn.SessionOf(event.SessionID), cdp.Params{"backendNodeId": d.BackendNodeID}, d.Mode == "selectMultiple"}
 		}
+	case "DOMStorage.domStorageItemAdded", "DOMStorage.domStorageItemUpdated", "DOMStorage.domStorageItemRemoved", "DOMStorage.domStorageItemsCleared":
+		t.stored = true
 	case "Page.windowOpen":
 		t.opening = d.URL
 	case "Page.frameAttached":
