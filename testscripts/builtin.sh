@@ -54,9 +54,14 @@ termlings message ada "HOLD $SCRATCH/go" >/dev/null
 eventually status_is ada state working
 touch "$SCRATCH/go"
 settled ada
-tell ada 'FAIL 400 no such orchard'
+echo 'FAIL 400 no such orchard' >"$MODEL/script"
+termlings message ada 'Which orchard?' >/dev/null
+eventually status_is ada state failed
 termlings presence ada --json >out
 has 'no such orchard' out
+tell ada 'Never mind.'
+asked 'history.*' && has 'Your last turn did not finish' out
+same "$(count 'Which orchard?' out)" 1
 
 begin 'mail waits for a draft and for a picker'
 terminal termlings attach ada
@@ -128,3 +133,22 @@ has 'Hello, parrot.' parrot/1
 termlings spawn ada --respawn >/dev/null
 tell ada 'Hello again.'
 has 'Hello again.' parrot/1
+
+begin "its last words reach the operator, if it has not answered"
+TERMLINGS_RECOVERY_PACE=0.01 termlings spawn --quiet --new builtin --agent ada 2>err
+tell ada 'SAY The pears cost two.'
+termlings conversation ada --json >out
+same "$(jget messages.-1.fromSlug out): $(jget messages.-1.text out)" 'ada: The pears cost two.'
+tell ada "RUN termlings message human:default 'Three.'"
+same "$(termlings conversation ada --json | jget messages.-1.text)" Three.
+
+begin 'a conversation that the provider refuses for good makes way for a new one, and stays reachable'
+termlings message ada 'FAIL 400 poisoned' >/dev/null
+eventually sh -c 'termlings activity | grep -q "so it has a new one"'
+eventually status_is ada state idle
+tell ada 'Afresh.'
+asked 'history.*' && lacks pears out
+termlings spawn --quiet ada --conversation previous
+termlings message ada 'And now?' >/dev/null
+eventually sh -c "grep -q 'And now' '$MODEL/last.json'"
+asked 'history.*' && has pears out

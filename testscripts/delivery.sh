@@ -61,13 +61,12 @@ PUPPET_DEAF=1 termlings spawn --quiet --agent deaf -- puppet
 termlings message deaf --wait once >/dev/null
 same "$(count once deaf.log)" 1
 
-begin 'mail pending at kill -9 of the launcher arrives after the next spawn'
-termlings message puppet --wait 'HOLD never' >/dev/null
+begin 'mail pending at kill -9 of the launcher arrives after its restart'
+termlings message puppet --wait 'HOLD later' >/dev/null
 termlings message puppet survivor >/dev/null
 program=$(session puppet runtimePid)
 kill -9 "$(session puppet launcherPid)"
 eventually gone "$program"
-status_is puppet why 'its launcher was killed'
-termlings spawn --quiet --agent puppet -- puppet
+touch later
 termlings presence wait puppet --timeout 60 >/dev/null
 same "$(count survivor puppet.log)" 1

@@ -71,22 +71,9 @@ exits 1 termlings presence wait nobody 2>err
 exits 1 termlings presence wait ada --until idel 2>err
 has 'did you mean "idle"' err
 
-begin 'a runtime that was started with a prompt is not idle before its first turn'
+begin 'a runtime whose context is still to be typed is not idle'
 agent slow
-cat >codex <<'END'
-#!/bin/sh
-report() { printf '\033]7501;state=%s\033\134' "$1"; }
-report idle
-echo ready
-until [ -e go ]; do sleep 0.05; done
-report working
-report done
-exec sleep 600
-END
-chmod +x codex
-termlings spawn --quiet --agent slow -- ./codex -p own # its context is then typed
-eventually sh -c 'termlings attach --print slow | grep -q ready'
+ln -s "$(command -v puppet)" codex
+PUPPET_DEAF=9 termlings spawn --quiet --no-sandbox --agent slow -- ./codex -p own 2>err
 exits 1 termlings presence wait slow --until idle --timeout 300ms 2>err
-has 'it is starting' err
-touch go
-termlings presence wait slow --until idle --timeout 1m >/dev/null
+has 'has mail waiting' err

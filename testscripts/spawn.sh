@@ -39,7 +39,7 @@ for starter in $starters; do wait "$starter"; done
 same "$(cat start.* | jget '*.outcome' | sort | uniq -c | tr -s ' \n' ' ')" ' 5 running 1 started '
 termlings spawn --all >out
 has 'ada is already running' out
-has 'started bob on claude' out
+has 'started bob on codex' out # as it was last
 termlings stop --all >/dev/null
 
 begin 'a start failure reaches the caller'

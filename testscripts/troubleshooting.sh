@@ -19,16 +19,18 @@ tell ada 'HOLD done'
 symptom 'it is offline' termlings inbox ada
 termlings spawn --quiet ada -- puppet 2>/dev/null
 symptom 'it reports a turn in progress' termlings presence ada
-eventually test ! -s .termlings/store/message-queue/ada.queue.jsonl
 tell ada ASK
 symptom 'it is working, and gets its mail when the turn ends' termlings inbox ada
 touch 'done'
 symptom 'it asks for permission' termlings presence ada
-eventually test ! -s .termlings/store/message-queue/ada.queue.jsonl
 kill -9 "$(session ada launcherPid)"
 symptom 'its launcher was killed' termlings presence ada
-termlings spawn --quiet --respawn ada 2>/dev/null
+eventually status_is ada state blocked # on the same mail, once it has been restarted
+terminal termlings attach ada
+shows '>'
+press '\r'
 idle ada
+press '\035'
 
 begin 'a draft, and Ctrl-U'
 terminal termlings attach ada

@@ -91,7 +91,15 @@ same "$(count 'nearly used up' out) $(count 'is used up' out)" '1 1'
 
 termlings brief >out
 has 'ada has spent $0.05 of its $0.05' out
+
+begin 'the agent shows as limited, keeps its mail, and goes on when the cap is raised'
+eventually status_is ada state limited
+termlings presence ada --json | jget until >out
+termlings message ada 'while limited' >/dev/null
+eventually held ada 'has spent'
+lacks 'while limited' "$(checkout_of ada path)/mail.log"
 termlings usage budget ada --remove >/dev/null 2>&1
+eventually grep -q 'while limited' "$(checkout_of ada path)/mail.log"
 
 begin 'an unknown price is unknown, and no cap in money can hold it'
 sed 's/claude-haiku-4-5-20251001/homemade/' "$SCRATCH/provider/files/v1/messages" >answer

@@ -19,6 +19,7 @@ var topics = []topic{
 	{"tour", "termlings.7", "the idea, the parts and recipes"},
 	{"changes", "termlings-changes.7", "what is new in each release, and how to upgrade"},
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
+	{"recovery", "termlings-recovery.7", "how a team that is left alone mends itself"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
 	{"network", "termlings-network.7", "which hosts a sandbox reaches, and how model keys stay outside it"},
 	{"teammates", "termlings-teammates.7", "whose mail an agent may read, and whose records it may change"},

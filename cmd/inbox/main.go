@@ -19,6 +19,7 @@ type input struct {
 	Slug   string `cli:"slug,arg" alias:"agent" names:"agent" help:"the agent; by default the caller, or for the operator everyone"`
 	Take   bool   `cli:"take" help:"print your own mail now and remove it from the queue"`
 	Resume bool   `cli:"resume" help:"for the operator: end the pause of mail from agents"`
+	Retry  bool   `cli:"retry" help:"for the operator: queue again the mail that was set aside"`
 }
 
 type inbox struct {
@@ -26,6 +27,8 @@ type inbox struct {
 	Held    string      `json:"held,omitempty"`
 	Paused  bool        `json:"paused,omitempty"`
 	Pending []mail.Item `json:"pending"`
+	// Failed was set aside, since each turn on it failed.
+	Failed []mail.Item `json:"failed,omitempty"`
 }
 
 func main() {
@@ -37,7 +40,7 @@ func main() {
 
 func show(c *gate.Call, in input) error {
 	mail.Adopt(c.WS)
-	if in.Resume {
+	if in.Resume || in.Retry {
 		return resume(c, in)
 	}
 	if in.Slug == "" && !in.Take && !c.Caller.IsAgent() {
@@ -60,6 +63,7 @@ func show(c *gate.Call, in input) error {
 		return err
 	}
 	one[0].Pending = mail.ReaderOf(c.Caller, c.Apps).Visible(agent, one[0].Pending)
+	one[0].Failed = mail.ReaderOf(c.Caller, c.Apps).Visible(agent, one[0].Failed)
 	return c.Print(one[0], func() { printInboxes(c, one) })
 }
 
@@ -82,6 +86,9 @@ func read(c *gate.Call, agents []roster.Member) (inboxes []inbox, err error) {
 		if box.Pending, err = mail.Pending(c.WS, status.Agent); err != nil {
 			return nil, err
 		}
+		if box.Failed, err = mail.Failed(c.WS, status.Agent); err != nil {
+			return nil, err
+		}
 		if len(box.Pending) > 0 {
 			box.Held = status.WhyHeld()
 		}
@@ -95,6 +102,10 @@ func printInboxes(c *gate.Call, inboxes []inbox) {
 	for _, box := range inboxes {
 		if box.Paused && !strings.Contains(box.Held, "--resume") {
 			c.Printf("%s gets only people's mail until 'termlings inbox %s --resume'.\n", cli.Bold(box.Agent), box.Agent)
+		}
+		if len(box.Failed) > 0 {
+			c.Printf("%s has %s set aside, on which each turn failed; 'termlings inbox %s --retry' queues that again.\n",
+				cli.Bold(box.Agent), text.Count(len(box.Failed), "message"), box.Agent)
 		}
 		if len(box.Pending) == 0 {
 			continue
@@ -115,9 +126,9 @@ func printInboxes(c *gate.Call, inboxes []inbox) {
 
 func resume(c *gate.Call, in input) error {
 	if c.Caller.IsAgent() {
-		return diag.Hint(errors.New("only the operator may end a pause"), "ask with 'termlings message human:default'")
+		return diag.Hint(errors.New("only the operator may end a pause, or queue mail again"), "ask with 'termlings message human:default'")
 	} else if in.Take {
-		return errors.New("--take and --resume do not go together")
+		return errors.New("--take goes with neither --resume nor --retry")
 	}
 	agents, err := roster.List(c.WS, roster.Agent)
 	if in.Slug != "" {
@@ -129,9 +140,16 @@ func resume(c *gate.Call, in input) error {
 	}
 	var result struct {
 		Resumed []string `json:"resumed"`
+		// Retried has the ids of the mail that is queued again.
+		Retried []string `json:"retried,omitempty"`
 	}
 	for _, agent := range agents {
-		if mail.Paused(c.WS, agent.Slug) {
+		if in.Retry {
+			items, retryErr := mail.Retry(c.WS, agent.Slug)
+			err = errors.Join(err, retryErr)
+			result.Retried = append(result.Retried, mail.IDs(items)...)
+		}
+		if in.Resume && mail.Paused(c.WS, agent.Slug) {
 			err = errors.Join(err, mail.Resume(c.WS, agent.Slug))
 			result.Resumed = append(result.Resumed, agent.Slug)
 		}
@@ -140,7 +158,10 @@ func resume(c *gate.Call, in input) error {
 		return err
 	}
 	return c.Print(result, func() {
-		if len(result.Resumed) == 0 {
+		if in.Retry {
+			c.Printf("Queued %s again.\n", text.Count(len(result.Retried), "message"))
+		}
+		if in.Resume && len(result.Resumed) == 0 {
 			c.Printf("No mail is paused.\n")
 		}
 		for _, slug := range result.Resumed {
@@ -152,7 +173,7 @@ func resume(c *gate.Call, in input) error {
 // take removes mail only after it has been written out.
 func take(c *gate.Call) error {
 	defer mail.Reserve(c.WS, c.Caller.Slug, 3*time.Second)()
-	items, err := mail.Pending(c.WS, c.Caller.Slug)
+	items, err := mail.Untyped(c.WS, c.Caller.Slug)
 	if err != nil {
 		return err
 	}

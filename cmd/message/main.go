@@ -3,6 +3,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -21,10 +22,12 @@ import (
 )
 
 type sendInput struct {
-	Target  string        `cli:"target,arg,required" names:"target" help:"agent:SLUG or just SLUG, human:default, or channel:NAME"`
-	Text    string        `cli:"text,rest,required,text" help:"the message"`
-	Wait    bool          `cli:"wait" help:"return once the agent has taken the message"`
-	Timeout time.Duration `cli:"timeout" default:"2m" help:"how long --wait waits; 0 is for ever"`
+	Target    string        `cli:"target,arg,required" names:"target" help:"agent:SLUG or just SLUG, human:default, or channel:NAME"`
+	Text      string        `cli:"text,rest,required,text" help:"the message"`
+	Now       bool          `cli:"now" help:"reach a busy agent at its next step"`
+	Interrupt bool          `cli:"interrupt" help:"end the agent's turn first; for the operator and the agent's managers"`
+	Wait      bool          `cli:"wait" help:"return once the agent has taken the message"`
+	Timeout   time.Duration `cli:"timeout" default:"2m" help:"how long --wait waits; 0 is for ever"`
 }
 
 type result struct {
@@ -44,7 +47,17 @@ func main() {
 }
 
 func send(c *gate.Call, in sendInput) error {
-	receipt, err := mail.Send(c.WS, mail.Draft{From: mail.SenderOf(c.Caller), To: sessionOwner(c, in.Target), Text: in.Text})
+	draft := mail.Draft{From: mail.SenderOf(c.Caller), To: sessionOwner(c, in.Target), Text: in.Text}
+	if in.Now {
+		draft.Urgency = mail.Now
+	}
+	if in.Interrupt {
+		draft.Urgency = mail.Interrupt
+		if err := mayInterrupt(c, draft.To); err != nil {
+			return err
+		}
+	}
+	receipt, err := mail.Send(c.WS, draft)
 	if err != nil {
 		return err
 	}
@@ -60,6 +73,17 @@ func send(c *gate.Call, in sendInput) error {
 		return printErr
 	}
 	return err
+}
+
+func mayInterrupt(c *gate.Call, target string) error {
+	if !c.Caller.IsAgent() {
+		return nil
+	}
+	agent, err := c.Agent(strings.TrimPrefix(strings.TrimPrefix(target, "agent:"), "@"))
+	if err != nil || agent.Slug == c.Caller.Slug || !c.Caller.Charge().Has(agent.Address()) {
+		return diag.Hint(errors.New("only the operator and an agent's managers may interrupt it"), "--now reaches it at its next step")
+	}
+	return nil
 }
 
 type historyInput struct {
@@ -114,11 +138,11 @@ func awaitTaken(c *gate.Call, r mail.Receipt, limit time.Duration) error {
 		timeout = time.After(limit)
 	}
 	for _, slug := range r.Recipients {
-		queue, err := mail.QueuePath(c.WS, slug)
+		paths, err := mail.WatchPaths(c.WS, slug)
 		if err != nil {
 			return err
 		}
-		watcher, err := watch.New(queue)
+		watcher, err := watch.New(paths...)
 		if err != nil {
 			return err
 		}

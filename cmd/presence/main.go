@@ -3,15 +3,12 @@ package main
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"time"
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/watch"
 	"termlings/lib/team/gate"
-	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/roster"
 )
@@ -22,8 +19,9 @@ type listInput struct {
 }
 
 type waitInput struct {
-	Slug    string        `cli:"slug,arg,required" alias:"agent" names:"agent" help:"the agent"`
-	Until   []string      `cli:"until,commas" value:"STATE" default:"idle" choices:"idle,working,blocked,unknown,online,offline" help:"the state, or several with commas"`
+	Slug    string        `cli:"slug,arg" alias:"agent" names:"agent" help:"the agent"`
+	All     bool          `cli:"all" help:"wait until all agents that have been started are in such a state at once"`
+	Until   []string      `cli:"until,commas" value:"STATE" default:"idle" choices:"idle,working,blocked,failed,limited,unknown,online,offline" help:"the state, or several with commas"`
 	Timeout time.Duration `cli:"timeout" help:"fail after this long; by default, never"`
 }
 
@@ -33,7 +31,7 @@ func main() {
 		Examples: []string{"termlings presence", "termlings presence --json"},
 	}, {
 		Name: "wait", Summary: "wait until an agent is in a state", Run: gate.Do(wait),
-		Notes:    []string{"An agent with mail waiting does not yet count as idle."},
+		Notes:    []string{"An agent with mail waiting does not yet count as idle. One that has failed for good ends the wait with an error."},
 		Examples: []string{"termlings presence wait developer --until idle,offline --timeout 10m"},
 	}}})
 }
@@ -75,7 +73,7 @@ func list(c *gate.Call, in listInput) error {
 		if s.Since != 0 {
 			age = cli.Span(time.Since(time.UnixMilli(s.Since)))
 		}
-		rows = append(rows, []any{cli.Bold(s.Agent), s.Name, styled(s), cli.Right(age), cli.Dim(s.Why)})
+		rows = append(rows, []any{cli.Bold(s.Agent), s.Name, styled(s), cli.Right(age), cli.Dim(s.Story())})
 	}
 	c.Table(nil, rows)
 	if len(snapshot.Statuses) == 0 {
@@ -92,7 +90,9 @@ func styled(s presence.Status) cli.Styled {
 	switch s.State {
 	case presence.Working:
 		return cli.Good(word)
-	case presence.Blocked:
+	case presence.Failed:
+		return cli.Bad(word)
+	case presence.Blocked, presence.Limited:
 		return cli.Notice(word)
 	case presence.Offline:
 		return cli.Dim(word)
@@ -129,48 +129,6 @@ func follow(c *gate.Call, slugs []string) error {
 		select {
 		case <-watcher.Changed():
 		case <-snapshot.Expired():
-		}
-	}
-}
-
-func wait(c *gate.Call, in waitInput) error {
-	agent, err := c.Agent(in.Slug)
-	if err != nil {
-		return err
-	}
-	queue, err := mail.QueuePath(c.WS, agent.Slug)
-	if err != nil {
-		return err
-	}
-	watcher, err := watch.New(append(presence.Paths(c.WS), queue)...)
-	if err != nil {
-		return err
-	}
-	defer watcher.Close()
-	var timeout <-chan time.Time
-	if in.Timeout > 0 {
-		timeout = time.After(in.Timeout)
-	}
-	for {
-		// The queue first: a launcher publishes "working" before it empties the queue.
-		pending, _, pendingErr := mail.Next(c.WS, agent.Slug, 0)
-		snapshot, err := presence.Read(c.WS, []roster.Member{agent})
-		if err = cmp.Or(pendingErr, err); err != nil {
-			return err
-		}
-		s := snapshot.Statuses[0]
-		aboutToWork := s.State == presence.Idle && len(pending) > 0
-		if slices.Contains(in.Until, string(s.State)) && !aboutToWork || s.Online && slices.Contains(in.Until, "online") {
-			return c.Stream(s, func() { c.Printf("%s is %s\n", s.Agent, s.State) })
-		}
-		select {
-		case <-watcher.Changed():
-		case <-snapshot.Expired():
-		case <-timeout:
-			if aboutToWork {
-				s.Why = "it has mail waiting: " + s.WhyHeld()
-			}
-			return fmt.Errorf("timed out after %s; %s is %s: %s", in.Timeout, s.Agent, s.State, s.Why)
 		}
 	}
 }

@@ -15,7 +15,9 @@ type input struct {
 	All           bool     `cli:"all" help:"start every agent; for the operator, the scheduler too"`
 	Guided        bool     `cli:"guided" help:"first ask for a model or about a sign-in, if the team lacks one"`
 	Inline        bool     `cli:"inline" help:"run one agent in this terminal"`
-	Respawn       bool     `cli:"respawn" help:"restart, and resume the agent's conversation"`
+	Respawn       bool     `cli:"respawn" help:"restart the agent if it is running"`
+	New           bool     `cli:"new" help:"begin a new conversation, with the settings of spawn.json"`
+	Conversation  string   `cli:"conversation" value:"ID" help:"restart in an earlier conversation, or in the one that is \"previous\""`
 	Checkout      string   `cli:"checkout" choices:"own,shared" value:"KIND" help:"work in a clone of its own, or in the project's directory"`
 	Worktree      bool     `cli:"worktree" help:"the same as --checkout own"`
 	DryRun        bool     `cli:"dryRun" help:"print what would run, as JSON, and start nothing"`
@@ -29,6 +31,12 @@ type input struct {
 func main() {
 	if os.Args[0] == host.Name {
 		os.Exit(host.Main())
+	}
+	if os.Args[0] == host.ReviverName {
+		if revive(os.Args[1]) != nil {
+			os.Exit(1)
+		}
+		return
 	}
 	gate.Main(cli.Tool{Name: "spawn", Summary: "start agents", Related: []string{"attach", "stop", "presence"}, Actions: []cli.Action{{
 		Name: "run", Summary: "start agents in the background, or one in this terminal", Run: gate.Do(spawn),

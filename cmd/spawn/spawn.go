@@ -22,6 +22,7 @@ import (
 	"termlings/lib/team/presence"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
+	"termlings/lib/team/workspace"
 )
 
 type result struct {
@@ -60,6 +61,7 @@ func spawn(c *gate.Call, in input) error {
 	if err != nil {
 		return err
 	}
+	in.Respawn = in.Respawn || in.New || in.Conversation != ""
 	if in.Inline && len(requests) != 1 {
 		return diag.Hint(errors.New("--inline runs one agent"), "name one, or leave out --inline")
 	}
@@ -78,7 +80,7 @@ func spawn(c *gate.Call, in input) error {
 	var plans []plan.Plan
 	var results []result
 	for _, r := range requests {
-		if _, running := launcher.Running(c.WS, r.Agent.Slug); running && !in.Respawn && !in.DryRun && !in.Inline {
+		if isUp(c.WS, r.Agent.Slug) && !in.Respawn && !in.DryRun && !in.Inline {
 			results = append(results, result{Agent: r.Agent.Slug, Outcome: "running"})
 		} else if p, err := makePlan(c, r); err != nil {
 			results = append(results, failed(r.Agent.Slug, err))
@@ -102,6 +104,13 @@ func spawn(c *gate.Call, in input) error {
 	results = append(results, startAll(plans, in.Respawn)...)
 	noteUnseen(plans, unseen)
 	return report(c, results, in)
+}
+
+// isUp is false for an agent that has crashed, and waits to be restarted.
+func isUp(ws workspace.Dir, slug string) bool {
+	_, running := launcher.Running(ws, slug)
+	record, _, _ := launcher.Read(ws, slug)
+	return running && (record.End == nil || record.End.Crash == "")
 }
 
 // makePlan lets a manager start no agent that could do more than it can.
@@ -153,22 +162,28 @@ func prepare(c *gate.Call, plans []plan.Plan, in input) error {
 	return nil
 }
 
+// riskOf says how an agent could reach the host, and what would prevent that.
+func riskOf(p plan.Plan) (risk, remedy string) {
+	switch {
+	case p.Wall.ExposesWorkspace:
+		return "could read the team's keys and change its settings, since " + p.Wall.Backend + " hides nothing in a directory that it shares",
+			"install bubblewrap, or give it a checkout of its own"
+	case p.Bypass != "" && !p.Wall.Whole:
+		return "would run with " + p.Bypass + ", and no whole sandbox would hold it", "choose a preset without it"
+	}
+	return "", ""
+}
+
 // confirmRisks asks before it starts an agent that could reach the host.
 func confirmRisks(c *gate.Call, plans []plan.Plan, allowed bool) error {
 	var slugs []string
 	var risk, remedy string
-	for _, p := range plans {
-		switch {
-		case p.Wall.ExposesWorkspace:
-			risk = "could read the team's keys and change its settings, since " + p.Wall.Backend + " hides nothing in a directory that it shares"
-			remedy = "install bubblewrap, or give it a checkout of its own"
-		case p.Bypass != "" && !p.Wall.Whole:
-			risk = "would run with " + p.Bypass + ", and no whole sandbox would hold it"
-			remedy = "choose a preset without it"
-		default:
-			continue
+	for i, p := range plans {
+		if its, itsRemedy := riskOf(p); its != "" {
+			risk, remedy = its, itsRemedy
+			slugs = append(slugs, p.Caller.Slug)
+			plans[i].Record.RiskAccepted = true // or it does not start
 		}
-		slugs = append(slugs, p.Caller.Slug)
 	}
 	if len(slugs) == 0 || allowed {
 		return nil
@@ -193,7 +208,7 @@ func startAll(plans []plan.Plan, restart bool) []result {
 }
 
 func start(p plan.Plan, restart bool) (*frame.Conn, host.Started, error) {
-	if restart {
+	if _, running := launcher.Running(p.Workspace, p.Caller.Slug); p.Crash == "" && (restart || running && !isUp(p.Workspace, p.Caller.Slug)) {
 		if _, err := launcher.Stop(p.Workspace, p.Caller.Slug); err != nil {
 			return nil, host.Started{}, err
 		}

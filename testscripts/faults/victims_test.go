@@ -123,6 +123,7 @@ func launchers(t *trial) func() {
 		} else {
 			killAtRandom()
 		}
+		t.Run("termlings", "stop", "pm") // or it would come back by itself
 		t.landed++
 		t.inspect()
 		t.checkHolds("the queue and what the agent read", t.read(queue)+t.read("pm.log"), sent)

@@ -189,3 +189,11 @@ finish_browsing() {
 
 # ref NAME [SNAPSHOT] prints the ref of the control with that name.
 ref() { sed -n "s/^ *\(r[0-9]*\) [a-z]* \"$1\".*/\1/p" "${2:-tree}" | grep . || fail "no control is named $1"; }
+
+# descendants PID prints the id of each process below that one.
+descendants() {
+	for child in $(ps -o pid= --ppid "$1"); do
+		echo "$child"
+		descendants "$child"
+	done
+}

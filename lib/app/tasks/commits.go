@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
@@ -38,4 +39,19 @@ func Current(ws workspace.Dir, slug string) string {
 		return ""
 	}
 	return slices.MaxFunc(board.Started(slug), func(a, b *Task) int { return cmp.Compare(a.UpdatedAt, b.UpdatedAt) }).ID
+}
+
+// LastCompleted returns when a task was last completed, if that was since then, or 0.
+func LastCompleted(ws workspace.Dir, since time.Time) (at int64) {
+	board, err := Load(ws)
+	if err != nil {
+		return 0
+	}
+	all, _ := board.All()
+	for _, t := range all {
+		if t.Status == Completed && t.UpdatedAt >= since.UnixMilli() {
+			at = max(at, t.UpdatedAt)
+		}
+	}
+	return at
 }

@@ -30,6 +30,15 @@ type Tokens struct {
 // Total returns the count of all of them.
 func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
 
+// Sane bounds counts that somebody may have made up, so that no sum shrinks or overflows.
+func (t Tokens) Sane() Tokens {
+	for _, count := range []*int64{&t.Input, &t.Output, &t.CacheRead, &t.CacheWrite, &t.HourCacheWrite} {
+		*count = min(max(*count, 0), 1e9)
+	}
+	t.HourCacheWrite = min(t.HourCacheWrite, t.CacheWrite)
+	return t
+}
+
 // Plus returns the sum of t and more.
 func (t Tokens) Plus(more Tokens) Tokens {
 	return Tokens{t.Input + more.Input, t.Output + more.Output, t.CacheRead + more.CacheRead, t.CacheWrite + more.CacheWrite, t.HourCacheWrite + more.HourCacheWrite}

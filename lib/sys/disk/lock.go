@@ -171,9 +171,24 @@ func create(name string, flags int) (*os.File, error) {
 	return os.OpenFile(name, flags|os.O_CREATE, 0o666)
 }
 
+// Anchor is the name of a directory that no write makes by itself. So a process whose
+// project has been moved or deleted does not make it again.
+const Anchor = ".termlings"
+
+// MakeFolder makes a directory and its parents, but for an [Anchor].
+func MakeFolder(dir string) error {
+	if Exists(dir) {
+		return nil
+	}
+	return makeFolder(dir)
+}
+
 // makeFolder syncs each parent, or a power cut could take a new folder away
 // with the synced files in it.
 func makeFolder(dir string) error {
+	if filepath.Base(dir) == Anchor && !Exists(dir) {
+		return &fs.PathError{Op: "open", Path: dir, Err: fs.ErrNotExist}
+	}
 	err := os.Mkdir(dir, 0o777)
 	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
 		if err = makeFolder(filepath.Dir(dir)); err == nil {

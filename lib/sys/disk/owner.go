@@ -2,6 +2,7 @@ package disk
 
 import (
 	"os"
+	"sync"
 	"syscall"
 )
 
@@ -10,8 +11,11 @@ import (
 // getting in its way.
 //
 // It is a POSIX record lock, which a process loses by closing any descriptor
-// of the file: the holder must never call Own or Owner on the same path.
+// of the file: the holder must never call Own on the same path again.
 type Ownership struct{ file *os.File }
+
+// owned has the paths of this process's jobs, which [Owner] must not open.
+var owned sync.Map
 
 // Own takes the job that path stands for, or fails with [ErrLocked].
 func Own(path string) (*Ownership, error) {
@@ -26,6 +30,7 @@ func Own(path string) (*Ownership, error) {
 		}
 		return nil, pathError("lock", path, err)
 	}
+	owned.Store(path, true)
 	return &Ownership{file}, nil
 }
 
@@ -43,11 +48,17 @@ func (o *Ownership) Renew() error {
 }
 
 // Release gives up the job.
-func (o *Ownership) Release() { o.file.Close() }
+func (o *Ownership) Release() {
+	o.file.Close()
+	owned.Delete(o.file.Name())
+}
 
 // Owner reports whether a process holds the job at path, and which. The id is 0
 // if that process cannot be seen from here.
 func Owner(path string) (pid int, held bool) {
+	if _, isOurs := owned.Load(path); isOurs {
+		return os.Getpid(), true
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, false

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"termlings/lib/sys/diag"
 )
@@ -26,6 +27,11 @@ func Dir() string {
 			return absolute
 		}
 	}
+	return installed()
+}
+
+// installed is found once, since an upgrade may rename the folder of a running binary.
+var installed = sync.OnceValue(func() string {
 	self, _ := os.Executable()
 	if real, err := filepath.EvalSymlinks(self); err == nil {
 		self = real
@@ -36,7 +42,7 @@ func Dir() string {
 		return filepath.Join(dir, "..", "libexec", "termlings")
 	}
 	return dir
-}
+})
 
 // Path returns the path of an installed tool.
 func Path(tool string) (string, error) {

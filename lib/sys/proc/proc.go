@@ -36,6 +36,9 @@ type Spec struct {
 	// Grace is the time between asking processes to end and killing them. Zero
 	// means two seconds.
 	Grace time.Duration
+	// Heir is for [Start]. If the caller dies while the program runs, this is started, with
+	// HeirEnv, once all is cleared up. It is a path, and then the arguments from the name on.
+	Heir, HeirEnv []string
 }
 
 // streams returns the three streams, and a function that closes those it opened.

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -120,47 +122,56 @@ func Serve() (status int, err error) {
 	spec.Stderr.Close()
 	fmt.Fprint(answer, p.Pid())
 	answer.Close()
+	var orphaned atomic.Bool
 	go func() {
+		stopped := false
 		for order, err := lifeline.ReadByte(); err == nil; order, err = lifeline.ReadByte() {
+			stopped = stopped || order == stopOrder
 			p.order(order)
 		}
+		orphaned.Store(!stopped)
 		p.Stop()
 	}()
-	return p.Wait(), nil
+	status = p.Wait()
+	if orphaned.Load() && len(spec.Heir) > 0 {
+		return status, Detach(&exec.Cmd{Path: spec.Heir[0], Args: spec.Heir[1:], Env: spec.HeirEnv})
+	}
+	return status, nil
 }
 
-// requestHeader gives Terminal, Grace and the lengths of Argv and Env. Dir, Argv
-// and Env follow, each string ending in NUL: JSON could not carry every byte.
-const requestHeader = "%t %d %d %d\n"
+// requestHeader gives Terminal, Grace and the lengths of four lists. Dir and the
+// lists follow, each string ending in NUL: JSON could not carry every byte.
+const requestHeader = "%t %d %d %d %d %d\n"
 
 func encodeRequest(spec Spec) (string, error) {
-	fields := slices.Concat([]string{spec.Dir}, spec.Argv, spec.Env)
+	fields := slices.Concat([]string{spec.Dir}, spec.Argv, spec.Env, spec.Heir, spec.HeirEnv)
 	body := strings.Join(fields, "\x00") + "\x00"
 	if strings.Count(body, "\x00") != len(fields) {
 		return "", fmt.Errorf("a command or its environment holds a NUL byte: %w", syscall.EINVAL)
 	}
-	return fmt.Sprintf(requestHeader, spec.Terminal, int64(spec.Grace), len(spec.Argv), len(spec.Env)) + body, nil
+	return fmt.Sprintf(requestHeader, spec.Terminal, int64(spec.Grace), len(spec.Argv), len(spec.Env), len(spec.Heir), len(spec.HeirEnv)) + body, nil
 }
 
 func readRequest(r *bufio.Reader) (spec Spec, err error) {
 	var grace int64
-	var arguments, variables uint32
-	if _, err := fmt.Fscanf(r, requestHeader, &spec.Terminal, &grace, &arguments, &variables); err != nil {
+	var sizes [4]uint32
+	if _, err := fmt.Fscanf(r, requestHeader, &spec.Terminal, &grace, &sizes[0], &sizes[1], &sizes[2], &sizes[3]); err != nil {
 		return spec, err
 	}
-	var fields []string
-	for range 1 + int(arguments) + int(variables) {
-		field, err := r.ReadString(0)
-		if err != nil {
-			return spec, err
-		}
-		fields = append(fields, field[:len(field)-1])
+	field := func() string {
+		word, readErr := r.ReadString(0)
+		err = cmp.Or(err, readErr)
+		return strings.TrimSuffix(word, "\x00")
 	}
-	spec.Dir = fields[0]
-	spec.Argv = fields[1 : 1+arguments]
-	spec.Env = fields[1+arguments:]
+	spec.Dir = field()
+	for i, list := range []*[]string{&spec.Argv, &spec.Env, &spec.Heir, &spec.HeirEnv} {
+		*list = []string{}
+		for n := uint32(0); n < sizes[i] && err == nil; n++ {
+			*list = append(*list, field())
+		}
+	}
 	spec.Grace = time.Duration(grace)
-	return spec, nil
+	return spec, err
 }
 
 // A startError is the supervisor's error, as the caller sees it.

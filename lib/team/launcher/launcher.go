@@ -3,6 +3,7 @@
 package launcher
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -29,6 +30,10 @@ type Record struct {
 	Agent   string `json:"agent"`
 	Runtime string `json:"runtime"`
 	Preset  string `json:"preset,omitempty"`
+	// ACP is the command of the agent that the builtin runtime hosts, if it is not ours.
+	ACP string `json:"acp,omitempty"`
+	// Route is the agent's in spawn.json at the time, as RUNTIME.PRESET.
+	Route string `json:"route,omitempty"`
 	// ChosenRuntime or Command is set if it was given in place of the agent's route.
 	ChosenRuntime string   `json:"chosenRuntime,omitempty"`
 	Command       []string `json:"command,omitempty"`
@@ -43,13 +48,19 @@ type Record struct {
 	Home          string `json:"home,omitempty"`
 	// Conversation identifies the runtime's own session. HadTurn is whether it
 	// holds anything to resume.
-	Conversation string       `json:"conversation,omitempty"`
-	HadTurn      bool         `json:"hadTurn,omitempty"`
-	Socket       string       `json:"socket"`
-	RuntimePID   int          `json:"runtimePid"`
-	StartedAt    int64        `json:"startedAt" jsonx:"truncate"`
-	End          *End         `json:"end,omitempty"`
-	Unknown      jsonx.Object `json:",unknown"`
+	Conversation string `json:"conversation,omitempty"`
+	HadTurn      bool   `json:"hadTurn,omitempty"`
+	// Earlier are the agent's other conversations, the newest first.
+	Earlier []Conversation `json:"earlier,omitempty"`
+	// RiskAccepted means that the operator has said yes to a start that could reach the host.
+	RiskAccepted bool `json:"riskAccepted,omitempty"`
+	// Crashes counts those in a row before this launch.
+	Crashes    int          `json:"crashes,omitempty"`
+	Socket     string       `json:"socket"`
+	RuntimePID int          `json:"runtimePid"`
+	StartedAt  int64        `json:"startedAt" jsonx:"truncate"`
+	End        *End         `json:"end,omitempty"`
+	Unknown    jsonx.Object `json:",unknown"`
 }
 
 // An End says how a launch ended.
@@ -58,13 +69,39 @@ type End struct {
 	Status  int    `json:"status"`
 	Stopped bool   `json:"stopped"` // on request
 	Screen  string `json:"screen"`
+	// Crash says what happened, if nobody meant it to end. RestartAt is then when it is
+	// started again, or 0 once that has been given up.
+	Crash     string `json:"crash,omitempty"`
+	RestartAt int64  `json:"restartAt,omitempty" jsonx:"truncate"`
+	// Repair marks an end that the launcher chose, which counts as no crash. With Renew,
+	// the next start is to begin a conversation.
+	Repair bool `json:"repair,omitempty"`
+	Renew  bool `json:"renew,omitempty"`
 }
 
-func folder(ws workspace.Dir) string { return ws.Path("store", "launchers") }
+// A Conversation is one that an agent has had.
+type Conversation struct {
+	Runtime   string `json:"runtime"`
+	ID        string `json:"id"`
+	StartedAt int64  `json:"startedAt" jsonx:"truncate"`
+}
+
+// Enter makes a conversation the current one, and keeps the last one reachable.
+func (r *Record) Enter(conversation string) {
+	const kept = 20
+	if r.Conversation != conversation && r.Conversation != "" && r.HadTurn {
+		r.Earlier = slices.Insert(slices.Clone(r.Earlier), 0, Conversation{r.Runtime, r.Conversation, r.StartedAt})
+	}
+	r.Earlier = slices.DeleteFunc(r.Earlier[:min(len(r.Earlier), kept)], func(c Conversation) bool { return c.ID == conversation })
+	r.Conversation = conversation
+}
+
+// Folder returns the directory of the records.
+func Folder(ws workspace.Dir) string { return ws.Path("store", "launchers") }
 
 // Read returns the record of an agent's latest launch, if it has had one.
 func Read(ws workspace.Dir, slug string) (r Record, found bool, err error) {
-	path, err := disk.Child(folder(ws), slug, ".json")
+	path, err := disk.Child(Folder(ws), slug, ".json")
 	if err == nil {
 		found, err = disk.ReadJSON(path, &r)
 	}
@@ -73,26 +110,34 @@ func Read(ws workspace.Dir, slug string) (r Record, found bool, err error) {
 
 // Write stores r. It is private because it holds a screen.
 func Write(ws workspace.Dir, r Record) error {
-	path, err := disk.Child(folder(ws), r.Agent, ".json")
+	path, err := disk.Child(Folder(ws), r.Agent, ".json")
 	if err != nil {
 		return err
 	}
 	return disk.WriteJSON(path, r, disk.Secret)
 }
 
+// Update changes an agent's record, if it has one.
+func Update(ws workspace.Dir, slug string, change func(*Record) error) error {
+	path, err := disk.Child(Folder(ws), slug, ".json")
+	if err != nil || !disk.Exists(path) {
+		return err
+	}
+	return disk.UpdateJSON(path, disk.Secret, func(r *Record, _ bool) error { return change(r) })
+}
+
 // Own makes this process an agent's one launcher, or fails with disk.ErrLocked.
 func Own(ws workspace.Dir, slug string) (*disk.Ownership, error) {
-	path, err := disk.Child(folder(ws), slug, ".owner")
+	path, err := disk.Child(Folder(ws), slug, ".owner")
 	if err != nil {
 		return nil, err
 	}
 	return disk.Own(path)
 }
 
-// Running reports whether an agent has a launcher, and its process id. A
-// launcher must not ask this about its own agent.
+// Running reports whether an agent has a launcher, and its process id.
 func Running(ws workspace.Dir, slug string) (pid int, running bool) {
-	path, err := disk.Child(folder(ws), slug, ".owner")
+	path, err := disk.Child(Folder(ws), slug, ".owner")
 	if err != nil {
 		return 0, false
 	}
@@ -101,16 +146,24 @@ func Running(ws workspace.Dir, slug string) (pid int, running bool) {
 
 // AllRunning returns the slugs that have a launcher, SOUL.md or not.
 func AllRunning(ws workspace.Dir) ([]string, error) {
-	slugs, err := disk.Files(folder(ws), ".owner")
+	slugs, err := disk.Files(Folder(ws), ".owner")
 	return slices.DeleteFunc(slugs, func(slug string) bool { _, running := Running(ws, slug); return !running }), err
 }
 
 // Stop ends an agent's launcher, and with it everything the agent started. It
 // signals only the process that the kernel names as the launcher.
 func Stop(ws workspace.Dir, slug string) (wasRunning bool, err error) {
-	pid, wasRunning := Running(ws, slug)
 	record, _, _ := Read(ws, slug)
-	if wasRunning {
+	// A crashed agent is passed from one process to the next, and each first looks for this mark.
+	for {
+		pid, running := Running(ws, slug)
+		if !running {
+			markStopped(ws, slug)
+			if pid, running = Running(ws, slug); !running {
+				break
+			}
+		}
+		wasRunning = true
 		if err := proc.End(pid, 8*time.Second, func() bool { now, running := Running(ws, slug); return !running || now != pid }); err != nil {
 			return true, fmt.Errorf("stop %s: %w", slug, err)
 		}
@@ -120,6 +173,17 @@ func Stop(ws workspace.Dir, slug string) (wasRunning bool, err error) {
 		proc.Await(3*time.Second, func() bool { return syscall.Kill(record.RuntimePID, 0) != nil })
 	}
 	return wasRunning, nil
+}
+
+func markStopped(ws workspace.Dir, slug string) {
+	Update(ws, slug, func(r *Record) error { // a record that cannot be read restarts nothing
+		if r.End != nil && (r.End.Stopped || r.End.Crash == "") {
+			return disk.ErrUnchanged
+		}
+		r.End = cmp.Or(r.End, &End{At: time.Now().UnixMilli()})
+		r.End.Stopped = true
+		return nil
+	})
 }
 
 // RuntimeRoot returns the folder that holds this user's sockets. It is one

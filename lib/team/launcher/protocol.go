@@ -39,6 +39,9 @@ func Dial(ws workspace.Dir, slug string) (*frame.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if record.End != nil {
+		return nil, diag.Hint(fmt.Errorf("%s %w", slug, ErrNotRunning), "it is about to be restarted; 'termlings spawn %s' does that now", slug)
+	}
 	conn, err := frame.Dial(record.Socket)
 	return conn, diag.Hint(err, "the launcher makes its socket again within seconds; try again")
 }

@@ -34,6 +34,18 @@ func IsEnvelope(text string) bool {
 	return strings.HasPrefix(text, header) && strings.HasSuffix(text, trailer+"]")
 }
 
+// IDsIn returns those of the envelopes in text.
+func IDsIn(text string) (ids []string) {
+	for line := range strings.Lines(text) {
+		// A runtime may put words of its own before the first header.
+		if _, label, found := strings.Cut(line, header+" "); found && !strings.HasPrefix(line, "> ") {
+			id, _, _ := strings.Cut(label, " ")
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // ReplyAddress returns where an answer goes, or "" for the system's own mail.
 func (s Sender) ReplyAddress(ws workspace.Dir) string {
 	switch {

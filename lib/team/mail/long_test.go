@@ -33,7 +33,7 @@ func TestLongQueueDrainsInOrder(t *testing.T) {
 	}
 	send(500)
 	for len(waiting) > 0 {
-		batch, _, err := Next(ws, "ada", 1+random.IntN(60_000))
+		batch, _, err := Next(ws, "ada", 1+random.IntN(60_000), nil)
 		if err != nil || !reflect.DeepEqual(batch, waiting[:len(batch)]) {
 			t.Fatalf("expected %s next: %v", waiting[0].ID, err)
 		}

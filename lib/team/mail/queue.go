@@ -22,7 +22,16 @@ type Item struct {
 	Text    string       `json:"text"`
 	TS      int64        `json:"ts" jsonx:"truncate"`
 	Channel string       `json:"channel,omitempty"`
+	Urgency Urgency      `json:"urgency,omitempty"`
 	Unknown jsonx.Object `json:",unknown"`
+}
+
+// IDs returns those of items.
+func IDs(items []Item) (ids []string) {
+	for _, item := range items {
+		ids = append(ids, item.ID)
+	}
+	return ids
 }
 
 // identify gives an item of Termlings 0.3.19, which has no id, one that is the
@@ -99,12 +108,25 @@ func post(ws workspace.Dir, slug string, item Item) error {
 	if err := checkRoom(ws, slug, item.Sender); err != nil {
 		return err
 	}
-	return disk.AppendLocked(lock, item)
+	if err := disk.AppendLocked(lock, item); err != nil || item.Urgency == Usual {
+		return err
+	}
+	return markUrgent(path)
 }
 
-// Pending returns the mail that an agent has not taken, oldest first.
-func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
-	for item, err := range pending(ws, slug) {
+// Pending returns the mail that waits for an agent, oldest first. That leaves out the
+// mail of the turn that it is in, which stays in the queue until the turn has ended well.
+func Pending(ws workspace.Dir, slug string) ([]Item, error) {
+	return collect(queued(ws, slug, inHand(ws, slug, true)))
+}
+
+// Untyped is [Pending] without what has been typed into the agent's terminal.
+func Untyped(ws workspace.Dir, slug string) ([]Item, error) {
+	return collect(queued(ws, slug, inHand(ws, slug, false)))
+}
+
+func collect(all iter.Seq2[Item, error]) (items []Item, err error) {
+	for item, err := range all {
 		if err != nil {
 			return nil, err
 		}
@@ -114,11 +136,11 @@ func Pending(ws workspace.Dir, slug string) (items []Item, err error) {
 }
 
 // Next returns the oldest mail that no pause holds back: as many items as it takes
-// to pass size bytes. Held is whether it passed over any.
-func Next(ws workspace.Dir, slug string, size int) (items []Item, held bool, err error) {
+// to pass size bytes, and none with an id in except. Held is whether it passed over any.
+func Next(ws workspace.Dir, slug string, size int, except []string) (items []Item, held bool, err error) {
 	const overhead = 64 // of the shortest envelope
 	paused := Paused(ws, slug)
-	for item, err := range pending(ws, slug) {
+	for item, err := range queued(ws, slug, except) {
 		if err != nil {
 			return nil, false, err
 		}
@@ -135,7 +157,7 @@ func Next(ws workspace.Dir, slug string, size int) (items []Item, held bool, err
 	return items, held, nil
 }
 
-func pending(ws workspace.Dir, slug string) iter.Seq2[Item, error] {
+func queued(ws workspace.Dir, slug string, except []string) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		path, err := QueuePath(ws, slug)
 		if err != nil {
@@ -143,6 +165,9 @@ func pending(ws workspace.Dir, slug string) iter.Seq2[Item, error] {
 			return
 		}
 		seen := map[string]bool{} // a send that is repeated after a crash queues its id twice
+		for _, id := range except {
+			seen[id] = true
+		}
 		for item, err := range disk.ReadLogAfter[Item](path, takenMark(path)) {
 			item.identify()
 			if (err != nil || !seen[item.ID]) && !yield(item, err) {
@@ -168,9 +193,9 @@ func Reserve(ws workspace.Dir, slug string, patience time.Duration) (release fun
 	return func() {}
 }
 
-// Holds reports whether a message is still in an agent's queue.
+// Holds reports whether a message is among those that are [Pending].
 func Holds(ws workspace.Dir, slug, id string) (bool, error) {
-	for item, err := range pending(ws, slug) {
+	for item, err := range queued(ws, slug, inHand(ws, slug, true)) {
 		if err != nil || item.ID == id {
 			return err == nil, err
 		}

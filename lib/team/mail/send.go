@@ -78,8 +78,9 @@ func (m Message) IsTo(agent roster.Member) bool {
 type Draft struct {
 	From Sender
 	// To is agent:NAME, human:SLUG, channel:NAME, or the bare name of an agent.
-	To   string
-	Text string
+	To      string
+	Text    string
+	Urgency Urgency
 	// ID, if set, makes the send safe to repeat: a message with that id which
 	// history has held since NotBefore is not sent again.
 	ID        string
@@ -122,7 +123,7 @@ func Send(ws workspace.Dir, d Draft) (Receipt, error) {
 	}
 	// History comes last because it is the mark of a finished send.
 	for _, slug := range r.Recipients {
-		if err := post(ws, slug, Item{ID: r.ID, Sender: r.Sender, Text: r.Text, TS: r.TS, Channel: r.Channel}); err != nil {
+		if err := post(ws, slug, Item{ID: r.ID, Sender: r.Sender, Text: r.Text, TS: r.TS, Channel: r.Channel, Urgency: d.Urgency}); err != nil {
 			return Receipt{}, err
 		}
 	}

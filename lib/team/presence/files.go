@@ -31,6 +31,8 @@ const (
 	Working State = "working"
 	Idle    State = "idle"
 	Blocked State = "blocked" // on a person
+	Failed  State = "failed"  // its last turn did, or its program has crashed
+	Limited State = "limited" // by a budget, or by its provider
 	Unknown State = "unknown"
 	Offline State = "offline"
 )
@@ -51,6 +53,8 @@ type Session struct {
 	State State  `json:"state,omitempty"`
 	Why   string `json:"why,omitempty"`
 	Since int64  `json:"since,omitempty" jsonx:"truncate"`
+	// Until is when a failed or limited agent is tried again, if it will be.
+	Until int64 `json:"until,omitempty" jsonx:"truncate"`
 	// Held says why mail is not being handed over.
 	Held string `json:"held,omitempty"`
 }
@@ -95,7 +99,7 @@ func SetTyping(ws workspace.Dir, session string, typing bool) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := disk.MakeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)

@@ -21,6 +21,8 @@ type Node struct {
 	Reports []*Node
 	// Session is the most recently seen of SessionIDs.
 	Session Session
+
+	crashed bool
 }
 
 // Presence is what charts and briefs say about a member's sessions.
@@ -44,6 +46,10 @@ func Chart(ws workspace.Dir, caller roster.Caller) (nodes []*Node, sessions []Se
 	for _, m := range slices.Concat(roster.Humans, roster.Agents) {
 		n := &Node{Member: m, Manager: roster.Manager(m), Depth: -1}
 		n.attend(sessions, caller)
+		if status := (Status{Agent: m.Slug}); n.State() == Offline {
+			status.offline(ws)
+			n.crashed = status.State == Failed
+		}
 		nodes = append(nodes, n)
 	}
 	slices.SortStableFunc(nodes, func(a, b *Node) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), text.Compare(a.Name, b.Name)) })
@@ -100,6 +106,8 @@ func (n *Node) State() State {
 	switch {
 	case n.Kind != roster.Agent:
 		return ""
+	case !n.Online && n.crashed:
+		return Failed
 	case !n.Online:
 		return Offline
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,9 +17,6 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// TurnFailed begins the Why of an idle agent whose last turn ended in an error.
-const TurnFailed = "its last turn failed"
-
 // A Status is what is known of one agent at one moment.
 type Status struct {
 	Agent  string `json:"agent"`
@@ -28,11 +26,15 @@ type Status struct {
 	State  State  `json:"state"`
 	Why    string `json:"why"`
 	// Since is when the state began, in milliseconds.
-	Since   int64  `json:"since,omitempty"`
+	Since int64 `json:"since,omitempty"`
+	// Until is when a failed or limited agent is tried again, if it will be.
+	Until   int64  `json:"until,omitempty"`
 	Session string `json:"sessionId,omitempty"`
 	Runtime string `json:"runtime,omitempty"`
 	// Held says why mail is not being handed over.
 	Held string `json:"held,omitempty"`
+	// Paused means that only people's mail reaches it.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // WhyHeld says why the agent's mail, if it has any, is still waiting.
@@ -41,6 +43,26 @@ func (s Status) WhyHeld() string {
 		return "it is offline (" + s.Why + ")"
 	}
 	return cmp.Or(s.Held, "it is being handed over")
+}
+
+// Story is Why, with what else a person must know: when the agent is tried again, and
+// why its mail waits.
+func (s Status) Story() string {
+	story := s.Why
+	if until := time.UnixMilli(s.Until); s.Until != 0 {
+		layout := time.TimeOnly
+		if time.Until(until) > 12*time.Hour {
+			layout = time.DateTime
+		}
+		story += " (until " + until.Format(layout) + ")"
+	}
+	switch {
+	case s.Paused:
+		return story + "; mail from agents is paused until 'termlings inbox " + s.Agent + " --resume'"
+	case s.Held != "" && !strings.HasPrefix(s.Held, s.Why):
+		return story + "; it has mail waiting: " + s.Held
+	}
+	return story
 }
 
 // Belongs reports whether s is a session of agent.
@@ -92,7 +114,7 @@ type Snapshot struct {
 
 // Paths returns what to watch for changes of status.
 func Paths(ws workspace.Dir) []string {
-	return append(mail.HistoryPaths(ws), sessionFolder(ws), typingFolder(ws), ws.Path("agents"))
+	return append(mail.HistoryPaths(ws), sessionFolder(ws), typingFolder(ws), ws.Path("agents"), launcher.Folder(ws))
 }
 
 // Read returns the status of each of agents, in their order.
@@ -104,7 +126,7 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 	})
 	var snapshot Snapshot
 	for _, agent := range agents {
-		status := Status{Agent: agent.Slug, Name: agent.Name}
+		status := Status{Agent: agent.Slug, Name: agent.Name, Paused: mail.Paused(ws, agent.Slug)}
 		if i := slices.IndexFunc(sessions, func(s Session) bool { return s.Belongs(agent) }); i < 0 {
 			status.offline(ws)
 		} else {
@@ -113,6 +135,7 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 			status.Session = s.ID
 			status.Runtime = s.Runtime
 			status.Since = s.Since
+			status.Until = s.Until
 			status.Held = s.Held
 			status.State = cmp.Or(s.State, Unknown)
 			status.Why = cmp.Or(s.Why, "its session reports no state")
@@ -164,6 +187,10 @@ func (s *Status) offline(ws workspace.Dir) {
 		s.Since = record.End.At
 	}
 	switch _, running := launcher.Running(ws, s.Agent); {
+	case record.End != nil && record.End.Crash != "" && !record.End.Stopped:
+		s.State = Failed
+		s.Why = record.End.Crash + "; see 'termlings attach --print " + s.Agent + "'"
+		s.Until = record.End.RestartAt
 	case running:
 		s.Why = "its launcher runs but has given no heartbeat"
 	case !found:

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/ids"
+	"termlings/lib/sys/xdg"
 )
 
 // Builtin is the name of our own runtime, which needs nothing installed.
@@ -23,19 +24,20 @@ const Builtin = "builtin"
 // no submit key, since it knows mail by its envelope.
 func builtin() Runtime {
 	return Runtime{
-		Name:      Builtin,
-		Title:     Builtin,
-		Product:   "termlings' own agent",
-		Terminal:  Terminal{ReportsState: true, ComposerEmpty: ruledComposer("›"), LongestPaste: 480 << 10, Suspends: true},
-		Footprint: Footprint{UserSettings: []string{".agents/mcp_servers.json"}},
-		NeverAsk:  "--permission-mode full_control",
-		tool:      "console",
-		bypass:    builtinBypass,
-		check:     checkBuiltin,
-		arguments: builtinArguments,
-		home:      builtinHome,
-		connect:   connectBuiltin,
-		locate:    locateSessionFile,
+		Name:        Builtin,
+		Title:       Builtin,
+		Product:     "termlings' own agent",
+		Terminal:    Terminal{ReportsState: true, ComposerEmpty: ruledComposer("›"), Steers: true, Interrupt: escapeKey, LongestPaste: 480 << 10, Suspends: true},
+		Footprint:   Footprint{UserSettings: []string{".agents/mcp_servers.json"}},
+		NeverAsk:    "--permission-mode full_control",
+		tool:        "console",
+		bypass:      builtinBypass,
+		check:       checkBuiltin,
+		arguments:   builtinArguments,
+		home:        builtinHome,
+		transcripts: builtinTranscripts(),
+		connect:     connectBuiltin,
+		locate:      locateSessionFile,
 	}
 }
 
@@ -125,19 +127,28 @@ func locateSessionFile(l Launch, own []string, file string, _ int64) (string, er
 	if err != nil {
 		return "", fmt.Errorf("no session is named in %s", file)
 	}
-	id := strings.TrimSpace(named)
-	if id == "" || HasFlag(own, "--acp", "-acp") {
+	if strings.TrimSpace(named) == "" || HasFlag(own, "--acp", "-acp") {
 		return file, nil
 	}
-	_, long := CutFlag(own, "--store-dir")
-	_, short := CutFlag(own, "-store-dir")
-	store := cmp.Or(long, short, filepath.Join(l.Home, "sessions"))
-	if !filepath.IsAbs(store) {
-		store = filepath.Join(l.Dir, store)
-	}
+	store := sessionStore(own, l.Home, l.Dir)
 	// The agent can write the file, so what it holds is not repeated.
-	if _, err := sessionlog.StoreAt(store).Find("", id); err != nil {
+	if _, err := sessionIn(file, store); err != nil {
 		return "", fmt.Errorf("its session is not in %s", store)
 	}
 	return file, nil
 }
+
+func sessionStore(own []string, home, dir string) string {
+	return xdg.From(dir, cmp.Or(append(flagValues(own, "--store-dir", "-store-dir"), filepath.Join(home, "sessions"))...))
+}
+
+func sessionIn(file, store string) (sessionlog.Session, error) {
+	named, err := disk.Settings.ReadText(file)
+	if err != nil {
+		return "", err
+	}
+	return sessionlog.StoreAt(store).Find("", strings.TrimSpace(named))
+}
+
+// HostedAgent returns the command of the ACP agent that a command hosts, or "".
+func HostedAgent(command []string) string { return cmp.Or(flagValues(command, "--acp", "-acp")...) }

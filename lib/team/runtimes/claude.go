@@ -23,6 +23,9 @@ func claude() Runtime {
 			ComposerEmpty: ruledComposer("❯"),
 			// Ctrl-X, Enter. As raw bytes right after a paste they can be taken for text.
 			Submit:       "\x1b[120;5u\x1b[13u",
+			Steers:       true,
+			Steer:        "\x1b[120;5u\x1b[13u",
+			Interrupt:    escapeKey,
 			LongestPaste: 480 << 10,
 			Suspends:     true,
 		},
@@ -49,6 +52,7 @@ func claude() Runtime {
 		defuse:      defuseForClaude,
 		arguments:   claudeArguments,
 		home:        claudeHome,
+		transcripts: claudeTranscripts(),
 		connect:     connectClaude,
 		redact:      redactClaude,
 		locate:      locateTranscript,

@@ -30,6 +30,10 @@ func codex() Runtime {
 			ReportsState:  true,
 			ComposerEmpty: ruledComposer("›"),
 			Submit:        "\t",
+			Steers:        true,
+			SteerApproves: true,
+			Steer:         "\r",
+			Interrupt:     escapeKey,
 			LongestPaste:  480 << 10,
 			Suspends:      true,
 		},
@@ -52,6 +56,7 @@ func codex() Runtime {
 		check:         checkCodex,
 		arguments:     codexArguments,
 		home:          codexPrivateHome,
+		transcripts:   codexTranscripts(),
 		connect:       connectCodex,
 		redact:        redactCodex,
 		locate:        locateRollout,
@@ -132,15 +137,14 @@ func tomlString(s string) string {
 	return string(quoted)
 }
 
-// locateRollout takes a thread's id or its marker. A thread is stored as
-// sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl.
+// locateRollout takes a thread's id or its marker.
 func locateRollout(l Launch, _ []string, conversation string, since int64) (string, error) {
-	const idLength, clockSlack = 36, 60_000
+	const clockSlack = 60_000
 	sessions := filepath.Join(codexHome(l.Env), "sessions")
-	rollouts, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*.jsonl")
+	rollouts, _ := fs.Glob(os.DirFS(sessions), rolloutPattern)
 	for _, name := range slices.Backward(rollouts) {
-		path, stem := filepath.Join(sessions, name), strings.TrimSuffix(name, ".jsonl")
-		id := stem[max(len(stem)-idLength, 0):]
+		path := filepath.Join(sessions, name)
+		id := threadOf(name)
 		if id == conversation {
 			return id, nil
 		}

@@ -38,6 +38,7 @@ type Runtime struct {
 	defuse      func(text string) string
 	arguments   func(l Launch, own []string) (Start, error)
 	home        func(user environ.Env, at Place) (Home, error)
+	transcripts transcriptFormat
 	connect     func(own []string, user environ.Env) (Connection, error)
 	redact      func(path string, content []byte, c Connection) ([]byte, error)
 	locate      func(l Launch, own []string, conversation string, since int64) (id string, err error)
@@ -94,6 +95,8 @@ type Start struct {
 	Conversation string `json:"conversation"`
 	// Files are written before the start, and removed at the end.
 	Files map[string]string `json:"files"`
+	// NeverAsks means that it will show no permission prompt.
+	NeverAsks bool `json:"neverAsks"`
 	// Opening is typed before any mail.
 	Opening string `json:"opening"`
 	// Env is added to the program's environment, after Unset is taken from it.
@@ -165,6 +168,7 @@ func (r Runtime) Start(command []string, l Launch) (Start, error) {
 		program, err = libexec.Path(r.tool)
 	}
 	start.Argv = append([]string{program}, start.Argv...)
+	start.NeverAsks = HasFlag(start.Argv, r.NeverAsk)
 	return start, err
 }
 

@@ -17,11 +17,20 @@ type Terminal struct {
 	ComposerEmpty func(*screen.Screen) bool
 	// Submit is the key that sends the composer's text and answers no dialog.
 	Submit string
+	// Steers means that the key Steer hands the composer's text to the turn that is running.
+	// SteerApproves means that it would also answer a prompt that opens at that moment.
+	Steers, SteerApproves bool
+	Steer                 string
+	// Interrupt ends a turn. The runtime then reports "idle", and not "done".
+	Interrupt string
 	// LongestPaste is how many bytes it is known to take in one paste, or 0.
 	LongestPaste int
 	// Suspends means that on Ctrl-Z it stops itself, and waits for a shell.
 	Suspends bool
 }
+
+// escapeKey is Esc in a form that cannot be taken for the start of a sequence.
+const escapeKey = "\x1b[27u"
 
 // ruledComposer recognises a composer of one line between two rules, which holds
 // the prompt's glyph and at most a dimmed hint. Menus reuse the glyph, and a draft

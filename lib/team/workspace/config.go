@@ -35,7 +35,7 @@ type Settings struct {
 	AvatarSize          string `json:"avatarSize,omitempty"`
 	ShowBrowserActivity *bool  `json:"showBrowserActivity,omitempty"`
 	// MailTurnLimit is how many turns agents' mail may start in one agent
-	// within ten minutes; 0 is no limit.
+	// while the team makes no progress; 0 is no limit.
 	MailTurnLimit *Turns `json:"mailTurnLimit,omitempty"`
 	// AgentsPost lets agents' social posts go public without the operator's yes.
 	AgentsPost bool `json:"agentsPost,omitempty"`

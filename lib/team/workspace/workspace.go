@@ -20,7 +20,7 @@ import (
 )
 
 // Name is the name of a workspace's folder.
-const Name = ".termlings"
+const Name = disk.Anchor
 
 // CallsFolder is where a sandboxed agent's view of the workspace has its socket.
 const CallsFolder = ".launcher"

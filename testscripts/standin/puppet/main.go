@@ -5,6 +5,10 @@
 //	HOLD FILE   keep working until FILE exists
 //	ASK         open a permission dialog, which Enter approves and n declines
 //	RUN COMMAND run a shell command
+//	CRASH       exit with status 3
+//	FAIL TEXT   end the turn with that error
+//
+// While the file PUPPET_LOG.fault exists, each turn ends with the error in it.
 //
 // With PUPPET_DEAF set it ignores that many Enters first. Installed under the
 // name claude or codex it draws their composer, takes their submit key, and
@@ -13,6 +17,8 @@ package main
 
 import (
 	"bufio"
+	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -46,9 +52,6 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Print("\x1b[?2004h")
-	if p.glyph == "›" {
-		report("working") // on its trailing prompt
-	}
 	p.draw()
 	report("idle")
 	deaf, _ := strconv.Atoi(os.Getenv("PUPPET_DEAF"))
@@ -101,7 +104,9 @@ func (p *puppet) turn() {
 		return
 	}
 	record("", prompt)
+	p.draw()
 	report("working")
+	fault, _ := os.ReadFile(logName() + ".fault")
 	for line := range strings.Lines(prompt) {
 		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
 		case "HOLD":
@@ -119,20 +124,28 @@ func (p *puppet) turn() {
 		case "RUN":
 			out, _ := exec.Command("sh", "-c", rest).CombinedOutput()
 			record(".output", string(out))
+		case "CRASH":
+			os.Exit(3)
+		case "FAIL":
+			fault = []byte(rest)
 		}
 	}
 	p.draw()
-	report("done")
+	if len(fault) > 0 {
+		report("error:msg=" + base64.StdEncoding.EncodeToString(fault))
+	} else {
+		report("done")
+	}
 }
 
 func report(state string) { fmt.Printf("\x1b]7501;state=%s\x1b\\", state) }
 
+func logName() string {
+	return cmp.Or(os.Getenv("PUPPET_LOG"), os.Getenv("TERMLINGS_AGENT_SLUG")+".log")
+}
+
 func record(suffix, line string) {
-	name := os.Getenv("PUPPET_LOG")
-	if name == "" {
-		name = os.Getenv("TERMLINGS_AGENT_SLUG") + ".log"
-	}
-	file, err := os.OpenFile(name+suffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(logName()+suffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -100,7 +100,7 @@ func (m member) mark() ui.Line {
 
 // troubled includes an agent whose turn failed, which could not say so itself.
 func (m member) troubled() bool {
-	return m.blocked() || m.status.State == presence.Idle && strings.HasPrefix(m.status.Why, presence.TurnFailed)
+	return m.blocked() || m.status.State == presence.Failed || m.status.State == presence.Limited
 }
 
 // alerts returns a row for each troubled agent, within most rows. The agent in
@@ -116,11 +116,11 @@ func (t *Team) alerts(focus string, width, most int) (lines []ui.Line) {
 		if i == 0 {
 			right = ui.Join(right, ui.Hints(width, "ctrl+o", "attach "))
 		}
-		label := " failed "
-		if m.blocked() {
-			label = " is blocked "
+		label := " is " + string(m.status.State) + " "
+		if m.status.State == presence.Failed {
+			label = " failed "
 		}
-		left := ui.Join(ui.Text(" "+m.Name+label, ui.Style{Fg: ui.Warn, Bold: true, Inverse: true}), ui.Text(" "+strings.TrimPrefix(m.status.Why, presence.TurnFailed+": "), ui.Fg(ui.Warn)))
+		left := ui.Join(ui.Text(" "+m.Name+label, ui.Style{Fg: ui.Warn, Bold: true, Inverse: true}), ui.Text(" "+strings.TrimPrefix(m.status.Why, "its last turn failed: "), ui.Fg(ui.Warn)))
 		lines = append(lines, ui.Spread(left, right, width))
 	}
 	return lines

@@ -17,12 +17,12 @@ func TestBrake(t *testing.T) {
 		every    time.Duration
 		pausedAt int
 	}{
-		{"a fast loop", agent, time.Second, 101},
-		{"101 turns in ten minutes exactly", agent, 6 * time.Second, 101},
-		{"a little slower", agent, 6*time.Second + time.Millisecond, 0},
+		{"a fast loop", agent, time.Second, 41},
+		{"a slow one", agent, time.Hour, 41},
 		{"a person", person, time.Second, 0},
-		{"a timer", mail.Scheduler(), time.Second, 101},
-		{"notices of tasks", mail.Workspace(), time.Second, 101},
+		{"a timer", mail.Scheduler(), time.Minute, 42},
+		{"an hourly routine", mail.Scheduler(), time.Hour, 0},
+		{"notices of tasks", mail.Workspace(), time.Second, 41},
 		{"the operator of Termlings 0.3.19", mail.Sender{From: "tl-1", FromDNA: roster.OperatorDNA}, time.Second, 0},
 	} {
 		b := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}
@@ -37,5 +37,26 @@ func TestBrake(t *testing.T) {
 		if pausedAt != c.pausedAt {
 			t.Errorf("%s: paused at turn %d, not %d", c.name, pausedAt, c.pausedAt)
 		}
+	}
+}
+
+func TestProgressReleasesTheCount(t *testing.T) {
+	b := brake{ws: workspace.Dir(t.TempDir()), slug: "ada"}
+	turns := func(n int, at time.Time) {
+		for range n {
+			b.count([]mail.Item{{Sender: mail.Sender{FromSlug: "bo"}}}, at)
+		}
+	}
+	turns(defaultTurnLimit, time.Now().Add(-time.Minute))
+	if _, err := mail.Send(b.ws, mail.Draft{From: mail.Sender{From: roster.OperatorAddress}, To: "#all", Text: "Go on."}); err != nil {
+		t.Fatal(err)
+	}
+	turns(defaultTurnLimit, time.Now().Add(time.Minute))
+	if mail.Paused(b.ws, b.slug) {
+		t.Error("turns from before a person's message have counted")
+	}
+	turns(1, time.Now().Add(time.Minute))
+	if !mail.Paused(b.ws, b.slug) {
+		t.Error("turns from after it have not")
 	}
 }

@@ -8,20 +8,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"termlings/cmd/spawn/internal/plan"
-	"termlings/lib/app/landings"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/proc"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/usage"
 )
 
 type host struct {
@@ -32,6 +35,13 @@ type host struct {
 	program   *proc.Process
 	status    *status
 	runDir    *runDir
+	lifelines []lifeline
+	// lostTools says why the agent's commands cannot work, if they cannot.
+	lostTools string
+	// stopping is set once the program has been asked to end, and restarting if it is
+	// to be started again.
+	stopping   atomic.Bool
+	restarting atomic.Pointer[launcher.End]
 
 	mu     sync.Mutex
 	record launcher.Record
@@ -48,10 +58,15 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	} else if err != nil {
 		return err
 	}
+	if last, _, _ := launcher.Read(p.Workspace, p.Caller.Slug); p.Crash != "" && (last.End == nil || last.End.Stopped) {
+		h.release() // it was stopped while it waited to be restarted
+		return starter.SendJSON(frameStarted, Started{AlreadyRunning: true})
+	}
 	if err := h.start(); err != nil {
 		h.release()
 		return err
 	}
+	attendant := h.newAttendant()
 	context.AfterFunc(ctx, h.stopProgram)
 	var owner *viewer
 	if p.Inline {
@@ -66,8 +81,7 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	ended, end := context.WithCancel(context.Background())
 	var tasks sync.WaitGroup
 	tasks.Go(h.terminal.pump)
-	tasks.Go(func() { h.status.keep(ended, h.heartbeat) })
-	tasks.Go(func() { h.deliver(ended) })
+	tasks.Go(func() { attendant.attend(ended) })
 	tasks.Go(func() { h.keepLogin(ended) })
 	go h.mirrorAfterTurns(ended)
 	reported := make(chan bool, 1)
@@ -78,10 +92,15 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	end()
 	h.terminal.close(ctx)
 	tasks.Wait()
+	attendant.finish()
 	h.mirror()
-	outcome := h.finish(exit, ctx.Err() != nil)
-	if !<-reported && !p.Inline {
+	// Whoever started it hears of an end that comes at once.
+	wasReported := <-reported
+	outcome := h.finish(exit, ctx.Err() != nil, wasReported)
+	if !wasReported && !p.Inline {
 		starter.SendJSON(frameStarted, Started{End: outcome})
+	} else if outcome.Crash != "" {
+		h.startReviver()
 	}
 	h.terminal.viewers.end(ctx, exit)
 	return nil
@@ -106,13 +125,16 @@ func (h *host) start() (err error) {
 	h.record.Socket = controlSocket(p)
 	h.record.RuntimePID = h.program.Pid()
 	h.record.StartedAt = time.Now().UnixMilli()
-	h.status = newStatus(p, h.terminal, h.program.Pid())
+	h.status = newStatus(p, h.program.Pid())
 	if err = launcher.Write(p.Workspace, h.record); err != nil {
 		h.program.Stop()
 		h.program.Wait()
 		return err
 	}
-	h.status.refresh()
+	h.holdLifelines()
+	if p.Connection.Metered() {
+		usage.ForgetTranscripts(p.Workspace, p.Caller.Slug)
+	}
 	h.announce(fmt.Sprintf("%s joined via %s", p.Caller.Name, cmp.Or(p.Runtime().Title, p.Record.Runtime)))
 	return nil
 }
@@ -124,7 +146,12 @@ func (h *host) startProgram() error {
 		_, err = h.runDir.policy.FindProgram(p.Start.Argv)
 	}
 	if err == nil { // in a sandbox, it is the confined command that takes the terminal
-		h.program, err = proc.Start(proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined()})
+		spec := proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined()}
+		if h.revives() {
+			spec.Heir = reviver(p.Caller.Slug)
+			spec.HeirEnv = os.Environ()
+		}
+		h.program, err = proc.Start(spec)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return diag.Hint(err, "install %s, or route the agent to another runtime in %s", p.Start.Argv[0], spawnfile.Path(p.Workspace))
@@ -135,6 +162,7 @@ func (h *host) startProgram() error {
 // stopProgram lets a confined program end by itself first, because the end of
 // its sandbox kills it.
 func (h *host) stopProgram() {
+	h.stopping.Store(true)
 	if !h.plan.Confined() {
 		h.program.Stop()
 		return
@@ -142,27 +170,6 @@ func (h *host) stopProgram() {
 	h.program.Signal(syscall.SIGHUP)
 	h.program.Signal(syscall.SIGTERM)
 	time.AfterFunc(2*time.Second, h.program.Stop)
-}
-
-// heartbeat puts back whatever has been deleted from under the launcher.
-func (h *host) heartbeat() {
-	if !disk.Exists(string(h.plan.Workspace)) {
-		h.program.Stop() // nobody could stop it any more
-		return
-	}
-	if err := h.ownership.Renew(); errors.Is(err, disk.ErrLocked) {
-		h.program.Stop() // another launcher has the agent now
-		return
-	}
-	if err := h.runDir.makeMissing(); err != nil {
-		diag.Warnf("%v", err)
-	}
-	if err := landings.Revive(h.plan.Workspace); err != nil {
-		diag.Warnf("%v", err)
-	}
-	if _, found, _ := launcher.Read(h.plan.Workspace, h.plan.Caller.Slug); !found {
-		h.updateRecord(func(*launcher.Record) {})
-	}
 }
 
 func (h *host) updateRecord(change func(*launcher.Record)) {
@@ -204,16 +211,36 @@ func (h *host) reportStart(ended context.Context, starter *frame.Conn) bool {
 	if ended.Err() != nil {
 		return false
 	}
-	session := h.status.refresh()
-	starter.SendJSON(frameStarted, Started{State: session.State, Why: session.Why})
+	// The status follows the terminal on another goroutine.
+	state, why := classify(h.terminal.observe())
+	proc.Await(time.Second, func() bool { return h.status.current().State != presence.Unknown || state == presence.Unknown })
+	if session := h.status.current(); session.State != presence.Unknown {
+		state, why = session.State, session.Why
+	}
+	starter.SendJSON(frameStarted, Started{State: state, Why: why})
 	starter.Close()
 	return true
 }
 
-func (h *host) finish(exit int, stopped bool) *launcher.End {
+func (h *host) finish(exit int, stopped, wasUp bool) *launcher.End {
+	seen := h.terminal.observe()
 	end := &launcher.End{At: time.Now().UnixMilli(), Status: exit, Stopped: stopped, Screen: h.terminal.text()}
-	hadTurn := h.terminal.observe().turns > 0
-	h.updateRecord(func(r *launcher.Record) { r.End, r.HadTurn = end, r.HadTurn || hadTurn })
+	switch chosen := h.restarting.Load(); {
+	case stopped || !wasUp:
+	case chosen != nil:
+		end.Crash = chosen.Crash
+		end.Repair = chosen.Repair
+		end.Renew = chosen.Renew
+	case !h.stopping.Load():
+		end.Crash = h.crashOf(exit, seen)
+	}
+	if end.Crash != "" {
+		end.RestartAt = end.At // until the reviver says when
+	}
+	h.updateRecord(func(r *launcher.Record) {
+		r.End = end
+		r.HadTurn = r.HadTurn || seen.turns > 0
+	})
 	h.announce(h.plan.Caller.Name + " left")
 	h.status.withdraw()
 	h.release()

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -58,4 +59,9 @@ func nextKey(keys []byte) (key rune, size int) {
 		}
 	}
 	return key, end + 1
+}
+
+// recalls reports whether keys can fill a composer from its history.
+func recalls(keys []byte) bool {
+	return slices.ContainsFunc([]string{"\x1b[A", "\x1bOA", "\x1b[B", "\x1bOB", "\x10", "\x12", "\x19"}, func(key string) bool { return bytes.Contains(keys, []byte(key)) })
 }

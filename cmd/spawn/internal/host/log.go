@@ -25,7 +25,7 @@ type boundedLog struct {
 func openLog(ws workspace.Dir, slug string) (*boundedLog, error) {
 	path, err := disk.Child(ws.Path("store", "managed-runtime-logs"), "agent-"+slug, ".log")
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
+		err = disk.MakeFolder(filepath.Dir(path))
 	}
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (h *host) refreshLogin(ctx context.Context) {
 // keepLogin looks once a minute, since a timer set for the expiry would stand
 // still while the machine is suspended.
 func (h *host) keepLogin(ctx context.Context) {
-	for h.plan.Confined() && h.plan.Runtime().Login.Expiry != nil && sleep(ctx, time.Minute) {
+	for h.plan.Confined() && h.plan.Runtime().Login.Expiry != nil && changes(nil).wait(ctx, time.Minute) {
 		h.refreshLogin(ctx)
 	}
 }

@@ -59,7 +59,7 @@ func (h *host) remind(own *checkout.Checkout, tip string) error {
 		return err
 	}
 	waiting, err := mail.Pending(ws, own.Agent)
-	if idle := len(waiting) == 0 && h.status.refresh().State == presence.Idle; err != nil || !idle && work != checkout.NoWork {
+	if idle := len(waiting) == 0 && h.status.current().State == presence.Idle; err != nil || !idle && work != checkout.NoWork {
 		return err
 	}
 	news, err := own.Remind(work)

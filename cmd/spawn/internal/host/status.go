@@ -1,14 +1,14 @@
 package host
 
 import (
-	"context"
+	"cmp"
 	"os"
 	"sync"
 	"time"
 
+	"termlings/cmd/spawn/internal/delivery"
 	"termlings/cmd/spawn/internal/plan"
 	"termlings/lib/sys/diag"
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/workspace"
@@ -21,11 +21,9 @@ const (
 
 // A status keeps the agent's session and typing files in step with its terminal.
 type status struct {
-	ws       workspace.Dir
-	terminal *terminal
+	ws workspace.Dir
 	// rested gets a value when a turn has ended.
-	rested   changes
-	prompted bool // the program's context costs it a first turn
+	rested changes
 
 	mu         sync.Mutex
 	session    presence.Session
@@ -35,50 +33,31 @@ type status struct {
 	turnsEnded int
 }
 
-func newStatus(p plan.Plan, t *terminal, runtimePID int) *status {
-	prompted := p.Start.Opening != ""
-	return &status{ws: p.Workspace, terminal: t, rested: make(changes, 1), prompted: prompted, session: presence.Session{
+func newStatus(p plan.Plan, runtimePID int) *status {
+	return &status{ws: p.Workspace, rested: make(changes, 1), session: presence.Session{
 		ID: p.Caller.Session, Name: p.Caller.Name, DNA: p.Caller.DNA, Slug: p.Caller.Slug, JoinedAt: time.Now().UnixMilli(),
 		Runtime: p.Record.Runtime, LauncherPID: os.Getpid(), RuntimePID: runtimePID,
 	}}
 }
 
-// keep follows the terminal until ctx ends. With nothing happening it wakes
-// only for the heartbeat.
-func (s *status) keep(ctx context.Context, heartbeat func()) {
-	changes := s.terminal.subscribe()
-	var memory sweeper
-	for beatAt := time.Now(); ; {
-		if !time.Now().Before(beatAt) {
-			heartbeat()
-			if !disk.Exists(string(s.ws)) {
-				return
-			}
-			s.beat()
-			memory.sweep(s.terminal.observe())
-			beatAt = time.Now().Add(presence.Heartbeat)
-		}
-		session := s.refresh()
-		if !changes.wait(ctx, min(time.Until(beatAt), s.steadyFor(session))) {
-			return
-		}
-	}
-}
-
 // steadyFor is how long it takes silence alone to change something.
-func (s *status) steadyFor(session presence.Session) time.Duration {
+func (s *status) steadyFor(seen observation) time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seen, steady := s.terminal.observe(), never
+	steady := presence.Heartbeat
 	if s.flag.on {
 		steady = typingIdle - time.Since(s.flag.activeAt)
 	}
-	for _, left := range []time.Duration{dialogSilence - time.Since(seen.outputAt), seen.firstTurnDue()} {
-		if session.State == presence.Unknown && (seen.reportsState || s.prompted) && left > 0 {
-			steady = min(steady, left)
-		}
+	if left := dialogSilence - time.Since(seen.outputAt); s.session.State == presence.Unknown && seen.reportsState && left > 0 {
+		steady = min(steady, left)
 	}
 	return steady
+}
+
+func (s *status) current() presence.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.session
 }
 
 func (s *status) beat() {
@@ -90,25 +69,23 @@ func (s *status) beat() {
 	}
 }
 
-// hold says why mail waits. An empty reason means that none does.
-func (s *status) hold(reason string) {
-	s.mu.Lock()
-	s.session.Held = reason
-	s.mu.Unlock()
-	s.refresh()
-}
-
-// refresh writes whatever has changed, and returns the session as it now is.
-func (s *status) refresh() presence.Session {
+// show writes whatever has changed. What the machine reports holds unless the terminal
+// shows a turn or a dialog.
+func (s *status) show(seen observation, report delivery.Report) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.withdrawn {
-		return s.session
+		return
 	}
-	seen := s.terminal.observe()
 	state, why := classify(seen)
-	if state == presence.Idle && s.prompted && seen.firstTurnDue() > 0 {
-		state, why = presence.Unknown, "it is starting"
+	s.session.Held = report.Held
+	s.session.Until = 0
+	if report.State != "" && state != presence.Blocked && (state != presence.Working || report.State == presence.Failed) {
+		state = report.State
+		why = cmp.Or(report.Why, "it reports a turn in progress")
+		if !report.Until.IsZero() {
+			s.session.Until = report.Until.UnixMilli()
+		}
 	}
 	if state != s.session.State {
 		s.session.Since = time.Now().UnixMilli()
@@ -121,7 +98,7 @@ func (s *status) refresh() presence.Session {
 			s.rested.announce()
 		}
 	}
-	if state == presence.Idle && seen.turns > s.turnsEnded {
+	if state != presence.Working && !seen.inTurn && seen.turns > s.turnsEnded {
 		s.turnsEnded = seen.turns
 		s.rested.announce()
 	}
@@ -131,7 +108,6 @@ func (s *status) refresh() presence.Session {
 			diag.Warnf("%v", err)
 		}
 	}
-	return s.session
 }
 
 func (s *status) writeFlag(on bool) {
@@ -168,10 +144,8 @@ func classify(seen observation) (presence.State, string) {
 		return presence.Working, detail("it reports a turn in progress")
 	case "idle":
 		return presence.Idle, "it reports that it is ready"
-	case "done":
+	case "done", "error": // the machine says what follows from an error
 		return presence.Idle, "it reports that its turn is done"
-	case "error":
-		return presence.Idle, detail(presence.TurnFailed)
 	case "blocked":
 		switch seen.report.Kind {
 		case "permission":

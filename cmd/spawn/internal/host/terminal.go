@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"termlings/lib/sys/pty"
@@ -20,8 +21,6 @@ const (
 	// A runtime that has drawn, not reported and then been silent this long is
 	// showing a dialog.
 	dialogSilence = 1500 * time.Millisecond
-	// firstTurnTime is how long a runtime that was given a prompt may take to begin on it.
-	firstTurnTime = 10 * time.Second
 )
 
 // A terminal is the program's PTY and a model of its screen.
@@ -34,11 +33,12 @@ type terminal struct {
 
 	// typing keeps keys, replies and mail from landing inside one another.
 	typing sync.Mutex
+	// writing is set while mail is being typed.
+	writing atomic.Bool
 
 	mu          sync.Mutex
 	screen      *screen.Screen
 	seen        observation
-	resizedAt   time.Time
 	subscribers []changes
 }
 
@@ -49,37 +49,63 @@ type observation struct {
 
 	reported bool
 	report   screen.Report
-	// turns and dialogs count the reports of "working" and "blocked", since a
-	// state can come and go between two looks.
-	turns, dialogs int
+	// turns and dialogs count those that have begun, since a state can come and go
+	// between two looks. edits counts the keys with which a person has changed a draft.
+	turns, dialogs, edits int
+	inTurn                bool
+	turnAt                time.Time
+	// ending is the report that ended the latest turn.
+	ending screen.Report
 	// draft counts what a person has typed since they last submitted.
 	draft                      int
 	composerEmpty, takesPastes bool
+	cramped                    bool // too small to be sure of the composer
 	readAllAtEnd               bool // the program ended with no input unread
 
-	readyAt  time.Time // the first report
-	outputAt time.Time // any output
-	drewAt   time.Time // visible output that was no repaint
-	keyAt    time.Time // a person's key
-	inputAt  time.Time // that, or mail
+	resizedAt time.Time
+	outputAt  time.Time // any output
+	drewAt    time.Time // visible output that was no repaint
+	keyAt     time.Time // a person's key
+	inputAt   time.Time // that, or mail
 }
 
 func (o observation) atStartupDialog() bool {
 	return o.reportsState && !o.reported && !o.drewAt.IsZero() && time.Since(o.outputAt) >= dialogSilence
 }
 
-// firstTurnDue is how much longer a first turn may be expected. A runtime
-// reports that it is idle before it begins on the prompt it was started with.
-func (o observation) firstTurnDue() time.Duration {
-	if o.turns > 0 {
-		return 0
+// take notes a report. A runtime says "working" again with each tool that it runs.
+func (o *observation) take(report screen.Report) {
+	if o.inTurn && report.State == "blocked" && report.Kind == "auth" { // a refused key, which opens no dialog
+		report.State = "error"
 	}
-	return firstTurnTime - time.Since(o.readyAt)
+	o.report = report
+	o.reported = report.State != "clear" || o.reportsState
+	switch report.State {
+	case "working":
+		if !o.inTurn {
+			o.turns++
+			o.turnAt = o.outputAt
+		}
+		o.inTurn = true
+	case "blocked":
+		o.dialogs++
+	case "clear": // as a runtime leaves, which ends no turn of its own
+		o.inTurn = o.inTurn && o.reportsState
+	default:
+		if o.inTurn {
+			o.ending = report
+		}
+		o.inTurn = false
+	}
 }
+
+// ownSize is that of a terminal which nobody is attached to. In a small one a runtime
+// may not draw its composer.
+var ownSize = launcher.Size{Cols: 120, Rows: 40}
 
 func openTerminal(size launcher.Size, runtime runtimes.Terminal, log *boundedLog) (t *terminal, err error) {
 	if size.Cols == 0 || size.Rows == 0 {
-		size = launcher.Size{Cols: 120, Rows: 40}
+		size = ownSize
 	}
 	t = &terminal{runtime: runtime, log: log, replies: make(chan []byte, 64), screen: screen.New(size.Cols, size.Rows)}
 	t.viewers.terminal = t
@@ -117,20 +143,11 @@ func (t *terminal) feed(output []byte) (forward, undo []byte) {
 			}
 		}
 		t.seen.outputAt = time.Now()
-		if effects.Drew && time.Since(t.resizedAt) > repaintTime {
+		if effects.Drew && time.Since(t.seen.resizedAt) > repaintTime {
 			t.seen.drewAt = t.seen.outputAt
 		}
 		for _, report := range effects.Reports {
-			if t.seen.readyAt.IsZero() {
-				t.seen.readyAt = t.seen.outputAt
-			}
-			t.seen.report, t.seen.reported = report, report.State != "clear" || t.seen.reportsState
-			switch report.State {
-			case "working":
-				t.seen.turns++
-			case "blocked":
-				t.seen.dialogs++
-			}
+			t.seen.take(report)
 		}
 		forward = effects.Forward
 		undo = t.screen.Undo()
@@ -152,6 +169,8 @@ func (t *terminal) observe() observation {
 	defer t.mu.Unlock()
 	seen := t.seen
 	seen.composerEmpty = seen.showsComposer && t.runtime.ComposerEmpty(t.screen)
+	cols, rows := t.screen.Size()
+	seen.cramped = cols < 40 || rows < 12
 	seen.takesPastes = t.screen.Mode(2004)
 	return seen
 }
@@ -168,6 +187,34 @@ func (t *terminal) write(input []byte) {
 	t.master.Write(input) // fails only once the program has ended
 }
 
+// typeIfStill types input unless the terminal has moved on since seen, or is still taking
+// earlier input. No key of a person's comes in between. It does not wait for the program.
+func (t *terminal) typeIfStill(seen observation, input string) bool {
+	if !t.typing.TryLock() {
+		return false
+	}
+	if now := t.observe(); now.report != seen.report || now.turns != seen.turns || now.keyAt != seen.keyAt {
+		t.typing.Unlock()
+		return false
+	}
+	t.writing.Store(true)
+	t.update(func() { t.seen.inputAt = time.Now() })
+	go func() {
+		defer t.typing.Unlock()
+		defer t.writing.Store(false)
+		pty.WriteLines(t.master, []byte(input)) // fails only once the program has ended
+	}()
+	return true
+}
+
+func (t *terminal) hasUnread() bool {
+	if t.writing.Load() {
+		return true
+	}
+	unread, err := pty.Unread(t.slave)
+	return err != nil || unread > 0
+}
+
 // press passes on a person's keys.
 func (t *terminal) press(keys []byte) {
 	if t.runtime.Suspends { // no shell is there to wake it
@@ -182,6 +229,9 @@ func (t *terminal) press(keys []byte) {
 		if t.seen.report.State == "blocked" {
 			draft = t.seen.draft // the keys answer a dialog
 		}
+		if draft != t.seen.draft || recalls(keys) {
+			t.seen.edits++
+		}
 		t.seen.draft = draft
 		if pressed {
 			t.seen.keyAt = time.Now()
@@ -195,7 +245,7 @@ func (t *terminal) resize(size launcher.Size) {
 	t.update(func() {
 		if cols, rows := t.screen.Size(); size.Cols > 0 && size.Rows > 0 && (cols != size.Cols || rows != size.Rows) {
 			t.screen.Resize(size.Cols, size.Rows)
-			t.resizedAt = time.Now()
+			t.seen.resizedAt = time.Now()
 			cols, rows = t.screen.Size()
 			pty.Resize(t.master, cols, rows)
 		}
@@ -204,8 +254,8 @@ func (t *terminal) resize(size launcher.Size) {
 
 // noteUnread looks, while it still can, at what an ended program left unread.
 func (t *terminal) noteUnread() {
-	unread, err := pty.Unread(t.slave)
-	t.update(func() { t.seen.readAllAtEnd = err == nil && unread == 0 })
+	readAll := !t.hasUnread()
+	t.update(func() { t.seen.readAllAtEnd = readAll })
 }
 
 // close lets pump read what is left, and ends any write.

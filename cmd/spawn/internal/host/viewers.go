@@ -113,6 +113,9 @@ func (vs *viewers) send(v *viewer) {
 		vs.mu.Lock()
 		defer vs.mu.Unlock()
 		vs.all = slices.DeleteFunc(slices.Clone(vs.all), func(other *viewer) bool { return other == v })
+		if len(vs.all) == 0 {
+			vs.terminal.resize(ownSize)
+		}
 	}()
 	for f := range v.frames {
 		if f.kind == launcher.FrameDetach || v.conn.Send(f.kind, f.payload) != nil || f.kind == launcher.FrameExit {

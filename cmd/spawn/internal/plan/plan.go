@@ -3,7 +3,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +29,14 @@ type Request struct {
 	// Route and Command each replace the agent's route in spawn.json.
 	Route   spawnfile.Route
 	Command []string
-	Resume  bool
+	// New begins a conversation, and forgets what was chosen last time. Conversation
+	// names an earlier one to go back to.
+	New          bool
+	Conversation string
+	// MustResume makes a conversation that is lost an error.
+	MustResume bool
+	// Crash is set for a restart after one, and says what happened.
+	Crash string
 	// Checkout is own or shared. Empty leaves the choice to spawn.json.
 	Checkout string
 	// Sandbox is a backend or [launcher.NoSandbox]. Empty leaves the choice to us.
@@ -45,11 +51,17 @@ type Plan struct {
 	Caller    roster.Caller   `json:"caller"`
 	Record    launcher.Record `json:"record"`
 	Start     runtimes.Start  `json:"start"`
+	Run       runtimes.Run    `json:"run"`
 	Resumed   bool            `json:"resumed"`
-	Env       environ.Env     `json:"env"`
-	Dir       string          `json:"dir"`
-	Wall      confine.Wall    `json:"wall"`
-	Home      runtimes.Home   `json:"home"`
+	// Crash is that of the Request. Repaired means that the launcher chose that end.
+	Crash    string `json:"crash"`
+	Repaired bool   `json:"repaired"`
+	// Model is the runtime's, if that is known.
+	Model string        `json:"model"`
+	Env   environ.Env   `json:"env"`
+	Dir   string        `json:"dir"`
+	Wall  confine.Wall  `json:"wall"`
+	Home  runtimes.Home `json:"home"`
 	// Connection is zero for an agent without a sandbox.
 	Connection runtimes.Connection `json:"connection"`
 	// Checkout is nil if the agent works in the project's directory.
@@ -83,14 +95,19 @@ func (p Plan) Runtime() runtimes.Runtime { return runtimes.For(p.Record.Runtime)
 // Make plans the start of an agent with its apps and goal as they are now.
 func Make(ws workspace.Dir, r Request) (Plan, error) {
 	p := Plan{Workspace: ws, Caller: roster.Caller{Member: r.Agent, Session: "tl-" + ids.Hex(8)}, Dir: ws.Project()}
-	var last launcher.Record
-	var err error
-	if r.Resume {
-		if last, _, err = launcher.Read(ws, r.Agent.Slug); err != nil {
-			return p, err
-		}
+	p.Crash = r.Crash
+	last, _, err := launcher.Read(ws, r.Agent.Slug)
+	if err != nil && !r.New {
+		return p, diag.Hint(err, "start it afresh with --new")
 	}
-	if r.ByAgent {
+	// A command that has run to its end was for that once.
+	if last.Command != nil && last.End != nil && !last.End.Stopped && last.End.Crash == "" && !r.MustResume {
+		last.Command = nil
+	}
+	if r.New {
+		last.ChosenRuntime = ""
+	}
+	if r.ByAgent || r.New {
 		last.Command = nil
 		last.ChosenSandbox = ""
 		last.ChosenCheckout = ""
@@ -107,12 +124,17 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 		return p, err
 	}
 	p.Record.Dir, p.Record.Sandbox = p.Dir, p.Wall.Backend
-	err = p.prepare(command, last, r.Resume)
+	if r.Crash != "" {
+		p.Repaired = last.End != nil && last.End.Repair
+		p.Record.Crashes = last.Crashes
+		p.Record.RiskAccepted = last.RiskAccepted
+	}
+	err = p.prepare(command, last, r)
 	return p, err
 }
 
 // prepare works out the program's environment and arguments.
-func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err error) {
+func (p *Plan) prepare(command []string, last launcher.Record, r Request) (err error) {
 	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement(), Trusted: p.answersTrust()}
 	if launch.Context, err = p.context(); err != nil {
 		return err
@@ -142,10 +164,8 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	launch.Connection = p.Connection
 	launch.Env = user.Plus(given)
 	launch.Home = filepath.Join(p.Record.Home, p.Runtime().Name)
-	if resume {
-		if launch.Resume, err = p.conversation(command, launch, last); err != nil {
-			return err
-		}
+	if launch.Resume, err = p.conversation(command, launch, &last, r); err != nil {
+		return err
 	}
 	if p.Start, err = p.Runtime().Start(command, launch); err != nil {
 		return err
@@ -161,7 +181,11 @@ func (p *Plan) prepare(command []string, last launcher.Record, resume bool) (err
 	}
 	p.Resumed = launch.Resume != ""
 	p.Bypass = runtimes.BypassFlag(command)
-	p.Record.Conversation, p.Record.HadTurn = p.Start.Conversation, p.Resumed
+	p.Run = p.Runtime().Run(command, launch, p.Start)
+	last.Enter(p.Start.Conversation)
+	p.Record.Conversation = p.Start.Conversation
+	p.Record.Earlier = last.Earlier
+	p.Record.HadTurn = p.Resumed
 	return nil
 }
 
@@ -173,21 +197,24 @@ func withFile(files map[string]string, path, content string) map[string]string {
 	return files
 }
 
-// chooseCommand prefers what was asked for, then what a resumed agent was given
-// by hand last time, then spawn.json.
+// chooseCommand prefers what was asked for, then what the agent was given by hand last
+// time, unless its route has been changed since, and then spawn.json.
 func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string, err error) {
-	if r.Command == nil && r.Route.Runtime == "" {
-		r.Command, r.Route = last.Command, spawnfile.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
+	config, err := spawnfile.Load(p.Workspace)
+	if err != nil {
+		return nil, err
 	}
-	p.Record = launcher.Record{Agent: r.Agent.Slug, Command: r.Command, ChosenRuntime: r.Route.Runtime}
+	route := config.RouteFor(r.Agent.Slug)
+	routeName := route.Runtime + "." + route.Preset
+	if r.Command == nil && r.Route.Runtime == "" && (last.Route == routeName || last.Route == "") {
+		r.Command = last.Command
+		r.Route = spawnfile.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
+	}
+	p.Record = launcher.Record{Agent: r.Agent.Slug, Command: r.Command, ChosenRuntime: r.Route.Runtime, Route: routeName}
 	command = r.Command
 	if len(command) == 0 {
-		config, err := spawnfile.Load(p.Workspace)
-		if err != nil {
-			return nil, err
-		}
 		if r.Route.Runtime == "" {
-			r.Route = config.RouteFor(r.Agent.Slug)
+			r.Route = route
 		}
 		if command, err = config.Command(r.Route); err != nil {
 			return nil, err
@@ -195,6 +222,7 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 		p.Record.Preset = r.Route.Preset
 	}
 	p.Record.Runtime = filepath.Base(command[0])
+	p.Record.ACP = runtimes.HostedAgent(command)
 	if p.Runtime().Known() {
 		var name, dna string
 		command, name = runtimes.CutFlag(command, "--name")
@@ -227,25 +255,4 @@ func (p *Plan) variables(contextFile string) (environ.Env, error) {
 	env = env.With("PATH", path).With("PWD", p.Dir).With("TERM", "xterm-256color").
 		With("TERMLINGS_CONTEXT_FILE", contextFile)
 	return env, err
-}
-
-// conversation never lets a lost conversation pass for a resumed one.
-func (p *Plan) conversation(command []string, launch runtimes.Launch, last launcher.Record) (string, error) {
-	runtime, slug := p.Runtime(), p.Caller.Slug
-	if !runtime.Known() {
-		return "", nil
-	}
-	if last.Conversation == "" || last.Runtime != runtime.Name {
-		diag.Notef("%s has no %s conversation to resume, so it starts a new one", slug, runtime.Title)
-		return "", nil
-	}
-	id, err := runtime.Locate(command, launch, last.Conversation, last.StartedAt)
-	switch {
-	case err != nil && !last.HadTurn:
-		diag.Notef("%s had not yet taken a turn, so it starts a new conversation", slug)
-		return "", nil
-	case err != nil:
-		return "", diag.Hint(fmt.Errorf("cannot resume %s: %w", slug, err), "for a new conversation: termlings stop %s && termlings spawn %[1]s", slug)
-	}
-	return id, nil
 }

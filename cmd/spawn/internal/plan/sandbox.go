@@ -41,6 +41,7 @@ func (p *Plan) chooseWall(wanted string) (err error) {
 // money could not hold.
 func (p *Plan) connect(command []string, user, given environ.Env) error {
 	connection, err := p.Runtime().Connect(command, user, given)
+	p.Model = connection.Model
 	if p.Confined() {
 		if err != nil {
 			return err

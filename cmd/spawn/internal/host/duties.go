@@ -1,0 +1,103 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"termlings/lib/app/landings"
+	"termlings/lib/app/requests"
+	"termlings/lib/app/tasks"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/workspace"
+)
+
+// held returns the tasks that the agent has claimed or begun.
+func held(ws workspace.Dir, slug string) (*tasks.Board, []*tasks.Task) {
+	board, err := tasks.Load(ws)
+	if err != nil {
+		return nil, nil
+	}
+	return board, board.Started(slug)
+}
+
+func (w *world) Tasks() (lines []string) {
+	if mail.CheckReader(w.ws, w.plan.Caller.Address(), "task") != nil {
+		return nil
+	}
+	_, started := held(w.ws, w.slug)
+	for _, task := range started {
+		lines = append(lines, task.ID+": "+text.Line(task.Title))
+	}
+	return lines
+}
+
+func (w *world) Stalled() string {
+	board, started := held(w.ws, w.slug)
+	started = slices.DeleteFunc(started, func(t *tasks.Task) bool { return len(board.Unresolved(t)) > 0 })
+	if len(started) == 0 || len(w.Tasks()) == 0 || len(w.terminal.viewers.list()) > 0 || w.hasReasonToWait(board) {
+		return ""
+	}
+	return started[0].ID
+}
+
+// hasReasonToWait looks for something that will end in mail for the agent.
+func (w *world) hasReasonToWait(board *tasks.Board) bool {
+	asked, _ := requests.List(w.ws)
+	landing, _ := landings.Open(w.ws)
+	if mail.Paused(w.ws, w.slug) ||
+		slices.ContainsFunc(asked, func(r requests.Request) bool { return r.FromSlug == w.slug && r.Status == requests.Pending }) ||
+		slices.ContainsFunc(landing, func(l landings.Landing) bool { return l.Agent == w.slug }) ||
+		slices.ContainsFunc(board.Tasks, func(t *tasks.Task) bool { // work that it has handed out
+			return t.Creator() == w.plan.Caller.Address() && t.AssignedTo != w.slug && t.AssignedTo != "" && t.Status != tasks.Completed
+		}) {
+		return true
+	}
+	// A teammate to whom it has written may still be at work on the answer.
+	sent, _ := mail.Since(w.ws, w.beganAt)
+	sessions, _ := presence.Sessions(w.ws)
+	return slices.ContainsFunc(sessions, func(s presence.Session) bool {
+		isBusy := s.State != presence.Idle || s.Held != ""
+		return isBusy && s.Slug != w.slug && slices.ContainsFunc(sent, func(m mail.Message) bool { return m.FromSlug == w.slug && m.TargetSlug == s.Slug })
+	})
+}
+
+func (w *world) Nudge(task string) {
+	mail.Notify(w.ws, mail.Workspace(), w.plan.Caller.Address(), fmt.Sprintf("[TASK] You are idle, and still hold %s. Go on with it, complete it, "+
+		"or say what stops you with: termlings task status %[1]s blocked 'why'. This is the only reminder; after it the task is released.", task))
+}
+
+func (w *world) Alert(state presence.State, why string) {
+	tellOperator(w.ws, fmt.Sprintf("agent:%s is %s: %s. It is tried again by itself, and its mail is kept.", w.slug, state, strings.TrimSuffix(why, ".")))
+}
+
+func tellOperator(ws workspace.Dir, text string) {
+	mail.Notify(ws, mail.Workspace(), roster.OperatorAddress, text)
+}
+
+func (w *world) GiveUp(why string) { GiveUp(w.ws, w.plan.Caller.Member, why) }
+
+// GiveUp releases the tasks of an agent that cannot be mended, and tells its manager
+// and the operator.
+func GiveUp(ws workspace.Dir, agent roster.Member, why string) {
+	news := fmt.Sprintf("agent:%s cannot go on: %s.", agent.Slug, strings.TrimSuffix(why, "."))
+	var released []string
+	_, started := held(ws, agent.Slug)
+	for _, task := range started {
+		_, err := tasks.Release(ws, roster.Caller{Member: agent}, task.ID, "Released by the launcher, since "+why)
+		if warned(err) == nil {
+			released = append(released, task.ID)
+		}
+	}
+	if len(released) > 0 {
+		news += fmt.Sprintf(" Its work is free for somebody else: %s. What it has committed is on its branch.", strings.Join(released, ", "))
+	}
+	team, _ := roster.Load(ws)
+	if manager := team.Manager(agent); strings.HasPrefix(manager, "agent:") {
+		mail.Notify(ws, mail.Workspace(), manager, news)
+	}
+	tellOperator(ws, news)
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"termlings/cmd/spawn/internal/host"
+	"termlings/cmd/spawn/internal/plan"
+	"termlings/lib/sys/proc"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/mail"
+	"termlings/lib/team/roster"
+	"termlings/lib/team/trust"
+	"termlings/lib/team/workspace"
+)
+
+// restartWaits are the waits after each crash in a row. After the last, it is given up.
+var restartWaits = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute}
+
+// longLife is how long a launch must last for its crash to be the first in a row.
+const longLife = time.Hour
+
+// revive starts a crashed agent again. A launcher runs this when its program has
+// crashed, and the program's supervisor when the launcher has.
+func revive(slug string) error {
+	ws, err := workspace.Find()
+	if err != nil {
+		return err
+	}
+	var failure error
+	for {
+		crash, goOn := awaitRestart(ws, slug, failure)
+		if !goOn {
+			return nil
+		}
+		if failure = startAgain(ws, slug, crash); failure == nil {
+			return nil
+		}
+	}
+}
+
+// awaitRestart holds the agent meanwhile, so that stop finds somebody to end.
+func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, goOn bool) {
+	if _, running := launcher.Running(ws, slug); failure == nil && running {
+		proc.Await(2*time.Second, func() bool { _, running := launcher.Running(ws, slug); return !running }) // the launcher is leaving
+	}
+	ownership, err := launcher.Own(ws, slug)
+	if err != nil {
+		return "", false
+	}
+	defer ownership.Release()
+	var record launcher.Record
+	err = launcher.Update(ws, slug, func(r *launcher.Record) error {
+		noteCrash(r, failure)
+		record = *r
+		return nil
+	})
+	if err != nil || record.End == nil || record.End.Stopped || record.End.Crash == "" {
+		return "", false
+	}
+	agent, err := roster.Read(ws, roster.Agent, slug)
+	if errors.Is(err, roster.ErrNoMember) {
+		return "", false
+	}
+	agent.Slug = slug
+	if record.End.RestartAt == 0 {
+		host.GiveUp(ws, agent, fmt.Sprintf("%s, and %d restarts have not helped", record.End.Crash, len(restartWaits)))
+		return "", false
+	}
+	mail.Announce(ws, mail.Workspace(), fmt.Sprintf("%s is being restarted: %s", cmp.Or(agent.Name, slug), record.End.Crash))
+	activity.Log(ws, roster.Caller{Member: agent}, activity.Entry{App: "messaging", Kind: "crashed", Result: "error", Text: "is being restarted: " + record.End.Crash})
+	time.Sleep(time.Until(time.UnixMilli(record.End.RestartAt)))
+	return record.End.Crash, true
+}
+
+// noteCrash decides when the agent is started again. Failure is that of the last try.
+func noteCrash(r *launcher.Record, failure error) {
+	now := time.Now()
+	r.End = cmp.Or(r.End, &launcher.End{At: now.UnixMilli(), Crash: "its launcher was killed"})
+	if r.End.Stopped {
+		return
+	}
+	if failure != nil {
+		cause, _, _ := strings.Cut(failure.Error(), "\n")
+		r.End.Crash = "it does not start: " + cause
+		r.End.Repair = false
+	} else if now.Sub(time.UnixMilli(r.StartedAt)) > longLife {
+		r.Crashes = 0
+	}
+	switch {
+	case r.End.Repair:
+		r.End.RestartAt = now.UnixMilli()
+	case r.Crashes >= len(restartWaits):
+		r.End.RestartAt = 0
+	default:
+		r.End.RestartAt = now.Add(time.Duration(float64(restartWaits[r.Crashes]) * host.Pace())).UnixMilli()
+		r.Crashes++
+	}
+}
+
+// startAgain accepts no risk that the operator had not.
+func startAgain(ws workspace.Dir, slug, crash string) error {
+	if err := trust.Require(ws); err != nil {
+		return err
+	}
+	agent, err := roster.Read(ws, roster.Agent, slug)
+	if err != nil {
+		return err
+	}
+	p, err := plan.Make(ws, plan.Request{Agent: agent, Crash: crash})
+	if err != nil {
+		return err
+	}
+	if risk, _ := riskOf(p); risk != "" && !p.Record.RiskAccepted {
+		return errors.New("it " + risk)
+	}
+	return startDetached(p, false).err
+}
