@@ -20,7 +20,7 @@ const (
 	reservedNames = "termlings help h version exec-path list-agents supervise builtin " +
 		"workspace session apps identity soul rules managing goal"
 	// storeNames are what the built-in tools keep in the store, besides their own names.
-	storeNames = "app-schedules budget-asked evals git-declined landings launchers managed-runtime-logs message-queue message-schedules " +
+	storeNames = "progress app-schedules budget-asked evals git-declined landings launchers managed-runtime-logs message-queue message-schedules " +
 		"messages network removed-agents tasks trust-id trust-id-turn"
 	// consoleCommands are the slash commands that the console runs by itself.
 	consoleCommands = "start stop attach connect quit exit"
