@@ -70,10 +70,11 @@ type brief struct {
 		SessionName *string `json:"sessionName"`
 		Online      bool    `json:"activeSessionOnline"`
 	} `json:"session"`
-	Apps     jsonx.Object   `json:"apps"`
-	Blocked  []blockedAgent `json:"blockedAgents"`
-	Spending spending       `json:"spending"`
-	Sections jsonx.Object   `json:",unknown"`
+	Apps     jsonx.Object       `json:"apps"`
+	Blocked  []blockedAgent     `json:"blockedAgents"`
+	Troubles []presence.Trouble `json:"troubles"`
+	Spending spending           `json:"spending"`
+	Sections jsonx.Object       `json:",unknown"`
 }
 
 // A blockedAgent has a dialog open that waits for a person.
@@ -107,6 +108,8 @@ func run(c *gate.Call, _ cli.None) (err error) {
 		}
 		errs = append(errs, err)
 	}
+	b.Troubles, err = presence.AllTroubles(c.WS)
+	errs = append(errs, err)
 	b.Spending, err = spendingOf(s)
 	errs = append(errs, err)
 	sections = append(sections, b.Spending)
@@ -115,8 +118,8 @@ func run(c *gate.Call, _ cli.None) (err error) {
 	}
 	return errors.Join(append(errs, c.Print(b, func() {
 		c.Printf("%s  %s\nYou are %s, %s.\n", cli.Bold(text.Line(b.Workspace.Project)), cli.Dim(text.Line(b.Workspace.Root)), text.Line(c.Caller.Name), c.Caller.Address())
-		for _, blocked := range b.Blocked {
-			c.Printf("%s %s\n", cli.Bad(blocked.Agent+" is blocked:"), text.Line(blocked.Why))
+		for _, trouble := range b.Troubles {
+			c.Printf("%s\n", cli.Bad(text.Line(trouble.String())))
 		}
 		for _, part := range sections {
 			part.print(c)

@@ -13,10 +13,12 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/alert"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/spawnfile"
@@ -41,6 +43,17 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 	c.checkBudget(ws)
 	c.checkWall(ws)
 	c.checkStore(ws)
+	c.checkTeam(ws)
+}
+
+func (c *checkup) checkTeam(ws workspace.Dir) {
+	troubles, _ := presence.AllTroubles(ws) // checkAgents reports what cannot be read
+	for _, trouble := range troubles {
+		c.add(warning, "team", text.Line(trouble.String()), "")
+	}
+	if said, _ := disk.Settings.Read(alert.ErrorsPath(ws)); len(said) > 0 {
+		c.add(warning, "notify", "its last run said: "+text.Cut(text.Line(string(said)), 200), "mend settings.notify in "+ws.ConfigPath())
+	}
 }
 
 func (c *checkup) checkTrust(ws workspace.Dir) {

@@ -76,6 +76,9 @@ func list(c *gate.Call, in listInput) error {
 		rows = append(rows, []any{cli.Bold(s.Agent), s.Name, styled(s), cli.Right(age), cli.Dim(s.Story())})
 	}
 	c.Table(nil, rows)
+	for _, trouble := range presence.Troubles(c.WS, nil) {
+		diag.Warnf("%s", trouble)
+	}
 	if len(snapshot.Statuses) == 0 {
 		diag.Notef("this workspace has no agents; add one with 'termlings create'")
 	}

@@ -33,6 +33,8 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 		return err
 	}
 	defer ownership.Release()
+	disk.Write(due.SchedulerMarkPath(ws), nil, disk.Disposable) // without it, only its death goes unnoticed
+	defer os.Remove(due.SchedulerMarkPath(ws))
 	announce(ws, "Scheduler started")
 	log := logOf(ws, os.Stdout, os.Stderr)
 	errs := make([]error, len(sources))

@@ -21,6 +21,7 @@ type input struct {
 	Checkout      string   `cli:"checkout" choices:"own,shared" value:"KIND" help:"work in a clone of its own, or in the project's directory"`
 	Worktree      bool     `cli:"worktree" help:"the same as --checkout own"`
 	DryRun        bool     `cli:"dryRun" help:"print what would run, as JSON, and start nothing"`
+	PrintService  bool     `cli:"printService" help:"print a systemd unit or launchd plist that starts the team after a reboot"`
 	Quiet         bool     `cli:"quiet" alias:"q" help:"print nothing on success"`
 	NoSandbox     bool     `cli:"noSandbox" help:"run on the host, unconfined"`
 	SandboxType   string   `cli:"sandboxType" choices:"auto,bwrap,landlock,seatbelt" value:"TYPE" help:"the sandbox's backend"`

@@ -49,8 +49,11 @@ type dryRun struct {
 }
 
 func spawn(c *gate.Call, in input) error {
-	if c.Caller.IsAgent() && (in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
+	if c.Caller.IsAgent() && (in.PrintService || in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
+	}
+	if in.PrintService {
+		return printService(c)
 	}
 	if !in.DryRun {
 		if err := trust.Ensure(c.WS); err != nil {

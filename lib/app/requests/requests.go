@@ -17,6 +17,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/activity"
+	"termlings/lib/team/alert"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
@@ -180,6 +181,7 @@ func create(ws workspace.Dir, asker roster.Caller, r Request) (Request, error) {
 	}
 	if err == nil {
 		r.log(ws, asker, "created", "asked", "summary")
+		alert.Raise(ws, alert.Event{Kind: alert.Request, Agent: asker.Slug, Text: fmt.Sprintf("%s asks (%s): %s", asker.Name, r.ID, r.Subject())})
 	}
 	return r, err
 }

@@ -20,10 +20,10 @@ const (
 	reservedNames = "termlings help h version exec-path list-agents supervise builtin " +
 		"workspace session apps identity soul rules managing goal"
 	// storeNames are what the built-in tools keep in the store, besides their own names.
-	storeNames = "progress app-schedules budget-asked evals git-declined landings launchers managed-runtime-logs message-queue message-schedules " +
+	storeNames = "alerts progress app-schedules budget-asked evals git-declined landings launchers managed-runtime-logs message-queue message-schedules " +
 		"messages network removed-agents tasks trust-id trust-id-turn"
 	// consoleCommands are the slash commands that the console runs by itself.
-	consoleCommands = "start stop attach connect quit exit"
+	consoleCommands = "now interrupt start stop attach connect quit exit"
 	// reservedKeys are those of models, and variables that steer the sandbox or the system.
 	reservedKeys = "TERMLINGS_* ANTHROPIC_* CLAUDE_* CODEX_* OPENAI_* OPENROUTER_* DEEPSEEK_* OLLAMA_* " +
 		"XIAOMI_API_KEY MIMO_API_KEY VOLCENGINE_API_KEY ARK_API_KEY LD_* DYLD_* XDG_* " +

@@ -29,6 +29,20 @@ func SchedulerRunning(ws workspace.Dir) (pid int, running bool) {
 	return disk.Owner(SchedulerOwnerPath(ws))
 }
 
+// SchedulerMarkPath returns the file that the daemon makes, and removes when it is stopped.
+func SchedulerMarkPath(ws workspace.Dir) string {
+	return ws.Path("store", "scheduler", "daemon.started")
+}
+
+// SchedulerHasDied reports whether the daemon has ended without being stopped.
+func SchedulerHasDied(ws workspace.Dir) bool {
+	if !disk.Exists(SchedulerMarkPath(ws)) {
+		return false
+	}
+	_, running := SchedulerRunning(ws)
+	return !running && disk.Exists(SchedulerMarkPath(ws)) // it may just have been stopped
+}
+
 // NoteIfStopped tells a user who has just planned something that nothing will
 // carry it out yet.
 func NoteIfStopped(ws workspace.Dir) {
@@ -77,6 +91,7 @@ const patience = 10 * time.Second
 
 // StopScheduler ends the daemon and whatever it has started.
 func StopScheduler(ws workspace.Dir) (wasRunning bool, err error) {
+	os.Remove(SchedulerMarkPath(ws))
 	pid, running := SchedulerRunning(ws)
 	if !running {
 		return false, nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/team/due"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
@@ -42,7 +43,7 @@ func (s Status) WhyHeld() string {
 	if !s.Online {
 		return "it is offline (" + s.Why + ")"
 	}
-	return cmp.Or(s.Held, "it is being handed over")
+	return cmp.Or(s.Held, HandingOver)
 }
 
 // Story is Why, with what else a person must know: when the agent is tried again, and
@@ -114,7 +115,7 @@ type Snapshot struct {
 
 // Paths returns what to watch for changes of status.
 func Paths(ws workspace.Dir) []string {
-	return append(mail.HistoryPaths(ws), sessionFolder(ws), typingFolder(ws), ws.Path("agents"), launcher.Folder(ws))
+	return append(mail.HistoryPaths(ws), sessionFolder(ws), typingFolder(ws), ws.Path("agents"), launcher.Folder(ws), due.SchedulerMarkPath(ws))
 }
 
 // Read returns the status of each of agents, in their order.

@@ -39,8 +39,7 @@ func builtinDecoder() func([]byte) entry {
 			e.given = event.Message.Text() + " "
 		}
 		if used := event.Usage; used != nil {
-			tokens := prices.Tokens{Input: int64(used.Input - used.Cached), Output: int64(used.Output), CacheRead: int64(used.Cached)}
-			e.request = &Request{ID: fmt.Sprint(event.Time, used.Input, used.Output), At: e.at, Tokens: tokens}
+			e.request = &Request{ID: fmt.Sprint(event.Time, used.Input, used.Output), At: e.at, Tokens: prices.TokensOf(*used)}
 		}
 		return e
 	}

@@ -152,6 +152,7 @@ func readConfig(path string, data []byte) (found set, err error) {
 	for _, slug := range slices.Sorted(maps.Keys(config.Settings.Budget.Agents)) {
 		found.addCap(slug, config.Settings.Budget.Agents[slug].Cap)
 	}
+	found.grant("", "notify, on this machine with no sandbox", config.Settings.Notify)
 	land := config.Settings.Land
 	found.grant("", "land.after, on this machine with no sandbox", land.After)
 	found.grant("", "land.keep", land.Keep...)

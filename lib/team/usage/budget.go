@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/alert"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/trust"
@@ -212,6 +213,7 @@ func (m *Meter) tellOnce(notice, format string, args ...any) {
 		}
 		t.Notices = append(t.Notices, notice)
 		_, err := mail.Send(m.ws, mail.Draft{From: mail.Workspace(), To: roster.OperatorAddress, Text: fmt.Sprintf(format, args...)})
+		alert.Raise(m.ws, alert.Event{Kind: alert.Budget, Text: fmt.Sprintf(format, args...)})
 		return err
 	})
 	if err != nil {

@@ -37,6 +37,8 @@ type Settings struct {
 	// MailTurnLimit is how many turns agents' mail may start in one agent
 	// while the team makes no progress; 0 is no limit.
 	MailTurnLimit *Turns `json:"mailTurnLimit,omitempty"`
+	// Notify is a shell command that gets each event for the operator, while no console is open.
+	Notify string `json:"notify,omitempty"`
 	// AgentsPost lets agents' social posts go public without the operator's yes.
 	AgentsPost bool `json:"agentsPost,omitempty"`
 	// MediaModels gives names to image and video models.

@@ -30,6 +30,8 @@ func (v *chatView) commands() (choices []widget.Choice) {
 		choices = append(choices, widget.Choice{Value: "/" + command.Name + " ", Detail: text.Line(command.Description)})
 	}
 	return append(choices,
+		widget.Choice{Value: "/now ", Detail: "send a message that reaches a busy agent at its next step"},
+		widget.Choice{Value: "/interrupt ", Detail: "end an agent's turn, and send it a message"},
 		widget.Choice{Value: "/start ", Detail: "start an agent, or the whole team"},
 		widget.Choice{Value: "/stop ", Detail: "stop an agent"},
 		widget.Choice{Value: "/attach ", Detail: "go to an agent's terminal; " + launcher.DetachKey + " comes back"},
@@ -72,7 +74,7 @@ func (v *chatView) submit() {
 	case strings.HasPrefix(v.editor.Value(), "/") && !strings.Contains(word[1:], "/"): // not a path
 		err = v.command(word, rest)
 	default:
-		err = v.send(draft)
+		err = v.send(draft, mail.Usual)
 	}
 	if !v.app.Fail(err) {
 		v.editor.Take()
@@ -87,10 +89,10 @@ func cutWord(s string) (word, rest string) {
 	return s, ""
 }
 
-func (v *chatView) send(draft string) error {
+func (v *chatView) send(draft string, urgency mail.Urgency) error {
 	targets, body, err := v.recipients(draft)
 	for i, target := range targets {
-		if _, err := mail.Send(v.ws, mail.Draft{From: mail.SenderOf(v.operator), To: target, Text: body}); err != nil && i > 0 {
+		if _, err := mail.Send(v.ws, mail.Draft{From: mail.SenderOf(v.operator), To: target, Text: body, Urgency: urgency}); err != nil && i > 0 {
 			return fmt.Errorf("sent only to %s: %w", strings.Join(targets[:i], ", "), err)
 		} else if err != nil {
 			return err
@@ -147,6 +149,9 @@ func (v *chatView) command(word, rest string) error {
 		if word == "/"+slash.Name && slash.Command != nil {
 			return v.runSlash(slash, rest)
 		}
+	}
+	if word == "/now" || word == "/interrupt" {
+		return v.send(rest, mail.Urgency(word[1:]))
 	}
 	if word == "/schedule" {
 		v.form = v.scheduleForm(rest)

@@ -86,7 +86,7 @@ func (t *Team) card(m member, size avatar.Size, focused bool) (rows []ui.Line) {
 // mark gives each state a shape as well as a colour.
 func (m member) mark() ui.Line {
 	switch {
-	case m.blocked():
+	case m.troubled():
 		return ui.Text("! ", ui.Bold(ui.Warn))
 	case m.busy():
 		return ui.Text("▸ ", ui.Fg(ui.Accent))
@@ -103,25 +103,25 @@ func (m member) troubled() bool {
 	return m.blocked() || m.status.State == presence.Failed || m.status.State == presence.Limited
 }
 
-// alerts returns a row for each troubled agent, within most rows. The agent in
+// alerts returns a row for each trouble, within most rows. That of the agent in
 // focus comes first, beside the key that attaches to it.
 func (t *Team) alerts(focus string, width, most int) (lines []ui.Line) {
-	troubled := append(t.where(func(m member) bool { return m.troubled() && m.Slug == focus }),
-		t.where(func(m member) bool { return m.troubled() && m.Slug != focus })...)
-	for i, m := range troubled[:min(len(troubled), max(most, 0))] {
+	troubles := slices.Clone(t.troubles)
+	if i := slices.IndexFunc(troubles, func(trouble presence.Trouble) bool { return trouble.Agent == focus }); i > 0 {
+		troubles = slices.Insert(slices.Delete(troubles, i, i+1), 0, t.troubles[i])
+	}
+	for i, trouble := range troubles[:min(len(troubles), max(most, 0))] {
 		var right ui.Line
-		if i == most-1 && len(troubled) > most {
-			right = ui.Text(fmt.Sprintf("+%d more ", len(troubled)-most), ui.Fg(ui.Warn))
+		if i == most-1 && len(troubles) > most {
+			right = ui.Text(fmt.Sprintf("+%d more ", len(troubles)-most), ui.Fg(ui.Warn))
 		}
-		if i == 0 {
+		if i == 0 && trouble.Agent == focus {
 			right = ui.Join(right, ui.Hints(width, "ctrl+o", "attach "))
 		}
-		label := " is " + string(m.status.State) + " "
-		if m.status.State == presence.Failed {
-			label = " failed "
-		}
-		left := ui.Join(ui.Text(" "+m.Name+label, ui.Style{Fg: ui.Warn, Bold: true, Inverse: true}), ui.Text(" "+strings.TrimPrefix(m.status.Why, "its last turn failed: "), ui.Fg(ui.Warn)))
-		lines = append(lines, ui.Spread(left, right, width))
+		label := cmp.Or(map[string]string{"failed": "failed", "paused": "is paused", "held": "has mail held", "scheduler": "scheduler"}[trouble.Kind], "is "+trouble.Kind)
+		heading := ui.Text(" "+strings.TrimSpace(t.nameOf(trouble.Agent)+" "+label)+" ", ui.Style{Fg: ui.Warn, Bold: true, Inverse: true})
+		why := ui.Text(" "+strings.TrimPrefix(trouble.Why, "its last turn failed: "), ui.Fg(ui.Warn))
+		lines = append(lines, ui.Spread(ui.Join(heading, why), right, width))
 	}
 	return lines
 }

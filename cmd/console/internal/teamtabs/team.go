@@ -32,6 +32,8 @@ type Team struct {
 	operator roster.Caller
 	closed   chan struct{}
 	chat     *chatView
+	// stopListening has alerts go to settings.notify again.
+	stopListening func()
 	snapshot
 }
 
@@ -41,6 +43,7 @@ type snapshot struct {
 	avatarSize avatar.Size
 	apps       apps.Set
 	agents     []member
+	troubles   []presence.Trouble
 	pending    map[string]bool // the ids of mail that is still in a queue
 }
 
@@ -67,6 +70,7 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 		s, expired, err := t.read()
 		return func() { t.snapshot = s }, expired, err
 	})
+	t.stopListening = t.hearAlerts()
 	return t
 }
 
@@ -74,7 +78,10 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 func (t *Team) Show() { t.app.Show(t.chat) }
 
 // Close stops following the workspace.
-func (t *Team) Close() { close(t.closed) }
+func (t *Team) Close() {
+	t.stopListening()
+	close(t.closed)
+}
 
 func (t *Team) read() (s snapshot, expired <-chan time.Time, err error) {
 	config, _ := t.ws.Config() // Resolve reports its error
@@ -89,6 +96,7 @@ func (t *Team) read() (s snapshot, expired <-chan time.Time, err error) {
 			s.pending[item.ID] = true
 		}
 	}
+	s.troubles = presence.Troubles(t.ws, statuses.Statuses)
 	return s, statuses.Expired(), cmp.Or(err, listErr, readErr)
 }
 

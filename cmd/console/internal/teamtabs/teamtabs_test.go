@@ -25,6 +25,7 @@ func newTeam(t *testing.T) *Team {
 		m := member{Member: roster.Member{Slug: strings.ToLower(name)}, status: presence.Status{Online: true, State: presence.Blocked}, traits: avatar.Decode("0a3f201")}
 		m.Name = name
 		tabs.agents = append(tabs.agents, m)
+		tabs.troubles = append(tabs.troubles, presence.Trouble{Agent: m.Slug, Kind: "blocked"})
 	}
 	return tabs
 }

@@ -19,6 +19,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/proc"
+	"termlings/lib/team/alert"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/roster"
@@ -54,6 +55,9 @@ func conclude(ws workspace.Dir, l landings.Landing) error {
 		if l.State != landings.Superseded && (!l.DryRun || address == l.By) {
 			tell(ws, l, address, "result")
 		}
+	}
+	if (l.State == landings.Failed || l.State == landings.Conflict) && !l.DryRun {
+		alert.Raise(ws, alert.Event{Kind: alert.LandingFailed, Agent: l.Agent, Text: Headline(l)})
 	}
 	logOutcome(ws, l)
 	return landings.Close(ws, l)

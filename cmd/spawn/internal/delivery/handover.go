@@ -8,6 +8,7 @@ import (
 
 	"termlings/lib/sys/ids"
 	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 )
 
 const (
-	handingOver = "it is being handed over"
+	handingOver = presence.HandingOver
 	draftIsOpen = "a draft or a menu is open in its terminal"
 )
 

@@ -103,6 +103,7 @@ func (a *attendant) beat(now time.Time) delivery.Report {
 			a.logUsage(transcript)
 		}
 	}
+	a.lookAround()
 	a.status.beat()
 	return a.machine.Beat(now)
 }

@@ -8,6 +8,7 @@ import (
 
 	"termlings/lib/app/landings"
 	"termlings/lib/app/tasks"
+	"termlings/lib/team/alert"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/workspace"
 )
@@ -58,7 +59,7 @@ func (b *brake) count(batch []mail.Item, now time.Time) {
 	if len(b.turns) <= limit || warned(mail.Pause(b.ws, b.slug)) != nil {
 		return
 	}
-	tellOperator(b.ws, fmt.Sprintf(
+	tellOperator(b.ws, alert.Limited, b.slug, fmt.Sprintf(
 		"Mail from agents and timers has started %d turns in agent:%s with no task completed, nothing landed and no word from you, the last from %s, so it is paused. "+
 			"Nothing is dropped, and your own mail still arrives. Read 'termlings conversation %[2]s', then go on with 'termlings inbox %[2]s --resume'.",
 		len(b.turns), b.slug, cmp.Or(batch[i].ReplyAddress(b.ws), batch[i].FromName)))

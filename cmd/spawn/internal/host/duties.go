@@ -9,6 +9,8 @@ import (
 	"termlings/lib/app/requests"
 	"termlings/lib/app/tasks"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/alert"
+	"termlings/lib/team/due"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/roster"
@@ -71,11 +73,25 @@ func (w *world) Nudge(task string) {
 }
 
 func (w *world) Alert(state presence.State, why string) {
-	tellOperator(w.ws, fmt.Sprintf("agent:%s is %s: %s. It is tried again by itself, and its mail is kept.", w.slug, state, strings.TrimSuffix(why, ".")))
+	tellOperator(w.ws, alert.Kind(state), w.slug, fmt.Sprintf("agent:%s is %s: %s. It is tried again by itself, and its mail is kept.", w.slug, state, strings.TrimSuffix(why, ".")))
 }
 
-func tellOperator(ws workspace.Dir, text string) {
+func tellOperator(ws workspace.Dir, kind alert.Kind, slug, text string) {
 	mail.Notify(ws, mail.Workspace(), roster.OperatorAddress, text)
+	alert.Raise(ws, alert.Event{Kind: kind, Agent: slug, Text: text})
+}
+
+// lookAround is for each heartbeat. It tells of a dialog that nobody is looking at, once,
+// and starts a scheduler that has died.
+func (w *world) lookAround() {
+	s := w.status.current()
+	if s.State == presence.Blocked && s.Since != w.blockedSince && len(w.terminal.viewers.list()) == 0 {
+		w.blockedSince = s.Since
+		alert.Raise(w.ws, alert.Event{Kind: alert.Blocked, Agent: w.slug, Text: fmt.Sprintf("agent:%s is blocked: %s. Answer with 'termlings attach %[1]s'.", w.slug, s.Why)})
+	}
+	if due.SchedulerHasDied(w.ws) {
+		go due.StartScheduler(w.ws) // which the next heartbeat tries again
+	}
 }
 
 func (w *world) GiveUp(why string) { GiveUp(w.ws, w.plan.Caller.Member, why) }
@@ -99,5 +115,5 @@ func GiveUp(ws workspace.Dir, agent roster.Member, why string) {
 	if manager := team.Manager(agent); strings.HasPrefix(manager, "agent:") {
 		mail.Notify(ws, mail.Workspace(), manager, news)
 	}
-	tellOperator(ws, news)
+	tellOperator(ws, alert.Failed, agent.Slug, news)
 }

@@ -40,6 +40,8 @@ type world struct {
 	meter     *usage.Meter
 	// beganAt is when the latest turn did.
 	beganAt time.Time
+	// blockedSince is the start of the last block that the operator was told of.
+	blockedSince int64
 }
 
 func (w *world) Look() delivery.Screen {
