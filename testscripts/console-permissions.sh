@@ -138,7 +138,7 @@ begin "no sandbox or approval shows an MCP server's tokens"
 mkdir -p "$HOME/.config/termlings/mcp-logins"
 login=$HOME/.config/termlings/mcp-logins/a.json
 echo '{"accessToken": "made-up-token"}' >"$login"
-say -p "$(lines "RUN echo ran; cat $login" "CALL read {\"path\":\"$login\"}")"
+say -read "$HOME" -p "$(lines "RUN echo ran; cat $login" "CALL read {\"path\":\"$login\"}")"
 has ran out
 lacks made-up-token out
 lacks 'nobody is here' err

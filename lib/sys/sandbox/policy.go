@@ -75,6 +75,7 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 		if err := p.show(xdg.From(p.dir, path)); err != nil {
 			return nil, err
 		}
+		p.hideSecrets() // after each, so that a later one can name a secret itself
 	}
 	if o.Calls != "" {
 		p.show(o.Calls)
