@@ -63,10 +63,10 @@ as ada termlings request confirm 'Paint it red?' >/dev/null
 eventually grep -qF 'Paint it red?' .termlings/store/alerts/events.jsonl
 press '/interrupt @ada hold on\r'
 eventually mailed ada 'hold on'
-same "$(jget urgency .termlings/store/message-queue/ada.queue.jsonl 2>/dev/null | tail -n 1)" interrupt
+has '"urgency":"interrupt"' .termlings/store/message-queue/ada.queue.jsonl
 press '/quit\r'
 ends 0
-test ! -s "$events"
+same "$(cat "$events")" ""
 
 begin 'the service starts and stops the whole team'
 termlings spawn --print-service >out 2>err
