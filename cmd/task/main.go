@@ -35,6 +35,8 @@ func main() {
 			{Name: "edit", Summary: "change a task's title, description, priority or due date", Who: cli.Agent, Run: gate.Do(edit)},
 			{Name: "depends", Summary: "make a task wait for others, or no longer", Who: cli.Agent, Run: gate.Do(depends),
 				Examples: []string{"termlings task depends ID OTHER", "termlings task depends ID --remove OTHER"}},
+			{Name: "wait", Summary: "wait until tasks are completed; fail if one is blocked", Who: cli.Agent, Run: gate.Do(wait),
+				Examples: []string{"termlings task wait ID OTHER --timeout 2h"}},
 			{Name: "delete", Summary: "remove a task, and every dependency on it", Who: cli.Agent, Run: gate.Do(remove)},
 			due.NextAction("say when the next reminder is due", tasks.NextDue),
 			due.SendAction("send the reminders whose time has come", tasks.RunDue),
