@@ -90,7 +90,10 @@ func main() {
 }
 
 // run goes on past a section that cannot be read, and fails at the end.
-func run(c *gate.Call, _ cli.None) (err error) {
+func run(c *gate.Call, in input) (err error) {
+	if in.Since != "" {
+		return reportSince(c, in.Since)
+	}
 	s := scene{Call: c, now: time.Now()}
 	if s.members, s.sessions, err = presence.Chart(c.WS, c.Caller); err != nil {
 		return err

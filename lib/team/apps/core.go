@@ -31,6 +31,7 @@ func Core() []CoreCommand {
 		{Command{"app", "make and list your own apps"}, setUp, cli.Agent},
 		{Command{"allow", "grant agents' sandboxes a path, a variable or a host"}, setUp, cli.Operator},
 		{Command{"doctor", "check this machine and the workspace"}, setUp, cli.Operator},
+		{Command{"run", "give the team a goal, and wait for its report"}, run, cli.Operator},
 		{Command{"spawn", "start agents"}, run, cli.Manager},
 		{Command{"presence", "who is online, working, idle or blocked"}, run, cli.Agent},
 		{Command{"attach", "connect this terminal to an agent's"}, run, cli.Operator},

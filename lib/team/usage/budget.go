@@ -24,11 +24,11 @@ import (
 // warnAt is the share of a cap at which the operator is told.
 const warnAt = 0.8
 
-// A Gauge is one cap, and what has been spent against it today.
+// A Gauge is one cap, and what has been spent against it: today, or in a run.
 type Gauge struct {
 	// Agent is empty for the team's cap.
 	Agent string `json:"agent,omitempty"`
-	// Key is usdPerDay or tokensPerDay.
+	// Key is usdPerDay, tokensPerDay or usdPerRun.
 	Key   string  `json:"key"`
 	Cap   float64 `json:"cap"`
 	Spent float64 `json:"spent"`
@@ -37,12 +37,16 @@ type Gauge struct {
 const (
 	usdKey    = "usdPerDay"
 	tokensKey = "tokensPerDay"
+	runKey    = "usdPerRun"
 )
 
 // Reached reports whether nothing more may be spent.
 func (g Gauge) Reached() bool { return g.Spent >= g.Cap }
 
 func (g Gauge) String() string {
+	if g.Key == runKey {
+		return fmt.Sprintf("the run has spent %s of its %s", prices.Dollars(&g.Spent), prices.Dollars(&g.Cap))
+	}
 	if g.Key == usdKey {
 		return fmt.Sprintf("%s has spent %s of its %s for today", cmp.Or(g.Agent, "the team"), prices.Dollars(&g.Spent), prices.Dollars(&g.Cap))
 	}
@@ -51,6 +55,9 @@ func (g Gauge) String() string {
 
 // HowToRaise gives the operator's next step.
 func (g Gauge) HowToRaise() string {
+	if g.Key == runKey {
+		return "termlings run --continue --budget AMOUNT"
+	}
 	flag := map[string]string{usdKey: "--usd", tokensKey: "--tokens"}[g.Key]
 	return strings.Join(strings.Fields("termlings usage budget "+g.Agent+" "+flag+" AMOUNT"), " ")
 }
@@ -74,6 +81,9 @@ type Meter struct {
 	settled map[string]Total
 	open    map[string]Record
 	table   prices.Table
+	// ofRun has the finished requests that count against run, on any day.
+	run   runCap
+	ofRun Total
 	// trusted is the budget as the operator last accepted it.
 	trusted *workspace.Budget
 }
@@ -98,14 +108,19 @@ func (m *Meter) Gauges(agent string) ([]Gauge, error) {
 			gauges = append(gauges, gaugesOf(slug, budget.Agents[slug].Cap)...)
 		}
 	}
-	if len(gauges) == 0 {
-		return nil, nil
+	run, err := readRunCap(m.ws)
+	if err != nil || len(gauges) == 0 && !run.holds() {
+		return nil, err
 	}
-	if err := m.catchUp(); err != nil {
+	if err := m.catchUp(run); err != nil {
 		return nil, err
 	}
 	totals := maps.Clone(m.settled)
+	ofRun := m.ofRun
 	for _, r := range m.open {
+		if run.counts(r) {
+			ofRun = ofRun.Plus(r, m.table)
+		}
 		totals[r.Agent] = totals[r.Agent].Plus(r, m.table)
 	}
 	for i, g := range gauges {
@@ -118,6 +133,9 @@ func (m *Meter) Gauges(agent string) ([]Gauge, error) {
 				gauges[i].Spent += float64(total.Total())
 			}
 		}
+	}
+	if run.holds() {
+		gauges = append(gauges, Gauge{Key: runKey, Cap: run.USD, Spent: ofRun.PricedUSD})
 	}
 	return gauges, nil
 }
@@ -144,12 +162,21 @@ func (m *Meter) budget() (workspace.Budget, error) {
 	return *m.trusted, nil
 }
 
-func (m *Meter) catchUp() error {
+func (m *Meter) catchUp(run runCap) error {
 	table, err := prices.Load()
 	if err != nil {
 		return err
 	}
-	if path := pathOf(m.ws, time.Now()); path != m.log.Path || !maps.Equal(table, m.table) {
+	if path := pathOf(m.ws, time.Now()); path != m.log.Path || run != m.run || !maps.Equal(table, m.table) {
+		var earlier Total
+		if run.holds() {
+			earlier, err = Sum(m.ws, time.UnixMilli(run.Since), func(r Record) bool { return pathOf(m.ws, time.UnixMilli(r.TS)) != path })
+			if err != nil {
+				return err
+			}
+		}
+		m.run = run
+		m.ofRun = earlier
 		m.log = disk.Follower[Record]{Path: path}
 		m.settled = map[string]Total{}
 		m.open = map[string]Record{}
@@ -162,8 +189,11 @@ func (m *Meter) catchUp() error {
 		delete(m.open, r.ID)
 		if r.Open {
 			m.open[r.ID] = r
-		} else {
-			m.settled[r.Agent] = m.settled[r.Agent].Plus(r, table)
+			continue
+		}
+		m.settled[r.Agent] = m.settled[r.Agent].Plus(r, table)
+		if run.counts(r) {
+			m.ofRun = m.ofRun.Plus(r, table)
 		}
 	}
 	return nil
@@ -181,6 +211,10 @@ func (m *Meter) Check(agent string) *Limit {
 	var limit *Limit
 	for _, g := range gauges {
 		switch {
+		case g.Key == runKey: // the run tells the operator itself
+			if g.Reached() {
+				limit = &Limit{Reason: g.String(), Until: midnight}
+			}
 		case g.Reached():
 			limit = &Limit{Reason: g.String() + "; the operator raises that with '" + g.HowToRaise() + "'", Until: midnight}
 			m.tellOnce(g.notice("reached"), "The budget is used up: %s. Work and mail are kept, and go on at midnight or after '%s'.", g, g.HowToRaise())
@@ -237,7 +271,11 @@ func CheckPriced(ws workspace.Dir, agent, model string) error {
 	if err != nil {
 		return err
 	}
-	if model == "" || budget.USDPerDay == nil && budget.For(agent).USDPerDay == nil {
+	run, err := readRunCap(ws)
+	if err != nil {
+		return err
+	}
+	if model == "" || !run.holds() && budget.USDPerDay == nil && budget.For(agent).USDPerDay == nil {
 		return nil
 	}
 	table, err := prices.Load()

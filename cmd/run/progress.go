@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"termlings/lib/app/runs"
+	"termlings/lib/sys/text"
+	"termlings/lib/team/activity"
+	"termlings/lib/team/presence"
+	"termlings/lib/team/roster"
+)
+
+// say shows one line of progress.
+func (r *runner) say(format string, args ...any) {
+	if !r.in.Quiet {
+		fmt.Fprintln(os.Stderr, time.Now().Format(time.TimeOnly), text.Cut(text.Line(fmt.Sprintf(format, args...)), 200))
+	}
+}
+
+// A progress shows what the team does, what troubles an agent, and what the run waits
+// for while nobody works.
+type progress struct {
+	*runner
+	feed     *activity.Feed
+	troubles map[string]string
+	lull     spell
+	shown    string
+}
+
+func (r *runner) newProgress() *progress {
+	feed := &activity.Feed{WS: r.ws, Reader: roster.Operator(r.ws)}
+	feed.Follow(1) // the run does without a feed that cannot be read
+	return &progress{runner: r, feed: feed, troubles: map[string]string{}}
+}
+
+func (p *progress) show(o runs.Outlook) {
+	entries, _ := p.feed.Added()
+	for _, entry := range entries {
+		if entry.ActorSlug != "" {
+			p.say("%s %s", entry.ActorSlug, entry.Text)
+		}
+	}
+	var lull string
+	if o.Outcome == runs.Running {
+		lull = o.Reason
+	}
+	for _, status := range o.Statuses {
+		var trouble string
+		if slices.Contains([]presence.State{presence.Failed, presence.Limited, presence.Blocked}, status.State) {
+			trouble = fmt.Sprintf("%s is %s: %s", status.Agent, status.State, status.Story())
+		}
+		if trouble != "" && status.Why != p.troubles[status.Agent] {
+			p.say("%s", trouble)
+		}
+		p.troubles[status.Agent] = status.Why
+		if status.State == presence.Working || trouble == lull {
+			lull = ""
+		}
+	}
+	// Heartbeats bring the next look soon enough.
+	if p.lull.lasts(lull, presence.Heartbeat, new(time.Time)) && lull != p.shown {
+		p.shown = lull
+		p.say("waiting: %s", lull)
+	}
+}
