@@ -47,6 +47,7 @@ var groups = []struct {
 	{"checkout", (*bench).checkout},
 	{"checkpoint", (*bench).checkpoint},
 	{"land", (*bench).land},
+	{"night", (*bench).night},
 }
 
 func main() {

@@ -19,6 +19,7 @@
 //
 // While the file DIR/fault exists, each request with tools fails with the status in it.
 // "limit SECONDS" there is a subscription's usage limit that ends at that Unix time.
+// Each failure adds a line to DIR/refused.
 //
 // Lines of the new user text direct the answer, which is otherwise a short text:
 //
@@ -28,6 +29,9 @@
 //	HOLD FILE     do not answer until the file exists
 //
 // Once a user has said LOOP, every answer in that conversation calls the shell tool.
+//
+// While the file DIR/routine exists, any mail is answered with the command in it, again and
+// again until that prints ROUTINE-OVER.
 //
 // At ADDRESS it also speaks TLS, with DIR/cert.pem and DIR/key.pem, to play a vendor.
 //
@@ -149,10 +153,12 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if slices.Contains(strings.Split(strings.Join(req.history, "\n"), "\n"), "LOOP") {
 			calls = append(calls, call{command: "echo " + id})
 		}
+		calls = append(calls, routine(req, id)...)
 		for i := range calls {
 			calls[i].tool = req.shell
 		}
 		if fault := faultFor(req); fault != "" {
+			appendLines("refused", []string{fault})
 			fail(w, fault)
 			return
 		}
@@ -165,6 +171,16 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	appendLines("tally", []string{fmt.Sprintf("%s %s %d %d %d %d", d.runtime, key, used.input, used.output, used.cacheRead, used.cacheWrite)})
 	w.Header().Set("Content-Type", "text/event-stream")
 	d.answer(w, id, calls, used)
+}
+
+func routine(req request, id string) []call {
+	command, err := os.ReadFile(filepath.Join(dir, "routine"))
+	hasMail := strings.Contains(strings.Join(req.user, "\n"), "msg_")
+	isOver := strings.Contains(strings.Join(req.results, "\n"), "ROUTINE-OVER")
+	if err != nil || isOver && !hasMail {
+		return nil
+	}
+	return []call{{command: strings.TrimSpace(string(command)) + " " + id}} // the id keeps it from looking like a loop
 }
 
 func faultFor(req request) string {
