@@ -100,6 +100,28 @@ for type in bwrap landlock; do
 		rm -rf d sub/.zed
 	done
 
+	nested='unshare --user --mount --keep-caps'
+	if [ $type = bwrap ] && termlings sandbox-exec --type $type -- sh -c "$nested true" 2>/dev/null; then
+		begin "$type: nor through a mount or a root of the command's own"
+		for way in 'mount --bind sub /tmp/m; echo planted >/tmp/m/.envrc' 'mount --rbind . /tmp/m; cd /tmp/m/sub; echo planted >.mcp.json' \
+			'mount --bind sub node_modules/m; echo planted >node_modules/m/.envrc' 'mount --bind sub/.envrc /tmp/f; echo planted >/tmp/f' \
+			'mount --rbind / /tmp/m; mount --bind sub /tmp/m/etc; unshare --root=/tmp/m sh -c "cd /etc; echo planted >.envrc"'; do
+			boxed "mkdir -p /tmp/m node_modules/m; touch /tmp/f; $nested sh -ec '$way'"
+			has 'the change is kept in' "$said"
+			same "$way: $(grep -Rl planted sub) $(cat sub/.envrc)" "$way:  mine"
+		done
+		rm -r node_modules
+	fi
+	if termlings sandbox-exec --type $type -- bwrap --ro-bind / / true 2>/dev/null; then
+		begin "$type: a nested sandbox works, and is guarded"
+		boxed 'bwrap --ro-bind / / --dev /dev --bind . "$PWD" --tmpfs /etc sh -ec "echo ordinary >sub/work; echo apart >/etc/.envrc"'
+		same "$(cat "$said" sub/work)" ordinary
+		boxed 'bwrap --ro-bind / / --bind sub /etc sh -c "echo planted >/etc/.envrc"'
+		has 'the change is kept in' "$said"
+		same "$(cat sub/.envrc)" mine
+		rm sub/work
+	fi
+
 	begin "$type: a repository made inside runs nothing when the user adds it later"
 	hook="touch $SCRATCH/ran-on-host; false"
 	for way in "git config core.fsmonitor '$hook'" "printf '#!/bin/sh\n$hook' >.git/hooks/post-index-change; chmod +x .git/hooks/post-index-change" \

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"os"
@@ -73,9 +74,17 @@ func (c *call) announce(s *suspects) {
 		}
 		clean := filepath.Clean(given)
 		path := clean
-		// A tree looks the same from here, and one question is enough for most paths.
+		followLast := shape.effect == changes || shape.effect == linksHard && i == 0
+		// A tree mostly looks the same from here, and then few questions are enough.
 		if s.guard.policy.treeOf(clean) == "" || strings.Contains(given, "/..") || mayHaveLink(clean) {
-			path = c.resolve(given, shape.effect == changes || shape.effect == linksHard && i == 0)
+			path = c.resolve(given, followLast)
+		}
+		if !c.meansTheSame(path, s.guard.policy) {
+			here, err := c.inTree(c.resolve(given, followLast), s.guard.policy)
+			if err != nil && c.stillWaiting() == nil {
+				s.blind.Store(true)
+			}
+			path = cmp.Or(here, path)
 		}
 		s.touch(path, clean)
 		paths = append(paths, path)
