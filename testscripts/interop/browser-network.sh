@@ -140,3 +140,33 @@ has 'refused.test is not on' out
 lacks guest "$requests"
 reads ada http://allowed.test/who.html
 has 'has [ticket=tea]' out
+
+begin "so do its redirects, links and scripts, and localhost there is not its own"
+: >"$requests"
+does ada 1 'termlings browser navigate http://allowed.test/away'
+has 'refused.test is not on' out
+echo '<a href=http://refused.test/secret-link>Go</a>' >"$files/link.html"
+does ada 0 'termlings browser navigate http://allowed.test/link.html && { termlings browser click a; true; }'
+has 'refused.test is not on' out
+does ada 0 'termlings browser navigate http://allowed.test/busy.html && termlings browser wait --text "all tried" && termlings browser click button'
+same "$(grep secret "$requests" | grep -v secret-socket)" ''
+does ada 1 'termlings browser navigate http://localhost:3000/'
+has "is the owner's" out
+test ! -s "$SCRATCH/operator/requests"
+
+begin "a teammate's invite grants nothing in the operator's tab"
+does ada 0 'termlings browser navigate http://allowed.test/ --json'
+operators_tab=$(jget tabId out)
+reads bob http://refused.test/
+does bob 0 'termlings browser invite ada --json'
+does ada 0 "termlings browser accept $(jget id out) && termlings browser navigate http://refused.test/lent"
+does ada 1 "termlings browser navigate http://refused.test/borrowed --tab $operators_tab"
+has 'refused.test is not on' out
+lacks borrowed "$requests"
+does ada 0 'termlings browser leave'
+
+begin "the operator's own navigate is free, and an invite grants the site that it is made on"
+termlings browser navigate http://localhost:3000/ >out
+does ada 0 "termlings browser leave && termlings browser accept $(termlings browser invite ada --json | jget id)"
+reads ada http://localhost:3000/
+has 'localhost:3000 says hello' out

@@ -3,18 +3,15 @@ package holder
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"termlings/cmd/browser/internal/page"
-	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/loopback"
 	"termlings/lib/team/gateway"
 )
@@ -90,28 +87,6 @@ func (r *route) dial() (net.Conn, error) {
 	return net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
-// admit asks the proxy about an origin that a guest wants in another's tab, whose
-// connections do not pass this route.
-func (r *route) admit(ctx context.Context, origin string) error {
-	proxy, err := r.dial()
-	if err != nil {
-		return err
-	}
-	defer proxy.Close()
-	defer context.AfterFunc(ctx, func() { proxy.Close() })()
-	scheme, host, _ := strings.Cut(origin, "://")
-	address, err := hosts.ParseAddress(host, map[string]int{"http": 80, "https": 443}[scheme])
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(proxy, "CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\n\r\n", address)
-	status, err := bufio.NewReader(proxy).ReadBytes('\n')
-	if why := gateway.TurnedAway(status); why != "" {
-		return page.Fault{What: "the page could not be loaded", Detail: why}
-	}
-	return err
-}
-
 const notRunning = "HTTP/1.1 502 termlings: this tab reaches nothing while its agent is not running\r\nConnection: close\r\n\r\n" +
 	"This tab reaches nothing while its agent is not running.\n"
 
@@ -137,15 +112,19 @@ func (r *route) relay(conn net.Conn) {
 
 // Write hears the proxy's answers, since the browser shows nobody why a tunnel failed.
 func (r *route) Write(answer []byte) (int, error) {
-	const most = 10
 	if why := gateway.TurnedAway(answer); why != "" {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if len(r.refusals) < most && !slices.Contains(r.refusals, why) {
-			r.refusals = append(r.refusals, why)
-		}
+		r.note(why)
 	}
 	return len(answer), nil
+}
+
+func (r *route) note(refusal string) {
+	const most = 10
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.refusals) < most && !slices.Contains(r.refusals, refusal) {
+		r.refusals = append(r.refusals, refusal)
+	}
 }
 
 func (r *route) takeRefusals() []string {
@@ -222,25 +201,31 @@ func (h *holder) driveShared(ctx context.Context, r Request, t *page.Tab, own *r
 	if r.Op == Navigate {
 		origin = page.Origin(r.Target)
 		used.takeRefusals() // the old page's
+		own.takeRefusals()
 	}
-	if own != nil && own != used && r.Op == Navigate && r.Target != "about:blank" {
-		if err := own.admit(ctx, origin); err != nil {
+	var admit func(origin string) error
+	if own != nil && own != used {
+		admit = h.admitFor(r.Actor, own, t)
+		if err := admit(origin); err != nil {
 			return reply, err
 		}
 	}
+	// Looking at a tab must not free what a guest has started there.
+	if admit != nil || r.Op == Navigate {
+		t.Restrict(admit)
+	}
 	h.shareLogins(ctx, t, origin)
 	reply, err = h.drive(ctx, r, t)
-	if used == nil {
-		return reply, err
+	if used != nil {
+		warnIf(used.ShareCookies(ctx))
+		if reached := page.Origin(reply.URL); err == nil && reached != "" && (t.HasStored() || !slices.Contains(used.Origins(), reached)) {
+			h.shareLogins(ctx, t, reached)
+		}
 	}
-	warnIf(used.ShareCookies(ctx))
-	if reached := page.Origin(reply.URL); err == nil && reached != "" && (t.HasStored() || !slices.Contains(used.Origins(), reached)) {
-		h.shareLogins(ctx, t, reached)
-	}
-	reply.Refused = used.takeRefusals()
+	reply.Refused = append(own.takeRefusals(), used.takeRefusals()...)
 	failed := err != nil && !page.FaultOf(err).Late || reply.Status == 403 || reply.Status == 502
 	if r.Op == Navigate && failed && len(reply.Refused) > 0 {
-		return reply, page.Fault{What: "the page could not be loaded", Detail: reply.Refused[0]}
+		return reply, notLoaded(reply.Refused[0])
 	}
 	return reply, err
 }
