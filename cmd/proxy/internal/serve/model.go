@@ -92,10 +92,22 @@ func readCall(r *http.Request, endpoint runtimes.Endpoint) (c modelCall, err err
 		return c, fmt.Errorf("read the request: %w", err)
 	}
 	c.body = body.Bytes()
+	if strings.HasSuffix(below, "/responses") && asksForBackground(c.body) {
+		return c, errors.New(`a response in the background cannot be metered; leave out "background"`)
+	}
 	if c.billed = billed != nil; c.billed {
 		c.model = cmp.Or(billed[1], modelIn(c.body), "unnamed")
 	}
 	return c, nil
+}
+
+// asksForBackground finds a request that the provider goes on with, and bills, after its answer.
+func asksForBackground(body []byte) bool {
+	var request struct{ Background bool }
+	if bytes.Contains(body, []byte(`"background"`)) { // decoding each body would delay its answer
+		json.Unmarshal(body, &request)
+	}
+	return request.Background
 }
 
 // modelIn stops at the model's name, which most programs send first.

@@ -9,6 +9,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/http/httputil"
 	"net/netip"
 	"net/url"
@@ -144,7 +145,7 @@ func (p *proxy) fetch(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fail := func(w http.ResponseWriter, _ *http.Request, err error) {
-		if r.Context().Err() == nil {
+		if r.Context().Err() == nil && err != errSpliced {
 			turnAway(w, p.recordUnlessOwn(address, "", err), err)
 		}
 	}
@@ -153,6 +154,8 @@ func (p *proxy) fetch(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, err)
 		return
 	}
+	var upstream net.Conn
+	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { upstream = got.Conn }}
 	relay := httputil.ReverseProxy{
 		Rewrite:       func(request *httputil.ProxyRequest) { request.Out.URL.RawQuery = request.In.URL.RawQuery },
 		Transport:     p.web,
@@ -160,12 +163,16 @@ func (p *proxy) fetch(w http.ResponseWriter, r *http.Request) {
 		ErrorLog:      log.New(io.Discard, "", 0),
 		ErrorHandler:  fail,
 		BufferPool:    &buffers,
-		ModifyResponse: func(*http.Response) error {
+		ModifyResponse: func(response *http.Response) error {
 			p.recordUnlessOwn(address, why, nil)
-			return nil
+			if !isDownload(response, upstream) {
+				return nil
+			}
+			splice(w, response, upstream)
+			return errSpliced
 		},
 	}
-	relay.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), routeKey{}, route)))
+	relay.ServeHTTP(w, r.WithContext(context.WithValue(httptrace.WithClientTrace(r.Context(), trace), routeKey{}, route)))
 }
 
 // A bufferPool has larger buffers than net/http's own, which would halve a download's speed.
