@@ -31,6 +31,13 @@ func (m Model) Handover() string {
 	return handoverVariable + "=" + string(data)
 }
 
+// Through returns m as it is called through a proxy at baseURL.
+func (m Model) Through(baseURL string) Model {
+	m.Behind = originOf(m.BaseURL)
+	m.BaseURL = baseURL
+	return m
+}
+
 func handedOver(name string, env environ.Env) (m Model, found bool, err error) {
 	var h handover
 	if encoded := env.Get(handoverVariable); encoded == "" {

@@ -32,6 +32,9 @@ type Model struct {
 	GuessedWindow  bool `json:"guessedWindow,omitempty"`
 	GuessedEfforts bool `json:"guessedEfforts,omitempty"`
 
+	// Behind is the service's scheme and host, if BaseURL is that of a sandbox's proxy.
+	Behind string `json:"behind,omitempty"`
+
 	Key            string            `json:"-"`
 	KeySource      string            `json:"-"` // a variable's name or a file's path
 	Headers        map[string]string `json:"-"`

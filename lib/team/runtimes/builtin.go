@@ -91,7 +91,7 @@ func ConnectModel(model modelconfig.Model) Connection {
 // stand-in key if it is to call through the proxy.
 func (c Connection) Handover(model modelconfig.Model) string {
 	if c.Metered() {
-		model.BaseURL = c.Endpoints[0].inside()
+		model = model.Through(c.Endpoints[0].inside())
 		model.Key = c.Endpoints[0].StandIn
 		model.Headers = nil
 	}

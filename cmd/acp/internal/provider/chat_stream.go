@@ -25,6 +25,7 @@ type chatChunk struct {
 	Usage *struct {
 		Prompt            int          `json:"prompt_tokens"`
 		Completion        int          `json:"completion_tokens"`
+		Total             int          `json:"total_tokens"`
 		CacheHits         int          `json:"prompt_cache_hit_tokens"`
 		PromptDetails     tokenDetails `json:"prompt_tokens_details"`
 		CompletionDetails tokenDetails `json:"completion_tokens_details"`
@@ -65,7 +66,8 @@ func (s *chatStream) handle(chunk *chatChunk, data []byte) error {
 		return streamError(data)
 	}
 	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
-		s.usage = model.Usage{Input: u.Prompt, Output: u.Completion, Cached: cmp.Or(u.PromptDetails.Cached, u.CacheHits), Reasoning: u.CompletionDetails.Reasoning}
+		s.usage = model.Usage{Input: u.Prompt, Cached: cmp.Or(u.PromptDetails.Cached, u.CacheHits), Reasoning: u.CompletionDetails.Reasoning}
+		s.usage.Output = max(u.Completion, u.Total-u.Prompt) // some services count reasoning in the total alone
 		s.usage.CacheWrite = u.PromptDetails.Written
 	}
 	if len(chunk.Choices) == 0 {

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func outOfCredit(e *httpretry.Error) bool {
 }
 
 func (c *client) classify(e *httpretry.Error) {
-	local := strings.Contains(c.BaseURL, "//localhost") || strings.Contains(c.BaseURL, "//127.") || strings.Contains(c.BaseURL, "//[::1]")
+	service := cmp.Or(c.Behind, c.BaseURL)
+	local := strings.Contains(service, "//localhost") || strings.Contains(service, "//127.") || strings.Contains(service, "//[::1]")
 	lasting := e.Status == 500 && mentions(e, "not supported", "must alternate", "--jinja") // llama.cpp's answer to a bad request
 	if lasting || isOverflow(e) || outOfCredit(e) || local && errors.Is(e, syscall.ECONNREFUSED) {
 		e.Retry = false

@@ -68,7 +68,7 @@ func newClient(m modelconfig.Model) (*client, error) {
 	default:
 		return nil, fmt.Errorf("%s has the unknown wire %q", m.Alias, m.Wire)
 	}
-	base, err := url.Parse(m.BaseURL)
+	base, err := url.Parse(cmp.Or(m.Behind, m.BaseURL))
 	if err != nil {
 		return nil, fmt.Errorf("%s has no valid address", m.Alias)
 	}

@@ -427,3 +427,25 @@ func TestList(t *testing.T) {
 		k.same([]any{listed, err}, []any{wanted, nil})
 	}
 }
+
+func TestErrorsNameTheServiceBehindAProxy(t *testing.T) {
+	m := modelconfig.Model{Provider: "openai", Wire: modelconfig.Chat, BaseURL: "https://user:secret@provider.test/v1?key=secret"}
+	handover := m.Through("http://127.0.0.1:61080/v1").Handover()
+	inside, _ := modelconfig.Resolve("", []string{handover})
+	c, err := newClient(inside)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.http.Service != "openai (provider.test)" || strings.Contains(handover, "secret") {
+		t.Errorf("%s gives %s", handover, c.http.Service)
+	}
+}
+
+func TestReasoningThatIsOnlyInTheTotalIsOutput(t *testing.T) {
+	var chunk chatChunk
+	json.Unmarshal([]byte(`{"usage": {"prompt_tokens": 32, "completion_tokens": 9, "total_tokens": 135}}`), &chunk)
+	stream := &chatStream{reply: &reply{}}
+	if err := stream.handle(&chunk, nil); err != nil || stream.usage.Output != 103 {
+		t.Errorf("%+v, %v", stream.usage, err)
+	}
+}

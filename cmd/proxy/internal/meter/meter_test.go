@@ -23,6 +23,7 @@ var answers = map[string]string{
 	"chat": ": comment\r\n" + events(`{"model":"m","choices":[{"delta":{"content":"words"}}],"usage":null}`,
 		`{"model":"m","usage":{"prompt_tokens":400,"completion_tokens":20,"prompt_tokens_details":{"cached_tokens":300}}}`, "[DONE]"),
 	"chat, DeepSeek": "\n\n" + `{"model":"m","choices":[{"message":{"content":"words"}}],"usage":{"prompt_tokens":400,"completion_tokens":20,"prompt_cache_hit_tokens":300}}`,
+	"chat, xAI":      `{"model":"m","usage":{"prompt_tokens":400,"completion_tokens":5,"total_tokens":420,"prompt_tokens_details":{"cached_tokens":300}}}`,
 	"gemini":         events(geminiFirst, geminiLast),
 	"gemini, array":  "[" + geminiFirst + ",\n" + geminiLast + "]",
 }

@@ -40,6 +40,7 @@ type counts struct {
 	// Chat Completions, where DeepSeek has a name of its own for the cache.
 	Prompt        *int64       `json:"prompt_tokens"`
 	Completion    int64        `json:"completion_tokens"`
+	Total         int64        `json:"total_tokens"`
 	PromptDetails cacheDetails `json:"prompt_tokens_details"`
 	CacheHits     int64        `json:"prompt_cache_hit_tokens"`
 }
@@ -111,7 +112,8 @@ func (r *Reading) takeCounts(c counts) {
 	r.Counted = r.Counted || c.Prompt != nil || c.Input != nil || c.Output != nil
 	if c.Prompt != nil {
 		c.PromptDetails.Read = cmp.Or(c.PromptDetails.Read, c.CacheHits)
-		r.tokens = split(*c.Prompt, c.Completion, c.PromptDetails)
+		// Some services count reasoning in the total alone.
+		r.tokens = split(*c.Prompt, max(c.Completion, c.Total-*c.Prompt), c.PromptDetails)
 		return
 	}
 	update := func(count, given *int64) {
