@@ -12,7 +12,7 @@ import (
 // recorder takes the place of bwrap once, to learn all that it is given.
 const recorder = `#!/bin/sh
 printf '%s\0' "$@" >../arguments
-cat <&4 >../variables
+cat <&5 >../variables
 cat <&6 >../filter
 `
 
@@ -28,7 +28,7 @@ func (b *bench) sandbox() {
 	}
 	alike := func() time.Duration {
 		cmd := b.Command(append([]string{"bwrap"}, recorded("arguments", "\x00")...)...)
-		for _, path := range []string{os.DevNull, b.Root + "/variables", os.DevNull, b.Root + "/filter"} {
+		for _, path := range []string{os.DevNull, os.DevNull, b.Root + "/variables", b.Root + "/filter"} {
 			file := scratch.Must(os.OpenFile(path, os.O_RDWR, 0))
 			defer file.Close()
 			cmd.ExtraFiles = append(cmd.ExtraFiles, file)

@@ -1,7 +1,9 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,16 +42,32 @@ func Trail(path string) (links []string, target string) { return Links(nil).Trai
 type Links map[string]string
 
 func (l Links) read(path string) string {
+	return strings.TrimPrefix(l.lookUp(path), missing)
+}
+
+// missing is what Links remember of a path that is not there. No link can hold it.
+const missing = "\x00"
+
+func (l Links) lookUp(path string) string {
 	target, known := l[path]
 	if known {
 		return target
 	}
-	target, _ = os.Readlink(path)
+	if l[filepath.Dir(path)] == missing {
+		target = missing
+	} else if read, err := os.Readlink(path); errors.Is(err, fs.ErrNotExist) {
+		target = missing
+	} else {
+		target = read
+	}
 	if l != nil {
 		l[path] = target
 	}
 	return target
 }
+
+// IsMissing reports whether nothing is at a physical path, by what l remembers.
+func (l Links) IsMissing(path string) bool { return l.lookUp(path) == missing }
 
 // Resolve is [Resolve] by what l remembers.
 func (l Links) Resolve(path string) string {

@@ -126,8 +126,8 @@ const privateProxyPort = 61080
 // The descriptors that bwrap is given.
 const (
 	statusFD    = "3"
-	variablesFD = "4"
-	holdFD      = "5"
+	holdFD      = "4"
+	variablesFD = "5"
 	filterFD    = "6"
 )
 
@@ -151,18 +151,16 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		key, value, _ := strings.Cut(variable, "=")
 		variables.WriteString("--setenv\x00" + key + "\x00" + value + "\x00")
 	}
-	goOn := make(chan []byte, 1)
-	defer close(goOn)
-	inputs := []<-chan []byte{ready([]byte(variables.String())), goOn}
+	inputs := [][]byte{[]byte(variables.String())}
 	if filter := baseFilter(); filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
-		inputs = append(inputs, ready(encodeFilter(filter)))
+		inputs = append(inputs, encodeFilter(filter))
 	}
 	for path, content := range p.standIns() {
 		if i := slices.Index(argv, disk.Resolve(path)); i >= 2 && argv[i-1] == os.DevNull {
-			const firstInput = 4
+			const firstInput = 5
 			argv[i-2], argv[i-1] = "--ro-bind-data", strconv.Itoa(firstInput+len(inputs))
-			inputs = append(inputs, ready(content))
+			inputs = append(inputs, content)
 		}
 	}
 	argv = append(argv, "--")
@@ -176,14 +174,18 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if j.signals != nil { // its init comes to us, to be waited for
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	guard := p.newGuard(j, prevents)
-	pid, statuses, endThread, err := startOnThread(append(argv, withProxyPort(j.argv, proxyPort)...), j.streams, inputs, guard)
+	held, err := newHold()
+	if err != nil {
+		return 0, err
+	}
+	defer held.close()
+	guarded := p.needsGuard(j) && auditArch() != 0
+	pid, statuses, endThread, err := startOnThread(append(argv, withProxyPort(j.argv, proxyPort)...), j.streams, inputs, held, guarded)
 	defer endThread()
 	if err != nil {
 		return 0, notStarted{err}
 	}
 	defer statuses.Close()
-	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
 	accounts := bufio.NewReader(statuses)
 	initPID := nextAccount(accounts).Init
 	// bwrap makes its mounts meanwhile, and then waits.
@@ -194,14 +196,13 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 			return 0, notStarted{err}
 		}
 	}
-	goOn <- nil
+	guard := p.newGuard(j, prevents)
+	if held.listening {
+		held.writes = guard.followWrites()
+	}
+	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
+	held.release()
 	return awaitBwrap(pid, initPID, accounts, j)
-}
-
-func ready(input []byte) <-chan []byte {
-	channel := make(chan []byte, 1)
-	channel <- input
-	return channel
 }
 
 func openGatewayIn(pid int, gateway Gateway) error {
@@ -214,17 +215,17 @@ func openGatewayIn(pid int, gateway Gateway) error {
 
 // startOnThread starts bwrap from a thread of its own, with which bwrap dies. For
 // a guard, that thread and so the sandbox report every write.
-func startOnThread(argv []string, streams [3]*os.File, inputs []<-chan []byte, g *guard) (pid int, statuses *os.File, end func(), err error) {
+func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, h *hold, guarded bool) (pid int, statuses *os.File, end func(), err error) {
 	started, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // for good, so that the thread ends with this function
-		if g != nil && auditArch() != 0 {
+		if guarded {
 			if listener, err := (interest{Writes: true}).listen(); err == nil {
-				writes := g.followWrites()
-				go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
+				h.listening = true
+				go serveCalls(listener, h.handle)
 			}
 		}
-		pid, statuses, err = startBwrap(argv, streams, inputs)
+		pid, statuses, err = startBwrap(argv, streams, h.reader, inputs)
 		close(started)
 		<-ended
 	}()
@@ -232,13 +233,13 @@ func startOnThread(argv []string, streams [3]*os.File, inputs []<-chan []byte, g
 	return pid, statuses, sync.OnceFunc(func() { close(ended) }), err
 }
 
-func startBwrap(argv []string, streams [3]*os.File, inputs []<-chan []byte) (pid int, statuses *os.File, err error) {
+func startBwrap(argv []string, streams [3]*os.File, held *os.File, inputs [][]byte) (pid int, statuses *os.File, err error) {
 	statuses, statusWriter, err := os.Pipe()
 	if err != nil {
 		return 0, nil, err
 	}
 	defer statusWriter.Close()
-	files := append(streams[:], statusWriter)
+	files := append(streams[:], statusWriter, held)
 	for _, input := range inputs {
 		reader, writer, err := os.Pipe()
 		if err != nil {
@@ -247,7 +248,7 @@ func startBwrap(argv []string, streams [3]*os.File, inputs []<-chan []byte) (pid
 		}
 		defer reader.Close()
 		go func() {
-			writer.Write(<-input)
+			writer.Write(input)
 			writer.Close()
 		}()
 		files = append(files, reader)

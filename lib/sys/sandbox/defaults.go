@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
@@ -80,7 +81,10 @@ func (p *Policy) addDefaults(trees []string) {
 			p.followTree(tree)
 		}
 		for _, name := range p.defaults.ProjectSettings {
-			if path := filepath.Join(tree, name); isEmptyDir(path) {
+			first, _, _ := strings.Cut(name, "/")
+			if path := filepath.Join(tree, name); p.links.IsMissing(filepath.Join(tree, first)) && isProject {
+				p.protectMissing(path)
+			} else if isEmptyDir(path) {
 				p.watchOver(path) // as a missing one is, since git stash -u and git clean fail on a mount
 			} else if isProject || disk.Exists(path) {
 				p.protect(path)

@@ -45,9 +45,11 @@ type writeCounter interface {
 // settleTime is how long a burst of writes is given to end.
 const settleTime = 50 * time.Millisecond
 
+func (p *Policy) needsGuard(j *job) bool { return j.breach != nil && len(p.executed) > 0 }
+
 // newGuard takes the files as they are now. It returns nil if there are none to guard.
 func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
-	if j.breach == nil || len(p.executed) == 0 {
+	if !p.needsGuard(j) {
 		return nil
 	}
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}

@@ -211,6 +211,14 @@ func (p *Policy) protect(path string) {
 	}
 }
 
+// protectMissing is protect for a physical path that is known not to be there.
+func (p *Policy) protectMissing(path string) {
+	if i, found := p.find(path); !found && p.accessOf(path) == Writable {
+		p.executed = append(p.executed, path)
+		p.rules = slices.Insert(p.rules, i, rule{path: path, access: ReadOnly})
+	}
+}
+
 // watchOver has the guard undo changes to path, and to the links that lead to it.
 func (p *Policy) watchOver(path string) {
 	links, target := p.links.Trail(path)
