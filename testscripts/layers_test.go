@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,5 +47,31 @@ func TestNoImportPointsUpward(t *testing.T) {
 	})
 	if err != nil || imports == 0 {
 		t.Fatalf("read %d imports: %v", imports, err)
+	}
+}
+
+func TestTheMapNamesEveryPackage(t *testing.T) {
+	tour, err := os.ReadFile("../man/termlings.7")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, layer := range layers {
+		_, section, _ := strings.Cut(string(tour), ".Ss lib/"+layer+"\n")
+		section, _, _ = strings.Cut(section, "\n.S")
+		var named []string
+		for line := range strings.Lines(section) {
+			if names, found := strings.CutPrefix(line, ".It Pa "); found {
+				named = append(named, strings.Fields(names)...)
+			}
+		}
+		packages, err := os.ReadDir("../lib/" + layer)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, p := range packages {
+			if !slices.Contains(named, p.Name()) {
+				t.Errorf("the map in termlings(7) lacks lib/%s/%s", layer, p.Name())
+			}
+		}
 	}
 }
