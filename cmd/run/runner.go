@@ -18,7 +18,6 @@ import (
 	"termlings/lib/sys/watch"
 	"termlings/lib/sys/when"
 	"termlings/lib/team/alert"
-	"termlings/lib/team/due"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
@@ -160,7 +159,7 @@ func (r *runner) operator() mail.Sender {
 
 // step mends what nobody else will, and reports whether the run is over.
 func (r *runner) step(ctx context.Context, o *runs.Outlook) (over bool, err error) {
-	if err := r.reviveHelpers(); err != nil {
+	if err := landings.Revive(r.ws); err != nil {
 		return false, err
 	}
 	// A killed launcher's own supervisor gets the first chance.
@@ -195,15 +194,6 @@ func restOf(o runs.Outlook) string {
 		rest += fmt.Sprint(" ", status.State, status.Since)
 	}
 	return rest
-}
-
-func (r *runner) reviveHelpers() error {
-	if _, running := due.SchedulerRunning(r.ws); !running && r.StartedScheduler {
-		if _, err := due.StartScheduler(r.ws); err != nil {
-			return err
-		}
-	}
-	return landings.Revive(r.ws)
 }
 
 // prompt gives a team at rest one more chance, and reports whether it did.

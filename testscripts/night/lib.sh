@@ -22,7 +22,7 @@ night() {
 		sleep "$delay"
 		echo "$(date +%T) $fault $victim"
 		"$fault" "$victim" </dev/null
-		eventually completed "$step"
+		await_part "$step"
 	done <"$SCRATCH/schedule"
 	allow 12
 	eventually test -s out
@@ -51,8 +51,11 @@ allow() {
 	echo "sh work.sh $1" >"$MODEL/routine.new"
 	mv "$MODEL/routine.new" "$MODEL/routine"
 }
-planned() { [ "$(termlings task list --all --json | jq length)" -eq 12 ]; }
-completed() { [ "$(termlings task list --status completed --json | jq length)" -ge "$1" ]; }
+planned() { [ "$(termlings task list --all --json | jget '#')" -eq 12 ]; }
+await_part() {
+	task=$(termlings task list --all --json | jq -r --arg title "part $1" '.[] | select(.title == $title).id')
+	termlings task wait "$task" --timeout "${PATIENCE:-60}s" >/dev/null
+}
 
 # schedule prints each fault, in the seed's order, with its victim and a delay. The victim
 # is mostly the agent whose task comes next.

@@ -10,6 +10,7 @@ tasks=$(termlings task list --all --json)
 id_of() { echo "$tasks" | jq -r --arg title "part $1" '.[] | select(.title == $title) | .id'; }
 
 if [ "$TERMLINGS_AGENT_SLUG" = lead ]; then
+	case $tasks in *'"part 12"'*) over ;; esac
 	for n in $(seq 12); do
 		[ -z "$(id_of "$n")" ] || continue
 		needs=$({ id_of $((n - 2)) && id_of $((n - 3)); } | paste -sd, -)
