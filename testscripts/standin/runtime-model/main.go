@@ -170,7 +170,25 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), "none")
 	appendLines("tally", []string{fmt.Sprintf("%s %s %d %d %d %d", d.runtime, key, used.input, used.output, used.cacheRead, used.cacheWrite)})
 	w.Header().Set("Content-Type", "text/event-stream")
+	if len(routine(req, id)) > 0 {
+		w = &hesitant{ResponseWriter: w}
+	}
 	d.answer(w, id, calls, used)
+}
+
+// A hesitant answer pauses after its first event, so that a kill can cut it.
+type hesitant struct {
+	http.ResponseWriter
+	writes int
+}
+
+func (h *hesitant) Write(p []byte) (int, error) {
+	h.writes++
+	if h.writes == 2 {
+		http.NewResponseController(h.ResponseWriter).Flush()
+		time.Sleep(300 * time.Millisecond)
+	}
+	return h.ResponseWriter.Write(p)
 }
 
 func routine(req request, id string) []call {
