@@ -44,3 +44,29 @@ rm public/logo.svg
 exits 1 termlings brand validate >out
 has logos.main out
 refuses 'cannot name a profile' termlings brand show --profile ../x
+
+begin 'a colour that cannot be read is an error'
+termlings brand init --force >out
+termlings brand set colors.palette 'rgb(1, 2, 3), oklch(0.6 0.2 260),var(--ink),navy' >out
+termlings brand validate >out
+for wrong in 'colors.primary nonsense' 'colors.accent rgb(1,2' 'colors.palette #fff,#12345'; do
+	termlings brand init --force >out
+	termlings brand set "${wrong% *}" "${wrong#* }" >out
+	exits 1 termlings brand validate --json >out
+	same "$(jget issues.0.level out) $(jget issues.0.path out)" "error ${wrong% *}"
+done
+
+begin 'whatever replaces a value keeps it, and says who did'
+agent bob
+latest() { termlings brand history --json >out && echo "$(jget 0.by out) $(jget 0.key out) $(jget 0.was out) $(jget 0.now out)"; }
+as ada termlings brand set voice Warm >out
+as bob termlings brand set voice Loud >out
+as ada termlings brand set voice Loud >out
+exits 1 as ada termlings brand set voice 5 --json-value 2>err
+same "$(latest)" 'agent:bob voice Warm Loud'
+as ada termlings brand init --force >out
+termlings brand history >out
+grep -q 'agent:ada.* voice  *Loud ' out
+as bob termlings brand extract --write >out
+termlings brand history >out
+grep -q 'agent:bob.* colors.primary  *#574747  *#2F6B3C' out

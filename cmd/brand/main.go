@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ func main() {
 		{Name: "init", Summary: "make a profile", Who: cli.Agent, Run: gate.Do(create), Examples: []string{"termlings brand init --name Fernhill --primary '#2F6B3C'"}},
 		{Name: "get", Summary: "print one value", Who: cli.Agent, Run: gate.Do(get), Examples: []string{"termlings brand get colors.primary"}},
 		{Name: "set", Summary: "change one value", Who: cli.Agent, Run: gate.Do(set)},
+		{Name: "history", Summary: "list who changed which value, and what it was", Who: cli.Agent, Run: gate.Do(history)},
 		{Name: "validate", Summary: "say what a profile lacks or has wrong", Who: cli.Agent, Run: gate.Do(validate)},
 		{Name: "extract", Summary: "find colours, logos and names in the project's files", Who: cli.Agent, Run: gate.Do(extract)},
 		{Name: "profiles", Summary: "list profiles", Who: cli.Agent, Run: gate.Do(profiles)},
@@ -52,7 +54,13 @@ func (in profileInput) update(c *gate.Call, did string, change func(p *brand.Pro
 	if err != nil {
 		return err
 	}
-	p, err := brand.Update(c.WS, in.Profile, source.defaults(), func(p *brand.Profile, found bool) error { return change(p, source.defaults(), found) })
+	p, err := brand.Update(c.WS, in.Profile, source.defaults(), func(p *brand.Profile, found bool) error {
+		before := p.Object()
+		if err := change(p, source.defaults(), found); err != nil {
+			return err
+		}
+		return keep(c, in.Profile, before, p.Object())
+	})
 	if err != nil {
 		return err
 	}
@@ -143,6 +151,9 @@ type setInput struct {
 	JSONValue bool    `cli:"jsonValue" help:"the value is JSON"`
 }
 
+// A comma within brackets, as in rgb(1, 2, 3), does not end an item.
+var listItem = regexp.MustCompile(`(\([^()]*\)|[^,])+`)
+
 func set(c *gate.Call, in setInput) error {
 	if in.Value == nil {
 		return diag.Hint(errors.New("no value was given"), "'' clears one, and a colour needs quotes, as in '#2F6B3C'")
@@ -154,7 +165,7 @@ func set(c *gate.Call, in setInput) error {
 	case in.JSONValue:
 		value = json.RawMessage(*in.Value)
 	case slices.Contains([]string{"colors.palette", "sources"}, in.Path):
-		value, _ = jsonx.Marshal(records.Unique(strings.Split(*in.Value, ","), strings.TrimSpace))
+		value, _ = jsonx.Marshal(records.Unique(listItem.FindAllString(*in.Value, -1), strings.TrimSpace))
 	}
 	return in.update(c, "set "+in.Path, func(p *brand.Profile, _ brand.Profile, _ bool) error {
 		return cmp.Or(text.Limit("value", *in.Value, text.MaxBody), p.Set(in.Path, value))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 
 type validateInput struct {
 	profileInput
-	Strict bool `cli:"strict" help:"also require a voice and every colour, and check the colours' form"`
+	Strict bool `cli:"strict" help:"also require a voice and every colour"`
 }
 
 type issue struct {
@@ -49,7 +50,6 @@ func validate(c *gate.Call, in validateInput) error {
 }
 
 func findIssues(p brand.Profile, source project, strict bool) (issues []issue) {
-	color := regexp.MustCompile(`^#([[:xdigit:]]{3}|[[:xdigit:]]{6}|[[:xdigit:]]{8})$|^(var|rgba?|hsla?|oklch|light-dark)\(`)
 	domain := regexp.MustCompile(`^([\pL\d]([\pL\d-]*[\pL\d])?\.)+[\pL\d-]{2,}$`)
 	o, wanted := p.Object(), "warning"
 	if strict {
@@ -66,10 +66,14 @@ func findIssues(p brand.Profile, source project, strict bool) (issues []issue) {
 			report("error", "is blank")
 		case (key == "voice" || isColor) && value == "":
 			report(wanted, "is blank")
-		case isColor && strict && !color.MatchString(value):
-			report("warning", "is not a colour such as #2F6B3C")
+		case isColor && !isReadable(value):
+			report("error", notAColor(value))
 		case key == "colors.palette" && len(p.Colors.Palette) == 0:
 			report("warning", "is empty")
+		case key == "colors.palette":
+			for _, color := range slices.DeleteFunc(slices.Clone(p.Colors.Palette), isReadable) {
+				report("error", notAColor(color))
+			}
 		case value == "":
 		case strings.HasPrefix(key, "logos.") && !source.has(value):
 			report("error", "names a file that is missing: "+value)
@@ -80,4 +84,14 @@ func findIssues(p brand.Profile, source project, strict bool) (issues []issue) {
 		}
 	}
 	return issues
+}
+
+// isReadable also lets a variable pass, since only the site's style sheet knows its value.
+func isReadable(color string) bool {
+	_, ok := brand.ParseColor(color)
+	return ok || strings.HasPrefix(color, "var(--") && strings.HasSuffix(color, ")")
+}
+
+func notAColor(value string) string {
+	return fmt.Sprintf("has %q, which cannot be read as a colour; write one like #2F6B3C", value)
 }
