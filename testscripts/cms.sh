@@ -45,9 +45,16 @@ begin 'titles and keys in other scripts stay apart'
 termlings cms create docs 'Итоги 2027' >out
 termlings cms create docs 'Планы 2027' --field 'Цена 2=a' --field 'Вес 2=b' >out
 termlings cms publish 'docs/Планы 2027' >out
-has 'цена-2: "a"' "$site/../docs/2027-2.md"
-has 'вес-2: "b"' "$site/../docs/2027-2.md"
+has 'цена-2: "a"' "$site/../docs/планы-2027.md"
+has 'вес-2: "b"' "$site/../docs/планы-2027.md"
 refuses 'not found' termlings cms archive 'docs/Отчёт 2027'
+termlings cms collection-create Новости News >out
+for title in 会社概要 会社概要; do termlings cms create Новости $title >out; done
+termlings cms publish новости/会社概要-2 >out
+termlings cms publish Новости/会社概要 >out
+same "$(cd "$site/../новости" && echo *.md)" '会社概要-2.md 会社概要.md'
+echo '{"title": "О нас", "slug": "nc78262e"}' >.termlings/store/cms/entries/docs/hashed.json
+for name in nc78262e 'О нас'; do same "$(termlings cms show "docs/$name" --json | jget id)" hashed; done
 
 begin 'accents fold in a slug, and front matter has types'
 termlings cms collection-folder pages src/pages >out

@@ -18,8 +18,6 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-const slugLength = 120
-
 type entry struct {
 	ID          string            `json:"id"`
 	Collection  string            `json:"collection"`
@@ -82,7 +80,8 @@ func get(ws workspace.Dir, id string) (entry, error) {
 		return entry{}, err
 	}
 	if collection, slug, ok := strings.Cut(id, "/"); ok {
-		entries, _ := folder(ws, records.Slug(collection, slugLength)).All()
+		home, _ := findCollection(ws, collection)
+		entries, _ := folder(ws, cmp.Or(home.ID, slugOf(collection, slugLength))).All()
 		if e, found := bySlug(entries, slug); found {
 			return e, nil
 		}
@@ -92,25 +91,6 @@ func get(ws workspace.Dir, id string) (entry, error) {
 		return entry{}, err
 	}
 	return f.Get(id)
-}
-
-// bySlug takes a title in place of a slug too, and then never gives the entry of
-// another title that has the same slug.
-func bySlug(entries []entry, name string) (entry, bool) {
-	i := -1
-	if records.SpeltOut(name) {
-		i = slices.IndexFunc(entries, func(e entry) bool { return records.SameName(e.Title, name) })
-	}
-	slug := records.Slug(text.Fold(name), slugLength)
-	if i < 0 {
-		i = slices.IndexFunc(entries, func(e entry) bool {
-			return e.Slug == slug && (!records.SpeltOut(name) || records.Slug(text.Fold(e.Title), slugLength) != slug)
-		})
-	}
-	if i < 0 {
-		return entry{}, false
-	}
-	return entries[i], true
 }
 
 func defaultCollections() (all []collection) {
@@ -136,10 +116,13 @@ func findCollection(ws workspace.Dir, name string) (collection, error) {
 	}
 	var ids []string
 	for _, c := range all {
-		if c.ID == records.Slug(name, slugLength) {
-			return c, nil
-		}
 		ids = append(ids, c.ID)
+	}
+	// A stored id may have been made of the name's ASCII alone.
+	for _, id := range []string{slugOf(name, slugLength), records.Slug(name, slugLength)} {
+		if i := slices.Index(ids, id); i >= 0 {
+			return all[i], nil
+		}
 	}
 	return collection{}, diag.Unknown("collection", name, ids, "the collections are: "+strings.Join(ids, ", "))
 }
@@ -197,7 +180,7 @@ func freeSlug(ws workspace.Dir, e entry, wanted string, asked bool) (string, err
 			taken[other.Slug], taken[other.liveSlug()] = true, true
 		}
 	}
-	base := records.Slug(text.Fold(wanted), slugLength-8)
+	base := slugOf(wanted, slugLength-8)
 	slug := base
 	for n := 2; taken[slug] && !asked; n++ {
 		slug = fmt.Sprint(base, "-", n)

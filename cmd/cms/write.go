@@ -183,7 +183,7 @@ type collectionInput struct {
 
 func createCollection(c *gate.Call, in collectionInput) error {
 	now := records.Now()
-	fresh := collection{ID: records.Slug(in.ID, slugLength), Title: in.Title, Description: in.Description, Folder: in.Folder, Format: "markdown", CreatedAt: now, UpdatedAt: now}
+	fresh := collection{ID: slugOf(in.ID, slugLength), Title: in.Title, Description: in.Description, Folder: in.Folder, Format: "markdown", CreatedAt: now, UpdatedAt: now}
 	err := updateCollections(c.WS, func(all *[]collection) error {
 		if slices.ContainsFunc(*all, func(other collection) bool { return other.ID == fresh.ID }) {
 			return fmt.Errorf("the collection %s already exists", fresh.ID)
