@@ -41,6 +41,10 @@ termlings memory qmd sync >out
 exits 1 grep -rq Exports .termlings/store/memory/qmd
 termlings memory qmd query csv --collection shared
 has 'query csv --json -n 10 -c shared' qmd.log
+for flag in all json; do
+	termlings memory qmd query $flag --$flag >out
+	has "query $flag --json --all -c" qmd.log
+done
 mkdir -p ../other/.termlings/agents
 (cd ../other && termlings memory add project csv && termlings memory qmd sync) >out
 same "$(grep -c '^--index ' qmd.log) $(cut -d' ' -f2 qmd.log | sort -u | grep -c .)" "$(grep -c . qmd.log) 2"

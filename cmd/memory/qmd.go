@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -154,7 +155,8 @@ func (m memory) markdown() []byte {
 type queryInput struct {
 	Query      string `cli:"query,rest,required" help:"what to look for"`
 	Collection string `cli:"collection" help:"only this collection"`
-	Limit      int    `cli:"limit" default:"10" min:"1" help:"how many to show"`
+	Limit      int    `cli:"limit" min:"1" help:"how many to show; without it, 10, and --json gives all"`
+	All        bool   `cli:"all" help:"show every match"`
 }
 
 // qmdQuery names our collections, since qmd's index may also hold the
@@ -170,7 +172,12 @@ func qmdQuery(c *gate.Call, in queryInput) error {
 	if err != nil || len(exported) == 0 {
 		return diag.Hint(errors.Join(errors.New("no such notes have been given to qmd"), err), "run 'termlings memory qmd sync'")
 	}
-	args := []string{"query", strings.TrimLeft(in.Query, "- "), "--json", "-n", strconv.Itoa(in.Limit)}
+	args := []string{"query", strings.TrimLeft(in.Query, "- "), "--json"}
+	if in.Limit == 0 && (in.All || c.JSON) {
+		args = append(args, "--all")
+	} else {
+		args = append(args, "-n", strconv.Itoa(cmp.Or(in.Limit, 10)))
+	}
 	for _, id := range exported {
 		args = append(args, "-c", id)
 	}
