@@ -24,8 +24,8 @@
 // Further tags are help, default, min, choices and alias (both lists with
 // commas), value (the placeholder in usage), sample (JSON, for schema) and names
 // (for completion: a kind that cmd/complete can list, such as agent or task).
-// A field may be a string, bool, integer, float64, time.Duration, []string,
-// map[string]string (given as KEY=VALUE), json.RawMessage, a pointer to one of
+// A field may be a string, bool, integer, float64, json.Number, time.Duration,
+// []string, map[string]string (given as KEY=VALUE), json.RawMessage, a pointer to one of
 // these (nil when not given), or any JSON type (given as JSON). Embedded
 // structs add their fields. A string type with a Choices method needs no choices tag.
 package cli

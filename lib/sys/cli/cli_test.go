@@ -20,6 +20,7 @@ type sampleInput struct {
 	Sizes   []string          `cli:"sizes,commas" choices:"s,m" json:",omitempty"`
 	Fields  map[string]string `cli:"fields" alias:"field" json:",omitempty"`
 	Value   json.RawMessage   `cli:"value" json:",omitempty"`
+	Share   float64           `cli:"share" json:",omitempty"`
 	Wait    bool              `cli:"wait" json:",omitempty"`
 	Timeout time.Duration     `cli:"timeout" json:",omitempty"`
 }
@@ -64,6 +65,7 @@ func TestEveryFormFillsTheSameInput(t *testing.T) {
 		`step done a --kind HIGH --tags 'x, y' --tags z --field k=v=w --value hi --timeout 1.5`:                     `{"Ref":"a","Limit":25,"Kind":"high","Tags":["x","y","z"],"Fields":{"k":"v=w"},"Value":"hi","Timeout":1500000000}`,
 		`--params '{"fromRef":" a ","limit":"4","tags":["x"],"fields":{"n":1},"kind":null,"value":null}' step done`: `{"Ref":"a","Limit":4,"Tags":["x"],"Fields":{"n":"1"},"Value":null}`,
 		`step done a --sizes 'S, m,'`: `{"Ref":"a","Limit":25,"Sizes":["s","m"]}`,
+		`step done a --share .5`:      `{"Ref":"a","Limit":25,"Share":0.5}`,
 		`step done a -n 3`:            `{"Ref":"a","Limit":3}`,
 		`exec --strict ls --help -l`:  `{"Strict":true,"Command":["ls","--help","-l"]}`,
 		`exec -- ' a' ''`:             `{"Strict":false,"Command":[" a",""]}`,
@@ -83,6 +85,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		`step done a --force`:                `unknown flag --force`,
 		`step done a --limit 0`:              `--limit must be at least 1`,
 		`step done a --limit --wait`:         `--limit needs a value`,
+		`step done a --share 1,5`:            `--share must be a number such as 12 or 0.5, not "1,5"`,
+		`step done a --share nan`:            `must be a number`,
 		`step done a --kind mid`:             `must be one of low, high`,
 		`step done a --sizes s,xl`:           `must be one of s, m, not "xl"`,
 		`step done a --timeout soon`:         `length of time`,
@@ -115,6 +119,14 @@ func TestHelpNeverRunsTheAction(t *testing.T) {
 	out, err := runSample(t, `step done a --bogus --help`)
 	if err != nil || !strings.HasPrefix(out, "Usage: termlings sample step done [flags] FROM-REF [TEXT...]") {
 		t.Errorf("got %q, %v", out, err)
+	}
+}
+
+func TestASummaryInAnyScriptBecomesASentence(t *testing.T) {
+	for summary, want := range map[string]string{"list them": "List them.", "écrire": "Écrire.", "список.": "Список.", "一覧。": "一覧。"} {
+		if got := sentence(summary); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // path returns the words that select an action, after the tool's name.
@@ -49,7 +52,7 @@ func (t *Tool) usage(action *Action) string {
 func (in *input) description() string {
 	s := in.tag.Get("help")
 	if choices := in.choices(); len(choices) > 0 {
-		s += ": " + strings.Join(choices, ", ")
+		s = cmp.Or(s, "one of") + ": " + strings.Join(choices, ", ")
 	}
 	if in.is("text") {
 		s += " (- reads standard input)"
@@ -57,7 +60,7 @@ func (in *input) description() string {
 	if fallback := in.tag.Get("default"); fallback != "" {
 		s += " (default " + fallback + ")"
 	}
-	return s
+	return strings.TrimSpace(s)
 }
 
 func (t *Tool) printHelp(c *Call, action *Action) error {
@@ -88,7 +91,7 @@ func (t *Tool) printHelp(c *Call, action *Action) error {
 }
 
 func (t *Tool) printActionHelp(c *Call, action *Action) {
-	c.Printf("%s %s\n\n%s.\n\n", Bold("Usage:"), t.usage(action), strings.ToUpper(action.Summary[:1])+action.Summary[1:])
+	c.Printf("%s %s\n\n%s\n\n", Bold("Usage:"), t.usage(action), sentence(action.Summary))
 	var rows [][]any
 	for _, in := range inputsOf(action) {
 		label := in.label()
@@ -105,6 +108,15 @@ func (t *Tool) printActionHelp(c *Call, action *Action) {
 	if len(action.Examples) > 0 {
 		c.Printf("\n%s\n  %s\n", Bold("Examples"), strings.Join(action.Examples, "\n  "))
 	}
+}
+
+// sentence gives a summary a capital letter, and a full stop unless it has one.
+func sentence(summary string) string {
+	_, size := utf8.DecodeRuneInString(summary)
+	if last, _ := utf8.DecodeLastRuneInString(summary); !unicode.Is(unicode.Sentence_Terminal, last) {
+		summary += "."
+	}
+	return strings.ToUpper(summary[:size]) + summary[size:]
 }
 
 func printParagraphs(c *Call, paragraphs []string) {

@@ -30,6 +30,7 @@ var (
 	durationType = reflect.TypeFor[time.Duration]()
 	listType     = reflect.TypeFor[[]string]()
 	pairsType    = reflect.TypeFor[map[string]string]()
+	numberType   = reflect.TypeFor[json.Number]()
 	rawType      = reflect.TypeFor[json.RawMessage]()
 )
 
@@ -124,6 +125,8 @@ func (in *input) typeName() string {
 		return "list"
 	case in.isSwitch():
 		return "boolean"
+	case in.typ == numberType:
+		return "number"
 	case in.typ.Kind() == reflect.String:
 		return "string"
 	case zero.CanInt(), zero.CanFloat():
@@ -220,6 +223,8 @@ func (in *input) parse(v reflect.Value, word string) error {
 		v.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(value))
 	case in.typ == rawType && !json.Valid([]byte(word)):
 		v.SetBytes(jsonx.Quote(word))
+	case v.CanFloat() || in.typ == numberType:
+		return setNumber(v, word)
 	case v.Kind() == reflect.String:
 		v.SetString(word)
 	case in.isSwitch():
@@ -241,6 +246,22 @@ func (in *input) parse(v reflect.Value, word string) error {
 		if err := jsonx.Unmarshal([]byte(word), v.Addr().Interface()); err != nil {
 			return fmt.Errorf("JSON that fits (%w)", err)
 		}
+	}
+	return nil
+}
+
+// setNumber keeps every digit in a json.Number, since an id can have more than a float.
+func setNumber(v reflect.Value, word string) error {
+	n, err := strconv.ParseFloat(word, 64)
+	switch {
+	case err != nil || math.IsNaN(n) || math.IsInf(n, 0):
+		return errors.New("a number such as 12 or 0.5")
+	case v.CanFloat():
+		v.SetFloat(n)
+	case json.Valid([]byte(word)):
+		v.SetString(word)
+	default: // such as .5 or 007
+		v.SetString(strconv.FormatFloat(n, 'f', -1, 64))
 	}
 	return nil
 }
