@@ -87,3 +87,25 @@ exits 1 termlings tools tools >out 2>err # that host speaks no MCP
 has 'POST http://tools.test/mcp Authorization=Bearer tools-secret-1' "$SCRATCH/world/requests"
 inside ada 1 'termlings tools tools'
 has 'only the operator' out
+
+begin "an agent calls a server on the operator's machine, and never sees its key"
+unset HTTP_PROXY HTTPS_PROXY
+background env MCP_ADDRESS="$SCRATCH/mcp" MCP_TOKEN='Bearer tools-secret-1' mcp-server
+eventually test -s "$SCRATCH/mcp"
+port=$(sed 's/.*://' "$SCRATCH/mcp")
+for server in "\"url\": \"http://127.0.0.1:$port/mcp\"" "\"type\": \"sse\", \"url\": \"http://localhost:$port/sse\""; do
+	cat >.termlings/apps/tools/app.json <<-END
+		{"env": ["TOOLS_KEY"], "mcp": {"who": "agent", "server": {$server, "headers": {"Authorization": "Bearer \${TOOLS_KEY}"}}}}
+	END
+	termlings tools tools >out
+	has picture out
+	inside ada 0 "termlings tools call echo '{\"text\": \"over http\"}'"
+	has 'over http' out
+done
+inside ada 1 "attempt fetch http://127.0.0.1:$port/mcp"
+lacks 'no good' out # what the server says to a caller without the key
+inside bob 1 'termlings tools tools'
+has 'not in the apps list' out
+echo TOOLS_KEY=a-wrong-secret >.termlings/.env
+inside ada 1 'termlings tools tools'
+has 401 out && lacks a-wrong-secret out

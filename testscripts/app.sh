@@ -87,10 +87,31 @@ app probe '' cat
 as ada termlings probe go a b --max-count 2.5 --loud --json >out
 same "$(jget caller.address out) $(jget action out) $(jget 'input.words.*' out | xargs) $(jget input.max-count out) $(jget input.loud out)" 'agent:ada go a b 2.5 true'
 same "$(termlings probe go --params '{"size": "l"}' | jget input.size)" l
+termlings app run --json -- probe go --max-count 12345678901234567891 >out
+has '"max-count":12345678901234567891},"json":true' out
+same "$(termlings probe go --max-count .5 | jget input.max-count)" 0.5
+refuses 'must be a number' termlings probe go --max-count many
+refuses 'built in' termlings app run task list
 refuses 'one of s, l' termlings probe go --size m
 app probe '' 'printf "\033[2Jhello"; echo why >&2; exit 3'
 refuses 'exit status 3' termlings probe go
 has why err && has hello out && lacks "$(printf '\033')" out
+
+begin 'a program that cannot start, or lacks its key, is told why'
+app probe '"env": ["PROBE_KEY"],' 'echo "?key=a%2Bb%2Fc%3D1234"; exit 1'
+refuses 'no value for PROBE_KEY' termlings probe go
+refuses 'exit status 1' env PROBE_KEY=a+b/c=1234 termlings probe go
+has 'key=[PROBE_KEY]' out && lacks 'no value' err
+run=.termlings/apps/probe/run
+printf '#!/bin/sh\r\n' >$run
+refuses 'its interpreter "/bin/sh\r"' termlings probe go
+chmod -x $run
+refuses 'chmod +x' termlings probe go
+refuses 'not executable' termlings another-of-its-commands
+ln -sf ../notes/run.sh $run
+refuses 'leads out' termlings probe go
+rm $run
+same "$(termlings app --json | jget 1.state)" damaged
 
 begin 'a damaged app grants nothing and stops nothing'
 agent bob 'apps: [brief, probe]'
@@ -121,6 +142,15 @@ as ada termlings timer go
 eventually mailed ada ring
 same "$(mail_of bob)" ''
 refuses 'only the operator' as ada termlings timer run-due
+
+begin 'timed work leaves a lone action without its word, and a wrong answer is an error'
+app lone '' 'case $1 in run-due) echo "{\"send\": [{\"text\": \"ring\"}]}" ;; *) echo "did $1" ;; esac'
+echo '{"program": ["run"], "due": {"command": ["lone"]}, "commands": [{"name": "lone", "summary": "a test",
+	"actions": [{"name": "go", "summary": "go"}]}]}' >.termlings/apps/lone/app.json
+same "$(termlings lone)" 'did go'
+refuses 'must print {"nextDueAt"' termlings lone next-due --json
+refuses 'no "to"' termlings lone run-due
+rm -r .termlings/apps/lone
 
 begin 'slash commands come and go with their apps'
 termlings task create 'Paint the shed' >out

@@ -33,6 +33,15 @@ func runCommand(name string, args []string) {
 			gate.MainOf(m.ID, toolOf(m, command))
 		}
 	}
+	if _, err := libexec.Path(name); err == nil {
+		fail("app", diag.Hint(fmt.Errorf("%s is built in, and not of your own apps", name), "run: termlings %s", name))
+	}
+	for _, m := range apps.Own(ws) {
+		if m.Damage != nil && gate.Served() == nil { // the command may be one of its
+			diag.SetProgram("termlings")
+			diag.Warnf("%v", m.Damage)
+		}
+	}
 	help, err := libexec.Path("help")
 	if err == nil {
 		err = syscall.Exec(help, []string{"help", "--unknown=" + name}, os.Environ())
@@ -64,6 +73,9 @@ func toolOf(m apps.Manifest, command apps.Tool) cli.Tool {
 		t.Actions = append(t.Actions, cli.Action{Name: action.Name, Summary: action.Summary, Who: action.Who.Audience(), Run: cli.DoWith(inputType(action.Inputs), run)})
 	}
 	if m.Due != nil && m.Due.Command[0] == command.Name {
+		if len(t.Actions) == 1 { // it still takes no action word
+			t.Default = t.Actions[0].Name
+		}
 		t.Actions = append(t.Actions, dueActions(m)...)
 	}
 	return t
@@ -77,7 +89,7 @@ func inputType(inputs []apps.Input) reflect.Type {
 		kind := reflect.TypeFor[*string]()
 		switch {
 		case in.Type == "number":
-			kind = reflect.TypeFor[*float64]()
+			kind = reflect.TypeFor[*json.Number]()
 		case in.Type == "boolean":
 			kind = reflect.TypeFor[*bool]()
 		case in.Type == "list":

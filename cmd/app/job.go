@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -76,7 +78,12 @@ func (j job) run(c *gate.Call, m apps.Manifest) ([]byte, error) {
 	if len(out) == 0 {
 		out = nil
 	}
-	return withoutKeys(out, keys), fmt.Errorf("the %s app failed with exit status %d", m.ID, status)
+	err = fmt.Errorf("the %s app failed with exit status %d", m.ID, status)
+	unset := slices.DeleteFunc(slices.Clone(m.Env), func(pattern string) bool { return len(keys.Only([]string{pattern})) > 0 })
+	if len(unset) > 0 {
+		err = diag.Hint(err, "it has no value for %s; the operator sets keys in .termlings/.env", strings.Join(unset, ", "))
+	}
+	return withoutKeys(out, keys), err
 }
 
 // killing passes signals on, and ends a program that outlasts the first.
@@ -159,7 +166,7 @@ func withoutKeys(data []byte, keys environ.Env) []byte {
 	for _, name := range names {
 		value := keys.Get(name)
 		quoted := jsonx.Quote(value)
-		for _, form := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1]} {
+		for _, form := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1], []byte(url.QueryEscape(value))} {
 			if len(value) >= shortestKey && bytes.Contains(data, form) {
 				data = bytes.ReplaceAll(data, form, []byte("["+name+"]"))
 			}

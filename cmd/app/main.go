@@ -45,7 +45,12 @@ func main() {
 
 // run is reached only if a flag or -- stands before the command.
 func run(c *cli.Call, in runInput) error {
-	return diag.Hint(errors.New("the command comes first"), "usage: termlings app run COMMAND [ARGUMENTS]")
+	args := in.Words[1:]
+	if c.JSON {
+		args = slices.Insert(args, 0, "--json")
+	}
+	runCommand(in.Words[0], args)
+	return nil
 }
 
 type listing struct {

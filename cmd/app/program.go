@@ -62,9 +62,6 @@ func (p program) run(action string, input any) ([]byte, error) {
 		return nil, err
 	}
 	path := disk.Resolve(filepath.Join(p.app.Dir, p.app.Program[0]))
-	if !strings.HasPrefix(path, disk.Resolve(p.app.Dir)+"/") {
-		return nil, fmt.Errorf("the program %s leads out of %s", p.app.Program[0], p.app.Dir)
-	}
 	j := job{argv: slices.Concat([]string{path}, p.app.Program[1:], []string{action}), input: append(encoded, '\n')}
 	j.Given = r.variables()
 	j.ReadOnly = action == "next-due" // a write would have the scheduler ask again, for ever
@@ -94,6 +91,10 @@ func (r request) variables() environ.Env {
 func dueActions(m apps.Manifest) []cli.Action {
 	next := func(c *gate.Call, in cli.None) error {
 		out, err := program{c, m, m.Due.Command[0]}.run("next-due", in)
+		var answer jsonx.Object
+		if err == nil && (jsonx.Unmarshal(out, &answer) != nil || !has(answer, "nextDueAt")) { // which would pass for never
+			return fmt.Errorf(`next-due printed %q, and must print {"nextDueAt": MILLISECONDS}, with null for never`, text.Cut(text.Line(string(out)), 60))
+		}
 		return errors.Join(printOutput(c.Call, out), err)
 	}
 	work := func(c *gate.Call, in cli.None) error {
@@ -102,7 +103,7 @@ func dueActions(m apps.Manifest) []cli.Action {
 			Send []letter `json:"send"`
 		}
 		var members jsonx.Object
-		if jsonx.Unmarshal(out, &members) != nil || !slices.ContainsFunc(members, func(m jsonx.Member) bool { return m.Key == "send" }) {
+		if jsonx.Unmarshal(out, &members) != nil || !has(members, "send") {
 			return errors.Join(printOutput(c.Call, out), err)
 		}
 		if badAnswer := jsonx.Unmarshal(out, &answer); badAnswer != nil {
@@ -116,6 +117,10 @@ func dueActions(m apps.Manifest) []cli.Action {
 	}
 }
 
+func has(o jsonx.Object, key string) bool {
+	return slices.ContainsFunc(o, func(m jsonx.Member) bool { return m.Key == key })
+}
+
 // A letter is mail that timed work wants sent, since it cannot reach the queues itself.
 type letter struct {
 	To   []string `json:"to"`
@@ -126,6 +131,10 @@ func send(c *gate.Call, m apps.Manifest, letters []letter) error {
 	var report due.Report
 	var errs []error
 	for _, l := range letters {
+		if len(l.To) == 0 {
+			errs = append(errs, fmt.Errorf(`the answer of run-due has no "to" for %q`, text.Cut(l.Text, 60)))
+			continue
+		}
 		message := due.Message{ID: m.ID + "-" + ids.Hex(4), At: time.Now().UnixMilli(), Title: text.Cut(text.Line(l.Text), 60),
 			Text: l.Text, App: m.ID, Author: "the " + m.ID + " app"}
 		for _, address := range l.To {

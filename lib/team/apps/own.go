@@ -72,7 +72,29 @@ func readOwn(ws workspace.Dir, id string) Manifest {
 	if err != nil {
 		return m.damaged(err)
 	}
-	return parseOwn(m.Dir, data)
+	m = parseOwn(m.Dir, data)
+	if len(m.Program) > 0 {
+		if err := m.findProgram(); err != nil {
+			return m.damaged(err)
+		}
+	}
+	return m
+}
+
+// findProgram returns an error unless the program is a file of the app's that can be run.
+func (m Manifest) findProgram() error {
+	path := filepath.Join(m.Dir, m.Program[0])
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return diag.Hint(fmt.Errorf("the program %s is not a file", path),
+			`"program" names a script in the app's folder, whose first line names its interpreter, as in #!/usr/bin/env python3`)
+	case !strings.HasPrefix(disk.Resolve(path), disk.Resolve(m.Dir)+"/"):
+		return fmt.Errorf("the program %s leads out of %s", m.Program[0], m.Dir)
+	case info.Mode()&0o111 == 0:
+		return diag.Hint(fmt.Errorf("the program %s is not executable", path), "run: chmod +x %s", text.Quote(path))
+	}
+	return nil
 }
 
 // parseOwn refuses an unknown key, since a misspelt restriction would restrict nothing.
@@ -106,7 +128,10 @@ func parseOwn(dir string, data []byte) Manifest {
 // damaged grants nothing. It keeps the claim to its keys, which only withholds them.
 func (m Manifest) damaged(why error) Manifest {
 	keys := slices.DeleteFunc(slices.Clone(m.Env), func(key string) bool { return checkKey(key) != nil })
-	return Manifest{ID: m.ID, Dir: m.Dir, Env: keys, Damage: diag.Hint(why, "termlings-app(1) describes the manifest")}
+	if diag.HintOf(why) == "" {
+		why = diag.Hint(why, "termlings-app(1) describes the manifest")
+	}
+	return Manifest{ID: m.ID, Dir: m.Dir, Env: keys, Damage: why}
 }
 
 // fillIn adds what a manifest may leave out.

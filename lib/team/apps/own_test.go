@@ -22,6 +22,7 @@ func withOwn(t *testing.T, manifests map[string]string) workspace.Dir {
 	ws := workspace.Dir(t.TempDir())
 	for id, manifest := range manifests {
 		os.MkdirAll(ws.Path(OwnFolder, id), 0o777)
+		os.WriteFile(ws.Path(OwnFolder, id, "run"), nil, 0o777)
 		if err := os.WriteFile(ws.Path(OwnFolder, id, ManifestName), []byte(manifest), 0o666); err != nil {
 			t.Fatal(err)
 		}
