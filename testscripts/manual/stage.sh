@@ -169,8 +169,7 @@ prepare() {
 	'termlings design '*) fill NAME launch && fill ID starter ;;
 	'termlings browser '*) browse ;;
 	'termlings attach '*developer | *'developer --wait'* | *'wait developer'*) running developer ;;
-	'termlings spawn --all --respawn') termlings stop --all >/dev/null ;;
-	*--respawn*) termlings stop developer >/dev/null && running developer ;; # a puppet keeps no transcript of a turn
+	*--respawn*) termlings spawn --quiet --new developer 2>/dev/null && running developer ;; # a puppet keeps no transcript of a turn
 	'termlings attach lead') running lead ;;
 	'termlings attach pm' | *'upervise --serve'*) running pm ;;
 	'termlings spawn '*--inline | 'termlings spawn --agent '*) termlings stop --all >/dev/null ;;

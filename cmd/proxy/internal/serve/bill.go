@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -140,8 +141,10 @@ func (k *commandKeys) of(ctx context.Context, endpoint runtimes.Endpoint) (strin
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	output, err := exec.CommandContext(ctx, "/bin/sh", "-c", endpoint.KeyCommand).Output()
-	if err != nil {
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", endpoint.KeyCommand)
+	cmd.WaitDelay = time.Second
+	output, err := cmd.Output()
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a password manager may leave its daemon behind
 		return "", fmt.Errorf("the operator's command that prints the key has failed: %w", err)
 	}
 	k.key = strings.TrimSpace(string(output))
