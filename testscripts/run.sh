@@ -102,6 +102,13 @@ wait $!
 ran failed 'FAIL API Error: 400 refused'
 has 'set aside' out
 
+begin 'a key that stays refused needs the operator'
+echo 'API Error: 401 invalid x-api-key' >lead.log.fault
+ran needs-operator "$(answer 'Signed in.')"
+has 'key or account is refused' out
+rm lead.log.fault
+ran 'done' --continue
+
 begin 'after a time-out, an interruption and a kill, nothing runs on, and the goal is sent once'
 exits 1 termlings run --json --timeout 3s "$(lines 'HOLD later' "$(answer 'At last.')")" >out 2>err
 same "$(jget outcome out)" timeout
@@ -140,3 +147,14 @@ mailed dev go
 ran budget --continue
 ran 'done' --continue --budget 3
 test -z "$(mail_of dev)"
+
+begin 'an agent that the lead has started meanwhile is stopped too'
+agent lead 'manage_agents: true'
+running "$(lines 'HOLD hired' 'RUN termlings spawn temp' "$(answer 'Hired.')" 'HOLD seen')"
+eventually status_is lead state working
+agent temp 'reports_to: lead'
+touch hired
+eventually status_is temp state idle
+touch seen
+wait $!
+status_is temp state offline

@@ -71,12 +71,9 @@ func (r *runner) spawn(ctx context.Context, slugs []string, args ...string) erro
 
 // stopStarted stops what the run has started, and stores the run.
 func stopStarted(ws workspace.Dir, run *runs.Run) error {
-	errs := make([]error, len(run.Started))
-	var stopping sync.WaitGroup
-	for i, slug := range run.Started {
-		stopping.Go(func() { _, errs[i] = launcher.Stop(ws, slug) })
-	}
-	stopping.Wait()
+	errs := stopAll(ws, run.Started)
+	// Once the managers are gone, nobody starts any more.
+	errs = append(errs, stopAll(ws, startedByManagers(ws, run.StartedAt))...)
 	if run.StartedScheduler {
 		_, err := due.StopScheduler(ws)
 		errs = append(errs, err)
@@ -90,6 +87,24 @@ func stopStarted(ws workspace.Dir, run *runs.Run) error {
 		return err
 	}
 	return errors.Join(err, runs.Write(ws, *run))
+}
+
+func stopAll(ws workspace.Dir, slugs []string) []error {
+	errs := make([]error, len(slugs))
+	var stopping sync.WaitGroup
+	for i, slug := range slugs {
+		stopping.Go(func() { _, errs[i] = launcher.Stop(ws, slug) })
+	}
+	stopping.Wait()
+	return errs
+}
+
+func startedByManagers(ws workspace.Dir, since int64) []string {
+	running, _ := launcher.AllRunning(ws)
+	return slices.DeleteFunc(running, func(slug string) bool {
+		record, _, _ := launcher.Read(ws, slug)
+		return record.ByAgentAt < since
+	})
 }
 
 // keeperName is the name of the process that outlives a killed run to stop its agents,

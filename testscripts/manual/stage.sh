@@ -156,6 +156,8 @@ prepare() {
 	'termlings land '*--dry-run) need unlanded && commits developer trial ;; # an earlier example may have landed the rest
 	'termlings land '* | 'termlings checkout '*) need unlanded && within developer 'git commit -q --allow-empty -m more' ;;
 	'termlings activity '*) need task ;;
+	'termlings run - '*) echo 'Make the tests pass' >goal.md ;;
+	'termlings task wait '*) need task && fill ' ID' " $task" && fill OTHER "$other" && termlings task status "$other" completed >/dev/null && termlings task status "$task" completed >/dev/null ;;
 	'termlings task '*) need task && fill ' ID' " $task" && fill OTHER "$other" ;;
 	'termlings calendar edit '*) fill ID "$(termlings calendar create pm Review +1h --for 1h --json | jget id)" ;;
 	'termlings request answer ID <'*) fill ID "$(as pm termlings request env SHOP_KEY --json | jget id)" ;;

@@ -61,7 +61,6 @@ type survey struct {
 	*Lookout
 	Outlook
 	board    *tasks.Board
-	asked    []requests.Request
 	landings []landings.Landing
 	gauges   []usage.Gauge
 	// causes has the first that was found for each outcome.
@@ -110,9 +109,6 @@ func (s *survey) read() error {
 	s.Statuses = snapshot.Statuses
 	s.Wake = snapshot.Expires
 	if s.board, err = tasks.Load(s.ws); err != nil {
-		return err
-	}
-	if s.asked, err = requests.List(s.ws); err != nil {
 		return err
 	}
 	if s.landings, err = landings.Open(s.ws); err != nil {
@@ -178,13 +174,15 @@ func (s *survey) weighAgent(status presence.Status) error {
 		}
 	case status.State == presence.Failed && status.Until == 0 && !hasMail && !s.isRecent(status.Since):
 		s.givenUp = cmp.Or(s.givenUp, story)
+	case status.Refused:
+		s.note(NeedsOperator, "%s's key or account is refused; %s", slug, status.Why)
 	case status.State == presence.Failed, status.State == presence.Limited:
 		s.note(Running, "%s", story)
 	case hasMail:
 		s.note(Running, "%s has mail: %s", slug, status.WhyHeld())
 	case status.State == presence.Unknown && s.mayBeAtWork(status):
 		s.note(Running, "%s", story)
-	case status.State == presence.Idle && !status.Paused && s.willBeNudged(slug):
+	case status.State == presence.Idle && Stalled(s.ws, slug, time.UnixMilli(s.run.StartedAt)) != "":
 		s.note(Running, "%s is idle on a task, and will be reminded of it or lose it", slug)
 	}
 	return nil
@@ -222,20 +220,6 @@ func (s *survey) mayBeAtWork(status presence.Status) bool {
 	}
 	answers := Report{Lead: s.run.Lead, Since: s.run.StartedAt}
 	return answers.readMail(s.ws) == nil && answers.SummaryAt == 0
-}
-
-// willBeNudged follows the launcher's rule, which termlings-recovery(7) gives.
-func (s *survey) willBeNudged(slug string) bool {
-	address := "agent:" + slug
-	canGoOn := func(t *tasks.Task) bool { return len(s.board.Unresolved(t)) == 0 }
-	isHandedOut := func(t *tasks.Task) bool {
-		return t.Creator() == address && t.AssignedTo != slug && t.AssignedTo != "" && t.Status != tasks.Completed
-	}
-	return slices.ContainsFunc(s.board.Started(slug), canGoOn) &&
-		!slices.ContainsFunc(s.board.Tasks, isHandedOut) &&
-		!slices.ContainsFunc(s.asked, func(r requests.Request) bool { return r.FromSlug == slug && r.Status == requests.Pending }) &&
-		!slices.ContainsFunc(s.landings, func(l landings.Landing) bool { return l.Agent == slug }) &&
-		mail.CheckReader(s.ws, address, "task") == nil
 }
 
 func (s *survey) weighLandings() {

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ type Commit struct {
 	Task  string `json:"task,omitempty"`
 }
 
-// A Question is an agent's last message to a person, if that ends in a question mark and
+// A Question is an agent's last message to a person, if that asks something and
 // no person has written to the agent since.
 type Question struct {
 	Agent string `json:"agent"`
@@ -139,7 +140,7 @@ func (r *Report) readMail(ws workspace.Dir) error {
 			r.Summary = mail.Readable(m.Text)
 			r.SummaryAt = m.TS
 		}
-		if !settled[m.FromSlug] && endsInQuestion(m.Text) {
+		if !settled[m.FromSlug] && asksSomething(m.Text) {
 			r.Questions = append(r.Questions, Question{m.FromSlug, mail.Readable(m.Text)})
 		}
 		settled[m.FromSlug] = true
@@ -147,9 +148,11 @@ func (r *Report) readMail(ws workspace.Dir) error {
 	return err
 }
 
-func endsInQuestion(message string) bool {
-	message = strings.TrimRight(message, " \t\r\n*_")
-	return strings.HasSuffix(message, "?") || strings.HasSuffix(message, "？")
+// asksSomething looks for a question mark that ends a sentence.
+func asksSomething(message string) bool {
+	quoted := regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”")
+	questionMark := regexp.MustCompile(`\?[*_)]*(\s|$)|[？؟]`)
+	return questionMark.MatchString(quoted.ReplaceAllString(message, ""))
 }
 
 // Unfinished returns the report's tasks that are not completed.

@@ -54,6 +54,8 @@ type Record struct {
 	Earlier []Conversation `json:"earlier,omitempty"`
 	// RiskAccepted means that the operator has said yes to a start that could reach the host.
 	RiskAccepted bool `json:"riskAccepted,omitempty"`
+	// ByAgentAt is when a manager started it, if the operator did not. It outlasts a crash.
+	ByAgentAt int64 `json:"byAgentAt,omitempty"`
 	// Crashes counts those in a row before this launch.
 	Crashes    int          `json:"crashes,omitempty"`
 	Socket     string       `json:"socket"`

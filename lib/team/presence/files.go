@@ -55,6 +55,8 @@ type Session struct {
 	Since int64  `json:"since,omitempty" jsonx:"truncate"`
 	// Until is when a failed or limited agent is tried again, if it will be.
 	Until int64 `json:"until,omitempty" jsonx:"truncate"`
+	// Refused means that the provider keeps refusing the key or account, which only the operator can mend.
+	Refused bool `json:"refused,omitempty"`
 	// Held says why mail is not being handed over.
 	Held string `json:"held,omitempty"`
 }

@@ -32,6 +32,8 @@ type Status struct {
 	Until   int64  `json:"until,omitempty"`
 	Session string `json:"sessionId,omitempty"`
 	Runtime string `json:"runtime,omitempty"`
+	// Refused means that the provider keeps refusing the key or account, which only the operator can mend.
+	Refused bool `json:"refused,omitempty"`
 	// Held says why mail is not being handed over.
 	Held string `json:"held,omitempty"`
 	// Paused means that only people's mail reaches it.
@@ -137,6 +139,7 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 			status.Runtime = s.Runtime
 			status.Since = s.Since
 			status.Until = s.Until
+			status.Refused = s.Refused
 			status.Held = s.Held
 			status.State = cmp.Or(s.State, Unknown)
 			status.Why = cmp.Or(s.Why, "its session reports no state")

@@ -33,6 +33,8 @@ type trouble struct {
 	why      string
 	cause    string
 	failures int
+	// refusals counts those of the key or account in a row. One may be a login that is renewed.
+	refusals int
 	// until is shown, and retryAt is when the next turn may start. Both are zero once
 	// the machine has given up. A person's new mail is tried at once.
 	until, retryAt time.Time
@@ -44,7 +46,7 @@ func (m *Machine) standing() Report {
 	if m.limit != nil {
 		return Report{State: presence.Limited, Why: m.limit.Reason, Until: m.limit.Until}
 	}
-	return Report{State: m.trouble.state, Why: m.trouble.why, Until: m.trouble.until}
+	return Report{State: m.trouble.state, Why: m.trouble.why, Until: m.trouble.until, Refused: m.trouble.refusals > 1}
 }
 
 func (m *Machine) fail(s Screen) {
@@ -59,6 +61,10 @@ func (m *Machine) fail(s Screen) {
 	queue, _ := m.world.Waiting(m.inHand())
 	t.lastPerson = queue.LastPerson
 	t.cause = cmp.Or(cause.Message, "it gave no reason")
+	t.refusals++
+	if strikesFor(cause.Status) != 0 || cause.Resets.After(m.now) {
+		t.refusals = 0
+	}
 	if cause.Resets.After(m.now) {
 		m.waitForReset(cause)
 		return

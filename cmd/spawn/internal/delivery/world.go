@@ -131,6 +131,8 @@ type Report struct {
 	Why   string
 	// Until is when a failed or limited agent is tried again.
 	Until time.Time
+	// Refused means that the provider keeps refusing the key or account, which only the operator can mend.
+	Refused bool
 	// Held says why something that is to be handed over has not been taken.
 	Held string
 	// Wake is when the next step is due if nothing changes. If it is zero, the next

@@ -2,11 +2,9 @@ package host
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"termlings/lib/app/landings"
-	"termlings/lib/app/requests"
+	"termlings/lib/app/runs"
 	"termlings/lib/app/tasks"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/alert"
@@ -38,33 +36,10 @@ func (w *world) Tasks() (lines []string) {
 }
 
 func (w *world) Stalled() string {
-	board, started := held(w.ws, w.slug)
-	started = slices.DeleteFunc(started, func(t *tasks.Task) bool { return len(board.Unresolved(t)) > 0 })
-	if len(started) == 0 || len(w.Tasks()) == 0 || len(w.terminal.viewers.list()) > 0 || w.hasReasonToWait(board) {
+	if len(w.terminal.viewers.list()) > 0 {
 		return ""
 	}
-	return started[0].ID
-}
-
-// hasReasonToWait looks for something that will end in mail for the agent.
-func (w *world) hasReasonToWait(board *tasks.Board) bool {
-	asked, _ := requests.List(w.ws)
-	landing, _ := landings.Open(w.ws)
-	if mail.Paused(w.ws, w.slug) ||
-		slices.ContainsFunc(asked, func(r requests.Request) bool { return r.FromSlug == w.slug && r.Status == requests.Pending }) ||
-		slices.ContainsFunc(landing, func(l landings.Landing) bool { return l.Agent == w.slug }) ||
-		slices.ContainsFunc(board.Tasks, func(t *tasks.Task) bool { // work that it has handed out
-			return t.Creator() == w.plan.Caller.Address() && t.AssignedTo != w.slug && t.AssignedTo != "" && t.Status != tasks.Completed
-		}) {
-		return true
-	}
-	// A teammate to whom it has written may still be at work on the answer.
-	sent, _ := mail.Since(w.ws, w.beganAt)
-	sessions, _ := presence.Sessions(w.ws)
-	return slices.ContainsFunc(sessions, func(s presence.Session) bool {
-		isBusy := s.State != presence.Idle || s.Held != ""
-		return isBusy && s.Slug != w.slug && slices.ContainsFunc(sent, func(m mail.Message) bool { return m.FromSlug == w.slug && m.TargetSlug == s.Slug })
-	})
+	return runs.Stalled(w.ws, w.slug, w.beganAt)
 }
 
 func (w *world) Nudge(task string) {

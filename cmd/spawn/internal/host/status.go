@@ -80,8 +80,10 @@ func (s *status) show(seen observation, report delivery.Report) {
 	state, why := classify(seen)
 	s.session.Held = report.Held
 	s.session.Until = 0
+	s.session.Refused = false
 	if report.State != "" && state != presence.Blocked && (state != presence.Working || report.State == presence.Failed) {
 		state = report.State
+		s.session.Refused = report.Refused
 		why = cmp.Or(report.Why, "it reports a turn in progress")
 		if !report.Until.IsZero() {
 			s.session.Until = report.Until.UnixMilli()

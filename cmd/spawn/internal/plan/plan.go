@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/environ"
@@ -124,7 +125,11 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 		return p, err
 	}
 	p.Record.Dir, p.Record.Sandbox = p.Dir, p.Wall.Backend
+	if r.ByAgent {
+		p.Record.ByAgentAt = time.Now().UnixMilli()
+	}
 	if r.Crash != "" {
+		p.Record.ByAgentAt = last.ByAgentAt
 		p.Repaired = last.End != nil && last.End.Repair
 		p.Record.Crashes = last.Crashes
 		p.Record.RiskAccepted = last.RiskAccepted
