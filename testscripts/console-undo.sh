@@ -48,7 +48,8 @@ has made/file out
 begin '/rewind puts the files back, and can be undone'
 say /rewind
 has '3. `RUN mkdir made' out
-say '/rewind 2 files'
+refuses 'may want to keep greet.sh, made/file, staged' termlings console -session work -p '/rewind 2 files'
+say '/rewind 2 files overwrite'
 same "$(sed -n 20p numbers) $(cat .env staged notes | xargs)" '20 KEY=1 staged mine'
 test ! -e made && test ! -x greet.sh
 say hello
@@ -75,8 +76,8 @@ test -e made
 refuses 'did you mean' termlings console -session work -p '/rewind 2 fils'
 refuses 'no message "9"' termlings console -session work -p '/rewind 9'
 say '/rewind 2 files keep'
-has 'Kept as they are: `numbers`' out
-test ! -e made
+has 'Kept as they are: `greet.sh`, `made/file`, `numbers`, `staged`' out
+same "$(cat .env made/file)" "$(lines KEY=1 new)"
 say '/rewind 2 files overwrite'
 same "$(tail -n 1 numbers)" 30
 say '/rewind undo'
@@ -127,6 +128,9 @@ press '\r'
 shows 'Rewind 1 file that you may want to keep'
 shows 'enter confirm'
 press '1\r'
+shows 'Rewind 1 file that changed while a command ran'
+shows 'enter confirm'
+press '2\r'
 shows 'Put back: extra'
 hides Mended.
 shows 'Hello there.'
@@ -142,7 +146,7 @@ ends 0
 
 begin "an edit that the user makes while a task runs is not rewound unasked"
 echo mine >notes
-background termlings console -session serving -p "$(lines 'CALL shell {"command":"echo made >made-by-call; echo up; exec sleep 600","until":"up"}' NEXT "HOLD $SCRATCH/edited")" >out 2>err
+background termlings console -session serving -p "$(lines 'CALL write {"path":"made-by-call","content":""}' 'CALL shell {"command":"echo up; exec sleep 600","until":"up"}' NEXT "HOLD $SCRATCH/edited")" >out 2>err
 turn=$!
 eventually grep -q 'wait for it' "$MODEL/last.json"
 echo later >>notes
@@ -152,6 +156,31 @@ refuses 'you may want to keep notes' termlings console -session serving -p '/rew
 termlings console -session serving -p '/rewind 1 keep' >out 2>err
 same "$(cat notes)" "$(lines mine later)"
 test ! -e made-by-call
+
+begin 'nor is one that is saved while a command runs, even to a file that a tool wrote in the same step'
+echo mine >notes
+lines 'CALL write {"path":"early","content":"tool"}' 'CALL write {"path":"new/plain","content":"tool"}' \
+	'RUN touch built; until grep -q later notes; do sleep 0.05; done' 'CALL write {"path":"late","content":"tool"}' NEXT 'SAY Built.' >"$MODEL/script"
+terminal termlings console -session saving build
+eventually test -e built
+echo ' and mine' >>early
+echo later >>notes
+shows Built.
+hides 'esc interrupts'
+press '/rewind 1\r'
+shows 'Rewind 3 files that changed while a command ran'
+shows 'enter confirm'
+press '3\r'
+for answer in built:2 early:1 notes:1; do
+	eventually sh -c 'grep -A 1 "saved one of these" "$1" | grep -q "$2" && grep -q "Rewind it too" "$1"' - "$TERMINAL/screen" "${answer%:*}"
+	shows 'enter confirm'
+	press "${answer#*:}\r"
+done
+shows 'Put back: built, late, new/plain'
+same "$(cat early notes | xargs)" 'tool and mine mine later'
+test ! -e new
+press '\003\004'
+ends 0
 
 begin 'where there can be no checkpoints, the user is told and the work goes on'
 cd "$HOME"

@@ -153,6 +153,8 @@ type Checkpoint struct {
 	After  string `json:"after,omitempty"`
 	Rewind bool   `json:"rewind,omitempty"` // the change is that of a rewind
 	Shared bool   `json:"shared,omitempty"` // only a task was at work, so the change may as well be the user's
+	// Wrote has the files that file tools wrote, relative to the working folder. Who changed any other is not known.
+	Wrote []string `json:"wrote,omitempty"`
 }
 
 // A Rewind takes the conversation back to just before one of the user's messages.

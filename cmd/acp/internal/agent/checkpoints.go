@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"termlings/cmd/acp/internal/checkpoint"
@@ -27,8 +28,10 @@ type checkpoints struct {
 	tree     *checkpoint.Tree
 	holders  int
 	watchers int
-	before   string // of the open span
-	shared   bool   // likewise
+	before   string   // of the open span
+	shared   bool     // likewise
+	wrote    []string // by file tools, in the open span
+	ran      bool     // a command may have run in it
 	used     bool
 	off      error // why there are none
 	warned   bool
@@ -56,7 +59,7 @@ func (c *checkpoints) Hold(ctx context.Context) {
 func (c *checkpoints) settle(ctx context.Context) {
 	wanted, shared := c.holders+c.watchers > 0, c.holders == 0
 	open := c.before != ""
-	if open == wanted && (!open || shared == c.shared) {
+	if open == wanted && (!open || shared == c.shared && c.wrote == nil) {
 		return
 	}
 	now := c.take(ctx)
@@ -65,10 +68,13 @@ func (c *checkpoints) settle(ctx context.Context) {
 	}
 	if wanted {
 		c.shared = shared
+		c.ran = open
 		c.begin(now)
 	}
 }
 
+// Cover keeps file tools and commands in separate spans. Otherwise an edit that the
+// user saves during a command would pass for part of a tool's change to that file.
 func (c *checkpoints) Cover(ctx context.Context, paths []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -76,10 +82,18 @@ func (c *checkpoints) Cover(ctx context.Context, paths []string) {
 	for _, path := range paths {
 		missed = c.tree.Include(path) || missed
 	}
-	if missed && c.before != "" {
+	command := len(paths) == 0
+	mixed := command && c.wrote != nil || !command && c.ran
+	if (missed || mixed) && c.before != "" {
 		now := c.take(ctx)
 		c.end(now)
 		c.begin(now)
+	}
+	c.ran = command
+	for _, path := range paths {
+		if relative, inside := c.tree.Relative(path); inside && c.before != "" {
+			c.wrote = append(c.wrote, relative)
+		}
 	}
 }
 
@@ -126,9 +140,10 @@ func (c *checkpoints) begin(now string) {
 
 func (c *checkpoints) end(now string) {
 	if now != "" {
-		c.warn(c.log(sessionlog.Checkpoint{Before: c.before, After: now, Shared: c.shared}))
+		c.warn(c.log(sessionlog.Checkpoint{Before: c.before, After: now, Shared: c.shared, Wrote: c.wrote}))
 	}
 	c.before = ""
+	c.wrote = nil
 }
 
 func (c *checkpoints) log(span sessionlog.Checkpoint) error {
@@ -192,13 +207,13 @@ func (a *Agent) Content(state checkpoint.State) ([]byte, error) {
 // A Restored says what became of each path that the session had changed.
 type Restored struct {
 	Done    []string
-	Kept    []string // somebody else has changed them too, or they are guarded
+	Kept    []string // they are doubtful, and were not to be overwritten
 	NotHeld []string
 	Stuck   map[string]error
 }
 
 // RestoreFiles undoes [Agent.Changes], between turns. Of the paths that somebody else
-// has changed too, or that are [Agent.Guarded], it touches only those in overwrite.
+// may have changed, or that are [Agent.Guarded], it touches only those in overwrite.
 // That is itself a span, and so can be undone.
 func (a *Agent) RestoreFiles(ctx context.Context, span int, overwrite []string) (restored Restored, err error) {
 	c := a.checkpoints
@@ -210,13 +225,16 @@ func (a *Agent) RestoreFiles(ctx context.Context, span int, overwrite []string) 
 	for _, change := range changes {
 		if !change.Restorable() {
 			restored.NotHeld = append(restored.NotHeld, change.Path)
-		} else if (change.Edited || slices.Contains(guarded, change.Path)) && !slices.Contains(overwrite, change.Path) {
+		} else if (change.Doubtful() || slices.Contains(guarded, change.Path)) && !slices.Contains(overwrite, change.Path) {
 			restored.Kept = append(restored.Kept, change.Path)
 		} else {
 			chosen = append(chosen, change)
 		}
 	}
-	if chosen == nil {
+	chosen = slices.DeleteFunc(chosen, func(change checkpoint.Change) bool { // a folder stays as it is for what is kept in it
+		return change.OnlyFolder() && slices.ContainsFunc(restored.Kept, func(kept string) bool { return strings.HasPrefix(kept, change.Path+"/") })
+	})
+	if len(chosen) == 0 {
 		return restored, err
 	}
 	record := sessionlog.Checkpoint{Before: before, Rewind: true}

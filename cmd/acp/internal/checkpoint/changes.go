@@ -15,10 +15,16 @@ type Change struct {
 	Was, Now State
 	// Edited means that somebody else may have changed it too, since the session first did.
 	Edited bool
+	// Unclaimed means that it changed while a command ran. The system does not say who
+	// wrote a file, so that may have been the user's editor.
+	Unclaimed bool
 }
 
 // Restorable reports whether checkpoints hold both of its states.
 func (c Change) Restorable() bool { return c.Was.Kind != Skipped && c.Now.Kind != Skipped }
+
+// Doubtful reports whether undoing it might discard somebody else's work.
+func (c Change) Doubtful() bool { return c.Edited || c.Unclaimed && !c.OnlyFolder() }
 
 // OnlyFolder reports whether neither state has any content.
 func (c Change) OnlyFolder() bool {
@@ -48,6 +54,7 @@ func (t *Tree) Changes(ctx context.Context, spans []sessionlog.Checkpoint) (chan
 				byPath[path] = c
 			}
 			c.Edited = c.Edited || c.Now != old || span.After == "" || span.Shared
+			c.Unclaimed = c.Unclaimed || !span.Rewind && !slices.Contains(span.Wrote, path)
 			c.Now = new
 		})
 		if err != nil {

@@ -44,12 +44,17 @@ func Open(dir, storeDir string) *Tree {
 // Include has later checkpoints hold a physical path even if git ignores it. It
 // reports whether the latest one skipped it.
 func (t *Tree) Include(path string) (skipped bool) {
-	relative, inside := strings.CutPrefix(path, t.dir+"/")
+	relative, inside := t.Relative(path)
 	if !inside {
 		return false
 	}
 	t.include(relative)
 	return t.last.find(relative).Kind == Skipped
+}
+
+// Relative returns the name that changes have for an absolute path.
+func (t *Tree) Relative(path string) (relative string, inside bool) {
+	return strings.CutPrefix(path, t.dir+"/")
 }
 
 func (t *Tree) include(relative string) {

@@ -56,7 +56,8 @@ func (h *History) addSpan(span sessionlog.Checkpoint) {
 type Checkpoints interface {
 	// Hold begins a span, unless one is open. Each is followed by a Release.
 	Hold(ctx context.Context)
-	// Cover makes the open span include the files that a tool is about to write.
+	// Cover makes the open span include the files that a tool is about to write. With
+	// none, the tool is a command or the like, which may write any.
 	Cover(ctx context.Context, paths []string)
 	Release()
 	// Watch keeps a shared span open whenever nobody holds one. Each is followed by an Unwatch.
@@ -79,9 +80,7 @@ func (r *run) checkpoint(ctx context.Context, p prepared, grant tools.Grant) {
 		}
 		r.Checkpoints.Hold(ctx)
 	}
-	if can&tools.Writes != 0 {
-		r.Checkpoints.Cover(ctx, p.action.Writes)
-	}
+	r.Checkpoints.Cover(ctx, p.action.Writes)
 }
 
 // pause ends the span, so that what changes while the model thinks, or the user

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/agent"
+	"termlings/cmd/acp/internal/checkpoint"
 	"termlings/cmd/acp/internal/loop"
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
@@ -25,8 +26,8 @@ func init() {
 	})
 }
 
-// The answers about files that somebody else has changed too.
-const keepEdits, overwriteEdits = "keep", "overwrite"
+// The answers about files that somebody else may have changed.
+const keepEdits, overwriteEdits, askAboutEach = "keep", "overwrite", "each"
 
 // A rewinding is what /rewind was asked to do.
 type rewinding struct {
@@ -118,42 +119,82 @@ func (s *session) rewindFiles(ctx context.Context, r rewinding) (agent.Restored,
 	if err != nil {
 		return agent.Restored{}, diag.Hint(fmt.Errorf("the files cannot be rewound: %w", err), "/rewind N conversation leaves them as they are")
 	}
-	var edited []string
-	for _, change := range changes {
-		if change.Edited && change.Restorable() {
-			edited = append(edited, change.Path)
+	var overwrite []string
+	for _, d := range doubtsAbout(changes, s.agent.Guarded(changes)) {
+		paths, err := s.settleDoubt(ctx, d, r.edits)
+		if errors.Is(err, errDeclined) {
+			err = diag.Hint(fmt.Errorf("nothing was rewound, as you may want to keep %s", text.Some(d.paths, 5)), "add keep or overwrite to the command")
 		}
-	}
-	guarded := s.agent.Guarded(changes)
-	doubtful := slices.Compact(slices.Sorted(slices.Values(slices.Concat(edited, guarded))))
-	if len(doubtful) > 0 && r.edits == "" {
-		var reasons []string
-		if edited != nil {
-			reasons = append(append(reasons, "These have changes that the session may not have made:"), edited...)
-		}
-		if guarded != nil {
-			reasons = append(append(reasons, "The sandbox protects these, as programs outside it may run them:"), guarded...)
-		}
-		if r.edits, err = s.askAboutFiles(ctx, doubtful, strings.Join(reasons, "\n")); err != nil {
+		if err != nil {
 			return agent.Restored{}, err
 		}
+		overwrite = append(overwrite, paths...)
 	}
-	if r.edits != overwriteEdits {
-		doubtful = nil
-	}
-	return s.agent.RestoreFiles(ctx, r.span, doubtful)
+	return s.agent.RestoreFiles(ctx, r.span, overwrite)
 }
 
-func (s *session) askAboutFiles(ctx context.Context, paths []string, why string) (string, error) {
-	picked, err := s.confirm(ctx, "Rewind "+text.Count(len(paths), "file")+" that you may want to keep", why, []acp.PermissionOption{
-		{ID: keepEdits, Kind: acp.AllowOnce, Name: "Keep these as they are, and rewind the rest"},
-		{ID: overwriteEdits, Kind: acp.AllowOnce, Name: "Rewind these too"},
-		{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Rewind nothing"},
-	})
-	if errors.Is(err, errDeclined) {
-		err = diag.Hint(fmt.Errorf("nothing was rewound, as you may want to keep %s", text.Some(paths, 5)), "add keep or overwrite to the command")
+// A doubt is a reason not to put some files back unasked.
+type doubt struct {
+	which string // follows "Rewind 2 files"
+	why   string
+	paths []string
+}
+
+func doubtsAbout(changes []checkpoint.Change, guardedPaths []string) []doubt {
+	guarded := doubt{which: "that the sandbox protects", why: "Programs outside the sandbox may run these:"}
+	edited := doubt{which: "that you may want to keep", why: "These have changes that the session may not have made:"}
+	unclaimed := doubt{which: "that changed while a command ran", why: "If you saved one of these meanwhile, your edit would go too:"}
+	for _, change := range changes {
+		switch {
+		case !change.Restorable():
+		case slices.Contains(guardedPaths, change.Path):
+			guarded.paths = append(guarded.paths, change.Path)
+		case change.Edited:
+			edited.paths = append(edited.paths, change.Path)
+		case change.Doubtful():
+			unclaimed.paths = append(unclaimed.paths, change.Path)
+		}
 	}
-	return picked, err
+	return slices.DeleteFunc([]doubt{guarded, edited, unclaimed}, func(d doubt) bool { return d.paths == nil })
+}
+
+// settleDoubt returns the paths to put back. It asks unless there is an answer already.
+func (s *session) settleDoubt(ctx context.Context, d doubt, answer string) (overwrite []string, err error) {
+	if answer == "" {
+		if answer, err = s.askAboutFiles(ctx, d); err != nil {
+			return nil, err
+		}
+	}
+	switch answer {
+	case overwriteEdits:
+		return d.paths, nil
+	case askAboutEach:
+		for _, path := range d.paths {
+			one, err := s.settleDoubt(ctx, doubt{d.which, d.why, []string{path}}, "")
+			if err != nil {
+				return nil, err
+			}
+			overwrite = append(overwrite, one...)
+		}
+	}
+	return overwrite, nil
+}
+
+func (s *session) askAboutFiles(ctx context.Context, d doubt) (string, error) {
+	options := []acp.PermissionOption{
+		{ID: keepEdits, Kind: acp.AllowOnce, Name: "Keep it as it is, and rewind the rest"},
+		{ID: overwriteEdits, Kind: acp.AllowOnce, Name: "Rewind it too"},
+	}
+	if len(d.paths) > 1 {
+		options = []acp.PermissionOption{
+			{ID: keepEdits, Kind: acp.AllowOnce, Name: "Keep these as they are, and rewind the rest"},
+			{ID: overwriteEdits, Kind: acp.AllowOnce, Name: "Rewind these too"},
+			{ID: askAboutEach, Kind: acp.AllowOnce, Name: "Ask about each"},
+		}
+	}
+	options = append(options, acp.PermissionOption{ID: acp.RejectOnce, Kind: acp.RejectOnce, Name: "Rewind nothing"})
+	title := "Rewind " + text.Count(len(d.paths), "file") + " " + d.which
+	return s.confirm(ctx, title, d.why+"\n"+strings.Join(d.paths, "\n"), options)
 }
 
 func describeRestored(restored agent.Restored) string {
