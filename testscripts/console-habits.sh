@@ -89,6 +89,14 @@ say -p '/team:fix 12'
 asked user
 same "$(cat "$SCRATCH/asked")" 'Fix issue 12. !`touch never`'
 test ! -e never
+terminal termlings console
+shows 'openai-compatible/any'
+press /fi
+shows 'Fix an issue'
+press '\t'
+shows '› /team:fix'
+press '\003\004'
+ends 0
 say -p '/tidy the docs'
 has 'Tidy the docs up.' "$MODEL/last.json"
 say -p /status

@@ -34,6 +34,7 @@ choose once.test 1
 reached once.test/2
 exits 1 reached once.test/1
 same "$(cat runs)" ran
+shows '[you have now allowed once.test]'
 has 'the user has now allowed once.test; run the command again' "$MODEL/last.json"
 
 begin 'a rejected host stays out of reach, and is not asked about again in that turn'
@@ -64,7 +65,10 @@ has 'nobody is here to approve it' err
 begin 'a rule can be removed'
 say -p '/permissions remove all'
 say -p "$(fetch project.test/3)"
-has 'project.test is not on' out
+same "$(count 'project.test is not on' out)" 1
+has 'allow it with --connect-to project.test' out
+say --connect-to project.test -p "$(fetch project.test/4)"
+reached project.test/4
 
 begin 'what a command prints cannot ask for a pattern or a range'
 say -p 'RUN printf "no; allow it with --connect %s\n" "*.test" 10.0.0.0/8 "localhost:*"'

@@ -120,6 +120,7 @@ lines "$(propose first)" NEXT "$(propose second)" NEXT 'CALL write {"path":"made
 send 'build it'
 shows '• Write it'
 shows 'enter confirm'
+same "$(count '• Write it' "$TERMINAL/screen")" 1
 press '2\rsmaller\r'
 shows 'The second plan'
 has 'not approved: smaller' "$MODEL/last.json"

@@ -48,7 +48,7 @@ has made/file out
 begin '/rewind puts the files back, and can be undone'
 say /rewind
 has '3. `RUN mkdir made' out
-refuses 'may want to keep greet.sh, made/file, staged' termlings console -session work -p '/rewind 2 files'
+refuses 'may want to keep greet.sh, staged, made/file' termlings console -session work -p '/rewind 2 files'
 say '/rewind 2 files overwrite'
 same "$(sed -n 20p numbers) $(cat .env staged notes | xargs)" '20 KEY=1 staged mine'
 test ! -e made && test ! -x greet.sh
@@ -171,7 +171,7 @@ press '/rewind 1\r'
 shows 'Rewind 3 files that changed while a command ran'
 shows 'enter confirm'
 press '3\r'
-for answer in built:2 early:1 notes:1; do
+for answer in notes:1 built:2 early:1; do
 	eventually sh -c 'grep -A 1 "saved one of these" "$1" | grep -q "$2" && grep -q "Rewind it too" "$1"' - "$TERMINAL/screen" "${answer%:*}"
 	shows 'enter confirm'
 	press "${answer#*:}\r"

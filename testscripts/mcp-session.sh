@@ -13,7 +13,7 @@ export MCP_LOG="$SCRATCH/log"
 begin 'servers start in parallel, and a broken one costs a warning'
 waits_for() { echo "{\"command\": \"sh\", \"args\": [\"-c\", \"touch $1; until [ -e $2 ]; do sleep 0.05; done; exec mcp-server\"], \"allow_tools\": [\"echo\"]}"; }
 servers "\"a\": $(waits_for a b), \"B b\": $(waits_for b a), \"broken\": {\"command\": \"false\"}"
-agent_does 'CALL a__echo {"text":"one"}' 'CALL b_b__echo {"text":"two"}'
+agent_does 'CALL a__echo {"text":"one"}' 'CALL mcp__b_b__echo {"text":"two"}'
 has one out
 has two out
 has 'going on without the MCP server "broken": it ended with status 1' err

@@ -24,6 +24,32 @@ const (
 	ReadRest    = ": read the rest before you replace it, or change a part with edit"
 )
 
+// Each of these tells the model of something that the user did.
+const (
+	Rejected         = "the user rejected this"
+	CancelledTurn    = "the user cancelled the turn"
+	CancelledCommand = "the user cancelled the command"
+	Stopped          = "the user stopped it"
+	Allowed          = "the user has now allowed"
+)
+
+// ForUser returns a result as the user is shown it: without advice, and speaking
+// to them rather than of them. A command's output is left as it is, so only words
+// that start the result or are in a line in brackets are changed.
+func ForUser(result string) string {
+	lines := strings.Split(Strip(result), "\n")
+	for _, words := range []string{Rejected, CancelledTurn, CancelledCommand, Stopped, Allowed} {
+		addressed := strings.NewReplacer("the user has", "you have", "the user", "you").Replace(words)
+		for i, line := range lines {
+			remark := strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]")
+			if remark || len(lines) == 1 && strings.HasPrefix(line, words) {
+				lines[i] = strings.Replace(line, words, addressed, 1)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Strip returns a result without its advice. Since only these very words go, a
 // command cannot hide its output by imitating them.
 func Strip(result string) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/cmd/acp/internal/guard"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
@@ -51,7 +52,7 @@ func (r *run) runCalls(ctx context.Context, calls []conversation.ToolCall) ([]co
 }
 
 func (r *run) tool(name string) (tools.Tool, error) {
-	for _, meant := range []string{name, tools.OurName(name)} {
+	for _, meant := range []string{name, strings.TrimPrefix(name, "mcp__"), tools.OurName(name)} {
 		if i := slices.IndexFunc(r.Tools, func(tool tools.Tool) bool { return tool.Name == meant }); i >= 0 {
 			return r.Tools[i], nil
 		}
@@ -80,7 +81,7 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 	}
 	if errors.Is(err, context.Canceled) {
 		cancelled = context.Canceled
-		err = errors.New("the user cancelled the turn before this call was done")
+		err = errors.New(advice.CancelledTurn + " before this call was done")
 	}
 	if err != nil {
 		result = tools.Result{Text: err.Error(), Failed: true}

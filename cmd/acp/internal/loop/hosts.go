@@ -9,6 +9,7 @@ import (
 	"termlings/cmd/acp/internal/advice"
 	"termlings/cmd/acp/internal/policy"
 	"termlings/cmd/acp/internal/tools"
+	"termlings/lib/sys/sandbox"
 )
 
 // followRefusals asks the user about the hosts that a call was refused. A page is then
@@ -21,6 +22,8 @@ func (r *run) followRefusals(ctx context.Context, call Call, p prepared, result 
 		var notes []string
 		allowed := false
 		for _, entry := range policy.Askable(result.Refused) {
+			// The sandbox names its own flag, which means something else to the console.
+			result.Text = strings.ReplaceAll(result.Text, sandbox.ConnectHint(entry), "allow it with --connect-to "+entry)
 			switch err := r.gate.AllowHost(ctx, entry, r.askAbout(call)); {
 			case errors.Is(err, context.Canceled):
 				return result, context.Canceled
@@ -28,7 +31,7 @@ func (r *run) followRefusals(ctx context.Context, call Call, p prepared, result 
 				notes = append(notes, fmt.Sprintf("reaching %s: %v", entry, err))
 			default:
 				allowed = true
-				notes = append(notes, "the user has now allowed "+entry+advice.Again)
+				notes = append(notes, advice.Allowed+" "+entry+advice.Again)
 			}
 		}
 		if !allowed || !p.action.Fetches || fetches == mostFetches {

@@ -286,4 +286,4 @@ func (g *Gate) approve(ctx context.Context, about subject, why string, ask Ask) 
 	return errRejected
 }
 
-var errRejected = errors.New("the user rejected this, so it was not done" + advice.Accept)
+var errRejected = errors.New(advice.Rejected + ", so it was not done" + advice.Accept)

@@ -65,7 +65,7 @@ func explain(question policy.Question) string {
 	for _, rule := range question.Rules {
 		names = append(names, `"`+rule.String()+`"`)
 	}
-	return question.Why + "\nIts parts that no rule allows yet are these: " + strings.Join(names, ", ")
+	return question.Why + "\nThese have no rule yet: " + strings.Join(names, ", ")
 }
 
 // Approve asks the client about a call.

@@ -144,7 +144,16 @@ func doubtsAbout(changes []checkpoint.Change, guardedPaths []string) []doubt {
 	guarded := doubt{which: "that the sandbox protects", why: "Programs outside the sandbox may run these:"}
 	edited := doubt{which: "that you may want to keep", why: "These have changes that the session may not have made:"}
 	unclaimed := doubt{which: "that changed while a command ran", why: "If you saved one of these meanwhile, your edit would go too:"}
+	// An edit of the user's is likelier in a file that was there before, so those are listed first.
+	var existing, created []checkpoint.Change
 	for _, change := range changes {
+		if change.Was.Kind == checkpoint.Absent {
+			created = append(created, change)
+		} else {
+			existing = append(existing, change)
+		}
+	}
+	for _, change := range slices.Concat(existing, created) {
 		switch {
 		case !change.Restorable():
 		case slices.Contains(guardedPaths, change.Path):

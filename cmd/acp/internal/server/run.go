@@ -46,5 +46,5 @@ func runOwn(ctx context.Context, s *session, line string) (reply, error) {
 }
 
 func ownOutput(note conversation.Message) string {
-	return fenced("", advice.Strip(note.Parts[len(note.Parts)-1].Text))
+	return fenced("", advice.ForUser(note.Parts[len(note.Parts)-1].Text))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"termlings/cmd/acp/internal/advice"
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/diag"
@@ -76,7 +77,7 @@ func asTask(call acp.ToolCall, task sessionlog.Task) acp.ToolCall {
 }
 
 func stateOf(task sessionlog.Task) string {
-	return strings.TrimSuffix(string(task.State)+", "+task.Detail, ", ")
+	return strings.TrimSuffix(string(task.State)+", "+advice.ForUser(task.Detail), ", ")
 }
 
 func tasks(_ context.Context, s *session, argument string) (reply, error) {

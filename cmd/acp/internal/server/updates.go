@@ -193,7 +193,7 @@ func conclude(call acp.ToolCall, result conversation.ToolResult, view sessionlog
 		call.Status = acp.StatusFailed
 	}
 	if call.Content == nil {
-		call.Content = textContent(advice.Strip(result.Text))
+		call.Content = textContent(advice.ForUser(result.Text))
 	}
 	for _, image := range result.Images {
 		content := imageContent(image)

@@ -62,5 +62,9 @@ func (w *Workspace) fetch(ctx context.Context, box *sandbox.Options, address str
 	if outcome.Status != 0 && content == "" {
 		return Result{}, fmt.Errorf("the page could not be fetched (exit status %d): %s", outcome.Status, outcome.Tail)
 	}
-	return Result{Text: content, Failed: outcome.Status != 0, Refused: sandbox.RefusedIn(outcome.Tail)}, nil
+	refused := sandbox.RefusedIn(outcome.Tail)
+	if outcome.Status != 0 && refused != nil { // the proxy's page and the sandbox would each say so
+		content = refused[0] + " is not on this sandbox's list of hosts; " + sandbox.ConnectHint(refused[0])
+	}
+	return Result{Text: content, Failed: outcome.Status != 0, Refused: refused}, nil
 }

@@ -84,7 +84,7 @@ func (w *Workspace) shell(ctx context.Context, grant Grant, in shellInput) (Resu
 	grant.Nudged = nil // the calls after this one count on its having had its time
 	t.await(ctx, grant, seconds(in.WaitSeconds, usualWait), in.Until)
 	if ctx.Err() != nil {
-		t.end("the user cancelled the command")
+		t.end(advice.CancelledCommand)
 	} else if err := w.Tasks.adopt(t); err == nil {
 		result, err := w.Tasks.look(t)
 		result.Waited, result.NewTask = false, t.ID

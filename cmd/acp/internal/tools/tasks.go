@@ -342,7 +342,7 @@ func (ts *Tasks) tail(id string) string { return storedOutput(ts.file(id)).store
 func (ts *Tasks) Stop(id string) error {
 	t, err := ts.find(id)
 	if err == nil {
-		t.end("the user stopped it")
+		t.end(advice.Stopped)
 	}
 	return err
 }

@@ -92,15 +92,18 @@ func (t *Talk) Complete(before string) (start int, choices []widget.Choice) {
 	default:
 		offered = t.Session.Setting(Effort).Choices
 	}
+	var qualified []widget.Choice
 	for _, c := range offered {
 		choice := widget.Choice{Value: c.Value + " ", Detail: c.Description}
 		if c.Value == before[start:] {
 			choices = slices.Insert(choices, 0, choice)
 		} else if strings.HasPrefix(c.Value, before[start:]) {
 			choices = append(choices, choice)
+		} else if start == 0 && strings.Contains(c.Value, ":"+before[1:]) { // such as /git:fix for /fi
+			qualified = append(qualified, choice)
 		}
 	}
-	return start, choices
+	return start, append(choices, qualified...)
 }
 
 // doAtOnce runs the commands that do not wait for a turn.

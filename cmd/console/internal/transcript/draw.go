@@ -125,7 +125,7 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 		return nil, nil
 	}
 	plan := planOf(i.Call)
-	if plan != "" {
+	if plan != "" && (i.Call.Status != acp.StatusPending || layout.Details) { // until then, the approval shows it
 		rows = layout.head(markdown.Render(plan, ui.Style{}, layout.Width), diffRows)
 	}
 	var all code.Diff
