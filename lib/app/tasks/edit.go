@@ -144,6 +144,9 @@ func Depend(ws workspace.Dir, actor roster.Caller, id string, on ...string) (*Ta
 	return updateOne(ws, actor, id, func(c *change, t *Task) error { return c.depend(t, on) })
 }
 
+// nowWaits starts the note of a new dependency.
+const nowWaits = "Now waits for "
+
 func (c *change) depend(t *Task, on []string) error {
 	if err := c.mayChange(t); err != nil {
 		return err
@@ -160,7 +163,7 @@ func (c *change) depend(t *Task, on []string) error {
 			return fmt.Errorf("that would make a cycle: %s waits for %s", t.ID, text.Cut(strings.Join(chain, ", which waits for "), 1000))
 		}
 		t.BlockedBy = append(t.BlockedBy, dependency.ID)
-		c.note(t, fmt.Sprintf("Now waits for %s (%s)", dependency.Title, dependency.ID))
+		c.note(t, nowWaits+fmt.Sprintf("%s (%s)", dependency.Title, dependency.ID))
 		c.log(t, "depends-added", "added a dependency to task")
 	}
 	return nil

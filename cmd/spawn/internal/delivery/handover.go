@@ -54,7 +54,12 @@ func (m *Machine) rest(s Screen) Report {
 		report.Held = handingOver
 		report.Wake = m.now
 	case !hasWork:
+		if queue.Paused == "" {
+			m.forgetRetry()
+		}
+		report = m.standing()
 		report.Held = queue.Paused
+		m.mindReady()
 		m.mindTask(s)
 	case m.limit != nil:
 		report.Held = m.limit.Reason

@@ -90,6 +90,8 @@ type Machine struct {
 	// idleCheck is when next to look for a stalled task. Zero is never.
 	idleCheck    time.Time
 	stalledSince time.Time
+	// readyCheck is when next to look for ready tasks, and readyUntil is how far the last look went.
+	readyCheck, readyUntil time.Time
 }
 
 // New returns a machine for a program that is starting.
@@ -108,6 +110,7 @@ func New(world World, start Start, now time.Time) *Machine {
 		m.trouble.cause = "the agent's program ended on it each time"
 	}
 	m.idleCheck = now.Add(m.scaled(nudgeAfter))
+	m.readyCheck = m.idleCheck
 	m.world.Remember(m.progress)
 	return m
 }
@@ -243,8 +246,8 @@ func (m *Machine) succeed(s Screen, how Ending) {
 	m.finish(done)
 	m.hand = late
 	m.progress.Unfinished = false
+	m.trouble = trouble{}
 	if how == Well {
-		m.trouble = trouble{}
 		m.progress.Clear(agentKey)
 	}
 	m.idleCheck = m.now.Add(m.scaled(nudgeAfter))

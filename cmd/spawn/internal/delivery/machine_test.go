@@ -37,8 +37,15 @@ type simulation struct {
 	actedOn, setAside map[string]bool
 	poisoned          map[string]bool
 	overBudget        bool
+	alerts            int
+	toldReadyTo       time.Time
 
 	runtime
+}
+
+func newSimulation(t *testing.T, random *rand.Rand) *simulation {
+	return &simulation{t: t, random: random, now: time.Unix(1e9, 0),
+		sent: map[string]bool{}, actedOn: map[string]bool{}, setAside: map[string]bool{}, poisoned: map[string]bool{}}
 }
 
 // A runtime is what a crash loses.
@@ -106,7 +113,14 @@ func (s *simulation) Stalled() string             { return "" }
 func (s *simulation) Nudge(string)                {}
 func (s *simulation) GiveUp(string)               {}
 
-func (s *simulation) Alert(presence.State, string) {}
+func (s *simulation) Alert(presence.State, string) { s.alerts++ }
+
+func (s *simulation) TellReady(from, to time.Time) {
+	if from.After(s.toldReadyTo) {
+		s.fail("it has passed over the changes of tasks before %v", from)
+	}
+	s.toldReadyTo = to
+}
 
 func (s *simulation) Remember(p mail.Progress) {
 	p.Strikes = maps.Clone(p.Strikes)
@@ -365,8 +379,7 @@ func (s *simulation) step() {
 func TestEachMessageIsActedOnOnceOrReported(t *testing.T) {
 	var actedOn, setAside int
 	for seed := range uint64(2000) {
-		s := &simulation{t: t, random: rand.New(rand.NewPCG(seed, 20)), now: time.Unix(1e9, 0),
-			sent: map[string]bool{}, actedOn: map[string]bool{}, setAside: map[string]bool{}, poisoned: map[string]bool{}}
+		s := newSimulation(t, rand.New(rand.NewPCG(seed, 20)))
 		s.logf("seed %d", seed)
 		s.start("")
 		for range 150 {

@@ -81,7 +81,7 @@ func (m *Machine) fail(s Screen) {
 	}
 	if m.progress.Strikes[agentKey] >= mostStrikes {
 		m.giveUp(failed, cause.Status)
-	} else if t.failures == alertAfter || t.failures == 1 && strikes == 0 {
+	} else if t.failures == alertAfter || t.refusals == 1 {
 		m.world.Alert(t.state, t.why)
 	}
 	m.remember(false)
@@ -124,6 +124,21 @@ func (m *Machine) giveUp(failed []mail.Item, status int) {
 	}
 }
 
+// forgetRetry is for an agent with nothing left to try, as when its queue was cleared.
+func (m *Machine) forgetRetry() {
+	t := &m.trouble
+	switch {
+	case t.state == presence.Failed:
+		t.until = time.Time{}
+	case !m.now.Before(t.retryAt): // any limit is over
+		*t = trouble{}
+	}
+	if len(m.progress.Typed) > 0 && len(m.unremoved) == 0 {
+		m.progress.Typed = nil
+		m.remember(false)
+	}
+}
+
 func (m *Machine) hopeless(items []mail.Item) []mail.Item {
 	return slices.DeleteFunc(slices.Clone(items), func(item mail.Item) bool { return m.progress.Strikes[item.ID] < mostStrikes })
 }
@@ -155,7 +170,20 @@ const (
 	nudgeAfter   = 20 * time.Second
 	releaseAfter = 10 * time.Minute
 	recheckAfter = time.Minute
+	// sendTime is how long after a change of tasks its own mail may take.
+	sendTime = 5 * time.Second
 )
+
+// mindReady is for any program that has nothing to be handed.
+func (m *Machine) mindReady() {
+	if m.now.Before(m.readyCheck) {
+		return
+	}
+	m.readyCheck = m.now.Add(m.scaled(nudgeAfter))
+	from := m.readyUntil
+	m.readyUntil = m.now.Add(-sendTime)
+	m.world.TellReady(from, m.readyUntil)
+}
 
 // mindTask is for an agent that has nothing to be handed.
 func (m *Machine) mindTask(s Screen) {
@@ -170,9 +198,9 @@ func (m *Machine) mindTask(s Screen) {
 	case task == "":
 		m.stalledSince = time.Time{}
 	case task != m.progress.Nudged:
+		m.world.Nudge(task)
 		m.progress.Nudged = task
 		m.remember(false)
-		m.world.Nudge(task)
 	case m.stalledSince.Before(m.since):
 		m.stalledSince = m.now
 	case m.now.Sub(m.stalledSince) >= m.scaled(releaseAfter):

@@ -52,6 +52,8 @@ type World interface {
 	// has no reason to sit on, or "".
 	Tasks() []string
 	Stalled() string
+	// TellReady makes up for lost word of a task that is ready, if tasks last changed in that span.
+	TellReady(from, to time.Time)
 	// Nudge sends the agent mail about a task.
 	Nudge(task string)
 	// Alert tells the operator of trouble that has not passed.

@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"termlings/lib/app/runs"
 	"termlings/lib/app/tasks"
@@ -41,6 +42,8 @@ func (w *world) Stalled() string {
 	}
 	return runs.Stalled(w.ws, w.slug, w.beganAt)
 }
+
+func (w *world) TellReady(from, to time.Time) { warned(tasks.TellReady(w.ws, w.slug, from, to)) }
 
 func (w *world) Nudge(task string) {
 	mail.Notify(w.ws, mail.Workspace(), w.plan.Caller.Address(), fmt.Sprintf("[TASK] You are idle, and still hold %s. Go on with it, complete it, "+
