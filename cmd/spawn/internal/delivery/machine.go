@@ -64,6 +64,8 @@ type Machine struct {
 	// mark is the screen as it was then, or when the text was typed.
 	mark    Screen
 	presses int
+	// editsWhenEmpty is the count of edits when the composer was last seen empty in a turn.
+	editsWhenEmpty int
 	// lastStalled is when the program was last seen not to have taken in what was typed.
 	lastStalled time.Time
 
@@ -196,6 +198,9 @@ func (m *Machine) remember(begun bool) {
 }
 
 func (m *Machine) followTurn(s Screen) Report {
+	if s.Composer == Empty && s.Obstacle == "" {
+		m.editsWhenEmpty = s.Edits
+	}
 	if s.InTurn && s.Composer == Empty && m.mark.Edits != aPersons {
 		m.mark.Edits = s.Edits // whatever they have typed is gone
 	}
@@ -253,6 +258,9 @@ func (m *Machine) succeed(s Screen, how Ending) {
 	m.idleCheck = m.now.Add(m.scaled(nudgeAfter))
 	m.remember(false)
 	edits := m.mark.Edits
+	if edits == aPersons && how == Well { // their prompt does not come back
+		edits = m.editsWhenEmpty
+	}
 	m.enter(resting, s)
 	if len(late) > 0 { // the program may start a turn for those by itself
 		m.phase = submitted

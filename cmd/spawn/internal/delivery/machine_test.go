@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -376,9 +377,15 @@ func (s *simulation) step() {
 	}
 }
 
+var seedCount = flag.Uint64("seeds", 2000, "how many nights to simulate")
+
 func TestEachMessageIsActedOnOnceOrReported(t *testing.T) {
 	var actedOn, setAside int
-	for seed := range uint64(2000) {
+	seeds := []uint64{27312} // late mail is left in the composer after a person's turn
+	for seed := range *seedCount {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		s := newSimulation(t, rand.New(rand.NewPCG(seed, 20)))
 		s.logf("seed %d", seed)
 		s.start("")
