@@ -25,6 +25,7 @@ func TestARunningDaemonBoundsItsLog(t *testing.T) {
 	}
 	t.Setenv("HOME", t.TempDir())
 	ws := workspace.Dir(filepath.Join(t.TempDir(), workspace.Name))
+	check(t, os.Mkdir(string(ws), 0o700))
 	check(t, disk.Write(ws.Path("agents", "pm", "SOUL.md"), []byte("---\n---\n"), disk.Disposable))
 	_, err := due.StartScheduler(ws)
 	check(t, err)
