@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"termlings/cmd/proxy/internal/netlog"
@@ -70,14 +70,14 @@ func log(c *cli.Call, in logInput) error {
 	})
 	return c.Print(entries, func() {
 		var rows [][]any
-		for _, e := range entries {
+		for _, e := range fold(entries) {
 			outcome := cli.Good(e.Outcome)
 			if e.Outcome != netlog.Reached {
 				outcome = cli.Bad(e.Outcome)
 			}
-			rows = append(rows, []any{cli.Clock(e.TS), cmp.Or(e.Agent, "-"), outcome, hosts.Address{Host: e.Host, Port: e.Port}.String(), e.Why})
+			rows = append(rows, []any{cli.Clock(e.TS), strings.Join(e.agents, ", "), outcome, hosts.Address{Host: e.Host, Port: e.Port}.String(), e.Why})
 		}
-		c.Table([]string{"WHEN", "AGENT", "OUTCOME", "HOST", "WHY"}, rows)
+		c.Table([]string{"LAST", "AGENTS", "OUTCOME", "HOST", "WHY"}, rows)
 		if rows == nil {
 			diag.Notef("no connection is on record since %s", cli.Clock(since.UnixMilli()))
 		}

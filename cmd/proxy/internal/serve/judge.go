@@ -91,6 +91,9 @@ func (p *proxy) record(address hosts.Address, why string, err error) (message st
 	case errors.As(err, &refused):
 		entry.Outcome = netlog.Refused
 		entry.Why = refused.why
+		if p.Runtime.Optional.Allows(address) {
+			entry.Why = "not on its list; its runtime tries this host by itself, so you were not asked"
+		}
 		message = refused.why + "; " + p.nextStep(address, refused)
 	default:
 		entry.Outcome = netlog.Failed
