@@ -113,6 +113,9 @@ func run(c *gate.Call, in input) (err error) {
 	}
 	b.Troubles, err = presence.AllTroubles(c.WS)
 	errs = append(errs, err)
+	lost, err := presence.Lost(c.WS)
+	errs = append(errs, err)
+	b.Troubles = append(b.Troubles, lost...)
 	b.Spending, err = spendingOf(s)
 	errs = append(errs, err)
 	sections = append(sections, b.Spending)

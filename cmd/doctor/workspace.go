@@ -48,7 +48,8 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 
 func (c *checkup) checkTeam(ws workspace.Dir) {
 	troubles, _ := presence.AllTroubles(ws) // checkAgents reports what cannot be read
-	for _, trouble := range troubles {
+	lost, _ := presence.Lost(ws)
+	for _, trouble := range append(troubles, lost...) {
 		c.add(warning, "team", text.Line(trouble.String()), "")
 	}
 	if said, _ := disk.Settings.Read(alert.ErrorsPath(ws)); len(said) > 0 {
