@@ -119,6 +119,7 @@ rm "$MODEL/script"
 has 'stopped a loop' err
 
 begin 'polling is none, and commands are not told that this is CI'
+unset CI # which would be passed on
 agent_does "$(for _ in 1 2 3 4 5 6 7; do lines 'RUN sleep 0; echo "pending ${CI:-}."' NEXT; done)" 'SAY {results}'
 same "$(cat out)" 'pending .'
 

@@ -49,13 +49,13 @@ type Event struct {
 // foldTime is how long after an event its repeats are kept back.
 const foldTime = 10 * time.Minute
 
-// key is the same for repeats. Each request, budget and run is news of its own.
+// key is the same for repeats. An agent's failed landings are one trouble, which it mends by itself.
 func (e Event) key() string {
 	key := string(e.Kind) + " " + e.Agent
-	if e.Kind == Request || e.Kind == Budget {
-		return key + " " + e.Text
+	if e.Kind == LandingFailed {
+		return key
 	}
-	return key
+	return key + " " + e.Text
 }
 
 // A fold is the last event of one key that went out, and how many have not since.

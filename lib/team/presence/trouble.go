@@ -38,7 +38,7 @@ func Troubles(ws workspace.Dir, statuses []Status) (troubles []Trouble) {
 		switch {
 		case s.State == Blocked || s.State == Failed || s.State == Limited:
 			troubles = append(troubles, Trouble{s.Agent, string(s.State), s.Why, s.Until})
-		case s.State == Idle && !s.Paused && s.Held != "" && s.Held != HandingOver:
+		case (s.State == Idle || s.State == Unknown) && !s.Paused && s.Held != "" && s.Held != HandingOver:
 			troubles = append(troubles, Trouble{Agent: s.Agent, Kind: "held", Why: s.Held})
 		}
 		if s.Paused {

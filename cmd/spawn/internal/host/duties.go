@@ -65,7 +65,9 @@ func (w *world) lookAround() {
 	s := w.status.current()
 	if s.State == presence.Blocked && s.Since != w.blockedSince && len(w.terminal.viewers.list()) == 0 {
 		w.blockedSince = s.Since
-		alert.Raise(w.ws, alert.Event{Kind: alert.Blocked, Agent: w.slug, Text: fmt.Sprintf("agent:%s is blocked: %s. Answer with 'termlings attach %[1]s'.", w.slug, s.Why)})
+		// The time keeps a second dialog from being folded as a repeat.
+		news := fmt.Sprintf("agent:%s is blocked: %s (since %s). Answer with 'termlings attach %[1]s'.", w.slug, s.Why, time.UnixMilli(s.Since).Format(time.TimeOnly))
+		alert.Raise(w.ws, alert.Event{Kind: alert.Blocked, Agent: w.slug, Text: news})
 	}
 	if due.SchedulerHasDied(w.ws) {
 		go due.StartScheduler(w.ws) // which the next heartbeat tries again

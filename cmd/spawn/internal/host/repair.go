@@ -36,13 +36,13 @@ func (h *host) restart(end launcher.End) {
 }
 
 // crashOf says why an end that nobody asked for is a crash, or "". A script that
-// fails by itself would only fail again.
+// fails by itself would only fail again, but a restart that fails must be counted.
 func (h *host) crashOf(status int, seen observation) string {
 	const signalled = 128
 	switch {
 	case status > signalled:
 		return fmt.Sprintf("its program was killed by signal %d", status-signalled)
-	case status != 0 && (seen.reportsState || seen.reported):
+	case status != 0 && (seen.reportsState || seen.reported || h.plan.Crash != ""):
 		return fmt.Sprintf("its program crashed with status %d", status)
 	}
 	return ""
