@@ -119,6 +119,7 @@ exits 1 confined -- attempt fetch http://other.test/ >out 2>err
 
 cd "$SCRATCH/project"
 repository ada bob
+agent ada 'apps: [messaging]' # and is told of answers all the same
 pending() { termlings request list --json | jget "$1"; }
 echo '{"env": {"PUPPET_LOG": "mail.log"}}' >.termlings/spawn.json
 

@@ -17,7 +17,7 @@ idle() { termlings presence wait "$1" --timeout 60 >/dev/null; }
 begin 'offline, working, blocked and killed'
 tell ada 'HOLD done'
 symptom 'it is offline' termlings inbox ada
-termlings spawn --quiet ada -- puppet 2>/dev/null
+TERMLINGS_RECOVERY_PACE=6 termlings spawn --quiet ada -- puppet 2>/dev/null # which leaves time to see its crash
 symptom 'it reports a turn in progress' termlings presence ada
 tell ada ASK
 symptom 'it is working, and gets its mail when the turn ends' termlings inbox ada

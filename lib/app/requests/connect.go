@@ -116,14 +116,16 @@ func (r *Request) allowHost(ws workspace.Dir, answer string) (err error) {
 
 // tellOfHost lets the agents that waited know what they may do now.
 func (r Request) tellOfHost(ws workspace.Dir, operator roster.Caller) {
-	message := r.message()
+	// The proxy asks for any agent, also one that has not got this app and so none of its notices.
+	answer := strings.Replace(r.message(), "[REQUEST]", "[NETWORK]", 1)
+	message := answer
 	if r.allowsHost() {
 		gateway.Refresh(ws, r.Grant.Value)
 		message += "\nYou can reach it now: try again."
 	}
 	mail.Tell(ws, operator, r.ReplyAddress(ws), message)
 	if r.Response != everyone {
-		message = r.message() + "\nThat answer is for " + r.FromSlug + ". If you still need the host, try again, and the operator is asked for you."
+		message = answer + "\nThat answer is for " + r.FromSlug + ". If you still need the host, try again, and the operator is asked for you."
 	}
 	for _, slug := range r.Waiting {
 		mail.Tell(ws, operator, "agent:"+slug, message)

@@ -34,9 +34,17 @@ func Notify(ws workspace.Dir, sender Sender, address, text string) {
 	}
 }
 
-// noticeTags gives the app of each tag that a notice can start with.
+// noticeTags gives the app of each tag that a notice can start with, or "" where
+// every agent may get it.
 var noticeTags = map[string]string{"[TASK]": "task", "[WORKFLOW]": "workflows", "[CALENDAR]": "calendar", "[REQUEST]": "requests",
-	"[CRM]": "crm", "[CMS]": "cms", "[SOCIAL]": "social", "[BROWSER]": "browser"}
+	"[CRM]": "crm", "[CMS]": "cms", "[SOCIAL]": "social", "[BROWSER]": "browser", "[LAND]": "", "[NETWORK]": ""}
+
+// IsNotice reports whether text starts with a notice's tag.
+func IsNotice(text string) bool {
+	tag, _, _ := strings.Cut(text, " ")
+	_, found := noticeTags[tag]
+	return found
+}
 
 // appOf returns the app that text is a notice of, or "".
 func appOf(text string) string {

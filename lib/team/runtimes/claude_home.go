@@ -49,6 +49,8 @@ func claudeHome(user environ.Env, at Place) (Home, error) {
 		home.Read = append(home.Read, filepath.Join(user.Get("HOME"), "Library", "Keychains"))
 	}
 	home.Env = []string{"CLAUDE_CONFIG_DIR=" + at.Dir, "CLAUDE_SECURESTORAGE_CONFIG_DIR=" + login}
+	// It cannot replace itself in a sandbox, and its call to npm would become a request that ends a run.
+	home.Env = append(home.Env, "DISABLE_AUTOUPDATER=1")
 	state, err := readClaudeState(user)
 	if err != nil {
 		return home, err

@@ -97,7 +97,8 @@ func (w *world) Ended(items []mail.Item, how delivery.Ending) {
 // passLastWords answers a person for an agent that has spoken only to its terminal.
 func (w *world) passLastWords(items []mail.Item, transcript runtimes.Transcript) {
 	last := slices.IndexFunc(items, func(item mail.Item) bool {
-		return !item.Automatic() && !isNotice(item.Text)
+		// A notice of what the operator did to a task or a request asks for no answer.
+		return !item.Automatic() && !mail.IsNotice(item.Text)
 	})
 	if last < 0 || w.hasAnswered(time.UnixMilli(items[last].TS)) {
 		return
@@ -117,12 +118,6 @@ func (w *world) passLastWords(items []mail.Item, transcript runtimes.Transcript)
 	to := cmp.Or(asked.ReplyAddress(w.ws), roster.OperatorAddress)
 	_, err := mail.Send(w.ws, mail.Draft{From: mail.SenderOf(w.plan.Caller), To: to, Text: words, ID: asked.ID + "_words", NotBefore: time.UnixMilli(asked.TS)})
 	warned(err)
-}
-
-// isNotice reports whether mail only tells what the operator did in an app, and so asks for no answer.
-func isNotice(message string) bool {
-	tag, _, _ := strings.Cut(message, " ")
-	return slices.Contains(strings.Fields("[BROWSER] [CALENDAR] [CMS] [CRM] [LAND] [REQUEST] [SOCIAL] [TASK] [WORKFLOW]"), tag)
 }
 
 // hasAnswered reports whether the agent has written to a person or a channel, or has
