@@ -32,6 +32,7 @@ begin 'it covers nothing else in the folder'
 echo unseen >.termlings/apps/notes/other
 commits ada .termlings/apps/notes/more
 exits 1 within ada 'termlings land --json' >out
-termlings land approve "$(jget id out)" >out
+landing=$(jget id out)
+termlings land approve "$landing" >out
 test -e .termlings/apps/notes/more
 refuses 'not trusted' termlings notes brief
