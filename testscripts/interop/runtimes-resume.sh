@@ -49,11 +49,11 @@ for runtime in claude codex; do
 	once 'after the restart' "$MODEL/$runtime.history"
 	knows_goal Resumed
 
-	begin "$runtime: a plain start is a new conversation, and takes such a context too"
+	begin "$runtime: --new is a new conversation, and takes such a context too"
 	termlings stop --all
 	long_goal Fresh
 	termlings message bob 'sent while offline'
-	start bob
+	start bob --new
 	once 'sent while offline' "$MODEL/$runtime.history"
 	lacks 'for Bob alone' "$MODEL/$runtime.json"
 	knows_goal Fresh

@@ -49,7 +49,7 @@ for name in .claude .codex .mcp.json; do test ! -e "$name"; done
 echo '{"checkout": "shared"}' >.termlings/spawn.json
 for pair in ada:claude bob:codex; do
 	slug=${pair%:*} runtime=${pair#*:}
-	begin "$runtime: in the project's directory it keeps its prompts"
+	begin "$runtime: in the project's directory it has its prompts again, in the same conversation"
 	termlings spawn --agent "$slug" -- "$runtime"
 	settled "$slug"
 	termlings message "$slug" "ASK $(doubtful "$slug-unasked")"
@@ -87,6 +87,6 @@ printf '{"auth_mode":"chatgpt","tokens":{"id_token":"%s","access_token":"%s","re
 	"$fresh" "$(jwt $((now + 60)))" "$(date -u +%Y-%m-%dT%H:%M:%SZ)" >"$HOME/.codex/auth.json"
 sed -i 's/^env_key.*/requires_openai_auth = true/' "$HOME/.codex/config.toml"
 # Only the refresh is tested: such a login cannot get further without the vendor.
-CODEX_REFRESH_TOKEN_URL_OVERRIDE=$MODEL_URL/token termlings spawn --agent bob -- codex --version
+CODEX_REFRESH_TOKEN_URL_OVERRIDE=$MODEL_URL/token termlings spawn --new --agent bob -- codex --version
 has made-up-second "$HOME/.codex/auth.json"
 exits 1 grep -rq made-up- "$HOME/.local/state/termlings"

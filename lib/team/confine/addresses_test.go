@@ -13,7 +13,7 @@ func TestATokenInAPathIsWithheld(t *testing.T) {
 		"sparse+https://dl.cloudsmith.io/%/org/repo/cargo/":        "chosen.by_me",
 		"https://packagecloud.io/priv/%/me/repo/maven2":            "word",
 		"https://www.myget.org/F/feed/auth/%/npm/":                 "word",
-		"https://conda.anaconda.org/t/%/channel":                   "an-word",
+		"https://conda.example/t/%/channel":                        "an-word",
 		"https://packages.example.com/%/org/repo/python/simple/":   "x7Kq2mZp9LwT4vBn",
 		"http://[::1]:8080/feed/%":                                 "3f2b8c1e-9d4a-4e6b-a7c5-0b1d2e3f4a5b",
 		"https://example.com/artifactory/api/npm/npm-virtual/%/x/": "0123456789abcdef0123456789abcdef",
@@ -36,7 +36,7 @@ func TestOrdinaryMirrorsArrive(t *testing.T) {
 		https://pypi.fury.io/me/ https://pypi.fury.io/me/simple/ https://dl.cloudsmith.io/public/org/repo/python/simple/ https://npm.cloudsmith.io/org/repo/
 		https://packagecloud.io/me/repo/pypi/simple https://download.pytorch.org/whl/nightly/cu121 https://github.com/GoogleCloudPlatform/
 		https://mirror.example/snapshots/20240131T120000Z/simple https://mirror.example/DataScienceTeam2024/manylinux2014_x86_64/
-		ssh://git@example.com/team/ file:///srv/x7Kq2mZp9LwT4vBn GOPROXY=https://proxy.golang.org,direct GOPROXY=off`) {
+		ssh://git@example.com/team/ file:///srv/x7Kq2mZp9LwT4vBn GOPROXY=https://modules.example,direct GOPROXY=off`) {
 		if got := withoutCredentials(mirror); got != mirror {
 			t.Errorf("%s became %s", mirror, got)
 		}

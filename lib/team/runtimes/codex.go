@@ -3,6 +3,7 @@ package runtimes
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -92,6 +93,9 @@ func codexArguments(l Launch, own []string) (Start, error) {
 		start.Argv = append(start.Argv, "-c", "shell_environment_policy.set."+key+"="+tomlString(l.Env.Get(key)))
 	}
 	start.Argv = append(start.Argv, codexPermissions(l, own)...)
+	if l.Resume != "" {
+		start.Argv = append(start.Argv, codexPresentLimits(slices.Concat(start.Argv, own), l.Env)...)
+	}
 	if l.Resume != "" && !HasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
 		start.Argv = append(start.Argv, "-C", l.Dir)
 	}
@@ -124,11 +128,30 @@ func codexPermissions(l Launch, own []string) (args []string) {
 		}
 		return args
 	}
-	bypasses := HasFlag(own, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
-	if l.Confinement == Whole && !bypasses && !HasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {
+	if l.Confinement == Whole && !setsBothLimits(own) && !HasFlag(own, "-a", "--ask-for-approval", "-s", "--sandbox") {
 		return append(args, "--dangerously-bypass-approvals-and-sandbox")
 	}
 	return append(args, "-c", "sandbox_workspace_write.network_access=true")
+}
+
+func setsBothLimits(args []string) bool {
+	return HasFlag(args, "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
+}
+
+// codexPresentLimits spells out the user's settings. A resumed thread would keep those of
+// its last turn, which may have been lifted behind a wall that is not there now.
+func codexPresentLimits(given []string, env environ.Env) (args []string) {
+	if setsBothLimits(given) {
+		return nil
+	}
+	settings, _ := codexSettings(given, env) // Codex itself reports a faulty file
+	if !HasFlag(given, "-a", "--ask-for-approval") {
+		args = append(args, "-a", cmp.Or(settings.Get("approval_policy"), "on-request"))
+	}
+	if !HasFlag(given, "-s", "--sandbox") {
+		args = append(args, "-s", cmp.Or(settings.Get("sandbox_mode"), "workspace-write"))
+	}
+	return args
 }
 
 // tomlString relies on JSON's escapes being a subset of TOML's.
