@@ -34,6 +34,8 @@ func (h *hold) release() {
 }
 
 func (h *hold) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	h.writer.Close()
 	h.reader.Close()
 }
