@@ -47,10 +47,11 @@ idle
 begin 'a task shows as running, then as failed, and with nothing that is meant for the model'
 press '/new\r'
 shows 'show details'
-in_background "echo build-\$((1+1)); $(wait_for second); exit 3" one
+in_background "echo build-\$((1+1)); touch printed; $(wait_for second); exit 3" one
 shows '● $ echo build'
 shows '· 1 task'
 hides 'task tool'
+eventually test -e printed
 press '/tasks t1\r'
 shows '    build-2'
 touch second
