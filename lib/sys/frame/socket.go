@@ -102,8 +102,8 @@ func Listen(path string) (*Listener, error) {
 	return &Listener{file}, nil
 }
 
-// InheritedListener returns the socket from [ListenFile] that this process was given as fd.
-func InheritedListener(fd int) *Listener { return &Listener{pollable(fd)} }
+// Over returns the connection of a socket that was accepted elsewhere.
+func Over(socket *os.File) *Conn { return newConn(socket) }
 
 // ListenFile is [Listen] for a socket that a child is to serve.
 func ListenFile(path string) (*os.File, error) {

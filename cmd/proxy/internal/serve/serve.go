@@ -4,7 +4,6 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log"
 	"net"
@@ -25,9 +24,6 @@ import (
 	"termlings/lib/team/gateway"
 	"termlings/lib/team/usage"
 )
-
-// linger is how long a proxy with no connection waits for another.
-const linger = 30 * time.Second
 
 type proxy struct {
 	gateway.Config
@@ -52,19 +48,13 @@ type proxy struct {
 	forwarded   map[int]bool
 	outside     map[gateway.Request]int
 
-	mu        sync.Mutex
-	listeners []io.Closer
-	// busy counts the connections, and the listeners that would be lost with this process.
-	busy int
-	idle *time.Timer
-	// left is closed once the proxy has stopped listening, and has nothing under way.
-	left    chan struct{}
-	leaving bool
+	lingerer
 }
 
 // Main returns the exit status.
 func Main() int {
-	p := &proxy{forwarded: map[int]bool{}, outside: map[gateway.Request]int{}, left: make(chan struct{})}
+	p := &proxy{forwarded: map[int]bool{}, outside: map[gateway.Request]int{}}
+	p.left = make(chan struct{})
 	config, err := io.ReadAll(os.Stdin)
 	if err == nil {
 		err = jsonx.Unmarshal(config, &p.Config)
@@ -124,69 +114,29 @@ func (p *proxy) listen() error {
 	}
 	p.forwardNewPorts()
 	if p.Sockets.Control != 0 {
-		control := frame.InheritedListener(p.Sockets.Control)
-		p.closeOnLeaving(control)
-		go control.Serve(p.control)
+		if err := p.serveFile(inherited(p.Sockets.Control), p.serveControl); err != nil {
+			return err
+		}
 	}
 	return p.serveHTTP(inherited(p.Sockets.Proxy), p.inside.Namespace == nil)
 }
 
-func (p *proxy) closeOnLeaving(listener io.Closer) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.listeners = append(p.listeners, listener)
-}
-
-// hold keeps the proxy from leaving until release is called.
-func (p *proxy) hold() (release func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.busy++
-	if p.idle != nil {
-		p.idle.Stop()
+func (p *proxy) serveControl(conn net.Conn) {
+	file, err := conn.(*net.UnixConn).File()
+	if err != nil {
+		return
 	}
-	return sync.OnceFunc(func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.busy--
-		if p.busy == 0 {
-			p.rest()
-		}
-	})
-}
-
-// rest leaves in two steps, since a connection may just have been accepted. Later ones
-// wait at the gateway's own copies of the sockets, for the next proxy.
-func (p *proxy) rest() {
-	wait := linger
-	if p.leaving {
-		wait = 100 * time.Millisecond
-	}
-	p.idle = time.AfterFunc(wait, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		switch {
-		case p.busy > 0:
-		case p.leaving:
-			p.busy++ // for good
-			close(p.left)
-		default:
-			p.leaving = true
-			for _, listener := range p.listeners {
-				listener.Close()
-			}
-			p.rest()
-		}
-	})
+	defer file.Close()
+	p.control(frame.Over(file))
 }
 
 func (p *proxy) listenOn(file *os.File) (net.Listener, error) {
 	defer file.Close()
-	listener, err := net.FileListener(file)
-	if err == nil {
-		p.closeOnLeaving(listener)
+	inner, err := net.FileListener(file)
+	if err != nil {
+		return nil, err
 	}
-	return listener, err
+	return p.watch(inner.(listener)), nil
 }
 
 // serveFile passes each connection of a listening socket to handle.
@@ -198,9 +148,7 @@ func (p *proxy) serveFile(file *os.File, handle func(net.Conn)) error {
 	go func() {
 		for {
 			conn, err := listener.Accept()
-			if errors.Is(err, net.ErrClosed) {
-				return
-			} else if err != nil {
+			if err != nil {
 				time.Sleep(100 * time.Millisecond) // until a descriptor is free
 				continue
 			}
