@@ -151,8 +151,7 @@ judge_night() {
 	same "$(termlings presence --json | jq -rs 'flatten | map(.state) | unique | join(" ")')" offline
 
 	# Each request that the log has counted must be one of the stand-in's answers, to the
-	# token. An answer that is left over was cut by a kill: it is logged as an estimate, or
-	# the proxy died before its first byte, as one did alone and four did at once.
+	# token. An answer that is left over was cut by a kill: it is logged as an estimate.
 	begin "seed $seed: the tokens are those of the stand-in's tally"
 	cat .termlings/store/usage/*.jsonl | jq -s 'group_by(.id) | map(last)' >"$SCRATCH/logged"
 	jq -r '.[] | select(.estimated == null) | "\(.inputTokens) \(.outputTokens) \(.cacheReadTokens) \(.cacheWriteTokens)"' "$SCRATCH/logged" |
@@ -162,7 +161,9 @@ judge_night() {
 	cut=$(comm -13 "$SCRATCH/counted" "$SCRATCH/answered" | wc -l)
 	estimated=$(jq 'map(select(.estimated)) | length' "$SCRATCH/logged")
 	echo "$(wc -l <"$SCRATCH/answered") answers, $cut cut, $estimated logged as estimates"
-	test "$cut" -le $((estimated + 5))
+	test "$cut" -le "$estimated"
+	begin "seed $seed: each request that the stand-in saw is in the log"
+	test "$(wc -l <"$MODEL/seen")" -le "$(jq length "$SCRATCH/logged")"
 	same "$(jq '.usage | .inputTokens + .outputTokens + .cacheReadTokens + .cacheWriteTokens' out)" \
 		"$(jq 'map(.inputTokens + .outputTokens + .cacheReadTokens + .cacheWriteTokens) | add' "$SCRATCH/logged")"
 }

@@ -54,7 +54,28 @@ type price struct {
 	long       rates
 }
 
-// A Table has the prices of models, by name in lower case.
+func (p price) times(factor float64) price {
+	scaled := func(r rates) rates {
+		return rates{r.input * factor, r.output * factor, r.cacheRead * factor, r.cacheWrite * factor}
+	}
+	return price{scaled(p.rates), p.longPrompt, scaled(p.long)}
+}
+
+// of returns the US dollars for one request's tokens.
+func (p price) of(tokens Tokens) float64 {
+	r := p.rates
+	if p.longPrompt > 0 && tokens.Total()-tokens.Output > p.longPrompt {
+		r = p.long
+	}
+	micro := float64(tokens.Input)*r.input + float64(tokens.Output)*r.output + float64(tokens.CacheRead)*r.cacheRead +
+		float64(tokens.CacheWrite-tokens.HourCacheWrite)*r.cacheWrite + float64(tokens.HourCacheWrite)*2*r.input
+	return micro / 1e6
+}
+
+// Round drops the error that sums of dollars gather.
+func Round(usd float64) float64 { return math.Round(usd*1e9) / 1e9 }
+
+// A Table has the prices of models, by [Name] in lower case.
 type Table map[string]price
 
 // Load returns the table, with the user's prices in it.
@@ -68,6 +89,15 @@ func Load() (Table, error) {
 		}
 		listed := func(n []float64) rates { return rates{n[0], n[1], cmp.Or(n[2], n[0]), cmp.Or(n[3], n[0])} }
 		t[columns[0]] = price{listed(n[:4]), int64(n[4]), listed(n[5:])}
+	}
+	for line := range strings.Lines(strings.TrimSpace(tiers)) {
+		columns := strings.Fields(line)
+		factor, _ := strconv.ParseFloat(columns[1], 64)
+		for _, model := range columns[2:] {
+			for tier := range strings.SplitSeq(columns[0], ",") {
+				t[Name(model, tier)] = t[model].times(factor)
+			}
+		}
 	}
 	config, err := modelconfig.Load()
 	if err != nil {
@@ -88,6 +118,9 @@ func Load() (Table, error) {
 
 // HowToPrice tells the user how to give a model its price.
 func HowToPrice(model string) string {
+	if strings.HasSuffix(model, callsSuffix) {
+		return "only the provider's own bill shows what " + model + " cost"
+	}
 	return fmt.Sprintf(`give it in %s, in dollars for a million tokens: "prices": {%s: {"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75}}`,
 		modelconfig.ConfigPath(), jsonx.Quote(model))
 }
@@ -99,18 +132,23 @@ var (
 )
 
 // find never guesses from a name that is only like one in the table.
-func (t Table) find(model string) (price, bool) {
-	model = strings.ToLower(model)
-	if p, found := t[model]; found {
+func (t Table) find(name string) (price, bool) {
+	name = strings.ToLower(name)
+	if p, found := t[name]; found {
 		return p, true
 	}
+	model, tier, _ := strings.Cut(name, "+")
 	plain := decoration().ReplaceAllString(model, "")
 	undated := snapshot().ReplaceAllString(plain, "")
 	// OpenRouter writes claude-opus-4.5.
-	for _, name := range []string{plain, undated, strings.ReplaceAll(undated, ".", "-")} {
-		if p, found := t[name]; found {
+	for _, model := range []string{plain, undated, strings.ReplaceAll(undated, ".", "-")} {
+		if p, found := t[Name(model, tier)]; found {
 			return p, true
 		}
+	}
+	if anywhere, isUS := strings.CutSuffix(name, "+us"); isUS {
+		p, found := t.find(anywhere)
+		return p.times(usOnlyFactor), found
 	}
 	return price{}, false
 }
@@ -121,19 +159,12 @@ func (t Table) Has(model string) bool {
 	return found
 }
 
-// Cost returns the US dollars for one request, or nil if the model's price is unknown.
-func (t Table) Cost(model string, tokens Tokens) *float64 {
-	p, found := t.find(model)
-	if !found {
+// Cost returns the US dollars for one request, or nil if any of it has no price.
+func (t Table) Cost(model string, tokens Tokens, extras Extras) *float64 {
+	usd, unpriced := t.Quote(model, tokens, extras)
+	if len(unpriced) > 0 {
 		return nil
 	}
-	r := p.rates
-	if p.longPrompt > 0 && tokens.Total()-tokens.Output > p.longPrompt {
-		r = p.long
-	}
-	micro := float64(tokens.Input)*r.input + float64(tokens.Output)*r.output + float64(tokens.CacheRead)*r.cacheRead +
-		float64(tokens.CacheWrite-tokens.HourCacheWrite)*r.cacheWrite + float64(tokens.HourCacheWrite)*2*r.input
-	usd := math.Round(micro*1000) / 1e9
 	return &usd
 }
 

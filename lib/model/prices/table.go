@@ -1,5 +1,7 @@
 package prices
 
+import "strings"
+
 // Date is when the table was last compared with its source: the vendors' list prices,
 // as the npm package @earendil-works/pi-ai 1.11.0 had them.
 const Date = "2026-12-21"
@@ -69,3 +71,42 @@ deepseek-v4-pro          1.32 3.96 0.044 0
 mimo-v2.6-flash          0.14 0.28 0.0028 0
 mimo-v2.6-pro            0.435 0.87 0.0036 0
 `
+
+// tiers has on each line the names of a tier, what it multiplies the prices by, and the
+// models for which that is known. OpenAI's are from the npm package
+// @pydantic/genai-prices 0.1.13, and Anthropic's from its pages on fast mode.
+const tiers = `
+fast           2      claude-opus-4-8 claude-opus-5 claude-opus-5-5
+priority,fast  1.667  gpt-4o-mini
+priority,fast  1.7    gpt-4o
+priority,fast  1.75   gpt-4.1 gpt-4.1-mini
+priority,fast  2      gpt-5.1 gpt-5.2 gpt-5.3-codex gpt-5.4 gpt-5.4-mini gpt-5.6-luna gpt-5.6-sol gpt-5.6-terra
+priority,fast  2      gpt-6-astra gpt-6-luna gpt-6-sol gpt-6.1-sol
+priority,fast  2.5    gpt-5.5
+flex           0.5    gpt-5.1 gpt-5.2 gpt-5.4 gpt-5.4-mini gpt-5.4-nano gpt-5.4-pro gpt-5.5 gpt-5.5-pro
+flex           0.5    gpt-5.6-luna gpt-5.6-sol gpt-5.6-terra gpt-6-astra gpt-6-luna gpt-6-sol gpt-6.1-sol
+`
+
+// usOnlyFactor is for Anthropic's inference in the United States alone.
+const usOnlyFactor = 1.1
+
+// toolFee returns the US dollars for one request's calls of a tool, before any free
+// allowance. The others are billed by a container's time or an image's size, which
+// no answer shows.
+func toolFee(model, tool string, calls float64) (usd float64, known bool) {
+	model = decoration().ReplaceAllString(strings.ToLower(model), "")
+	is := func(family string) bool { return strings.HasPrefix(model, family) }
+	switch {
+	case tool == WebSearch && (is("claude-") || is("gpt-")):
+		return 0.01 * calls, true
+	case tool == WebSearch && is("gemini-2"):
+		return 0.035, true // however many queries
+	case tool == WebSearch && is("gemini-"):
+		return 0.014 * calls, true
+	case tool == fileSearch && is("gpt-"):
+		return 0.0025 * calls, true
+	case tool == webFetch && is("claude-"):
+		return 0, true
+	}
+	return 0, false
+}

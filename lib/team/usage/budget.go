@@ -118,6 +118,9 @@ func (m *Meter) Gauges(agent string) ([]Gauge, error) {
 	totals := maps.Clone(m.settled)
 	ofRun := m.ofRun
 	for _, r := range m.open {
+		if r.mayBeUnderWay() {
+			continue
+		}
 		if run.counts(r) {
 			ofRun = ofRun.Plus(r, m.table)
 		}
@@ -138,6 +141,13 @@ func (m *Meter) Gauges(agent string) ([]Gauge, error) {
 		gauges = append(gauges, Gauge{Key: runKey, Cap: run.USD, Spent: ofRun.PricedUSD})
 	}
 	return gauges, nil
+}
+
+// mayBeUnderWay spares a cap the guess that is logged before a request is sent. That
+// knows nothing of the cache, so it can be ten times too high.
+func (r Record) mayBeUnderWay() bool {
+	const longestSilence = 10 * time.Minute
+	return r.Output == 0 && time.Since(time.UnixMilli(r.TS)) < longestSilence
 }
 
 func gaugesOf(agent string, c workspace.Cap) (gauges []Gauge) {
@@ -187,6 +197,9 @@ func (m *Meter) catchUp(run runCap) error {
 			return err
 		}
 		delete(m.open, r.ID)
+		if r.Void {
+			continue
+		}
 		if r.Open {
 			m.open[r.ID] = r
 			continue
@@ -262,6 +275,18 @@ func (m *Meter) CheckModel(agent, model string) error {
 		m.tellOnce("unpriced "+model, "A request of %s was refused: %v. Next: %s", agent, err, diag.HintOf(err))
 	}
 	return err
+}
+
+// TellUnpriced tells the operator, once, of each part of a finished request that has
+// escaped a cap in money. Only its answer can show a tool, or a tier that it did not ask for.
+func (m *Meter) TellUnpriced(r Record, table prices.Table) {
+	_, unpriced := r.quote(table)
+	for _, name := range unpriced {
+		gauges, _ := m.Gauges(r.Agent)
+		if slices.ContainsFunc(gauges, func(g Gauge) bool { return g.Key != tokensKey }) {
+			m.tellOnce("uncounted "+name, "The budget misses some of what %s spends, since there is no price for %s: %s", r.Agent, name, prices.HowToPrice(name))
+		}
+	}
 }
 
 // CheckPriced returns an error if the budget is faulty, or if a cap in money holds

@@ -73,7 +73,7 @@ func Import(ws workspace.Dir, agent string, transcript runtimes.Transcript, from
 		if r.ID == logged.ID {
 			r.Tokens = prices.Tokens{Output: r.Output - logged.Output}
 		}
-		r.CostUSD = table.Cost(r.Model, r.Tokens)
+		r.CostUSD = table.Cost(r.Model, r.Tokens, r.Extras)
 		sync, err := Append(ws, r)
 		if err != nil {
 			return err

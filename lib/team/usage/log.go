@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,12 +26,15 @@ type Record struct {
 	// Task is the one that the agent had in progress, if any.
 	Task string `json:"task,omitempty"`
 	prices.Tokens
-	// CostUSD is nil if the model had no price at the time.
+	prices.Extras
+	// CostUSD is nil if any of it had no price at the time.
 	CostUSD *float64 `json:"costUsd"`
 	// Estimated says why the figures are not the provider's own bill, if they are not.
 	Estimated string `json:"estimated,omitempty"`
 	// Open marks a line that a later one is meant to replace. If the proxy is killed, it stands.
 	Open bool `json:"open,omitempty"`
+	// Void takes back an open line: the request was not sent, or the provider refused it.
+	Void bool `json:"void,omitempty"`
 }
 
 // The reasons for an estimate.
@@ -81,7 +83,7 @@ func readDay(path string, since time.Time, yield func(Record, error) bool) (more
 		case err != nil:
 			yield(r, err)
 			return false
-		case r.TS < since.UnixMilli():
+		case r.TS < since.UnixMilli(), r.Void:
 		case r.Open:
 			open[r.ID] = r
 		case !yield(r, nil):
@@ -103,7 +105,7 @@ type Total struct {
 	// CostUSD is nil if any of them has no price. PricedUSD is the cost of those that have one.
 	CostUSD   *float64 `json:"costUsd"`
 	PricedUSD float64  `json:"pricedUsd"`
-	// Unpriced are the models without a price.
+	// Unpriced are the models, tiers and tools without a price.
 	Unpriced []string `json:"unpricedModels,omitempty"`
 	// Estimated are the reasons why some figures are estimates.
 	Estimated []string `json:"estimated,omitempty"`
@@ -116,13 +118,10 @@ func NewTotal() Total { return Total{CostUSD: new(float64)} }
 func (t Total) Plus(r Record, table prices.Table) Total {
 	t.Requests++
 	t.Tokens = t.Tokens.Plus(r.Tokens)
-	if r.CostUSD == nil {
-		r.CostUSD = table.Cost(r.Model, r.Tokens)
-	}
-	if r.CostUSD != nil {
-		t.PricedUSD = math.Round((t.PricedUSD+*r.CostUSD)*1e9) / 1e9
-	} else if r.Total() > 0 {
-		t.Unpriced = including(t.Unpriced, r.Model)
+	usd, unpriced := r.quote(table)
+	t.PricedUSD = prices.Round(t.PricedUSD + usd)
+	for _, name := range unpriced {
+		t.Unpriced = including(t.Unpriced, name)
 	}
 	if r.Estimated != "" {
 		t.Estimated = including(t.Estimated, r.Estimated)
@@ -133,6 +132,16 @@ func (t Total) Plus(r Record, table prices.Table) Total {
 		t.CostUSD = &usd
 	}
 	return t
+}
+
+func (r Record) quote(table prices.Table) (usd float64, unpriced []string) {
+	switch {
+	case r.CostUSD != nil:
+		return *r.CostUSD, nil
+	case r.Total() == 0:
+		return 0, nil
+	}
+	return table.Quote(r.Model, r.Tokens, r.Extras)
 }
 
 func including(list []string, item string) []string {

@@ -16,6 +16,7 @@
 //
 // Each answer, a title's too, adds a line to DIR/tally: the runtime, the key that came,
 // and the tokens of input, output, cache reads and cache writes that it reported.
+// Each request, answered or not, adds a line to DIR/seen.
 //
 // While the file DIR/fault exists, each request with tools fails with the status in it.
 // "limit SECONDS" there is a subscription's usage limit that ends at that Unix time.
@@ -146,6 +147,7 @@ func (d dialect) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	id := fmt.Sprint(time.Now().UnixNano())
+	appendLines("seen", []string{id})
 	var calls []call
 	if req.hasTools {
 		d.record(id, req, body)

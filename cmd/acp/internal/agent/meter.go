@@ -34,10 +34,10 @@ func newMeter(a *Agent) *meter {
 }
 
 // charge returns the cost of one request.
-func (m *meter) charge(model string, used conversation.Usage) conversation.Cost {
+func (m *meter) charge(model, tier string, used conversation.Usage) conversation.Cost {
 	cost := conversation.Cost{Unpriced: true}
 	table, err := prices.Load()
-	if usd := table.Cost(model, prices.TokensOf(used)); err == nil && usd != nil && used.Input > 0 {
+	if usd := table.Cost(model, prices.TokensOf(used), prices.Extras{Tier: tier}); err == nil && usd != nil && used.Input > 0 {
 		cost = conversation.Cost{USD: *usd}
 	}
 	m.mu.Lock()
@@ -67,7 +67,7 @@ type metered struct {
 func (c metered) Stream(ctx context.Context, request model.Request, emit func(model.Delta)) (model.Reply, error) {
 	reply, err := c.Client.Stream(ctx, request, emit)
 	if err == nil {
-		reply.Usage.Cost = c.meter.charge(c.name, reply.Usage)
+		reply.Usage.Cost = c.meter.charge(c.name, reply.Tier, reply.Usage)
 	}
 	return reply, err
 }

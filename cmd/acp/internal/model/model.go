@@ -59,6 +59,8 @@ type Reply struct {
 	Message Message `json:"message"`
 	Usage   Usage   `json:"usage"`
 	Stop    Stop    `json:"stop"`
+	// Tier is the one that served it, as the price table names it. An account can have its own default.
+	Tier string `json:"tier,omitempty"`
 }
 
 // Stop says why a reply ended.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"termlings/cmd/acp/internal/model"
+	"termlings/lib/model/prices"
 	"termlings/lib/proto/httpretry"
 )
 
@@ -27,10 +28,12 @@ type anthropicStream struct {
 	reason string
 	// Counts are cumulative, so each that is not null replaces the one before.
 	counts struct {
-		Input   int `json:"input_tokens"`
-		Read    int `json:"cache_read_input_tokens"`
-		Written int `json:"cache_creation_input_tokens"`
-		Output  int `json:"output_tokens"`
+		Input   int    `json:"input_tokens"`
+		Read    int    `json:"cache_read_input_tokens"`
+		Written int    `json:"cache_creation_input_tokens"`
+		Output  int    `json:"output_tokens"`
+		Tier    string `json:"service_tier"`
+		Region  string `json:"inference_geo"`
 		Details struct {
 			Thinking int `json:"thinking_tokens"`
 		} `json:"output_tokens_details"`
@@ -92,6 +95,7 @@ func signThinking(b *block, signature string) {
 
 func (s *anthropicStream) end() error {
 	c := s.counts
+	s.tier = prices.TierOf(c.Tier, c.Region)
 	s.usage = model.Usage{Input: c.Input + c.Read + c.Written, Output: c.Output, Cached: c.Read, CacheWrite: c.Written, Reasoning: c.Details.Thinking}
 	switch s.reason {
 	case "max_tokens", "model_context_window_exceeded":

@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
+	"termlings/lib/model/prices"
 	"termlings/lib/proto/httpretry"
 	"termlings/lib/sys/jsonx"
 )
 
 type chatChunk struct {
 	Error   json.RawMessage
+	Tier    string `json:"service_tier"`
 	Choices []struct {
 		Finish string `json:"finish_reason"`
 		Delta  struct {
@@ -65,6 +67,7 @@ func (s *chatStream) handle(chunk *chatChunk, data []byte) error {
 	if isSet(chunk.Error) {
 		return streamError(data)
 	}
+	s.tier = cmp.Or(prices.TierOf(chunk.Tier), s.tier)
 	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
 		s.usage = model.Usage{Input: u.Prompt, Cached: cmp.Or(u.PromptDetails.Cached, u.CacheHits), Reasoning: u.CompletionDetails.Reasoning}
 		s.usage.Output = max(u.Completion, u.Total-u.Prompt) // some services count reasoning in the total alone

@@ -449,3 +449,11 @@ func TestReasoningThatIsOnlyInTheTotalIsOutput(t *testing.T) {
 		t.Errorf("%+v, %v", stream.usage, err)
 	}
 }
+
+func TestTheTierThatServedAReplyIsKept(t *testing.T) {
+	k := serve(t, "openai-compatible", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, `data: {"service_tier":"priority","choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
+	}))
+	k.same(k.ask("hello").Tier, "priority")
+}

@@ -32,6 +32,7 @@ type reply struct {
 	blocks []*block
 	size   int // of their text
 	usage  model.Usage
+	tier   string
 	stop   model.Stop // empty until the service has said that it is done
 
 	endsWithDone bool // [DONE] says so too, as some servers give no finish reason
@@ -72,7 +73,7 @@ func (r *reply) write(b *block, text string) {
 }
 
 func (r *reply) finish() model.Reply {
-	out := model.Reply{Message: model.Message{Role: model.RoleAssistant}, Usage: r.usage, Stop: r.stop}
+	out := model.Reply{Message: model.Message{Role: model.RoleAssistant}, Usage: r.usage, Stop: r.stop, Tier: r.tier}
 	var seen []string
 	for i, b := range r.blocks {
 		var opaque *model.Opaque

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"termlings/cmd/acp/internal/model"
+	"termlings/lib/model/prices"
 	"termlings/lib/sys/jsonx"
 )
 
@@ -151,6 +152,7 @@ type responsesEvent struct {
 	Response     struct {
 		Error      json.RawMessage
 		Output     []json.RawMessage
+		Tier       string                  `json:"service_tier"`
 		Incomplete struct{ Reason string } `json:"incomplete_details"`
 		Usage      struct {
 			Input         int          `json:"input_tokens"`
@@ -242,6 +244,7 @@ func (s *responsesStream) end(e *responsesEvent) error {
 			s.done(i, item)
 		}
 	}
+	s.tier = prices.TierOf(e.Response.Tier)
 	u := e.Response.Usage
 	s.usage = model.Usage{Input: u.Input, Output: u.Output, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.Written, Reasoning: u.OutputDetails.Reasoning}
 	if s.refused || e.Response.Incomplete.Reason == "content_filter" {

@@ -21,6 +21,8 @@ type Reading struct {
 	Ended bool
 
 	tokens prices.Tokens
+	tier   tier
+	tools  map[string]int64
 	// text is how many bytes of the model's words have passed.
 	text int
 }
@@ -30,13 +32,13 @@ const bytesPerToken = 4
 
 // Tokens returns the provider's count. What it has not given goes by the sizes of the
 // request and of the answer.
-func (r Reading) Tokens(requestSize int) prices.Tokens {
+func (r Reading) Tokens(request Request) prices.Tokens {
 	tokens := r.tokens
 	if r.Counted {
 		return tokens
 	}
-	if tokens.Total() == tokens.Output {
-		tokens.Input = int64(requestSize / bytesPerToken)
+	if !r.HasPrompt() {
+		tokens.Input = int64(request.size / bytesPerToken)
 	}
 	tokens.Output = max(tokens.Output, int64(r.text/bytesPerToken))
 	return tokens
@@ -44,6 +46,9 @@ func (r Reading) Tokens(requestSize int) prices.Tokens {
 
 // IsEmpty reports whether the answer has had neither words nor a count, as when it is an error.
 func (r Reading) IsEmpty() bool { return r.text == 0 && r.tokens.Total() == 0 }
+
+// HasPrompt reports whether the provider has given its count of the prompt.
+func (r Reading) HasPrompt() bool { return r.tokens.Total() > r.tokens.Output }
 
 // mostWhole bounds an answer that is one JSON value.
 const mostWhole = 64 << 20

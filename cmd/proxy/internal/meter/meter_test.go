@@ -2,6 +2,7 @@ package meter
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -61,7 +62,7 @@ func TestAnswersPassUnchangedAndAreCountedBeforeTheyEnd(t *testing.T) {
 			p := &pieces{t: t, random: rand.New(rand.NewPCG(seed, 0)), answer: answer}
 			var shown Reading
 			final, err := Copy(&p.passed, p, int64(len(answer)), func(r Reading) { shown = r })
-			if err != nil || p.passed.String() != answer || !final.Ended || final.Model != "m" || !shown.Counted || shown.Tokens(0) != wanted {
+			if err != nil || p.passed.String() != answer || !final.Ended || final.Model != "m" || !shown.Counted || shown.Tokens(Request{}) != wanted {
 				t.Fatalf("%s, seed %d: shown %+v, final %+v, %v", name, seed, shown, final, err)
 			}
 		}
@@ -75,8 +76,31 @@ func TestACutStreamIsEstimated(t *testing.T) {
 		events(`{"type":"response.output_text.delta","delta":"`+words+`"}`, `{"type":"response.output_text.done","text":"`+words+`"}`): {Input: 1000, Output: 50},
 	} {
 		reading, err := Copy(io.Discard, io.MultiReader(strings.NewReader(answer), iotest.ErrReader(io.ErrUnexpectedEOF)), -1, func(Reading) {})
-		if err == nil || reading.Counted || reading.Ended || reading.Tokens(4000) != wanted {
+		if err == nil || reading.Counted || reading.Ended || reading.Tokens(Request{size: 4000}) != wanted {
 			t.Errorf("got %+v, %v for %s", reading, err, answer)
+		}
+	}
+}
+
+func TestTiersAndServerToolsAreRead(t *testing.T) {
+	const search = `{"type":"web_search_call","action":{"type":"search"}}`
+	done := func(item string) string { return `{"type":"response.output_item.done","item":` + item + `}` }
+	for _, c := range []struct{ request, answer, wanted string }{
+		{`{"speed":"fast"}`, "", "{fast map[]}"},
+		{`{"tools":[{"speed":"fast"}],"service_tier":"auto"}`, answers["messages"], "{ map[]}"},
+		{`{"service_tier":"priority"}`, `{"service_tier":"default","usage":{"prompt_tokens":1}}`, "{ map[]}"},
+		{"", `{"service_tier":"flex","output":[` + search + `,{"type":"code_interpreter_call"},{"type":"shell_call"}]}`, "{flex map[code_interpreter:1 web_search:1]}"},
+		{"", events(`{"type":"message_start","message":{"model":"m","usage":{"service_tier":"standard","speed":"fast","inference_geo":"us"}}}`,
+			`{"type":"message_delta","usage":{"server_tool_use":{"web_search_requests":2,"web_fetch_requests":0}}}`), "{fast+us map[web_search:2]}"},
+		{"", events(`{"type":"response.created","response":{"model":"m","service_tier":"auto"}}`, done(search), done(search), done(`{"type":"function_call"}`),
+			done(`{"type":"web_search_call","action":{"type":"open_page"}}`),
+			`{"type":"response.completed","response":{"service_tier":"priority","output":[`+search+`,`+search+`]}}`), "{priority map[web_search:2]}"},
+		{"", events(`{"type":"response.created","response":{"model":"m"}}`, done(search)), "{ map[web_search:1]}"},
+		{"", events(geminiFirst, `{"candidates":[{"groundingMetadata":{"webSearchQueries":["a","b"]}}],"usageMetadata":{"serviceTier":"priority"}}`), "{priority map[web_search:2]}"},
+	} {
+		reading, _ := Copy(io.Discard, strings.NewReader(c.answer), -1, func(Reading) {})
+		if got := fmt.Sprint(reading.Extras(ReadRequest([]byte(c.request)))); got != c.wanted {
+			t.Errorf("got %s, not %s, for %s and %s", got, c.wanted, c.request, c.answer)
 		}
 	}
 }
@@ -88,7 +112,7 @@ func FuzzCopy(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		var passed strings.Builder
 		reading, err := Copy(&passed, strings.NewReader(answer), -1, func(Reading) {})
-		tokens := reading.Tokens(0)
+		tokens := reading.Tokens(Request{})
 		if err != nil || passed.String() != answer || min(tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite) < 0 {
 			t.Errorf("passed %q, counted %+v, %v", passed.String(), tokens, err)
 		}

@@ -16,18 +16,24 @@ type part struct {
 	Type  string  `json:"type"`
 	Model string  `json:"model"`
 	Usage *counts `json:"usage"`
+	tier
 	// Message starts Anthropic's stream, and Response is in some events of OpenAI's Responses.
 	Message  json.RawMessage `json:"message"`
 	Response *part           `json:"response"`
+	Item     item            `json:"item"`
+	Output   []item          `json:"output"`
 	// The rest is Gemini's.
 	ModelVersion  string        `json:"modelVersion"`
 	UsageMetadata *geminiCounts `json:"usageMetadata"`
 	Candidates    []struct {
-		FinishReason string `json:"finishReason"`
+		FinishReason      string `json:"finishReason"`
+		GroundingMetadata struct{ WebSearchQueries []string }
 	} `json:"candidates"`
 }
 
 type counts struct {
+	tier
+	ServerTools map[string]int64 `json:"server_tool_use"`
 	// Anthropic's input leaves out the cache, and that of Responses holds it.
 	Input         *int64        `json:"input_tokens"`
 	Output        *int64        `json:"output_tokens"`
@@ -51,6 +57,7 @@ type cacheDetails struct {
 }
 
 type geminiCounts struct {
+	tier
 	Prompt     int64 `json:"promptTokenCount"`
 	ToolPrompt int64 `json:"toolUsePromptTokenCount"`
 	Cached     int64 `json:"cachedContentTokenCount"`
@@ -78,7 +85,7 @@ func (r *Reading) takeEvent(data []byte) {
 	}
 	var p part
 	// Most events hold a few words and nothing else, and are not worth decoding.
-	if r.Model == "" || has(`"usage`) || has(`"message_stop"`) || has(`"response":`) {
+	if r.Model == "" || has(`"usage`) || has(`"message_stop"`) || has(`"response":`) || has(`"response.output_item.done"`) || has(`"webSearchQueries"`) {
 		json.Unmarshal(data, &p)
 		r.take(p)
 	}
@@ -90,7 +97,16 @@ func (r *Reading) takeEvent(data []byte) {
 
 func (r *Reading) take(p part) {
 	r.Model = cmp.Or(p.Model, p.ModelVersion, r.Model)
+	r.tier = p.tier.over(r.tier)
+	r.takeItems(p.Output)
+	for _, candidate := range p.Candidates {
+		r.countTool(prices.WebSearch, int64(len(candidate.GroundingMetadata.WebSearchQueries)))
+	}
 	switch {
+	case p.Type == "response.output_item.done":
+		if tool := p.Item.billedTool(); tool != "" {
+			r.countTool(tool, r.tools[tool]+1)
+		}
 	case p.Type == "message_start":
 		var message part
 		json.Unmarshal(p.Message, &message)
@@ -102,6 +118,7 @@ func (r *Reading) take(p part) {
 		r.takeCounts(*p.Usage)
 	case p.UsageMetadata != nil:
 		g := p.UsageMetadata
+		r.tier = g.tier.over(r.tier)
 		r.tokens = split(g.Prompt+g.ToolPrompt, g.Candidates+g.Thoughts, cacheDetails{Read: g.Cached})
 		r.Counted = len(p.Candidates) == 0 || p.Candidates[0].FinishReason != "" || r.Counted
 	}
@@ -109,6 +126,8 @@ func (r *Reading) take(p part) {
 
 // takeCounts replaces those that c has, since each count is a running total.
 func (r *Reading) takeCounts(c counts) {
+	r.tier = c.tier.over(r.tier)
+	r.takeServerTools(c.ServerTools)
 	r.Counted = r.Counted || c.Prompt != nil || c.Input != nil || c.Output != nil
 	if c.Prompt != nil {
 		c.PromptDetails.Read = cmp.Or(c.PromptDetails.Read, c.CacheHits)

@@ -22,35 +22,41 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// A bill keeps one model call in the usage log. It is written at the answer's first
-// bytes and again once it is counted, so that a proxy which is killed has lost no request.
+// A bill keeps one model call in the usage log. An estimate is written before the call is
+// sent, so that a proxy which is killed has lost no request, and the count replaces it.
 type bill struct {
 	proxy *proxy
 	call  modelCall
-	// record and table are looked up while the model thinks.
+	// record and table are looked up while the budget is checked.
 	prepared sync.WaitGroup
 	record   usage.Record
 	table    prices.Table
 
-	noted, counted, closed bool
-	syncs                  []func() error
+	// parts is how many of the answer have come, and written what the log has of them.
+	parts   int
+	written meter.Reading
+	closed  bool
+	syncs   []func() error
 }
 
-func (p *proxy) openBill(call modelCall) *bill {
+func (p *proxy) newBill(call modelCall) *bill {
 	b := &bill{proxy: p, call: call, closed: !call.billed}
 	b.record = usage.Record{ID: ids.Hex(16), TS: time.Now().UnixMilli(), Agent: p.Agent}
 	if call.billed {
-		b.prepared.Go(func() {
-			b.table, _ = prices.Load() // the budget's check reports a faulty config
-			b.record.Task = tasks.Current(p.Workspace, p.Agent)
-		})
+		b.prepared.Go(func() { b.table, _ = prices.Load() }) // the budget's check reports a faulty config
+		b.prepared.Go(func() { b.record.Task = tasks.Current(p.Workspace, p.Agent) })
 	}
 	return b
 }
 
-// note is called before each part of the answer is passed on.
+// open is called before the call is sent.
+func (b *bill) open() { b.write(meter.Reading{}, true) }
+
+// note is called before each part of the answer is passed on. The prompt's count alone
+// does not hold up the first.
 func (b *bill) note(reading meter.Reading) {
-	if !b.noted || reading.Ended || reading.Counted && !b.counted {
+	b.parts++
+	if reading.Ended || reading.Counted && !b.written.Counted || b.parts > 1 && reading.HasPrompt() && !b.written.HasPrompt() {
 		b.write(reading, !reading.Ended)
 	}
 }
@@ -58,6 +64,19 @@ func (b *bill) note(reading meter.Reading) {
 // close returns once the last word on the call is on disk.
 func (b *bill) close(reading meter.Reading) {
 	b.write(reading, false)
+	b.sync()
+	if b.call.billed {
+		b.proxy.meter.TellUnpriced(b.record, b.table)
+	}
+}
+
+// void is close for a call that was not sent, or that the provider has refused.
+func (b *bill) void() {
+	b.append(usage.Record{ID: b.record.ID, TS: b.record.TS, Agent: b.record.Agent, Model: b.record.Model, Void: true})
+	b.sync()
+}
+
+func (b *bill) sync() {
 	for _, sync := range b.syncs {
 		if err := sync(); err != nil {
 			diag.Warnf("%v", err)
@@ -66,31 +85,40 @@ func (b *bill) close(reading meter.Reading) {
 }
 
 func (b *bill) write(reading meter.Reading, open bool) {
-	if b.closed || !disk.Exists(string(b.proxy.Workspace)) {
+	if b.closed {
 		return
 	}
-	b.noted = true
-	b.counted = reading.Counted
-	b.closed = !open
+	b.written = reading
 	b.prepared.Wait()
-	r := b.record
+	r := &b.record
 	r.Open = open
 	r.Model = cmp.Or(reading.Model, b.call.model)
 	if !b.table.Has(r.Model) && b.table.Has(b.call.model) { // the user has priced it by the name that they call it
 		r.Model = b.call.model
 	}
 	r.Model = text.Cut(text.Line(r.Model), 200)
-	if !reading.Ended || !reading.IsEmpty() { // an answer that was only an error is not billed
-		r.Tokens = reading.Tokens(len(b.call.body))
-		if !reading.Counted {
-			r.Estimated = usage.Uncounted
-		}
+	r.Extras = reading.Extras(b.call.asked)
+	r.Tier = text.Cut(text.Line(r.Tier), 200)
+	r.Tokens = reading.Tokens(b.call.asked)
+	r.Estimated = ""
+	if reading.Ended && reading.IsEmpty() { // an answer that was only an error is not billed
+		r.Tokens = prices.Tokens{}
+	} else if !reading.Counted {
+		r.Estimated = usage.Uncounted
 	}
-	r.CostUSD = b.table.Cost(r.Model, r.Tokens)
+	r.CostUSD = b.table.Cost(r.Model, r.Tokens, r.Extras)
+	b.append(*r)
+}
+
+func (b *bill) append(r usage.Record) {
+	if b.closed || !disk.Exists(string(b.proxy.Workspace)) {
+		return
+	}
+	b.closed = !r.Open
 	sync, err := usage.Append(b.proxy.Workspace, r)
 	if err == nil {
 		b.syncs = append(b.syncs, sync)
-	} else if !open {
+	} else if !r.Open {
 		diag.Warnf("a model request is not in the usage log yet: %v", err)
 		b.proxy.unlogged.add(r)
 	}

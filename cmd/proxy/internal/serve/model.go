@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 
 	"termlings/cmd/proxy/internal/meter"
+	"termlings/lib/model/prices"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/jsonx"
@@ -66,6 +67,7 @@ type modelCall struct {
 	billed   bool
 	model    string
 	body     []byte
+	asked    meter.Request
 }
 
 // mostRequest is twice what any provider is known to take.
@@ -97,6 +99,7 @@ func readCall(r *http.Request, endpoint runtimes.Endpoint) (c modelCall, err err
 	}
 	if c.billed = billed != nil; c.billed {
 		c.model = cmp.Or(billed[1], modelIn(c.body), "unnamed")
+		c.asked = meter.ReadRequest(c.body)
 	}
 	return c, nil
 }
@@ -140,6 +143,7 @@ func (p *proxy) callModel(w http.ResponseWriter, r *http.Request, endpoint runti
 		refuseModelCall(w, http.StatusForbidden, "permission_error", err.Error())
 		return
 	}
+	bill := p.newBill(call)
 	if err := p.checkBudget(call); err != nil {
 		refuseModelCall(w, http.StatusPaymentRequired, "billing_error", strings.TrimSuffix(err.Error()+"; "+diag.HintOf(err), "; "))
 		return
@@ -149,18 +153,20 @@ func (p *proxy) callModel(w http.ResponseWriter, r *http.Request, endpoint runti
 		refuseModelCall(w, http.StatusUnauthorized, "authentication_error", err.Error())
 		return
 	}
-	bill := p.openBill(call)
+	bill.open()
 	var sent atomic.Bool
-	trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { sent.Store(true) }}
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}
 	response, err := p.models.RoundTrip(call.request(httptrace.WithClientTrace(r.Context(), trace), r, key))
 	address := hosts.InText(endpoint.BaseURL)[0]
-	if err != nil && r.Context().Err() != nil {
-		if sent.Load() { // the provider may bill what was given up
+	if err != nil {
+		if sent.Load() { // the provider may bill what was given up, or broke off
 			bill.close(meter.Reading{})
+		} else {
+			bill.void()
 		}
-		return
-	} else if err != nil {
-		refuseModelCall(w, http.StatusBadGateway, "api_error", strings.TrimPrefix(p.record(address, "", err), "termlings: "))
+		if r.Context().Err() == nil {
+			refuseModelCall(w, http.StatusBadGateway, "api_error", strings.TrimPrefix(p.record(address, "", err), "termlings: "))
+		}
 		return
 	}
 	defer response.Body.Close()
@@ -168,6 +174,7 @@ func (p *proxy) callModel(w http.ResponseWriter, r *http.Request, endpoint runti
 	maps.Copy(w.Header(), response.Header)
 	dropHopHeaders(w.Header())
 	if response.StatusCode != http.StatusOK {
+		bill.void()
 		p.passFailure(w, response, endpoint, key)
 		return
 	}
@@ -188,7 +195,7 @@ func (p *proxy) checkBudget(call modelCall) error {
 	if limit := p.meter.Check(p.Agent); limit != nil {
 		return limit
 	}
-	return p.meter.CheckModel(p.Agent, call.model)
+	return p.meter.CheckModel(p.Agent, prices.Name(call.model, call.asked.Tier()))
 }
 
 // request returns the call as the provider is to get it.
