@@ -22,6 +22,9 @@ func (in input) talkOptions() (options talk.Options, err error) {
 	options = talk.Options{Start: in.startAgent, Foreign: in.ACP != "", Session: in.Session, SessionFile: in.SessionFile, Teammate: in.Teammate}
 	options.Continue = in.Continue
 	options.First = in.Request
+	if in.ApproveAll && !options.Foreign {
+		return options, diag.Hint(errors.New("--approve-all is for an agent given with --acp"), "for our own, use -permission-mode full_control")
+	}
 	if in.Continue && (in.Session != "" || in.SessionFile != "") {
 		return options, diag.Hint(errors.New("--continue picks the session itself"), "leave out either it, or the flag that names one")
 	}
@@ -88,6 +91,11 @@ func (in input) startAgent(ctx context.Context, dir string, handlers acp.Handler
 	argv, err := in.agentCommand()
 	if err != nil {
 		return nil, err
+	}
+	if in.ApproveAll {
+		handlers.Permission = func(_ context.Context, request acp.PermissionRequest) acp.PermissionResponse {
+			return request.Answer(acp.AllowOnce)
+		}
 	}
 	return acp.Start(ctx, argv, dir, handlers)
 }

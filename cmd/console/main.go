@@ -23,6 +23,7 @@ type input struct {
 	Verbose          bool    `cli:"verbose" help:"tell of each tool call on standard error"`
 	UI               string  `cli:"ui" choices:"auto,tui,line" default:"auto" help:"the full screen, or a plain prompt"`
 	ACP              string  `cli:"acp" value:"COMMAND" help:"talk to this ACP agent instead of our own"`
+	ApproveAll       bool    `cli:"approveAll" help:"with --acp, allow whatever the agent asks permission for"`
 	SessionFile      string  `cli:"sessionFile" value:"FILE" help:"continue the session that this file names, and keep it naming the current one"`
 	SystemPromptFile string  `cli:"systemPromptFile" value:"FILE" help:"add this file to the agent's instructions"`
 	Teammate         bool    `cli:"teammate" help:"for spawn: the agent tab alone, taking mail and reporting its state"`

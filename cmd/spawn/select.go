@@ -33,22 +33,16 @@ func requests(c *gate.Call, in input) ([]plan.Request, error) {
 	} else if in.SandboxType == "" && !c.Caller.IsAgent() {
 		shared.Sandbox = os.Getenv("TERMLINGS_SPAWN_SANDBOX")
 	}
-	names := slices.Concat(in.Agents, in.Words)
+	route, words, err := cutRoute(c, in)
+	if err != nil {
+		return nil, err
+	}
+	shared.Route = route
+	names := slices.Concat(in.Agents, words)
 	if len(in.Command) > 0 {
 		shared.Command, names = givenCommand(in.Command, names)
 		if shared.Command == nil {
 			return nil, errors.New("the command is empty")
-		}
-	} else if len(in.Words) > 0 {
-		config, err := spawnfile.Load(c.WS)
-		if err != nil {
-			return nil, err
-		}
-		_, notAnAgent := roster.Read(c.WS, roster.Agent, in.Words[0])
-		if config.HasRuntime(in.Words[0]) && (notAnAgent != nil || in.All || len(in.Agents) > 0) {
-			preset := append(slices.Clone(in.Words), "default")[1]
-			shared.Route = spawnfile.Route{Runtime: in.Words[0], Preset: preset}
-			names = slices.Concat(in.Agents, in.Words[min(len(in.Words), 2):])
 		}
 	}
 	agents, err := selectAgents(c, names, in)
@@ -58,6 +52,27 @@ func requests(c *gate.Call, in input) ([]plan.Request, error) {
 		all[i].Agent = agent
 	}
 	return all, err
+}
+
+// cutRoute takes a runtime and its preset from the front of the words, if they start with one.
+func cutRoute(c *gate.Call, in input) (route spawnfile.Route, slugs []string, err error) {
+	if len(in.Words) == 0 {
+		return route, nil, nil
+	}
+	config, err := spawnfile.Load(c.WS)
+	if err != nil {
+		return route, nil, err
+	}
+	name := in.Words[0]
+	_, notAnAgent := roster.Read(c.WS, roster.Agent, name)
+	if !config.HasRuntime(name) || notAnAgent == nil && !in.All && len(in.Agents) == 0 {
+		return route, in.Words, nil
+	}
+	if c.Caller.IsAgent() && !config.Lists(name) {
+		return route, nil, diag.Hint(errors.New("spawn.json does not list the runtime "+name), "ask the operator to start it")
+	}
+	preset := append(slices.Clone(in.Words), "default")[1]
+	return spawnfile.Route{Runtime: name, Preset: preset}, in.Words[min(len(in.Words), 2):], nil
 }
 
 // givenCommand makes a relative program independent of the agent's folder, and

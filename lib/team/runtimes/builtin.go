@@ -98,11 +98,16 @@ func (c Connection) Handover(model modelconfig.Model) string {
 	return model.Handover()
 }
 
-// builtinArguments makes the conversation a file in which the console keeps the
+// consoleStart makes the conversation a file in which the console keeps the
 // id of its session, so that it is still known after /new or /fork.
-func builtinArguments(l Launch, own []string) (Start, error) {
+func consoleStart(l Launch) Start {
 	start := Start{Conversation: cmp.Or(l.Resume, filepath.Join(l.Home, "current-"+ids.Hex(6)))}
 	start.Argv = []string{"--teammate", "--ui=tui", "--system-prompt-file", l.ContextFile, "--session-file", start.Conversation}
+	return start
+}
+
+func builtinArguments(l Launch, own []string) (Start, error) {
+	start := consoleStart(l)
 	if HasFlag(own, "--acp", "-acp") { // that agent finds its own model and keys
 		start.Argv = append(start.Argv, own...)
 		return start, nil
@@ -150,5 +155,9 @@ func sessionIn(file, store string) (sessionlog.Session, error) {
 	return sessionlog.StoreAt(store).Find("", strings.TrimSpace(named))
 }
 
-// HostedAgent returns the command of the ACP agent that a command hosts, or "".
-func HostedAgent(command []string) string { return cmp.Or(flagValues(command, "--acp", "-acp")...) }
+func (r Runtime) hostedAgent(command []string) string {
+	if r.Name != Builtin {
+		return ""
+	}
+	return cmp.Or(flagValues(command, "--acp", "-acp")...)
+}

@@ -71,17 +71,24 @@ func (c Connection) Metered() bool { return len(c.Endpoints) > 0 }
 // Connect works that out from the user's environment. Given is the part of it that
 // the operator has granted to the agent.
 func (r Runtime) Connect(command []string, user, given environ.Env) (c Connection, err error) {
-	c = connectByVariables(user, given)
-	if r.connect != nil && !HasFlag(command, "--acp", "-acp") {
+	switch {
+	case r.Definition != nil:
+		c = connectByVariables(user, given.Plus(user.Only(r.Definition.Variables)))
+		r.Definition.connect(&c, user)
+	case r.connect != nil && r.hostedAgent(command) == "":
 		c, err = r.connect(command[1:], user)
+	default:
+		c = connectByVariables(user, given)
 	}
 	for _, endpoint := range c.Endpoints {
-		if err == nil && (len(hosts.InText(endpoint.BaseURL)) == 0 || !strings.HasPrefix(endpoint.BaseURL, "http")) {
+		if err == nil && !isWebAddress(endpoint.BaseURL) {
 			err = diag.Hint(fmt.Errorf("the address of %s's model is no web address", filepath.Base(command[0])), "it must start with https:// or http://")
 		}
 	}
 	return c, err
 }
+
+func isWebAddress(s string) bool { return strings.HasPrefix(s, "http") && len(hosts.InText(s)) > 0 }
 
 // connectByVariables serves any program that reads a provider's usual variables, and
 // has been granted its key.

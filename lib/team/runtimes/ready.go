@@ -12,14 +12,13 @@ import (
 // never set up. A sign-in inside one agent's sandbox would serve no other agent.
 var ErrNotSetUp = errors.New("has not been set up for this user")
 
-// CheckCommand returns what keeps a preset's command from working, with the next step.
-// A program that is not installed, or that is no known runtime, has no error here.
-func CheckCommand(command []string, env environ.Env) error {
-	runtime := For(command[0])
-	if runtime.check == nil || !runtime.Installed() {
+// Check returns what keeps the command from working, with the next step. A program that
+// is not installed, or that is no known runtime, has no error here.
+func (c Command) Check(env environ.Env) error {
+	if c.Runtime.check == nil || !c.Runtime.Installed() {
 		return nil
 	}
-	return runtime.check(command[1:], env)
+	return c.Runtime.check(c.Words[1:], env.Plus(c.Env))
 }
 
 func notSetUp(name string) error {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"termlings/lib/sys/environ"
-	"termlings/lib/sys/libexec"
 	"termlings/lib/team/workspace"
 )
 
@@ -30,7 +29,10 @@ type Runtime struct {
 	NeverAsk string
 	// UnderLandlock warns of what it cannot do there.
 	UnderLandlock string
+	// Definition is nil unless the row is from spawn.json.
+	Definition *Definition
 
+	acp         *acpMode    // nil for a program that runs on the terminal itself
 	presetFlags [][2]string // flags and values for a preset that leaves them out
 	bypass      func(args []string) string
 	check       func(args []string, env environ.Env) error
@@ -91,6 +93,10 @@ const (
 // A Start says how to run the program.
 type Start struct {
 	Argv []string `json:"argv"`
+	// Wrapped means that Argv starts with something other than the runtime's program.
+	Wrapped bool `json:"wrapped"`
+	// Read are the programs that Argv starts in turn, if their paths are given.
+	Read []string `json:"read"`
 	// Conversation is what [Runtime.Locate] can later find this one by.
 	Conversation string `json:"conversation"`
 	// Files are written before the start, and removed at the end.
@@ -157,21 +163,6 @@ func (r Runtime) WithPresetFlags(command []string) []string {
 // Known reports whether r has a row of its own.
 func (r Runtime) Known() bool { return r.Name != "" }
 
-// Start adds to a command what gives the agent its context and conversation.
-func (r Runtime) Start(command []string, l Launch) (Start, error) {
-	if !r.Known() {
-		return Start{Argv: command}, nil
-	}
-	start, err := r.arguments(l, command[1:])
-	program := command[0]
-	if r.tool != "" && err == nil {
-		program, err = libexec.Path(r.tool)
-	}
-	start.Argv = append([]string{program}, start.Argv...)
-	start.NeverAsks = HasFlag(start.Argv, r.NeverAsk)
-	return start, err
-}
-
 // Locate returns the id under which a conversation begun at since, in
 // milliseconds, can be resumed. Its error says where it looked.
 func (r Runtime) Locate(command []string, l Launch, conversation string, since int64) (string, error) {
@@ -184,20 +175,6 @@ func (r Runtime) Defuse(text string) string {
 		return text
 	}
 	return r.defuse(text)
-}
-
-// BypassFlag returns the argument of command that switches off the runtime's
-// permission prompts or its own sandbox, or "".
-func BypassFlag(command []string) string {
-	for _, flag := range []string{"--dangerously-skip-permissions", "--dangerously-bypass-approvals-and-sandbox", "--yolo"} {
-		if HasFlag(command, flag) {
-			return flag
-		}
-	}
-	if runtime := For(command[0]); runtime.bypass != nil {
-		return runtime.bypass(command[1:])
-	}
-	return ""
 }
 
 // mentioned returns the first of values that is part of an argument, in any

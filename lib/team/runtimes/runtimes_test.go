@@ -38,7 +38,8 @@ func TestBypassFlag(t *testing.T) {
 		"codex --yolo": true, "codex -s danger-full-access": true, "codex -a never": true, "codex --ask-for-approval=never": true,
 		"claude --effort medium": false, "codex -a on-request": false, "ls -a never": false,
 	} {
-		if got := BypassFlag(strings.Fields(command)); (got != "") != want {
+		parsed, _ := Parse(strings.Fields(command), Runtime{})
+		if got := parsed.BypassFlag(); (got != "") != want {
 			t.Errorf("%s: got %q", command, got)
 		}
 	}

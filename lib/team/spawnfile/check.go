@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"termlings/lib/team/roster"
-	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
-// CheckRuntimes returns each different error of [runtimes.CheckCommand] for the workspace's agents.
+// CheckRuntimes returns each different error of [runtimes.Command.Check] for the workspace's agents.
 // Agents whose route cannot be read are left out.
 func CheckRuntimes(ws workspace.Dir) (errs []error) {
 	config, err := Load(ws)
@@ -18,11 +17,11 @@ func CheckRuntimes(ws workspace.Dir) (errs []error) {
 	env, _ := ws.Environ()
 	slugs, _ := roster.Slugs(ws, roster.Agent)
 	for _, slug := range slugs {
-		command, err := config.Command(config.RouteFor(slug))
+		command, err := config.Resolve(config.RouteFor(slug))
 		if err != nil {
 			continue
 		}
-		if err = runtimes.CheckCommand(command, env); err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == err.Error() }) {
+		if err = command.Check(env); err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == err.Error() }) {
 			errs = append(errs, err)
 		}
 	}
@@ -39,11 +38,11 @@ func Models(ws workspace.Dir) map[string]string {
 	slugs, _ := roster.Slugs(ws, roster.Agent)
 	models := map[string]string{}
 	for _, slug := range slugs {
-		command, err := config.Command(config.RouteFor(slug))
+		command, err := config.Resolve(config.RouteFor(slug))
 		if err != nil {
 			continue
 		}
-		if connection, _ := runtimes.For(command[0]).Connect(command, env, nil); connection.Model != "" {
+		if connection, _ := command.Runtime.Connect(command.Words, env.Plus(command.Env), nil); connection.Model != "" {
 			models[slug] = connection.Model
 		}
 	}

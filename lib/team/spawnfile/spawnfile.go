@@ -27,9 +27,13 @@ type Config struct {
 	Agents  map[string]Route `json:"agents,omitempty"`
 	// Runtimes holds the presets of each runtime, by name.
 	Runtimes map[string]map[string]Preset `json:"runtimes"`
-	Unknown  jsonx.Object                 `json:",unknown"`
+	// ACP holds the user's own runtimes, by name.
+	ACP     map[string]runtimes.Definition `json:"acp,omitempty"`
+	Unknown jsonx.Object                   `json:",unknown"`
 
 	path string
+	// unlisted are the runtimes that the file leaves out, while it lists others.
+	unlisted []string
 }
 
 // A Route names one preset of one runtime.
@@ -53,11 +57,16 @@ func Path(ws workspace.Dir) string { return ws.Path("spawn.json") }
 func builtIn() map[string]map[string]Preset {
 	presets := map[string]map[string]Preset{}
 	for _, runtime := range runtimes.All() {
-		command := "termlings " + runtime.Name
-		presets[runtime.Name] = map[string]Preset{
-			defaultPreset: {Description: runtime.Product, Command: command},
-			"auto":        {Description: runtime.Product + ", never asking for permission", Command: command + " " + runtime.NeverAsk},
-		}
+		presets[runtime.Name] = presetsOf(runtime)
+	}
+	return presets
+}
+
+func presetsOf(runtime runtimes.Runtime) map[string]Preset {
+	command := "termlings " + runtime.Name
+	presets := map[string]Preset{defaultPreset: {Description: runtime.Product, Command: command}}
+	if runtime.NeverAsk != "" {
+		presets["auto"] = Preset{Description: runtime.Product + ", never asking for permission", Command: command + " " + runtime.NeverAsk}
 	}
 	return presets
 }
@@ -93,6 +102,9 @@ func (c *Config) complete(path string) error {
 	if len(c.Runtimes) == 0 {
 		c.Runtimes = builtIn()
 	}
+	if err := c.addDefined(); err != nil {
+		return err
+	}
 	names := slices.Sorted(maps.Keys(c.Runtimes))
 	for _, runtime := range names {
 		presets := c.Runtimes[runtime]
@@ -100,7 +112,7 @@ func (c *Config) complete(path string) error {
 			return c.faulty("runtimes."+runtime, errors.New("it has no preset"))
 		}
 		for _, name := range slices.Sorted(maps.Keys(presets)) {
-			if _, err := argv(runtime, presets[name].Command); err != nil {
+			if _, err := c.argv(runtime, presets[name].Command); err != nil {
 				return c.faulty("runtimes."+runtime+"."+name+".command", err)
 			}
 		}
@@ -108,6 +120,12 @@ func (c *Config) complete(path string) error {
 	if c.Default.Runtime == "" {
 		candidates := slices.Concat(runtimes.Installed(), []string{runtimes.Builtin}, names)
 		c.Default.Runtime = candidates[slices.IndexFunc(candidates, c.HasRuntime)]
+	}
+	for name, presets := range builtIn() {
+		if !c.HasRuntime(keyOf(c.Runtimes, name)) {
+			c.Runtimes[name] = presets
+			c.unlisted = append(c.unlisted, name)
+		}
 	}
 	c.Default = c.filled(c.Default)
 	for slug, route := range c.Agents {
@@ -144,6 +162,11 @@ func keyOf[V any](m map[string]V, name string) string {
 // HasRuntime reports whether there are presets for a runtime of that name.
 func (c Config) HasRuntime(name string) bool { return len(c.Runtimes[name]) > 0 }
 
+// Lists is false for a runtime that the file leaves out of its list.
+func (c Config) Lists(name string) bool {
+	return c.HasRuntime(name) && !slices.Contains(c.unlisted, name)
+}
+
 // RouteFor returns the agent's own route, or else the default.
 func (c Config) RouteFor(slug string) Route {
 	if route, ok := c.Agents[keyOf(c.Agents, slug)]; ok {
@@ -163,7 +186,16 @@ func (c Config) Command(r Route) ([]string, error) {
 	if !ok {
 		return nil, c.unknown(fmt.Sprintf("the runtime %s has no preset named %q", r.Runtime, r.Preset), maps.Keys(c.Runtimes[r.Runtime]))
 	}
-	return argv(r.Runtime, preset.Command)
+	return c.argv(r.Runtime, preset.Command)
+}
+
+// Resolve returns the route's command as that of its runtime.
+func (c Config) Resolve(r Route) (runtimes.Command, error) {
+	words, err := c.Command(r)
+	if err != nil {
+		return runtimes.Command{}, err
+	}
+	return runtimes.Parse(words, c.Row(c.filled(r).Runtime))
 }
 
 func (c Config) unknown(what string, known iter.Seq[string]) error {
@@ -171,7 +203,7 @@ func (c Config) unknown(what string, known iter.Seq[string]) error {
 		"choose one of those, or add it to %s; see termlings-spawn(5)", c.path)
 }
 
-func argv(runtime, command string) ([]string, error) {
+func (c Config) argv(runtime, command string) ([]string, error) {
 	words, err := text.Fields(command)
 	if err != nil {
 		return nil, err
@@ -182,6 +214,10 @@ func argv(runtime, command string) ([]string, error) {
 	}
 	if len(words) == 0 || words[0] == "" {
 		return nil, errors.New("it names no program")
+	}
+	if defined, found := c.ACP[words[0]]; ours && found {
+		program, err := text.Fields(defined.Command)
+		return append(program, words[1:]...), err
 	}
 	if ours && words[0] == runtime {
 		words = runtimes.For(runtime).WithPresetFlags(words)

@@ -63,7 +63,7 @@ func TestCommand(t *testing.T) {
 		" Claude /LOW":  "claude|--effort|low",
 		"claude/bare":   "claude",
 		"script/":       "sh|./my agent.sh|$HOME",
-		"codex/":        `no runtime named "codex" (known: claude, script)`,
+		"codex/":        "codex",
 		"script/silent": `the runtime script has no preset named "silent" (known: default, quiet)`,
 	} {
 		runtime, preset, _ := strings.Cut(route, "/")

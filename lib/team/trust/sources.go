@@ -60,7 +60,7 @@ func (s source) find(dir string) (paths []string) {
 }
 
 var workspaceSources = []source{
-	{"spawn.json", readSpawn},
+	{"spawn.json", readSpawnAndAgents},
 	{"sandbox.json", readSandbox},
 	{"workspace.json", readConfig},
 	{"agents/*/SOUL.md", readSoul},

@@ -29,16 +29,16 @@ func (p *Plan) chooseCheckout(wanted string) error {
 // findInProject keeps a program such as ./bot.sh the operator's, committed or
 // not, although the rest of the operator's tree is out of the agent's reach.
 func (p *Plan) findInProject(command []string) []string {
-	program := command[0]
-	if p.Checkout == nil || !strings.Contains(program, "/") {
+	if p.Checkout == nil || len(command) == 0 || !strings.Contains(command[0], "/") {
 		return command
 	}
+	program := command[0]
 	if !filepath.IsAbs(program) {
 		program = filepath.Join(p.Workspace.Project(), program)
 	}
 	if !disk.Exists(program) || !strings.HasPrefix(program, p.Checkout.Project.Repo.Dir+"/") {
 		return command
 	}
-	p.Program = program
+	p.Programs = append(p.Programs, program)
 	return append([]string{program}, command[1:]...)
 }

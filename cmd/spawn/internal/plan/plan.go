@@ -27,7 +27,8 @@ import (
 // A Request is what the caller asked for.
 type Request struct {
 	Agent roster.Member
-	// Route and Command each replace the agent's route in spawn.json.
+	// Route and Command each replace the agent's route in spawn.json. With both, Command
+	// is taken for Route's runtime.
 	Route   spawnfile.Route
 	Command []string
 	// New begins a conversation, and forgets what was chosen last time. Conversation
@@ -54,6 +55,8 @@ type Plan struct {
 	Start     runtimes.Start  `json:"start"`
 	Run       runtimes.Run    `json:"run"`
 	Resumed   bool            `json:"resumed"`
+	// Definition is that of a runtime from spawn.json.
+	Definition *runtimes.Definition `json:"definition"`
 	// Crash is that of the Request. Repaired means that the launcher chose that end.
 	Crash    string `json:"crash"`
 	Repaired bool   `json:"repaired"`
@@ -67,8 +70,8 @@ type Plan struct {
 	Connection runtimes.Connection `json:"connection"`
 	// Checkout is nil if the agent works in the project's directory.
 	Checkout *checkout.Checkout `json:"-"`
-	// Program is one in the operator's tree that the agent was started on, or "".
-	Program string `json:"program"`
+	// Programs are those in the operator's tree that the agent was started on.
+	Programs []string `json:"programs"`
 	// Bypass is the argument that lifts the runtime's permission prompts, if any.
 	Bypass string `json:"bypass"`
 	// NotReady is why the runtime is likely to stop at a sign-in, if it is.
@@ -91,7 +94,16 @@ func (p Plan) TempDir() string  { return filepath.Join(p.RuntimeDir(), "tmp") }
 func (p Plan) BinDir() string { return filepath.Join(p.FilesDir(), "bin") }
 
 // Runtime returns the row of the runtimes' table.
-func (p Plan) Runtime() runtimes.Runtime { return runtimes.For(p.Record.Runtime) }
+func (p Plan) Runtime() runtimes.Runtime {
+	if p.Definition != nil {
+		return p.Definition.Runtime(p.Record.Runtime)
+	}
+	runtime := runtimes.For(p.Record.Runtime)
+	if p.Start.Wrapped { // the refresh would run the wrapper on the host, with the runtime's arguments
+		runtime.Login = runtimes.Login{}
+	}
+	return runtime
+}
 
 // Make plans the start of an agent with its apps and goal as they are now.
 func Make(ws workspace.Dir, r Request) (Plan, error) {
@@ -120,7 +132,8 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 	if err := p.chooseCheckout(cmp.Or(r.Checkout, last.ChosenCheckout)); err != nil {
 		return p, err
 	}
-	command = p.findInProject(command)
+	command.Wrapper = p.findInProject(command.Wrapper)
+	command.Words = p.findInProject(command.Words)
 	if err := p.chooseWall(cmp.Or(r.Sandbox, last.ChosenSandbox)); err != nil {
 		return p, err
 	}
@@ -139,7 +152,7 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 }
 
 // prepare works out the program's environment and arguments.
-func (p *Plan) prepare(command []string, last launcher.Record, r Request) (err error) {
+func (p *Plan) prepare(command runtimes.Command, last launcher.Record, r Request) (err error) {
 	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement(), Trusted: p.answersTrust()}
 	if launch.Context, err = p.context(); err != nil {
 		return err
@@ -153,15 +166,17 @@ func (p *Plan) prepare(command []string, last launcher.Record, r Request) (err e
 	if err != nil {
 		return err
 	}
-	user = user.Plus(given)
-	if err := p.connect(command, user, given); err != nil {
+	assigned := p.assignedBy(command)
+	user = user.Plus(given).Plus(assigned)
+	if err := p.connect(command.Words, user, given.Plus(assigned)); err != nil {
 		return err
 	}
+	given = given.Plus(assigned.Without(func(key string) bool { return slices.Contains(p.Connection.Withheld, key) }))
 	if own := p.Runtime().Footprint.Variables; own != nil {
 		withheld := slices.Concat(runtimes.InheritedVariables(), p.Connection.Withheld)
 		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(withheld, key) }))
 	}
-	p.NotReady = runtimes.CheckCommand(command, user)
+	p.NotReady = command.Check(user)
 	if err := p.moveIn(user); err != nil {
 		return err
 	}
@@ -169,10 +184,10 @@ func (p *Plan) prepare(command []string, last launcher.Record, r Request) (err e
 	launch.Connection = p.Connection
 	launch.Env = user.Plus(given)
 	launch.Home = filepath.Join(p.Record.Home, p.Runtime().Name)
-	if launch.Resume, err = p.conversation(command, launch, &last, r); err != nil {
+	if launch.Resume, err = p.conversation(command.Words, launch, &last, r); err != nil {
 		return err
 	}
-	if p.Start, err = p.Runtime().Start(command, launch); err != nil {
+	if p.Start, err = command.Start(launch); err != nil {
 		return err
 	}
 	if _, written := p.Start.Files[launch.ContextFile]; !written {
@@ -185,13 +200,21 @@ func (p *Plan) prepare(command []string, last launcher.Record, r Request) (err e
 		p.Env = onHost.Plus(given).Plus(p.Start.Env)
 	}
 	p.Resumed = launch.Resume != ""
-	p.Bypass = runtimes.BypassFlag(command)
-	p.Run = p.Runtime().Run(command, launch, p.Start)
+	p.Bypass = command.BypassFlag()
+	p.Run = p.Runtime().Run(command.Words, launch, p.Start)
 	last.Enter(p.Start.Conversation)
 	p.Record.Conversation = p.Start.Conversation
 	p.Record.Earlier = last.Earlier
 	p.Record.HadTurn = p.Resumed
 	return nil
+}
+
+// assignedBy returns the variables that the command sets. Its PATH still leads to termlings.
+func (p *Plan) assignedBy(command runtimes.Command) environ.Env {
+	if path := command.Env.Get("PATH"); path != "" {
+		return command.Env.With("PATH", p.BinDir()+":"+path)
+	}
+	return command.Env
 }
 
 func withFile(files map[string]string, path, content string) map[string]string {
@@ -204,10 +227,10 @@ func withFile(files map[string]string, path, content string) map[string]string {
 
 // chooseCommand prefers what was asked for, then what the agent was given by hand last
 // time, unless its route has been changed since, and then spawn.json.
-func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string, err error) {
+func (p *Plan) chooseCommand(r Request, last launcher.Record) (command runtimes.Command, err error) {
 	config, err := spawnfile.Load(p.Workspace)
 	if err != nil {
-		return nil, err
+		return command, err
 	}
 	route := config.RouteFor(r.Agent.Slug)
 	routeName := route.Runtime + "." + route.Preset
@@ -216,22 +239,25 @@ func (p *Plan) chooseCommand(r Request, last launcher.Record) (command []string,
 		r.Route = spawnfile.Route{Runtime: last.ChosenRuntime, Preset: last.Preset}
 	}
 	p.Record = launcher.Record{Agent: r.Agent.Slug, Command: r.Command, ChosenRuntime: r.Route.Runtime, Route: routeName}
-	command = r.Command
-	if len(command) == 0 {
+	if len(r.Command) > 0 {
+		command, err = runtimes.Parse(r.Command, config.Row(r.Route.Runtime))
+	} else {
 		if r.Route.Runtime == "" {
 			r.Route = route
 		}
-		if command, err = config.Command(r.Route); err != nil {
-			return nil, err
-		}
+		command, err = config.Resolve(r.Route)
 		p.Record.Preset = r.Route.Preset
 	}
-	p.Record.Runtime = filepath.Base(command[0])
-	p.Record.ACP = runtimes.HostedAgent(command)
-	if p.Runtime().Known() {
+	if err != nil {
+		return command, err
+	}
+	p.Record.Runtime = command.Name()
+	p.Record.ACP = command.HostedAgent()
+	p.Definition = command.Runtime.Definition
+	if command.Runtime.Known() && p.Definition == nil {
 		var name, dna string
-		command, name = runtimes.CutFlag(command, "--name")
-		if command, dna = runtimes.CutFlag(command, "--dna"); name+dna != "" {
+		command.Words, name = runtimes.CutFlag(command.Words, "--name")
+		if command.Words, dna = runtimes.CutFlag(command.Words, "--dna"); name+dna != "" {
 			diag.Warnf("ignoring --name and --dna in the command of %s: its SOUL.md gives them", r.Agent.Slug)
 		}
 	}

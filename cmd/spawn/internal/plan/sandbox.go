@@ -68,10 +68,7 @@ func (p *Plan) moveIn(user environ.Env) (err error) {
 // SandboxOptions returns what the launcher adds to the agent's policy.
 func (p Plan) SandboxOptions() sandbox.Options {
 	o := sandbox.Options{Type: p.Wall.Backend, Dir: p.Dir, Temp: p.TempDir(), Calls: p.CallsDir()}
-	o.Read = append([]string{p.FilesDir()}, p.Home.Read...)
-	if p.Program != "" {
-		o.Read = append(o.Read, p.Program)
-	}
+	o.Read = slices.Concat([]string{p.FilesDir()}, p.Home.Read, p.Programs, p.Start.Read)
 	if p.Home.Dir != "" {
 		o.Write = []string{p.Home.Dir}
 	}

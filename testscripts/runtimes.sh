@@ -1,0 +1,74 @@
+#!/bin/sh
+# Wrappers of a runtime, and ACP agents that spawn.json defines.
+set -eu
+. "$(dirname "$0")/lib.sh"
+
+agent ada 'name: Ada'
+echo 'Ada prunes the pear trees.' >>.termlings/agents/ada/SOUL.md
+tell() {
+	termlings message ada "$1" >/dev/null
+	termlings presence wait ada --until idle --timeout 60s >/dev/null
+}
+plans() { termlings spawn --dry-run "$@" >plan && jget runtime plan >out && jget 'argv.*' plan >>out; }
+
+begin 'a wrapper is the runtime that its route names'
+cat >.termlings/spawn.json <<'END'
+{"default": {"runtime": "claude"}, "runtimes": {"claude": {
+	"default": {"command": "nice -n 5 claude --model opus"},
+	"deaf": {"command": "sh -c 'claude --model opus'"}}}}
+END
+plans ada
+same "$(head -n 5 out | tr '\n' ' ')" 'claude nice -n 5 claude '
+has --append-system-prompt-file out
+refuses 'end the script with "$@"' termlings spawn claude deaf --agent ada --dry-run
+plans claude --agent ada -- /opt/start.sh
+has --append-system-prompt-file out
+
+begin 'a runtime that the file leaves out is there all the same'
+plans codex --agent ada
+has --no-daemon out
+
+begin "a user's ACP agent gets the context, its mail and its variables, and is resumed"
+cat >parrot.sh <<'END'
+env >parrot.env
+cat ~/.parrotrc >parrot.settings
+exec acp-parrot parrot
+END
+echo 'likes crackers' >~/.parrotrc
+cat >.termlings/spawn.json <<'END'
+{"default": {"runtime": "parrot"}, "acp": {"parrot": {
+	"command": "sh parrot.sh", "variables": ["PARROT_*"], "read": ["~/.parrotrc"],
+	"providers": [{"url": "http://127.0.0.1:9/v1", "urlVariable": "PARROT_URL", "keyVariable": "PARROT_KEY"}]}}}
+END
+export PARROT_COLOUR=green PARROT_KEY=made-up
+termlings spawn ada --allow-host-yolo >out
+has 'started ada on parrot' out
+tell 'Hello, parrot.'
+has 'Ada prunes the pear trees.' parrot/1
+has 'Hello, parrot.' parrot/1
+has PARROT_COLOUR=green parrot.env
+has crackers parrot.settings
+if [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ]; then
+	has PARROT_KEY=termlings-stand-in parrot.env
+	lacks made-up parrot.env
+fi
+termlings spawn ada --respawn --allow-host-yolo >out
+has 'resumed ada on parrot' out
+tell 'Hello again.'
+has 'Hello again.' parrot/1
+termlings stop ada >/dev/null
+
+begin 'what it is given needs trust'
+exits 1 env TERMLINGS_TRUST= termlings trust >out 2>&1
+grep -q 'acp parrot.read.*parrotrc' out
+
+begin 'a faulty definition is named'
+faulty() {
+	echo "{\"acp\": $2}" >.termlings/spawn.json
+	refuses "$1" termlings spawn ada
+}
+faulty acp.x.command '{"x": {}}'
+faulty 'acp.../x' '{"../x": {"command": "x"}}'
+faulty acp.x.read '{"x": {"command": "x", "read": [".x"]}}'
+faulty acp.x.providers '{"x": {"command": "x", "providers": [{"url": "https://example.test"}]}}'
+faulty 'did you mean "hosts"' '{"x": {"command": "x", "host": []}}'
