@@ -16,12 +16,6 @@ import (
 	"termlings/lib/sys/pty"
 )
 
-// DetachKey names the key that leaves an attached terminal.
-const DetachKey = "Ctrl-]"
-
-// The program may have switched the terminal to the kitty or xterm encoding.
-var detachSequences = []string{"\x1d", "\x1b[93;5u", "\x1b[93;5:1u", "\x1b[93;69u", "\x1b[93;133u", "\x1b[93;197u", "\x1b[27;5;93~"}
-
 // An Outcome says how an attachment ended.
 type Outcome struct {
 	// Detached is whether the user left the program running.
@@ -155,10 +149,8 @@ func forwardKeys(conn *frame.Conn) (*keyboard, error) {
 				return
 			}
 			keys, detach := buffer[:n], false
-			for _, sequence := range detachSequences {
-				if before, _, found := bytes.Cut(keys, []byte(sequence)); found && isTerminal {
-					keys, detach = before, true
-				}
+			if isTerminal {
+				keys, detach = cutDetach(keys)
 			}
 			if len(keys) > 0 && conn.Send(FrameInput, keys) != nil {
 				return

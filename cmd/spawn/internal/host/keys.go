@@ -3,9 +3,10 @@ package host
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"termlings/lib/team/launcher"
 )
 
 // countDraft follows how many characters a person has typed and not submitted,
@@ -36,6 +37,9 @@ func countDraft(draft int, keys []byte) (after int, pressed bool) {
 
 // nextKey gives 0 for a sequence that stands for no character.
 func nextKey(keys []byte) (key rune, size int) {
+	if key, size := launcher.ParseKey(keys); size > 0 {
+		return characterOf(key), size
+	}
 	switch {
 	case keys[0] != 0x1b || len(keys) == 1:
 		return utf8.DecodeRune(keys)
@@ -48,17 +52,22 @@ func nextKey(keys []byte) (key rune, size int) {
 	if end < 2 {
 		return 0, len(keys)
 	}
-	// The kitty protocol writes CODE;MODIFIERS u, where 5 is Ctrl.
-	code, modifiers, _ := strings.Cut(string(keys[2:end]), ";")
-	if n, err := strconv.Atoi(code); err == nil && keys[end] == 'u' {
-		key = rune(n)
-		if modifiers == "5" {
-			key &= 0x1f
-		} else if key == '\r' && modifiers != "" {
-			key = ' ' // a line break within the draft
-		}
+	return 0, end + 1
+}
+
+// characterOf returns what a terminal in its usual mode would have sent.
+func characterOf(key launcher.Key) rune {
+	switch {
+	case key.Released:
+		return 0
+	case key.Code == '\r' && key.Modifiers != 0:
+		return ' ' // a line break within the draft
+	case key.Modifiers != launcher.Ctrl:
+		return key.Code
+	case key.Code < utf8.RuneSelf:
+		return key.Code & 0x1f
 	}
-	return key, end + 1
+	return key.Base & 0x1f
 }
 
 // recalls reports whether keys can fill a composer from its history.
