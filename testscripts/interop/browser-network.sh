@@ -132,41 +132,57 @@ attempt connect tcp "$ada_route"
 does bob 1 "attempt connect tcp $ada_route"
 has refused out
 
-begin "a guest in the operator's tab goes only where it may"
-termlings browser navigate http://allowed.test/ >out
-does ada 0 "termlings browser accept $(termlings browser invite ada --json | jget id)"
-does ada 1 'termlings browser navigate http://refused.test/guest'
-has 'refused.test is not on' out
-lacks guest "$requests"
-reads ada http://allowed.test/who.html
+begin "a guest only looks at the operator's tab, which no list can hold"
+termlings browser navigate http://allowed.test/who.html >out
+does ada 0 "termlings browser accept $(termlings browser invite ada --json | jget id) && termlings browser extract"
 has 'has [ticket=tea]' out
-
-begin "so do its redirects, links and scripts, and localhost there is not its own"
-: >"$requests"
-does ada 1 'termlings browser navigate http://allowed.test/away'
-has 'refused.test is not on' out
-echo '<a href=http://refused.test/secret-link>Go</a>' >"$files/link.html"
-does ada 0 'termlings browser navigate http://allowed.test/link.html && { termlings browser click a; true; }'
-has 'refused.test is not on' out
-does ada 0 'termlings browser navigate http://allowed.test/busy.html && termlings browser wait --text "all tried" && termlings browser click button'
-same "$(grep secret "$requests" | grep -v secret-socket)" ''
-does ada 1 'termlings browser navigate http://localhost:3000/'
-has "is the owner's" out
-test ! -s "$SCRATCH/operator/requests"
-
-begin "a teammate's invite grants nothing in the operator's tab"
-does ada 0 'termlings browser navigate http://allowed.test/ --json'
-operators_tab=$(jget tabId out)
-reads bob http://refused.test/
-does bob 0 'termlings browser invite ada --json'
-does ada 0 "termlings browser accept $(jget id out) && termlings browser navigate http://refused.test/lent"
-does ada 1 "termlings browser navigate http://refused.test/borrowed --tab $operators_tab"
-has 'refused.test is not on' out
-lacks borrowed "$requests"
+for command in 'navigate http://allowed.test/guest' 'click body' 'press Enter'; do
+	does ada 1 "termlings browser $command"
+	has 'you may only look at it' out
+done
+lacks guest "$requests"
 does ada 0 'termlings browser leave'
 
-begin "the operator's own navigate is free, and an invite grants the site that it is made on"
-termlings browser navigate http://localhost:3000/ >out
-does ada 0 "termlings browser leave && termlings browser accept $(termlings browser invite ada --json | jget id)"
-reads ada http://localhost:3000/
-has 'localhost:3000 says hello' out
+begin "in a teammate's tab a guest goes only where both may, as do its redirects, sockets and workers"
+echo "<script>const socket = () => new WebSocket('ws://refused.test/secret-socket').onclose = () => fetch('/tried').then(() => setTimeout(socket, 50))
+socket(); new SharedWorker('shared.js'); fetch('http://refused.test/secret-fetch')</script>" >"$files/lasting.html"
+echo "fetch('http://refused.test/secret-shared').finally(() => fetch('/shared-tried'))" >"$files/shared.js"
+reads bob http://refused.test/
+reads bob http://allowed.test/
+does bob 0 'termlings browser invite ada --json'
+does ada 0 "termlings browser accept $(jget id out)"
+: >"$requests"
+: >"$QUESTIONS"
+for address in http://refused.test/secret http://allowed.test/away; do
+	does ada 1 "termlings browser navigate $address"
+	has 'refused.test is not on' out
+done
+does ada 1 'termlings browser navigate http://localhost:3000/'
+has "is the owner's" out
+does ada 0 'termlings browser navigate http://allowed.test/busy.html && termlings browser wait --text "all tried" && termlings browser click button'
+does ada 0 'termlings browser navigate http://allowed.test/lasting.html'
+eventually grep -q shared-tried "$requests"
+lacks secret "$requests"
+lacks refused "$QUESTIONS"
+
+begin 'what it has started stays held after the invite, until the owner navigates'
+does ada 0 'termlings browser leave'
+tried_since() { [ "$(count /tried "$requests")" -gt $(($1 + 1)) ]; }
+eventually tried_since "$(count /tried "$requests")"
+reads bob http://refused.test/
+has 'refused.test says hello' out
+lacks secret "$requests"
+same "$(termlings browser tabs --json | jq '[.[] | select(.owner == "agent:bob")] | length')" 1
+
+begin "the owner's own page does reach that host, which shows that those guards would have seen it"
+reads bob http://allowed.test/lasting.html
+for kind in socket shared fetch; do
+	eventually grep -q "secret-$kind" "$requests"
+done
+
+begin 'an invite grants the site that it is made on'
+reads bob http://refused.test/
+does bob 0 'termlings browser invite ada --json'
+does ada 0 "termlings browser accept $(jget id out)"
+reads ada http://refused.test/lent
+has 'refused.test says hello' out

@@ -3,6 +3,8 @@ package holder
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"termlings/cmd/browser/internal/page"
+	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/loopback"
 	"termlings/lib/team/gateway"
 )
@@ -21,12 +24,17 @@ import (
 // the route listens in between. While the agent does not run, its tabs reach nothing.
 type route struct {
 	*page.Context
+	owner    string
+	listener net.Listener
 
 	mu sync.Mutex
 	// control is the socket of the proxy that the agent's latest command came with.
 	control string
 	// refusals are what that proxy has said since they were last taken.
 	refusals []string
+	// guests are by slug. Tunnels are the open ones, with where they lead.
+	guests  map[string]guest
+	tunnels map[net.Conn]hosts.Address
 }
 
 // routeFor returns the route of a request's actor, or nil if no list holds them.
@@ -37,7 +45,7 @@ func (h *holder) routeFor(ctx context.Context, r Request) (*route, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	m := h.member(r.Actor)
-	if m.route == nil {
+	if old := m.route; old == nil || r.Op == Navigate && r.Tab == "" && h.guestsHaveLeft(old) {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, err
@@ -47,8 +55,12 @@ func (h *holder) routeFor(ctx context.Context, r Request) (*route, error) {
 			listener.Close()
 			return nil, err
 		}
-		m.route = &route{Context: made}
-		go m.route.serve(listener)
+		m.route = &route{Context: made, owner: m.Address(), listener: listener, guests: map[string]guest{}, tunnels: map[net.Conn]hosts.Address{}}
+		go m.route.serve()
+		if old != nil { // with all that the guests have started
+			warnIf(old.Dispose(ctx))
+			old.listener.Close()
+		}
 	}
 	m.route.mu.Lock()
 	defer m.route.mu.Unlock()
@@ -65,10 +77,12 @@ func (h *holder) contextOf(r Request) string {
 	return h.member(r.Actor).route.ID
 }
 
-func (r *route) serve(listener net.Listener) {
+func (r *route) serve() {
 	for {
-		conn, err := listener.Accept()
-		if err != nil {
+		conn, err := r.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
 			time.Sleep(100 * time.Millisecond) // until a descriptor is free
 			continue
 		}
@@ -87,8 +101,10 @@ func (r *route) dial() (net.Conn, error) {
 	return net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
-const notRunning = "HTTP/1.1 502 termlings: this tab reaches nothing while its agent is not running\r\nConnection: close\r\n\r\n" +
-	"This tab reaches nothing while its agent is not running.\n"
+// turnAway answers as a proxy would.
+func (r *route) turnAway(conn net.Conn, status int, why string) {
+	fmt.Fprintf(io.MultiWriter(r, conn), "HTTP/1.1 %d termlings: %s\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n%[2]s\n", status, why)
+}
 
 func (r *route) relay(conn net.Conn) {
 	defer conn.Close()
@@ -99,15 +115,52 @@ func (r *route) relay(conn net.Conn) {
 	if err != nil {
 		// Only a request gets an answer: the browser also connects in advance.
 		if _, err := http.ReadRequest(bufio.NewReader(conn)); err == nil {
-			io.WriteString(io.MultiWriter(r, conn), notRunning)
+			r.turnAway(conn, http.StatusBadGateway, "this tab reaches nothing while its agent is not running")
 		}
 		return
 	}
 	go func() {
-		io.Copy(proxy, conn)
+		r.passRequests(proxy, conn)
 		proxy.Close()
 	}()
 	io.Copy(conn, io.TeeReader(proxy, r))
+}
+
+// passRequests reads each, since one connection carries plain requests to any host.
+func (r *route) passRequests(proxy, conn net.Conn) {
+	for from := bufio.NewReader(conn); ; {
+		request, err := http.ReadRequest(from)
+		if err != nil {
+			return
+		}
+		isTunnel := request.Method == http.MethodConnect
+		address, _ := hosts.ParseAddress(request.Host, 80) // the proxy refuses what is none
+		if isTunnel {
+			defer r.track(conn, address)() // first, so that no new guest misses it
+		}
+		if err := r.admit(address); err != nil {
+			r.turnAway(conn, http.StatusForbidden, err.Error())
+			return
+		}
+		if request.WriteProxy(proxy) != nil {
+			return
+		}
+		if isTunnel {
+			io.Copy(proxy, from)
+			return
+		}
+	}
+}
+
+func (r *route) track(tunnel net.Conn, address hosts.Address) (forget func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.tunnels[tunnel] = address
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.tunnels, tunnel)
+	}
 }
 
 // Write hears the proxy's answers, since the browser shows nobody why a tunnel failed.
@@ -201,18 +254,11 @@ func (h *holder) driveShared(ctx context.Context, r Request, t *page.Tab, own *r
 	if r.Op == Navigate {
 		origin = page.Origin(r.Target)
 		used.takeRefusals() // the old page's
-		own.takeRefusals()
 	}
-	var admit func(origin string) error
-	if own != nil && own != used {
-		admit = h.admitFor(r.Actor, own, t)
-		if err := admit(origin); err != nil {
+	if own != nil && own != used && !slices.Contains(looking, r.Op) {
+		if err := h.letAct(r.Actor, own, used); err != nil {
 			return reply, err
 		}
-	}
-	// Looking at a tab must not free what a guest has started there.
-	if admit != nil || r.Op == Navigate {
-		t.Restrict(admit)
 	}
 	h.shareLogins(ctx, t, origin)
 	reply, err = h.drive(ctx, r, t)
@@ -222,7 +268,7 @@ func (h *holder) driveShared(ctx context.Context, r Request, t *page.Tab, own *r
 			h.shareLogins(ctx, t, reached)
 		}
 	}
-	reply.Refused = append(own.takeRefusals(), used.takeRefusals()...)
+	reply.Refused = used.takeRefusals()
 	failed := err != nil && !page.FaultOf(err).Late || reply.Status == 403 || reply.Status == 502
 	if r.Op == Navigate && failed && len(reply.Refused) > 0 {
 		return reply, notLoaded(reply.Refused[0])

@@ -110,7 +110,6 @@ type details struct {
 	BackendNodeID                    int
 	TargetInfo                       targetInfo
 	Frame                            struct{ ID, ParentID, URL, UnreachableURL string }
-	Request                          struct{ URL string }
 	Response                         struct{ Status int }
 }
 
@@ -125,8 +124,6 @@ func (b *Browser) hear(event cdp.Event) {
 		b.attach(t, b.conn.SessionOf(d.SessionID), d.TargetInfo)
 	case event.Method == "Target.detachedFromTarget":
 		b.detach(d.SessionID)
-	case event.Method == "Fetch.requestPaused" && t != nil && t.intercepted:
-		t.judge(b.conn.SessionOf(event.SessionID), d)
 	case event.Method == "Fetch.requestPaused": // that of withStorage
 		b.conn.SessionOf(event.SessionID).Send("Fetch.fulfillRequest", cdp.Params{"requestId": d.RequestID, "responseCode": 200, "body": "",
 			"responseHeaders": []cdp.Params{{"name": "Content-Type", "value": "text/html"}, {"name": "Cache-Control", "value": "no-store"}}})
@@ -163,9 +160,6 @@ func (b *Browser) attach(t *Tab, session cdp.Session, info targetInfo) {
 	if t.driven {
 		prepare(session)
 	}
-	if t.admit != nil {
-		t.intercept(session)
-	}
 }
 
 func (b *Browser) newTab(session cdp.Session, info targetInfo) *Tab {
@@ -178,7 +172,6 @@ func (b *Browser) newTab(session cdp.Session, info targetInfo) *Tab {
 	// A local page can write what it holds into a blank tab, so that is nobody's.
 	if opener := b.tab(info.OpenerID); opener != nil && !opener.local {
 		t.owner, t.driven = opener.owner, opener.driven
-		t.admit = opener.admit
 		if opener.opening != blank && OnWeb(opener.opening) {
 			t.phase = requesting
 		}

@@ -37,6 +37,11 @@ func (b *Browser) NewContext(ctx context.Context, proxy string) (*Context, error
 	return c, b.denyDownloads(ctx, c.ID)
 }
 
+// Dispose closes the context's tabs, and ends its workers.
+func (c *Context) Dispose(ctx context.Context) error {
+	return c.browser.conn.Call(ctx, "Target.disposeBrowserContext", inContext(c.ID, cdp.Params{}), nil)
+}
+
 // inContext adds a context's id to a call's parameters. The profile's own is "".
 func inContext(id string, params cdp.Params) cdp.Params {
 	if id != "" {

@@ -33,8 +33,6 @@ type Tab struct {
 	refs            map[int]node
 	pointer         point
 	journal         journal
-	admit           func(origin string) error // see Restrict
-	intercepted     bool                      // whether it has ever been restricted
 	progress
 }
 
