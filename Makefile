@@ -74,7 +74,7 @@ test: build standins
 
 # The race detector, which needs a C compiler, on the packages that share memory
 # and on the scripts of the tools that run for long. A race ends the process.
-RACY = acp attach console sandbox-exec scheduler spawn supervise
+RACY = acp attach console remote sandbox-exec scheduler spawn supervise
 race: export GORACE = halt_on_error=1 atexit_sleep_ms=0
 race: build standins
 	$(GO) test -race -trimpath -timeout 20m -skip FiveHundredTurns $$($(GO) list -f '{{.ImportPath}} {{.Imports}}' ./cmd/... ./lib/... | awk '/[[ ](sync|context)[] ]/ { print $$1 }')

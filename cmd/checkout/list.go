@@ -10,11 +10,14 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/team/checkout"
 	"termlings/lib/team/gate"
+	"termlings/lib/team/remote"
 )
 
 type row struct {
-	Agent  string `json:"agent"`
-	Path   string `json:"path"`
+	Agent string `json:"agent"`
+	Path  string `json:"path"`
+	// On is the command that reaches the machine of Path, if that is another.
+	On     string `json:"on,omitempty"`
 	Branch string `json:"branch"`
 	Target string `json:"target"`
 	// Ahead counts unlanded commits, and Behind those of the target that it lacks.
@@ -51,7 +54,7 @@ func list(c *gate.Call, _ cli.None) error {
 }
 
 func describe(own *checkout.Checkout, target checkout.Target) row {
-	r := row{Agent: own.Agent, Path: own.Tree, Branch: own.Branch, Target: target.Branch}
+	r := row{Agent: own.Agent, Path: own.Machine.There(own.Tree), On: own.Machine.On, Branch: own.Branch, Target: target.Branch}
 	tip, mirrorErr := own.Mirror()
 	if mirrorErr != nil {
 		tip = own.Mirrored()
@@ -81,6 +84,9 @@ func printRows(c *gate.Call, rows []row) {
 			diag.Warnf("%s", r.Error)
 		} else if r.Dirty {
 			files = cli.Notice("dirty")
+		}
+		if r.On != "" {
+			r.Path += " on " + remote.Label(r.On)
 		}
 		cells = append(cells, []any{r.Agent, r.Branch, r.Ahead, r.Behind, files, cli.Dim(r.Path)})
 	}

@@ -128,7 +128,7 @@ func remove(c *gate.Call, in removeInput) error {
 	if err != nil {
 		return err
 	}
-	return c.Done(removal{own.Agent, own.Tree, tip}, "removed the checkout of %s; %s was at %s", own.Agent, own.Branch, git.Short(tip))
+	return c.Done(removal{own.Agent, own.Machine.There(own.Tree), tip}, "removed the checkout of %s; %s was at %s", own.Agent, own.Branch, git.Short(tip))
 }
 
 type serveInput struct {

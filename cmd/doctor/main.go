@@ -65,6 +65,7 @@ func run(call *cli.Call, _ cli.None) error {
 	} else if !c.fail(problem, "folder", err) {
 		c.checkWorkspace(inWorkspace.WS)
 		c.checkLanding(inWorkspace.WS)
+		c.checkMachines(inWorkspace.WS)
 	}
 	c.OK = !slices.ContainsFunc(c.Findings, func(f finding) bool { return f.Level == problem })
 	if err := call.Print(c, func() { c.print(call) }); err != nil || c.OK {

@@ -86,7 +86,7 @@ func (c *checkup) checkAgents(ws workspace.Dir) {
 			c.add(warning, slug, "it has the same DNA as "+twin+", so records that name an agent only by its DNA fit both", "change the dna line of one SOUL.md")
 		}
 		owners[agent.DNA] = slug
-		if routingErr != nil {
+		if routingErr != nil || machineOf(config, slug) != "" {
 			continue
 		}
 		command, err := config.Command(config.RouteFor(slug))

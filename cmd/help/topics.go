@@ -22,6 +22,7 @@ var topics = []topic{
 	{"recovery", "termlings-recovery.7", "how a team that is left alone mends itself"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
 	{"network", "termlings-network.7", "which hosts a sandbox reaches, and how model keys stay outside it"},
+	{"machines", "termlings-machines.7", "running agents on other machines"},
 	{"teammates", "termlings-teammates.7", "whose mail an agent may read, and whose records it may change"},
 	{"limits", "termlings-limits.7", "the largest size of each input"},
 	{"performance", "termlings-performance.7", "measured times and sizes"},

@@ -59,7 +59,9 @@ func (in waitInput) look(c *gate.Call, slugs []string) (snapshot presence.Snapsh
 		return snapshot, nil, err
 	}
 	waitsForStart := slices.Contains(in.Until, "online") || slices.Contains(in.Until, "offline")
-	snapshot.Statuses = slices.DeleteFunc(snapshot.Statuses, func(s presence.Status) bool { return in.All && s.State == presence.Offline && !waitsForStart })
+	snapshot.Statuses = slices.DeleteFunc(snapshot.Statuses, func(s presence.Status) bool {
+		return in.All && s.State == presence.Offline && !s.IsUnlinked() && !waitsForStart
+	})
 	// The queues come last, since mail stays there until its agent is idle again, and
 	// whoever has sent it was at work until then.
 	for _, s := range snapshot.Statuses {

@@ -88,10 +88,14 @@ func (w *agentWall) findCheckout(options *sandbox.Options) (err error) {
 		return err
 	}
 	options.Dir = w.own.Dir()
-	if w.own.Sandbox == "" || w.own.Sandbox == launcher.NoSandbox {
-		return w.own.Prepare(cmp.Or(options.Type, "auto"))
+	on, err := w.own.On()
+	if err != nil {
+		return err
 	}
-	return w.own.Prepare(w.own.Sandbox)
+	if w.own.Sandbox == "" || w.own.Sandbox == launcher.NoSandbox {
+		return w.own.Prepare(cmp.Or(options.Type, "auto"), on)
+	}
+	return w.own.Prepare(w.own.Sandbox, on)
 }
 
 // serve does a launcher's part, if there is none: it answers the agent's calls.

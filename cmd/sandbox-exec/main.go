@@ -16,6 +16,7 @@ import (
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/gateway"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
@@ -29,6 +30,8 @@ type input struct {
 	Explain     bool     `cli:"explain" help:"run nothing; print the backend, the policy and what cannot be enforced, as JSON"`
 	Strict      bool     `cli:"strict" help:"refuse a backend that cannot enforce all of the policy"`
 	OwnTerminal bool     `cli:"ownTerminal" help:"for launchers: standard input is a terminal made for this command"`
+	Carry       []string `cli:"carry" value:"PATH" help:"for launchers: copy this to the checkout's machine, if that is another"`
+	Transcripts string   `cli:"transcripts" value:"DIR" help:"for launchers: copy the transcripts in this directory back from there"`
 	Command     []string `cli:"command,tail" help:"what to run"`
 }
 
@@ -71,18 +74,34 @@ func run(c *cli.Call, in input) error {
 	if err != nil {
 		return err
 	}
+	machine, err := remote.Of(policy.Dir())
+	if err != nil {
+		return err
+	}
+	var exit *gateway.Gateway
 	if !options.NoNetwork && (agent != nil || !options.HasHostNetwork()) {
 		network.Needs = needs
+		network.Dir = policy.Dir()
+		network.Backend = options.Type
+		if machine.IsElsewhere() { // the proxy looks at the project's files, and asks this machine's tools
+			network.Dir = machine.Workspace.Project()
+			network.Backend = ""
+		}
 		tell, flush := notesFor(policy.Dir())
 		defer flush()
-		exit, err := newGateway(network, policy, agent, in.OwnTerminal, tell)
-		if err != nil {
+		if exit, err = newGateway(network, policy, agent, in.OwnTerminal, tell); err != nil {
 			return err
 		}
 		defer exit.Close()
 		command.Gateway = exit
 	}
-	status, err := runAttached(policy, command, in.OwnTerminal, signals)
+	var status int
+	if machine.IsElsewhere() {
+		options.Dir = policy.Dir()
+		status, err = runElsewhere(machine, in, options, signals, exit)
+	} else {
+		status, err = runAttached(policy, command, in.OwnTerminal, signals)
+	}
 	if err != nil {
 		return cli.WithStatus(err, status)
 	}
@@ -108,8 +127,6 @@ func notesFor(dir string) (tell func(line string), flush func()) {
 // newGateway completes the config of the sandbox's proxy.
 func newGateway(config gateway.Config, policy *sandbox.Policy, agent *agentWall, ownTerminal bool, tell func(line string)) (*gateway.Gateway, error) {
 	options := policy.Options()
-	config.Dir = policy.Dir()
-	config.Backend = options.Type
 	if agent == nil {
 		config.Workspace = confine.WorkspaceOf(config.Dir)
 		return gateway.New(config, "", tell), nil

@@ -57,7 +57,7 @@ func prepareCheckout(p plan.Plan) error {
 		return nil
 	}
 	existed := p.Checkout.Made
-	if err := p.Checkout.Prepare(p.Wall.Backend); err != nil || !existed {
+	if err := p.Checkout.Prepare(p.Wall.Backend, p.Record.On); err != nil || !existed {
 		return err
 	}
 	if err := p.Checkout.CatchUp(false); err != nil {

@@ -20,6 +20,7 @@ type input struct {
 	Conversation  string   `cli:"conversation" value:"ID" help:"restart in an earlier conversation, or in the one that is \"previous\""`
 	Checkout      string   `cli:"checkout" choices:"own,shared" value:"KIND" help:"work in a clone of its own, or in the project's directory"`
 	Worktree      bool     `cli:"worktree" help:"the same as --checkout own"`
+	On            string   `cli:"on" value:"COMMAND" help:"run on the machine that this command reaches, such as 'ssh build-1'; or here"`
 	DryRun        bool     `cli:"dryRun" help:"print what would run, as JSON, and start nothing"`
 	PrintService  bool     `cli:"printService" help:"print a systemd unit or launchd plist that starts the team after a reboot"`
 	Quiet         bool     `cli:"quiet" alias:"q" help:"print nothing on success"`

@@ -21,7 +21,7 @@ import (
 
 // requests turns the command line into one request for each agent.
 func requests(c *gate.Call, in input) ([]plan.Request, error) {
-	shared := plan.Request{Command: in.Command, New: in.New, Conversation: in.Conversation, MustResume: in.Respawn, Checkout: in.Checkout, Sandbox: in.SandboxType, ByAgent: c.Caller.IsAgent()}
+	shared := plan.Request{Command: in.Command, New: in.New, Conversation: in.Conversation, MustResume: in.Respawn, Checkout: in.Checkout, On: in.On, Sandbox: in.SandboxType, ByAgent: c.Caller.IsAgent()}
 	if in.New && in.Conversation != "" {
 		return nil, errors.New("--new and --conversation do not go together")
 	}

@@ -20,6 +20,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
@@ -34,6 +35,7 @@ type result struct {
 	State   presence.State `json:"state,omitempty"`
 	Why     string         `json:"why,omitempty"`
 	Sandbox confine.Wall   `json:"sandbox,omitzero"`
+	On      string         `json:"on,omitempty"`
 
 	err error
 }
@@ -44,12 +46,13 @@ type dryRun struct {
 	Preset  string       `json:"preset,omitempty"`
 	Argv    []string     `json:"argv"`
 	Dir     string       `json:"cwd"`
+	On      string       `json:"on,omitempty"`
 	Resumed bool         `json:"resumed"`
 	Sandbox confine.Wall `json:"sandbox"`
 }
 
 func spawn(c *gate.Call, in input) error {
-	if c.Caller.IsAgent() && (in.PrintService || in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
+	if c.Caller.IsAgent() && (in.PrintService || in.Inline || in.Guided || in.NoSandbox || in.AllowHostYolo || in.SandboxType != "" || in.On != "" || in.Checkout == spawnfile.Shared || len(in.Command) > 0) {
 		return diag.Hint(errors.New("an agent starts teammates only in the background, in the sandbox, on a preset of spawn.json"), "give just their slugs")
 	}
 	if in.PrintService {
@@ -137,7 +140,7 @@ func failed(slug string, err error) result {
 func printPlans(c *gate.Call, plans []plan.Plan, failures []result) error {
 	c.JSON = true
 	for _, p := range plans {
-		if err := c.Stream(dryRun{p.Caller.Slug, p.Record.Runtime, p.Record.Preset, p.Start.Argv, p.Dir, p.Resumed, p.Wall}, nil); err != nil {
+		if err := c.Stream(dryRun{p.Caller.Slug, p.Record.Runtime, p.Record.Preset, p.Start.Argv, p.Dir, p.Record.On, p.Resumed, p.Wall}, nil); err != nil {
 			return err
 		}
 	}
@@ -228,7 +231,7 @@ func startDetached(p plan.Plan, restart bool) result {
 		return failed(p.Caller.Slug, err)
 	}
 	conn.Close()
-	r := result{Agent: p.Caller.Slug, Runtime: p.Record.Runtime, Outcome: "started", Session: p.Caller.Session, State: started.State, Why: started.Why, Sandbox: p.Wall}
+	r := result{Agent: p.Caller.Slug, Runtime: p.Record.Runtime, Outcome: "started", Session: p.Caller.Session, State: started.State, Why: started.Why, Sandbox: p.Wall, On: p.Record.On}
 	switch {
 	case started.AlreadyRunning:
 		return result{Agent: r.Agent, Outcome: "running"}
@@ -272,6 +275,8 @@ func report(c *gate.Call, results []result, in input) error {
 				c.Printf("%s is already running\n", r.Agent)
 			case r.Outcome == "finished":
 				c.Printf("%s ran %s, which has finished\n", r.Agent, r.Runtime)
+			case r.On != "":
+				c.Printf("%s %s on %s, through %s\n", r.Outcome, r.Agent, r.Runtime, remote.Label(r.On))
 			default:
 				c.Printf("%s %s on %s\n", r.Outcome, r.Agent, r.Runtime)
 			}

@@ -39,6 +39,8 @@ var groups = []struct {
 	{"network", (*bench).network},
 	{"console", (*bench).console},
 	{"crowd", (*bench).crowd},
+	{"remote", (*bench).remoteCall},
+	{"machines", (*bench).remoteCrowd},
 	{"resume", (*bench).resume},
 	{"tasks", (*bench).tasks},
 	{"year", (*bench).year},

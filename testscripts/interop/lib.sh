@@ -33,6 +33,8 @@ if [ -z "${INTEROP_CACHE:-}" ]; then
 		rmdir "$files"
 		exec "$@"'
 	[ "$(id -u)" -ne 0 ] || exec unshare --net --mount sh -c "$loopback" sh "$@"
+	# A script that sets OWN_NETWORK stays root there, to make more namespaces.
+	[ -z "${OWN_NETWORK:-}" ] || exec unshare --map-root-user --net --mount sh -c "$loopback" sh "$@"
 	# Anyone else is root only while bringing up loopback.
 	exec unshare --map-root-user --net --mount sh -c "$loopback" sh unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
 fi

@@ -70,6 +70,8 @@ try() {
 	*-config.5:*:\{*) saved "$HOME/.config/termlings/config.json" 'WORK_KEY=made-up termlings console -model work -p hello' ;;
 	*-design.5:*:import*) saved .termlings/design/notice.design.tsx 'termlings design validate --strict notice' ;;
 	*-land.1:*:\{*) need unlanded && saved .termlings/workspace.json 'termlings land developer --dry-run --json | grep "make test"' ;;
+	*-machines.7:*:\{*)
+		needs_sandbox auto && need model && need in_git && saved .termlings/spawn.json 'termlings spawn developer --dry-run | grep "ssh build-1"' ;;
 	*-mcp.5:*:\{*) saved "$HOME/.agents/mcp_servers.json" 'termlings mcp list files' ;;
 	*-session.5:*:\{*)
 		shell 'termlings console -session fix -p first'

@@ -192,13 +192,14 @@ func (s *survey) weighOffline(status presence.Status, hasMail bool) error {
 	slug := status.Agent
 	record, found, err := launcher.Read(s.ws, slug)
 	_, hasLauncher := launcher.Running(s.ws, slug)
+	awaitsRestart := status.State == presence.Failed || status.IsUnlinked()
 	switch {
-	case hasLauncher, status.State == presence.Failed && s.isRecent(max(status.Since, status.Until)):
+	case hasLauncher, awaitsRestart && s.isRecent(max(status.Since, status.Until)):
 		s.Wake = when.Earliest(s.Wake, time.Now().Add(Grace)) // a death changes no file
 		s.note(Running, "%s is %s: %s", slug, status.State, status.Story())
 	case status.State == presence.Failed && status.Until == 0:
 		s.givenUp = cmp.Or(s.givenUp, slug+" has failed: "+status.Why)
-	case status.State == presence.Failed, found && record.End == nil, !found && hasMail:
+	case awaitsRestart, found && record.End == nil, !found && hasMail:
 		s.Down = append(s.Down, slug)
 	}
 	if hasMail && status.State == presence.Failed {

@@ -1,7 +1,7 @@
-// Package frame carries frames over Unix sockets: one byte for the kind, four
-// for the length, then the payload. It passes no descriptors, so OpenSSH can
-// forward such a socket. It does without package net, which every tool would
-// otherwise have to link.
+// Package frame carries frames over Unix sockets and other streams: one byte for the
+// kind, four for the length, then the payload. It passes no descriptors, so a stream
+// can be relayed to another machine. It does without package net, which every tool
+// would otherwise have to link.
 package frame
 
 import (
@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"os"
 	"sync"
 
 	"termlings/lib/sys/jsonx"
@@ -24,7 +23,7 @@ type Kind byte
 
 // A Conn is one connection. Any goroutine may send; only one may receive.
 type Conn struct {
-	file    *os.File
+	file    io.ReadWriteCloser
 	reader  *bufio.Reader
 	payload []byte
 
@@ -32,7 +31,10 @@ type Conn struct {
 	frame   []byte
 }
 
-func newConn(file *os.File) *Conn { return &Conn{file: file, reader: bufio.NewReader(file)} }
+// Over returns a connection that takes over a stream of bytes.
+func Over(stream io.ReadWriteCloser) *Conn {
+	return &Conn{file: stream, reader: bufio.NewReader(stream)}
+}
 
 // Send writes one frame.
 func (c *Conn) Send(kind Kind, payload []byte) error {
@@ -71,6 +73,15 @@ func (c *Conn) Receive() (Kind, []byte, error) {
 	}
 	_, err := io.ReadFull(c.reader, c.payload[:size])
 	return Kind(head[0]), c.payload[:size], err
+}
+
+// ReceiveJSON reads the next frame into v, whatever its kind.
+func (c *Conn) ReceiveJSON(v any) error {
+	_, payload, err := c.Receive()
+	if err != nil {
+		return err
+	}
+	return jsonx.Unmarshal(payload, v)
 }
 
 // Close ends the connection and any Send or Receive that is waiting.

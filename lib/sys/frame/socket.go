@@ -53,11 +53,20 @@ func socketAt(op, path string, use func(int, syscall.Sockaddr) error) (int, erro
 
 // Dial connects to the socket at path.
 func Dial(path string) (*Conn, error) {
+	file, err := DialFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Over(file), nil
+}
+
+// DialFile is [Dial] for a stream without frames.
+func DialFile(path string) (*os.File, error) {
 	fd, err := socketAt("connect to", path, syscall.Connect)
 	if err != nil {
 		return nil, err
 	}
-	return newConn(pollable(fd)), nil
+	return pollable(fd), nil
 }
 
 // Pair returns a connection and its other end, as a file to give to a child.
@@ -66,7 +75,7 @@ func Pair() (*Conn, *os.File, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return newConn(ours), theirs, nil
+	return Over(ours), theirs, nil
 }
 
 // Files is [Pair] for a stream without frames.
@@ -87,7 +96,7 @@ func Files() (ours, theirs *os.File, err error) {
 // Inherited returns the end of a [Pair] that this process was given as fd.
 func Inherited(fd int) *Conn {
 	syscall.CloseOnExec(fd)
-	return newConn(pollable(fd))
+	return Over(pollable(fd))
 }
 
 // A Listener accepts connections on a socket.
@@ -101,9 +110,6 @@ func Listen(path string) (*Listener, error) {
 	}
 	return &Listener{file}, nil
 }
-
-// Over returns the connection of a socket that was accepted elsewhere.
-func Over(socket *os.File) *Conn { return newConn(socket) }
 
 // ListenFile is [Listen] for a socket that a child is to serve.
 func ListenFile(path string) (*os.File, error) {
@@ -137,7 +143,7 @@ func (l *Listener) Serve(handle func(*Conn)) error {
 		switch {
 		case err == nil && acceptErr == nil:
 			go func() {
-				conn := newConn(pollable(fd))
+				conn := Over(pollable(fd))
 				defer conn.Close()
 				handle(conn)
 			}()

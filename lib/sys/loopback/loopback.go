@@ -18,11 +18,19 @@ type Loopback struct {
 	// Owner, if it is not 0, is a process. Of the host's servers the sandbox has
 	// only those of that process and its descendants.
 	Owner int
+	// Relay is the socket of the process that reaches it, if it is on another machine.
+	Relay string
 }
+
+// IsApart reports whether the host's ports are other than the sandbox's.
+func (l Loopback) IsApart() bool { return l.Namespace != nil || l.Relay != "" }
 
 // Listen returns a socket that listens there, and its port, which the kernel
 // chooses if port is 0.
 func (l Loopback) Listen(port int) (listener *os.File, chosen int, err error) {
+	if l.Relay != "" {
+		return l.listenThroughRelay(port)
+	}
 	var fd int
 	if l.Namespace == nil {
 		fd, err = l.listen(unix.AF_INET, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port})
@@ -70,6 +78,10 @@ func PortOf(address unix.Sockaddr) int {
 
 // Dial connects to a server of the sandbox's, on 127.0.0.1 or else on ::1.
 func (l Loopback) Dial(port int) (*os.File, error) {
+	if l.Relay != "" {
+		conn, _, err := l.askRelay(RelayRequest{Port: port})
+		return conn, err
+	}
 	if !l.Serves(port) {
 		return nil, unix.ECONNREFUSED
 	}

@@ -38,6 +38,15 @@ func WriteLines(master *os.File, text []byte) error {
 	return nil
 }
 
+// Push makes room in the line buffer after a piece of text that stops inside a line, for a
+// caller that gets its text in pieces.
+func Push(master *os.File) {
+	settings, err := settingsOf(master)
+	if err == nil && settings.Lflag&unix.ICANON != 0 && settings.Cc[unix.VEOF] != disabledCharacter {
+		master.Write([]byte{settings.Cc[unix.VEOF]})
+	}
+}
+
 // nextPiece returns how much of text fits the line buffer, and whether that
 // stops inside a line. Such a piece never ends at the start of a line, where
 // the end-of-file character would end the program's input.

@@ -72,6 +72,9 @@ type Effects struct {
 	Drew bool
 }
 
+// ReportStart begins each [Report] in a program's output.
+const ReportStart = "\x1b]7501;"
+
 // A Report is one message of the Program Status Protocol (OSC 7501). Message is
 // decoded, and may hold any characters.
 type Report struct{ State, Kind, ID, Message string }

@@ -17,7 +17,7 @@ import (
 // These lists have spaces between their items.
 const (
 	// reservedNames are the dispatcher's words, and the parts of a brief and of a context.
-	reservedNames = "termlings help h version exec-path list-agents supervise builtin " +
+	reservedNames = "termlings help h version exec-path list-agents supervise remote builtin " +
 		"workspace session apps identity soul rules managing goal"
 	// storeNames are what the built-in tools keep in the store, besides their own names.
 	storeNames = "alerts progress app-schedules budget-asked evals git-declined landings launchers managed-runtime-logs message-queue message-schedules " +

@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/workspace"
 )
@@ -72,11 +73,16 @@ func (c *Checkout) Check(ctx context.Context, commit string, settings workspace.
 	return nil
 }
 
-// checkClone has a sandbox wherever one works, also for an agent that has none.
+// checkClone is on this machine, and has a sandbox wherever one works, also for an agent
+// that has none.
 func (c *Checkout) checkClone() clone {
 	check := c.clone()
 	check.agent = ""
 	check.tree = c.Project.place.Path("landing", "check")
+	if check.machine.IsElsewhere() {
+		check.machine = remote.Machine{}
+		check.backend = "" // this machine's may be another
+	}
 	if check.backend == launcher.NoSandbox && os.MkdirAll(check.tree, 0o700) == nil {
 		if report, err := confine.Probe(sandbox.Options{Dir: check.tree}); err == nil {
 			check.backend = report.Backend

@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/workspace"
@@ -23,8 +24,10 @@ const branchPrefix = "termlings/"
 type Checkout struct {
 	Record
 	Project *Project
-	// Tree is the top of the clone.
-	Tree string
+	// Tree is the top of the clone. If Machine is another, it is empty, and stands for the
+	// real one in the arguments of sandbox-exec.
+	Tree    string
+	Machine remote.Machine
 }
 
 // A Record is kept beside a clone, out of its agent's reach.
@@ -50,6 +53,19 @@ var ErrNone = errors.New("has no checkout of its own")
 // Dir returns the counterpart of the project's directory.
 func (c *Checkout) Dir() string { return filepath.Join(c.Tree, c.Project.Prefix) }
 
+// On returns the command that reaches the machine where the clone is or, if it has not
+// been made, where spawn.json puts it. It is empty for this one.
+func (c *Checkout) On() (string, error) {
+	if c.Made {
+		return c.Machine.On, nil
+	}
+	config, err := spawnfile.Load(c.Project.WS)
+	if err != nil {
+		return "", err
+	}
+	return spawnfile.Elsewhere(config.WorkplaceFor(c.Agent).On)
+}
+
 func (c *Checkout) recordPath() string { return c.Project.place.Path("records", c.Agent+".json") }
 
 func (c *Checkout) update(change func(*Record)) error {
@@ -70,6 +86,9 @@ func (p *Project) Of(slug string) (*Checkout, error) {
 		return nil, err
 	}
 	c := &Checkout{Record: Record{Agent: slug}, Project: p, Tree: tree}
+	if c.Machine, err = remote.Of(tree); err != nil {
+		return nil, err
+	}
 	if found, err := disk.ReadJSON(c.recordPath(), &c.Record); err != nil || found {
 		return c, err
 	}

@@ -19,6 +19,7 @@ import (
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
@@ -38,10 +39,12 @@ type clone struct {
 	backend string
 	// read is what the sandbox shows besides.
 	read []string
+	// machine is zero for this one.
+	machine remote.Machine
 }
 
 func (c *Checkout) clone() clone {
-	return clone{ws: c.Project.WS, tree: c.Tree, agent: c.Agent, backend: c.Sandbox}
+	return clone{ws: c.Project.WS, tree: c.Tree, agent: c.Agent, backend: c.Sandbox, machine: c.Machine}
 }
 
 // wrapper returns the words that run a command in the sandbox, with no app and no
@@ -50,7 +53,11 @@ func (c clone) wrapper(extra sandbox.Options) ([]string, error) {
 	if err := trust.Require(c.ws); err != nil { // git runs whatever a clone's settings name
 		return nil, err
 	}
-	if c.backend == launcher.NoSandbox {
+	if c.machine.IsElsewhere() {
+		if _, err := remote.Hold(c.ws, c.machine.On); err != nil {
+			return nil, err
+		}
+	} else if c.backend == launcher.NoSandbox {
 		return nil, nil
 	}
 	program, err := libexec.Path("sandbox-exec")

@@ -27,6 +27,9 @@ func (p *Project) UsesLargeFiles() bool { return disk.Exists(filepath.Join(p.Com
 // collectLargeFiles copies the agent's new LFS objects to the operator's
 // repository. A file whose content is not what its name says is left out.
 func (c *Checkout) collectLargeFiles() error {
+	if c.Machine.IsElsewhere() {
+		return c.collectLargeFilesElsewhere()
+	}
 	tree, err := os.OpenRoot(c.Tree)
 	if err != nil {
 		return err
@@ -34,8 +37,8 @@ func (c *Checkout) collectLargeFiles() error {
 	defer tree.Close()
 	names, _ := fs.Glob(unblocking{tree}, ".git/"+largeFiles)
 	for _, name := range names {
-		kept := filepath.Join(c.Project.Common, name[len(".git/"):])
-		if disk.Exists(kept) {
+		inGitDir := name[len(".git/"):]
+		if disk.Exists(filepath.Join(c.Project.Common, inGitDir)) {
 			continue
 		}
 		file, err := unblocking{tree}.Open(name)
@@ -43,8 +46,7 @@ func (c *Checkout) collectLargeFiles() error {
 			continue
 		}
 		if info, statErr := file.Stat(); statErr == nil && info.Mode().IsRegular() {
-			hash := sha256.New()
-			err = store(kept, io.TeeReader(file, hash), func() bool { return hex.EncodeToString(hash.Sum(nil)) == path.Base(name) })
+			err = c.Project.keepLargeFile(inGitDir, file)
 		}
 		file.Close()
 		if err != nil {
@@ -52,6 +54,11 @@ func (c *Checkout) collectLargeFiles() error {
 		}
 	}
 	return nil
+}
+
+func (p *Project) keepLargeFile(name string, content io.Reader) error {
+	hash := sha256.New()
+	return store(filepath.Join(p.Common, name), io.TeeReader(content, hash), func() bool { return hex.EncodeToString(hash.Sum(nil)) == path.Base(name) })
 }
 
 // unblocking is a clone's files, among which may be a named pipe.

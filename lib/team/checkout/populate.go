@@ -56,7 +56,12 @@ func (f filling) fill() error {
 	if err := cmp.Or(<-written, err); err != nil {
 		return err
 	}
-	if err := f.script(nil, script); err != nil {
+	if f.machine.IsElsewhere() {
+		err = f.fillElsewhere(script)
+	} else {
+		err = f.script(nil, script)
+	}
+	if err != nil {
 		return fmt.Errorf("check out %s in %s: %w", git.Short(f.commit), filepath.Join(f.tree, f.path), err)
 	}
 	return f.fillSubmodules(submodules)
@@ -76,22 +81,11 @@ func (f filling) writeGitDir(tree *os.Root) error {
 	if err != nil {
 		return err
 	}
-	objects := git.ObjectDirs(common)
-	if f.lasting {
-		pool, err := f.project.borrow(common)
-		if err != nil {
-			return err
-		}
-		objects = []string{pool}
-	}
 	gitDir := filepath.Join(f.path, ".git")
 	if err := tree.RemoveAll(gitDir); err != nil {
 		return err
 	}
-	errs := []error{
-		tree.MkdirAll(filepath.Join(gitDir, "objects", "info"), 0o777),
-		tree.WriteFile(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(strings.Join(objects, "\n")+"\n"), 0o666),
-	}
+	errs := []error{tree.MkdirAll(filepath.Join(gitDir, "objects", "info"), 0o777), f.lendObjects(tree, common)}
 	if refs != "" {
 		refs = strings.ReplaceAll(refs, " refs/heads/", " refs/remotes/origin/") + "\n"
 		errs = append(errs, tree.WriteFile(filepath.Join(gitDir, waitingRefs), []byte(refs), 0o666))
@@ -113,6 +107,24 @@ func (f filling) writeGitDir(tree *os.Root) error {
 	return errors.Join(errs...)
 }
 
+// lendObjects lets the repository read those of the git directory common. Another machine
+// gets copies.
+func (f filling) lendObjects(tree *os.Root, common string) error {
+	gitDir := filepath.Join(f.path, ".git")
+	if f.machine.IsElsewhere() {
+		return linkAll(common, largeFiles, filepath.Join(f.tree, gitDir))
+	}
+	objects := git.ObjectDirs(common)
+	if f.lasting {
+		pool, err := f.project.borrow(common)
+		if err != nil {
+			return err
+		}
+		objects = []string{pool}
+	}
+	return tree.WriteFile(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(strings.Join(objects, "\n")+"\n"), 0o666)
+}
+
 func (f filling) fillScript() (string, error) {
 	settings, err := f.allSettings()
 	if err != nil {
@@ -126,6 +138,11 @@ func (f filling) fillScript() (string, error) {
 	}
 	script.WriteString("GIT_DEFAULT_REF_FORMAT=files ")
 	script.add("git", "init", "--quiet", "--template=", "--object-format="+format, "--initial-branch="+cmp.Or(f.branch, "main"))
+	if f.machine.IsElsewhere() && f.isPartial() {
+		script.add("git", "index-pack", "--stdin", "--promisor")
+	} else if f.machine.IsElsewhere() {
+		script.add("git", "index-pack", "--stdin")
+	}
 	script.WriteString("test ! -e .git/" + waitingRefs + " || mv .git/" + waitingRefs + " .git/packed-refs\n")
 	script.WriteString(shellCommand([]string{"printf", "%s", git.ConfigText(settings)}) + " >>.git/config\n")
 	quietly := func(args ...string) {
@@ -174,10 +191,15 @@ func (f filling) allSettings() ([][2]string, error) {
 		{"remote.origin.uploadpack", serve},
 		{"remote.origin.receivepack", `echo "origin is read-only: commit, then run 'termlings land'" >&2; false`},
 	}...)
-	if source.Config("--get-regexp", `^remote\..*\.promisor$`) != "" {
+	if f.isPartial() {
 		settings = append(settings, [2]string{"remote.origin.promisor", "true"})
 	}
 	return settings, nil
+}
+
+// isPartial reports whether the operator's repository fetches objects as they are needed.
+func (f filling) isPartial() bool {
+	return f.source().Config("--get-regexp", `^remote\..*\.promisor$`) != ""
 }
 
 // hooksPath returns core.hooksPath, relative to the repository if it is within.

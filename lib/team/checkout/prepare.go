@@ -14,12 +14,14 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/spawnfile"
 )
 
 // Prepare makes the checkout if need be, and runs its set-up command if that has
-// not succeeded yet. Backend is the sandbox that the agent is about to run under.
-func (c *Checkout) Prepare(backend string) error {
+// not succeeded yet. Backend is the sandbox that the agent is about to run under, and on
+// the command that reaches its machine, or "" for this one.
+func (c *Checkout) Prepare(backend, on string) error {
 	config, err := spawnfile.Load(c.Project.WS)
 	if err != nil {
 		return err
@@ -33,6 +35,12 @@ func (c *Checkout) Prepare(backend string) error {
 	if _, err := disk.ReadJSON(c.recordPath(), &c.Record); err != nil {
 		return err
 	}
+	if c.Machine, err = remote.Of(c.Tree); err != nil {
+		return err
+	}
+	if err := c.leaveFor(on); err != nil {
+		return err
+	}
 	if c.Sandbox != backend {
 		if err := c.update(func(r *Record) { r.Sandbox = backend }); err != nil {
 			return err
@@ -42,11 +50,14 @@ func (c *Checkout) Prepare(backend string) error {
 		return err
 	}
 	home := filepath.Join(confine.AgentDir(c.Project.WS, c.Agent), "home")
-	untouched := !c.Made && !disk.Exists(home) && backend != launcher.NoSandbox
+	untouched := !c.Made && !disk.Exists(home) && backend != launcher.NoSandbox && on == ""
 	if !c.Made {
-		if err := c.make(workplace); err != nil {
+		if err := c.makeOn(on, workplace); err != nil {
 			return err
 		}
+	}
+	if err := c.unpack(); err != nil {
+		return err
 	}
 	if workplace.Setup == "" || workplace.Setup == c.Setup {
 		return nil
@@ -94,11 +105,11 @@ func (c *Checkout) setAsideIfRuined() error {
 	if _, running := launcher.Running(c.Project.WS, c.Agent); running || !c.Made {
 		return nil
 	}
+	if c.Machine.IsElsewhere() {
+		return cmp.Or(os.MkdirAll(c.Dir(), 0o700), c.setAsideIfRuinedElsewhere())
+	}
 	if disk.Exists(c.Tree) {
-		const ruined = 3
-		var failure *Failure
-		err := c.clone().script(nil, `git --git-dir=.git cat-file -e "refs/heads/$1^{tree}" || git --git-dir=.git cat-file -e "HEAD^{tree}" || exit 3`, c.Branch)
-		if !errors.As(err, &failure) || failure.Status != ruined {
+		if ruined, err := c.isRuined(); !ruined {
 			return err
 		}
 		aside := c.Tree + ".ruined-" + time.Now().Format("20060102-150405")
@@ -107,10 +118,39 @@ func (c *Checkout) setAsideIfRuined() error {
 		}
 		diag.Warnf("git no longer works in the checkout of %s, so it gets a new one from %s; the old files are in %s", c.Agent, c.Branch, aside)
 	}
+	return c.markUnmade()
+}
+
+func (c *Checkout) isRuined() (bool, error) {
+	const ruined = 3
+	var failure *Failure
+	err := c.clone().script(nil, `git --git-dir=.git cat-file -e "refs/heads/$1^{tree}" || git --git-dir=.git cat-file -e "HEAD^{tree}" || exit 3`, c.Branch)
+	if errors.As(err, &failure) && failure.Status == ruined {
+		return true, nil
+	}
+	return false, err
+}
+
+func (c *Checkout) markUnmade() error {
 	return c.update(func(r *Record) {
 		r.Made = false
 		r.Setup = ""
 	})
+}
+
+func (c *Checkout) makeOn(on string, workplace spawnfile.Workplace) (err error) {
+	if _, migrating := c.oldWorktree(); migrating && on != "" {
+		return diag.Hint(fmt.Errorf("%s still has the worktree of an earlier release", c.Agent), "start it once on this machine, with --on here")
+	}
+	if on != "" || c.Machine.IsElsewhere() {
+		if c.Machine, err = remote.Assign(c.Project.WS, c.Tree, on); err != nil {
+			return err
+		}
+	}
+	if err = c.make(workplace); err != nil && !c.Made && on != "" {
+		c.Machine.Remove()
+	}
+	return err
 }
 
 func (c *Checkout) make(workplace spawnfile.Workplace) error {
@@ -135,6 +175,9 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 	}
 	if err == nil && !migrating {
 		err = p.copyIgnored(c.Tree, workplace.Copy, f.hooksPath())
+	}
+	if err == nil && c.Machine.IsElsewhere() {
+		err = f.scriptWithFiles(nil, shellCommand([]string{"mkdir", "-p", "./" + p.Prefix}))
 	}
 	if err == nil {
 		err = makeBelow(c.Tree, p.Prefix)

@@ -11,6 +11,7 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 )
 
 // Remove deletes the checkout and its branch, and returns where that was. Unless
@@ -42,6 +43,13 @@ func (c *Checkout) Remove(force bool) (tip string, err error) {
 	if err := disk.Remove(c.recordPath()); err != nil {
 		return "", err
 	}
+	if c.Machine.IsElsewhere() {
+		if err := c.Machine.Remove(); err != nil {
+			diag.Warnf("%s is left on its machine: %v", c.Machine.Tree, err)
+		}
+		remote.Assign(c.Project.WS, c.Tree, "") // or the next clone does that
+	}
+	os.Remove(c.movingPath())
 	sandbox.RemoveTemp(c.Tree)
 	if left, err := disk.Files(filepath.Dir(c.recordPath()), ".json"); err == nil && len(left) == 0 {
 		return tip, os.RemoveAll(c.Project.place.Borrowed())
@@ -74,6 +82,12 @@ func (c *Checkout) losses() ([]string, error) {
 	if status.Dirty {
 		lost = append(lost, "uncommitted changes")
 	}
+	more, err := c.sideWork(status)
+	return append(lost, more...), err
+}
+
+// sideWork says what the clone has besides its branch and its files.
+func (c *Checkout) sideWork(status Status) (lost []string, err error) {
 	if status.Stashed {
 		lost = append(lost, "a stash")
 	}

@@ -78,11 +78,13 @@ func (c *Checkout) Diff(options ...string) (string, error) {
 			}
 		}
 	}
-	const script = `index=$(mktemp)
+	return c.clone().output(diffScript, append(options, base, "--")...)
+}
+
+// diffScript is git diff with untracked files too. It leaves the agent's index alone.
+const diffScript = `index=$(mktemp)
 trap 'rm -f "$index"' EXIT
 cp -p .git/index "$index"
 export GIT_INDEX_FILE="$index"
 git add --intent-to-add .
 git diff --no-ext-diff --no-color "$@"`
-	return c.clone().output(script, append(options, base, "--")...)
-}

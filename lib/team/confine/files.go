@@ -14,6 +14,7 @@ import (
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -28,6 +29,8 @@ type Files struct {
 	roots   []string
 	offline bool
 	reach   Reach
+	// machine is that of their checkout, if it is another.
+	machine remote.Machine
 }
 
 // CallerFiles returns the files of whoever called this tool. Relative paths
@@ -104,6 +107,10 @@ func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, di
 	if f.policy, err = NewPolicy(o); err != nil {
 		return f, err
 	}
+	if f.machine, err = remote.Of(launch.Tree); err != nil {
+		return f, err
+	}
+	f.dir = f.machine.There(f.dir)
 	f.roots = []string{f.policy.Top()}
 	for _, folder := range slices.Concat(o.Write, o.Read) {
 		if strings.HasPrefix(folder, string(ws)+"/") {
@@ -118,7 +125,7 @@ func (f Files) Tree(ws workspace.Dir) string {
 	if f.policy == nil {
 		return ws.Project()
 	}
-	return f.policy.Dir()
+	return f.machine.There(f.policy.Dir())
 }
 
 // Abs returns path as an absolute path, to show or to store. It checks nothing.
@@ -133,6 +140,9 @@ func (f Files) Abs(path string) string {
 func (f Files) Open(path string) (*os.File, error) {
 	if f.policy == nil {
 		return os.Open(f.Abs(path))
+	}
+	if f.isElsewhere(path) {
+		return f.openElsewhere(path)
 	}
 	file, err := f.policy.Within(f.roots...).OpenFile(f.Abs(path), os.O_RDONLY)
 	return file, f.explain(err)
@@ -153,6 +163,9 @@ func (f Files) Read(path string) ([]byte, error) {
 
 // Write replaces a file, making its folders if need be.
 func (f Files) Write(path string, data []byte) error {
+	if f.isElsewhere(path) {
+		return f.doElsewhere(path, data, `mkdir -p "$(dirname "$1")"; cat >"$1.$$"; mv -f "$1.$$" "$1"`)
+	}
 	if f.policy != nil {
 		return f.explain(f.policy.Within(f.roots...).WriteFile(f.Abs(path), data))
 	}
@@ -167,6 +180,9 @@ func (f Files) Write(path string, data []byte) error {
 // the error wraps [os.ErrExist].
 func (f Files) Create(path string, data []byte) (err error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	if f.isElsewhere(path) {
+		return f.doElsewhere(path, data, `test ! -e "$1" || exit `+statusExists+`; set -C; cat >"$1"`)
+	}
 	var file *os.File
 	if f.policy == nil {
 		file, err = os.OpenFile(f.Abs(path), flags, 0o666)
@@ -185,12 +201,15 @@ func (f Files) Remove(path string) error {
 	if f.policy == nil {
 		return os.Remove(f.Abs(path))
 	}
+	if f.isElsewhere(path) {
+		return f.doElsewhere(path, nil, mustExist+`rm -f "$1"`)
+	}
 	return f.explain(f.policy.Within(f.roots...).RemoveFile(f.Abs(path)))
 }
 
 func (f Files) explain(err error) error {
 	if errors.Is(err, sandbox.ErrDenied) {
-		return diag.Hint(err, "use a path in the work tree, %s", f.policy.Dir())
+		return diag.Hint(err, "use a path in the work tree, %s", f.machine.There(f.policy.Dir()))
 	}
 	return err
 }

@@ -2,12 +2,16 @@ package confine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"termlings/lib/sys/diag"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
@@ -38,21 +42,61 @@ func Assess(ws workspace.Dir, agent roster.Member, checkout, backend string) (Wa
 	if err != nil {
 		return Wall{}, err
 	}
-	standIn, remove, err := sandbox.MakeTemp() // so that the probe leaves nothing behind
+	o.Type = cmp.Or(backend, o.Type)
+	report, err := probeStandIn(o, checkout != "", nil)
 	if err != nil {
 		return Wall{}, err
 	}
-	defer remove()
+	return wallOf(ws, report), nil
+}
+
+// AssessOn is [Assess] for a checkout on the machine that the command on reaches. It also
+// fails if the program, unless that is empty, is not installed there.
+func AssessOn(ws workspace.Dir, agent roster.Member, checkout, backend, on, program string) (Wall, error) {
+	o, err := Options(ws, agent, checkout)
+	if err != nil {
+		return Wall{}, err
+	}
 	o.Type = cmp.Or(backend, o.Type)
+	report, err := remote.ProbeOn(ws, on, o, program)
+	if err != nil {
+		return Wall{}, err
+	}
+	return wallOf(ws, report), nil
+}
+
+// ProbeOwn is the other machine's side of [AssessOn].
+func ProbeOwn(o sandbox.Options, argv []string) (sandbox.Report, error) {
+	return probeStandIn(o, true, argv)
+}
+
+// probeStandIn leaves nothing behind. With own, it is for a clone that need not exist.
+func probeStandIn(o sandbox.Options, own bool, argv []string) (sandbox.Report, error) {
+	standIn, remove, err := sandbox.MakeTemp()
+	if err != nil {
+		return sandbox.Report{}, err
+	}
+	defer remove()
 	o.Home = filepath.Join(standIn, "home")
-	if checkout != "" {
+	if own {
 		o.Dir = standIn
 		o.Own = true
 	}
-	report, err := Probe(o)
+	policy, err := NewPolicy(o)
 	if err != nil {
-		return Wall{}, err
+		return sandbox.Report{}, err
 	}
+	if len(argv) > 0 {
+		if _, err := policy.FindProgram(argv); errors.Is(err, fs.ErrNotExist) {
+			return sandbox.Report{}, diag.Hint(fmt.Errorf("%s is not installed there", argv[0]), "install it there, on the PATH of a login shell")
+		} else if err != nil {
+			return sandbox.Report{}, err
+		}
+	}
+	return policy.Probe()
+}
+
+func wallOf(ws workspace.Dir, report sandbox.Report) Wall {
 	wall := Wall{Backend: report.Backend, ExposesWorkspace: ExposesWorkspace(report)}
 	if wall.ExposesWorkspace {
 		wall.Missing = []string{"the app allowlist is only advice"}
@@ -69,5 +113,5 @@ func Assess(ws workspace.Dir, agent roster.Member, checkout, backend string) (Wa
 		wall.Missing = append(wall.Missing, "git tracks "+strings.Join(tracked, ", ")+" in "+workspace.Name+", so agents can read that from history")
 	}
 	wall.Whole = len(wall.Missing) == 0
-	return wall, nil
+	return wall
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -20,6 +21,7 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/loopback"
+	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/runtimes"
@@ -53,8 +55,9 @@ type Sockets struct {
 	Control   int       `json:"control"`
 	Namespace int       `json:"namespace"`
 	Forwards  []Forward `json:"forwards"`
-	// Owner is that of [loopback.Loopback].
-	Owner int `json:"owner"`
+	// Owner and Relay are those of [loopback.Loopback].
+	Owner int    `json:"owner"`
+	Relay string `json:"relay"`
 }
 
 // A Forward listens in the sandbox for the host's port of the same number.
@@ -83,6 +86,17 @@ func New(config Config, control string, tell func(line string)) *Gateway {
 	return &Gateway{config: config, control: control, tell: tell, stop: func() {}}
 }
 
+// Needing adds the hosts that another machine's settings name. They count as a project's
+// do, and so lead to no private address.
+func (g *Gateway) Needing(theirs hosts.List) sandbox.Gateway {
+	for _, entry := range theirs {
+		if hosts.Check(entry) == nil && !strings.Contains(entry, "*") {
+			g.config.Needs.Project = append(g.config.Needs.Project, entry)
+		}
+	}
+	return g
+}
+
 // Passes implements [sandbox.Gateway].
 func (g *Gateway) Passes(port int) bool {
 	address := hosts.Address{Host: "localhost", Port: port}
@@ -93,7 +107,7 @@ func (g *Gateway) Passes(port int) bool {
 func (g *Gateway) Open(inside loopback.Loopback, port int) (chosen int, err error) {
 	g.Close()
 	o := &opening{config: g.config, tell: g.tell}
-	o.config.Sockets = Sockets{Owner: inside.Owner}
+	o.config.Sockets = Sockets{Owner: inside.Owner, Relay: inside.Relay}
 	if inside.Namespace != nil {
 		o.config.Sockets.Namespace = o.pass(inside.Namespace)
 	}
@@ -150,7 +164,7 @@ func (o *opening) listen(inside loopback.Loopback, port int, control string) (ch
 		}
 		o.config.Sockets.Control = o.passListener(listener)
 	}
-	if inside.Namespace == nil {
+	if !inside.IsApart() {
 		return chosen, nil
 	}
 	for _, address := range slices.Concat(o.config.Own(), o.config.Fixed, o.config.AtStart).Loopback() {

@@ -41,6 +41,10 @@ type Record struct {
 	Checkout       string `json:"checkout,omitempty"`
 	ChosenCheckout string `json:"chosenCheckout,omitempty"`
 	Dir            string `json:"dir"`
+	// On is the command that reaches its machine, if that is another, and ChosenOn the
+	// one asked for, if any.
+	On       string `json:"on,omitempty"`
+	ChosenOn string `json:"chosenOn,omitempty"`
 	// Sandbox is the backend, or "off", and ChosenSandbox the one asked for, if
 	// any. Home holds a sandboxed runtime's own files.
 	ChosenSandbox string `json:"chosenSandbox,omitempty"`
@@ -79,6 +83,8 @@ type End struct {
 	// the next start is to begin a conversation.
 	Repair bool `json:"repair,omitempty"`
 	Renew  bool `json:"renew,omitempty"`
+	// Unlinked marks a crash that is the loss of the link to its machine.
+	Unlinked bool `json:"unlinked,omitempty"`
 }
 
 // A Conversation is one that an agent has had.

@@ -40,6 +40,9 @@ type Status struct {
 	Paused bool `json:"paused,omitempty"`
 }
 
+// IsUnlinked reports whether the agent waits for the link to its machine to come back.
+func (s Status) IsUnlinked() bool { return s.State == Offline && s.Until != 0 }
+
 // WhyHeld says why the agent's mail, if it has any, is still waiting.
 func (s Status) WhyHeld() string {
 	if !s.Online {
@@ -195,6 +198,10 @@ func (s *Status) offline(ws workspace.Dir) {
 		s.State = Failed
 		s.Why = record.End.Crash + "; see 'termlings attach --print " + s.Agent + "'"
 		s.Until = record.End.RestartAt
+		if record.End.Unlinked && s.Until != 0 {
+			s.State = Offline
+			s.Why = record.End.Crash
+		}
 	case running:
 		s.Why = "its launcher runs but has given no heartbeat"
 	case !found:

@@ -12,7 +12,7 @@ import (
 type Trouble struct {
 	// Agent is empty for the scheduler's.
 	Agent string `json:"agent,omitempty"`
-	// Kind is blocked, failed, limited, paused, held or scheduler.
+	// Kind is blocked, failed, limited, offline, paused, held or scheduler.
 	Kind string `json:"kind"`
 	Why  string `json:"why"`
 	// Until is when it is expected to pass, in milliseconds.
@@ -36,7 +36,7 @@ const HandingOver = "it is being handed over"
 func Troubles(ws workspace.Dir, statuses []Status) (troubles []Trouble) {
 	for _, s := range statuses {
 		switch {
-		case s.State == Blocked || s.State == Failed || s.State == Limited:
+		case s.State == Blocked || s.State == Failed || s.State == Limited || s.IsUnlinked():
 			troubles = append(troubles, Trouble{s.Agent, string(s.State), s.Why, s.Until})
 		case (s.State == Idle || s.State == Unknown) && !s.Paused && s.Held != "" && s.Held != HandingOver:
 			troubles = append(troubles, Trouble{Agent: s.Agent, Kind: "held", Why: s.Held})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/text"
 )
 
 // The values of [Workplace.Checkout].
@@ -17,11 +18,26 @@ const (
 	Shared = "shared"
 )
 
+// Here, as [Workplace.On], keeps one agent on this machine when the team is elsewhere.
+const Here = "here"
+
+// Elsewhere returns the command of a value of [Workplace.On], or "" for this machine.
+func Elsewhere(on string) (string, error) {
+	on = strings.TrimSpace(on)
+	if on == "" || strings.EqualFold(on, Here) {
+		return "", nil
+	}
+	_, err := text.Fields(on)
+	return on, err
+}
+
 // A Workplace says where an agent works and what it finds there. Its keys can
 // stand at the top of spawn.json, in the default route and in an agent's.
 type Workplace struct {
 	// Checkout is [Own], [Shared], or empty for own wherever git allows that.
 	Checkout string `json:"checkout,omitempty"`
+	// On is a command that reaches another machine, such as "ssh build-1", or [Here].
+	On string `json:"on,omitempty"`
 	// Setup is a shell command for a new checkout.
 	Setup string `json:"setup,omitempty"`
 	// Copy holds patterns, as in .gitignore, of ignored files to bring along.
@@ -43,6 +59,7 @@ func (w Workplace) with(own Workplace) Workplace {
 	maps.Copy(env, own.Env)
 	return Workplace{
 		Checkout: strings.ToLower(strings.TrimSpace(cmp.Or(own.Checkout, w.Checkout))),
+		On:       cmp.Or(own.On, w.On),
 		Setup:    cmp.Or(own.Setup, w.Setup),
 		Copy:     slices.Concat(w.Copy, own.Copy),
 		Env:      env,
@@ -69,6 +86,9 @@ func (w Workplace) Variables(env environ.Env) (environ.Env, error) {
 func (w Workplace) check() (key string, err error) {
 	if !slices.Contains([]string{"", Own, Shared}, Workplace{}.with(w).Checkout) {
 		return "checkout", fmt.Errorf("%q is neither %s nor %s", w.Checkout, Own, Shared)
+	}
+	if _, err := Elsewhere(w.On); err != nil {
+		return "on", err
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Env)) {
 		if err := environ.CheckKey(name); err != nil {

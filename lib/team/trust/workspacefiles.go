@@ -53,6 +53,9 @@ func (s *set) addWorkplace(agent string, w spawnfile.Workplace) {
 	} else {
 		s.grant(agent, "checkout", w.Checkout)
 	}
+	if on, _ := spawnfile.Elsewhere(w.On); on != "" {
+		s.grant(agent, "machine", on)
+	}
 	s.grant(agent, "setup", w.Setup)
 	s.addPatterns(agent, w.Copy)
 	for _, name := range slices.Sorted(maps.Keys(w.Env)) {
@@ -247,7 +250,7 @@ func readLaunch(path string, data []byte) (found set, err error) {
 	for _, word := range last.Command {
 		words = append(words, text.Quote(word))
 	}
-	found.grant("", "restarts with", strings.Join(words, " "), last.ChosenRuntime, last.ChosenCheckout, last.ChosenSandbox)
+	found.grant("", "restarts with", strings.Join(words, " "), last.ChosenRuntime, last.ChosenCheckout, last.ChosenSandbox, last.ChosenOn)
 	return found, err
 }
 

@@ -65,7 +65,7 @@ func (p *proxy) forwardTo(port int) func(net.Conn) { return relayTo(p.dialHost, 
 
 // forwardNewPorts makes those that were allowed since the sandbox started appear in it.
 func (p *proxy) forwardNewPorts() {
-	if p.inside.Namespace == nil {
+	if !p.inside.IsApart() {
 		return
 	}
 	for _, address := range p.Now().Loopback() {
@@ -108,7 +108,7 @@ func (p *proxy) listenOutside(request gateway.Request) (port int, err error) {
 	if port, open := p.outside[request]; open || request == (gateway.Request{}) {
 		return port, nil
 	}
-	if !request.Proxy && p.inside.Namespace == nil { // its servers are on the host's loopback already
+	if !request.Proxy && !p.inside.IsApart() { // its servers are on the host's loopback already
 		return request.Publish, nil
 	}
 	listener, port, err := loopback.Loopback{}.Listen(0)

@@ -86,6 +86,7 @@ func (p *proxy) run() error {
 		end()
 	}()
 	p.inside.Owner = p.Sockets.Owner
+	p.inside.Relay = p.Sockets.Relay
 	if p.Sockets.Namespace != 0 {
 		p.inside.Namespace = inherited(p.Sockets.Namespace)
 	}

@@ -23,6 +23,7 @@ import (
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/usage"
 )
@@ -93,7 +94,9 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	h.terminal.close(ctx)
 	tasks.Wait()
 	attendant.finish()
-	h.mirror()
+	if h.lostLink() == "" {
+		h.mirror()
+	}
 	// Whoever started it hears of an end that comes at once.
 	wasReported := <-reported
 	outcome := h.finish(exit, ctx.Err() != nil, wasReported)
@@ -142,11 +145,14 @@ func (h *host) start() (err error) {
 func (h *host) startProgram() error {
 	p, tty := h.plan, h.terminal.slave
 	argv, err := p.Argv()
-	if err == nil && p.Confined() {
+	if err == nil && p.IsElsewhere() {
+		h.terminal.onTheWay = remote.UnreadPath(p.CallsDir())
+		_, err = remote.Hold(p.Workspace, p.Record.On) // for the last copy of its branch
+	} else if err == nil && p.Confined() {
 		_, err = h.runDir.policy.FindProgram(p.Start.Argv)
 	}
 	if err == nil { // in a sandbox, it is the confined command that takes the terminal
-		spec := proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined()}
+		spec := proc.Spec{Argv: argv, Env: p.Env, Dir: p.Dir, Stdin: tty, Stdout: tty, Stderr: tty, Terminal: !p.Confined() || p.IsElsewhere()}
 		if h.revives() {
 			spec.Heir = reviver(p.Caller.Slug)
 			spec.HeirEnv = os.Environ()
@@ -231,6 +237,9 @@ func (h *host) finish(exit int, stopped, wasUp bool) *launcher.End {
 		end.Crash = chosen.Crash
 		end.Repair = chosen.Repair
 		end.Renew = chosen.Renew
+	case h.lostLink() != "":
+		end.Crash = h.lostLink()
+		end.Unlinked = true
 	case !h.stopping.Load():
 		end.Crash = h.crashOf(exit, seen)
 	}
@@ -245,6 +254,12 @@ func (h *host) finish(exit int, stopped, wasUp bool) *launcher.End {
 	h.status.withdraw()
 	h.release()
 	return end
+}
+
+// lostLink says why the program has ended, if that was with the link to its machine.
+func (h *host) lostLink() string {
+	why, _ := disk.Settings.Read(remote.LostPath(h.plan.CallsDir()))
+	return string(why)
 }
 
 func (h *host) release() {

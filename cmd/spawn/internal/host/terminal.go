@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/pty"
 	"termlings/lib/sys/screen"
 	"termlings/lib/team/launcher"
@@ -35,6 +36,8 @@ type terminal struct {
 	typing sync.Mutex
 	// writing is set while mail is being typed.
 	writing atomic.Bool
+	// onTheWay is the file that exists while input is on its way to another machine, or "".
+	onTheWay string
 
 	mu          sync.Mutex
 	screen      *screen.Screen
@@ -212,7 +215,7 @@ func (t *terminal) hasUnread() bool {
 		return true
 	}
 	unread, err := pty.Unread(t.slave)
-	return err != nil || unread > 0
+	return err != nil || unread > 0 || t.onTheWay != "" && disk.Exists(t.onTheWay)
 }
 
 // press passes on a person's keys.

@@ -41,6 +41,8 @@ type Request struct {
 	Crash string
 	// Checkout is own or shared. Empty leaves the choice to spawn.json.
 	Checkout string
+	// On is as in spawn.json, which decides if it is empty.
+	On string
 	// Sandbox is a backend or [launcher.NoSandbox]. Empty leaves the choice to us.
 	Sandbox string
 	// ByAgent keeps a resumed agent from inheriting what only the operator may choose.
@@ -124,17 +126,19 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 		last.Command = nil
 		last.ChosenSandbox = ""
 		last.ChosenCheckout = ""
+		last.ChosenOn = ""
 	}
 	command, err := p.chooseCommand(r, last)
 	if err != nil {
 		return p, err
 	}
-	if err := p.chooseCheckout(cmp.Or(r.Checkout, last.ChosenCheckout)); err != nil {
+	r.Checkout = cmp.Or(r.Checkout, last.ChosenCheckout)
+	if err := cmp.Or(p.chooseCheckout(r.Checkout), p.chooseMachine(r, last)); err != nil {
 		return p, err
 	}
 	command.Wrapper = p.findInProject(command.Wrapper)
 	command.Words = p.findInProject(command.Words)
-	if err := p.chooseWall(cmp.Or(r.Sandbox, last.ChosenSandbox)); err != nil {
+	if err := p.chooseWall(cmp.Or(r.Sandbox, last.ChosenSandbox), command); err != nil {
 		return p, err
 	}
 	p.Record.Dir, p.Record.Sandbox = p.Dir, p.Wall.Backend

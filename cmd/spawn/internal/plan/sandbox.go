@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -21,8 +22,11 @@ func (p Plan) Confined() bool { return p.Wall.Backend != launcher.NoSandbox }
 
 // chooseWall finds the backend that really starts here. It never falls back to
 // the host unasked.
-func (p *Plan) chooseWall(wanted string) (err error) {
+func (p *Plan) chooseWall(wanted string, command runtimes.Command) (err error) {
 	p.Record.ChosenSandbox = wanted
+	if p.IsElsewhere() {
+		return p.assessElsewhere(wanted, command)
+	}
 	if wanted == launcher.NoSandbox {
 		p.Wall = confine.Wall{Backend: launcher.NoSandbox, Missing: []string{"agents can do anything that you can, and the app allowlist is only advice"}}
 		return nil
@@ -47,6 +51,9 @@ func (p *Plan) connect(command []string, user, given environ.Env) error {
 			return err
 		}
 		p.Connection = connection
+		if p.IsElsewhere() && p.Runtime().Known() && !connection.Metered() {
+			return diag.Hint(fmt.Errorf("%s has no API key, and a login is not copied to another machine", p.Record.Runtime), "give it a key, or add --on here")
+		}
 	}
 	return cmp.Or(usage.CheckAgents(p.Workspace), usage.CheckPriced(p.Workspace, p.Caller.Slug, connection.Model))
 }
@@ -81,7 +88,7 @@ func (p Plan) Argv() ([]string, error) {
 		return p.Start.Argv, nil
 	}
 	program, err := libexec.Path("sandbox-exec")
-	return slices.Concat([]string{program, "--agent=" + p.Caller.Slug, "--own-terminal"}, p.SandboxOptions().Args(), []string{"--"}, p.Start.Argv), err
+	return slices.Concat([]string{program, "--agent=" + p.Caller.Slug, "--own-terminal"}, p.SandboxOptions().Args(), p.cargo(), []string{"--"}, p.Start.Argv), err
 }
 
 func (p Plan) confinement() runtimes.Confinement {

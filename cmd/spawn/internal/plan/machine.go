@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
+	"termlings/lib/team/confine"
+	"termlings/lib/team/launcher"
+	"termlings/lib/team/remote"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+)
+
+// IsElsewhere reports whether the agent runs on another machine.
+func (p Plan) IsElsewhere() bool { return p.Record.On != "" }
+
+// chooseMachine prefers what was asked for, then spawn.json. A choice by hand lasts until
+// the agent is stopped.
+func (p *Plan) chooseMachine(r Request, last launcher.Record) error {
+	config, err := spawnfile.Load(p.Workspace)
+	if err != nil {
+		return err
+	}
+	wasEnded := last.End != nil && (last.End.Stopped || last.End.Crash == "")
+	p.Record.ChosenOn = r.On
+	if r.On == "" && !wasEnded {
+		p.Record.ChosenOn = last.ChosenOn
+	}
+	p.Record.On, err = spawnfile.Elsewhere(cmp.Or(p.Record.ChosenOn, config.WorkplaceFor(p.Caller.Slug).On))
+	if err != nil {
+		return fmt.Errorf("--on: %w", err)
+	}
+	if r.Checkout == spawnfile.Shared && r.On == "" { // as for 'termlings claude'
+		p.Record.On = ""
+	}
+	return nil
+}
+
+// assessElsewhere finds the backend that starts on the other machine.
+func (p *Plan) assessElsewhere(backend string, command runtimes.Command) (err error) {
+	where := remote.Label(p.Record.On)
+	if p.Checkout == nil {
+		return diag.Hint(fmt.Errorf("on %s it needs a checkout of its own", where), "commit the project to git and leave \"checkout\" unset, or add --on here")
+	}
+	if backend == launcher.NoSandbox {
+		return diag.Hint(fmt.Errorf("on %s it runs only in a sandbox", where), "leave out --no-sandbox, or add --on here")
+	}
+	program := command.Program()
+	if slices.Contains(p.Programs, program) {
+		program = ""
+	}
+	p.Wall, err = confine.AssessOn(p.Workspace, p.Caller.Member, p.Dir, backend, p.Record.On, program)
+	return err
+}
+
+// cargo returns the arguments that make sandbox-exec copy what the runtime has been given here.
+func (p Plan) cargo() (args []string) {
+	if !p.IsElsewhere() {
+		return nil
+	}
+	paths := slices.Concat([]string{p.FilesDir()}, p.Home.Read, p.Programs)
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Home.Links)), slices.Collect(maps.Keys(p.Home.Files))) {
+		paths = append(paths, filepath.Join(p.Home.Dir, name))
+	}
+	for path := range p.Start.Files {
+		if filepath.Dir(path) != p.FilesDir() {
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range paths {
+		if disk.Exists(path) {
+			args = append(args, "--carry="+path)
+		}
+	}
+	if p.Home.Dir != "" {
+		args = append(args, "--transcripts="+p.Home.Dir)
+	}
+	return args
+}
