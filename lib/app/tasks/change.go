@@ -19,6 +19,7 @@ type change struct {
 	now   time.Time
 
 	touched map[*Task]bool
+	notices []notice
 	later   []func()
 }
 
@@ -33,18 +34,27 @@ func update(ws workspace.Dir, actor roster.Caller, edit func(*change) (*Task, er
 	if c.Board, err = read(ws); err != nil {
 		return nil, err
 	}
+	owed := owedOutboxes(ws)
 	c.now = time.Now()
 	waiting := c.waiting()
 	if t, err = edit(c); err != nil {
 		return nil, err
 	}
+	var own string
 	if len(c.touched) > 0 {
 		c.tellUnblocked(waiting)
+		if own, err = c.storeOutbox(); err != nil {
+			return nil, err
+		}
 		if err := c.save(lock); err != nil {
 			return nil, err
 		}
 	}
 	lock.Release()
+	sendOthers(ws, owed)
+	if own != "" {
+		sendOutbox(ws, own, disk.Acquire)
+	}
 	for _, do := range c.later {
 		do()
 	}
@@ -85,7 +95,7 @@ func (c *change) tellUnblocked(waiting []*Task) {
 	for _, t := range waiting {
 		if c.byID[t.ID] != nil && t.Status != Completed && c.Unresolved(t) == nil {
 			message := heading(t, "is unblocked") + "\nNothing that it depends on is left." + claimAdvice(t)
-			c.later = append(c.later, func() { mail.Notify(c.ws, mail.Workspace(), t.Assignee(), message) })
+			c.owe(mail.Workspace(), t.Assignee(), message)
 		}
 	}
 }
@@ -116,11 +126,11 @@ func (c *change) note(t *Task, note string) {
 
 // tell writes to each address once, and never to the actor.
 func (c *change) tell(message string, addresses ...string) {
-	told := map[string]bool{}
+	told := map[string]bool{c.actor.Address(): true}
 	for _, address := range addresses {
 		if !told[address] {
 			told[address] = true
-			c.later = append(c.later, func() { mail.Tell(c.ws, c.actor, address, message) })
+			c.owe(mail.SenderOf(c.actor), address, message)
 		}
 	}
 }

@@ -11,13 +11,14 @@ import (
 )
 
 // TellReady tells an agent of each task of its own that is ready, unless it has been told.
-// A change is stored before its mail is sent, so a kill in between loses the mail. It does
+// A power cut, a full queue or an edit of the file can have kept that from it. It does
 // nothing unless the last change lies between from and to, which is to leave that change
 // the time to send its own.
 func TellReady(ws workspace.Dir, slug string, from, to time.Time) error {
 	if info, err := os.Stat(path(ws)); err != nil || info.ModTime().Before(from) || info.ModTime().After(to) {
 		return nil
 	}
+	SendOwed(ws)
 	b, err := Load(ws)
 	if err != nil {
 		return err
