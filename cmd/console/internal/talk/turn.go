@@ -64,7 +64,8 @@ func (t *Talk) prompt(ctx context.Context, r Request) (stop string, err error) {
 		s.unused = false
 		t.remember(s.ID)
 	})
-	response, err := t.await(ctx, pending{r, l.Send(acp.PromptRequest{SessionID: l.id, Prompt: prompt})})
+	sent := pending{r, l.Send(acp.PromptRequest{SessionID: l.id, Prompt: prompt})}
+	response, err := t.await(ctx, sent, func() { l.Cancel(l.id) })
 	t.on(func() {
 		t.Session.unused = wasUnused && jsonrpc.CodeOf(err) == acp.CodeNoModel
 		if t.Session.unused {
@@ -84,12 +85,25 @@ func (t *Talk) contentOf(r Request, client *acp.Client) ([]acp.Content, error) {
 
 // await waits for a prompt, and for those that join it meanwhile. Those that an
 // interruption kept from the model go back to the head of the queue.
-func (t *Talk) await(ctx context.Context, next pending) (response acp.PromptResponse, err error) {
+//
+// A cancellation names only its session, so one that came late would end the next turn.
+// There is one for all these prompts, and it has been sent by the time await returns.
+func (t *Talk) await(ctx context.Context, next pending, cancel func()) (response acp.PromptResponse, err error) {
+	cancelled := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(cancelled)
+		cancel()
+	})
+	defer func() {
+		if !stop() {
+			<-cancelled
+		}
+	}()
 	t.on(func() { t.Job.joinable = !t.Foreign; t.steer() })
 	var unread []Request
 	for next.wait != nil {
 		var failure error
-		response, failure = next.wait(ctx)
+		response, failure = next.wait(context.WithoutCancel(ctx))
 		if response.Meta.Withdrawn {
 			unread = append(unread, next.request)
 		}
