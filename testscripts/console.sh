@@ -15,6 +15,11 @@ serve_model
 config=$HOME/.config/termlings/config.json
 asked() { jget "$1" "$MODEL/last.json"; }
 
+begin 'a command that only looks leaves no session'
+termlings console -p /status >out
+has 'Last turn' out
+same "$(find "$HOME" -name log.jsonl)" ''
+
 begin 'the answer alone is printed'
 termlings console -p "$(lines 'THINK hmm' 'SAY let me look' 'CALL list {}' NEXT 'SAY all clear')" >out 2>err
 same "$(cat out)" 'all clear'

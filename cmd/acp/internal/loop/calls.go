@@ -18,6 +18,7 @@ import (
 	"termlings/lib/model/sessionlog"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/sandbox"
+	"termlings/lib/sys/text"
 )
 
 // runCalls gives each call a result, in order, except that neighbours which only
@@ -65,7 +66,7 @@ func (r *run) tool(name string) (tools.Tool, error) {
 }
 
 func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conversation.ToolResult, error) {
-	call := Call{toolCall, sessionlog.View{Title: cmp.Or(toolCall.Name, "a tool"), Kind: "other"}}
+	call := Call{toolCall, sessionlog.View{Title: titleOf(toolCall), Kind: "other"}}
 	ready, err := r.prepare(ctx, toolCall)
 	if err == nil {
 		call.View = ready.action.View
@@ -103,6 +104,20 @@ func (r *run) runCall(ctx context.Context, toolCall conversation.ToolCall) (conv
 		gist.Text = strings.ReplaceAll(gist.Text, "task "+result.NewTask, "task")
 	}
 	return gist, cmp.Or(r.Record(events...), cancelled)
+}
+
+// titleOf is for a call that is refused before its tool has given it a title.
+func titleOf(call conversation.ToolCall) string {
+	var about struct {
+		Path, Command, Pattern, URL string
+		File                        string `json:"file_path"`
+	}
+	json.Unmarshal([]byte(call.Arguments), &about) // the result tells of bad ones
+	subject := cmp.Or(about.Path, about.File, about.Command, about.Pattern, about.URL)
+	if _, patch, found := strings.Cut(call.Arguments, " File: "); found && subject == "" {
+		subject, _, _ = strings.Cut(patch, `\n`)
+	}
+	return strings.TrimSpace(cmp.Or(call.Name, "a tool") + " " + text.Cut(text.Line(subject), 100))
 }
 
 // A prepared is a call that policy has yet to judge.

@@ -26,6 +26,8 @@ type server struct {
 	initialized   bool
 	authenticated bool
 	client        acp.ClientCapabilities
+	// isOurs is false for an editor, which may ask for any session that it has seen.
+	isOurs bool
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -39,7 +41,12 @@ func Serve(ctx context.Context, transport jsonrpc.Transport, runtime *agent.Runt
 	err := s.conn.Serve(ctx)
 	var closing sync.WaitGroup
 	for _, open := range s.sessions {
-		closing.Go(open.agent.Close)
+		closing.Go(func() {
+			open.agent.Close()
+			if s.isOurs && open.isBlank() {
+				open.agent.Log.Session.Delete()
+			}
+		})
 	}
 	closing.Wait()
 	return err
@@ -119,6 +126,7 @@ func (s *server) initialize(_ context.Context, _ *jsonrpc.Request, params acp.In
 		return nil, badParams("protocolVersion is missing")
 	}
 	s.initialized, s.client = true, params.Capabilities
+	s.isOurs = params.Client.Name == "termlings"
 	yes := &acp.Empty{}
 	response := acp.InitializeResponse{
 		Version: acp.Version,

@@ -211,7 +211,7 @@ func TestContentSettingsAndReplay(t *testing.T) {
 		said := r.said(id)
 		calls := taken[acp.ToolCall](r, id)
 		plans := taken[acp.PlanUpdate](r, id)
-		if said != "seen!" || len(calls) != 3 || calls[1].Title != "Read pic" || len(plans) != 1 || plans[0].Entries[0].Content != "look" {
+		if said != "seen!" || len(calls) != 3 || calls[1].Title != "Read pic" || calls[2].Title != "write f" || len(plans) != 1 || plans[0].Entries[0].Content != "look" {
 			t.Errorf("%s: %q, %+v and %+v", how, said, calls, plans)
 		}
 		r.call(acp.MethodLoad, acp.SessionRequest{SessionID: id, Dir: r.dir}, nil)

@@ -24,6 +24,22 @@ type session struct {
 	line       line
 	background background
 	compaction string // the id of the latest
+	// isUnnamed is set if it was made on this connection, with an id of our choosing.
+	isUnnamed bool
+}
+
+// isBlank reports whether a new session has nothing to go back to, as after /status alone.
+func (s *session) isBlank() bool {
+	if _, hasCost := s.agent.Log.Cost(); !s.isUnnamed || hasCost {
+		return false
+	}
+	events := 0
+	for range s.agent.Log.Events() {
+		if events++; events > 1 { // more than its heading
+			return false
+		}
+	}
+	return true
 }
 
 func notFound(id string, err error) error {
@@ -61,6 +77,7 @@ func (s *server) newSession(_ context.Context, r *jsonrpc.Request, params acp.Se
 	if err != nil {
 		return nil, err
 	}
+	open.isUnnamed = params.Meta.Session == ""
 	r.After(open.welcome)
 	response := open.describe()
 	response.SessionID, response.Meta.Resumed = id, stored != ""
