@@ -32,6 +32,21 @@ same "$(jget outcome out) $(jget goal out)" 'done Say hello'
 test -n "$(jget summary out)"
 cd ../project
 
+begin 'at a terminal it does not ask for the goal that it has'
+mkdir ../asked
+cd ../asked
+terminal termlings run --timeout 1ms 'Say hello'
+decline_git
+shows 'Which team?'
+press '\r'
+shows 'call you'
+press '\r'
+shows 'set up a team'
+ends 1
+lacks achieve "$TERMINAL/screen"
+test ! -s .termlings/GOAL.md
+cd ../project
+
 agent dev 'reports_to: lead'
 agent lead
 echo '{"default": {"runtime": "puppet", "preset": "default"}, "runtimes": {"puppet": {"default": {"command": "puppet"}}}}' >.termlings/spawn.json
@@ -101,6 +116,15 @@ rm lead.log.fault
 wait $!
 ran failed 'FAIL API Error: 400 refused'
 has 'set aside' out
+
+begin 'a restart takes one line'
+background env TERMLINGS_RECOVERY_PACE=0.5 termlings run "$(lines 'HOLD restarted' "$(answer 'Back.')")" >out 2>err
+eventually status_is lead state working
+kill -9 "$(session lead runtimePid)"
+eventually grep -q 'is being restarted' err
+touch restarted
+wait $!
+same "$(count 'killed by signal' err)" 1
 
 begin 'a key that stays refused needs the operator'
 echo 'API Error: 401 invalid x-api-key' >lead.log.fault

@@ -31,8 +31,9 @@ func (in *input) ask(ws workspace.Dir, usualTemplate string) (err error) {
 	if isGitURL(in.Template) {
 		return nil // it may bring its own goal and routes
 	}
-	if goal, _ := ws.Goal(); in.Goal == "" && goal == "" {
-		if in.Goal, err = cli.Ask("What should the team achieve? (Or write GOAL.md later.)", ""); err != nil {
+	if goal, _ := ws.Goal(); in.Goal == nil && goal == "" {
+		in.Goal = new(string)
+		if *in.Goal, err = cli.Ask("What should the team achieve? (Or write GOAL.md later.)", ""); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func build(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 func fill(ws workspace.Dir, s source, in input) (hire.Batch, error) {
 	for _, step := range []func() error{
 		ws.Ignore,
-		func() error { return addGoal(ws, in.Goal) },
+		func() error { return addGoal(ws, *cmp.Or(in.Goal, new(string))) },
 		func() error { return addOperator(ws, s, in.Name) },
 		func() error { return addFiles(ws, s) },
 		func() error {

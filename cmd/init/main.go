@@ -20,7 +20,7 @@ import (
 type input struct {
 	Template string        `cli:"template" value:"NAME|GIT-URL" names:"template" help:"code (the default in a repository with source code), startup-team (elsewhere), executive-team, personal-assistant, or a repository to copy from"`
 	Name     string        `cli:"name" help:"what the agents call you; by default git's user.name"`
-	Goal     string        `cli:"goal,text" help:"what the team should achieve"`
+	Goal     *string       `cli:"goal,text" help:"what the team should achieve, or '' for no GOAL.md"`
 	Runtime  runtimes.Name `cli:"runtime" help:"what agents run on, by default the first of these that is installed"`
 	Check    *string       `cli:"check" value:"COMMAND" help:"what must pass before a commit lands, or '' for nothing; by default from the project's files"`
 	Setup    *string       `cli:"setup" value:"COMMAND" help:"what sets up a new clone, or '' for nothing; by default from the project's files"`

@@ -112,7 +112,7 @@ func findTeam(in input) (workspace.Dir, error) {
 			return ws, err
 		}
 	}
-	setUp, err := tool(context.Background(), "init")
+	setUp, err := tool(context.Background(), "init", "--goal=") // that of one run is no standing goal
 	if err != nil {
 		return ws, err
 	}

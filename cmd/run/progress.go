@@ -52,7 +52,8 @@ func (p *progress) show(o runs.Outlook) {
 		if slices.Contains([]presence.State{presence.Failed, presence.Limited, presence.Blocked}, status.State) {
 			trouble = fmt.Sprintf("%s is %s: %s", status.Agent, status.State, status.Story())
 		}
-		if trouble != "" && status.Why != p.troubles[status.Agent] {
+		isRestarting := !status.Online && status.Until != 0 // the feed tells of that
+		if trouble != "" && !isRestarting && status.Why != p.troubles[status.Agent] {
 			p.say("%s", trouble)
 		}
 		p.troubles[status.Agent] = status.Why
