@@ -139,6 +139,8 @@ TERMLINGS_RECOVERY_PACE=0.01 termlings spawn --quiet --new builtin --agent ada 2
 tell ada 'SAY The pears cost two.'
 termlings conversation ada --json >out
 same "$(jget messages.-1.fromSlug out): $(jget messages.-1.text out)" 'ada: The pears cost two.'
+tell ada "$(lines '[urgent] is no tag of a notice' 'SAY Still two.')"
+same "$(termlings conversation ada --json | jget messages.-1.text)" 'Still two.'
 tell ada "RUN termlings message human:default 'Three.'"
 same "$(termlings conversation ada --json | jget messages.-1.text)" Three.
 

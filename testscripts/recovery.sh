@@ -99,6 +99,15 @@ eventually mailed boss '7 restarts have not helped'
 is_free
 status_is ada state failed
 
+begin 'a restart that fails only after its start is a crash too, though the script reports no state'
+lines '#!/bin/sh' 'echo >>starts; test ! -e worn && exec puppet; sleep 0.4; exit 1' >"$SCRATCH/bin/fragile"
+termlings spawn --quiet --allow-host-yolo --agent ada -- fragile 2>err
+touch worn
+kill -9 "$(session ada runtimePid)"
+has_tried_again() { [ "$(wc -l <starts)" -ge 3 ]; }
+eventually has_tried_again
+termlings stop ada >/dev/null
+
 begin '--now reaches a busy agent, and only its managers may interrupt it'
 termlings spawn --quiet --allow-host-yolo --agent ada -- claude 2>err
 termlings message ada --wait 'HOLD four' >/dev/null

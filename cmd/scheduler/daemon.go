@@ -45,6 +45,11 @@ func serve(ws workspace.Dir, sources []source, report func(firing)) error {
 			errs[i] = (&worker{source: s, report: report, log: log}).loop(ctx)
 		})
 	}
+	working.Go(func() {
+		if err := rescueAgents(ctx, ws); err != nil {
+			diag.Report(err)
+		}
+	})
 	ownErr := followOwn(ctx, ws, func(ctx context.Context, s source) {
 		if err := (&worker{source: s, report: report, log: log}).loop(ctx); err != nil {
 			diag.Report(err)

@@ -25,7 +25,8 @@ var restartWaits = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second
 const longLife = time.Hour
 
 // revive starts a crashed agent again. A launcher runs this when its program has
-// crashed, and the program's supervisor when the launcher has.
+// crashed, the program's supervisor when the launcher has, and a teammate's launcher or
+// the scheduler when both have.
 func revive(slug string) error {
 	ws, err := workspace.Find()
 	if err != nil {
@@ -47,6 +48,9 @@ func revive(slug string) error {
 func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, goOn bool) {
 	if _, running := launcher.Running(ws, slug); failure == nil && running {
 		proc.Await(2*time.Second, func() bool { _, running := launcher.Running(ws, slug); return !running }) // the launcher is leaving
+	}
+	if failure == nil && hasReviver(ws, slug) {
+		return "", false
 	}
 	ownership, err := launcher.Own(ws, slug)
 	if err != nil {
@@ -75,6 +79,16 @@ func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, g
 	activity.Log(ws, roster.Caller{Member: agent}, activity.Entry{App: "messaging", Kind: "crashed", Result: "error", Text: "is being restarted: " + record.End.Crash})
 	time.Sleep(time.Until(time.UnixMilli(record.End.RestartAt)))
 	return record.End.Crash, true
+}
+
+// hasReviver reports whether another has planned the restart, or has given up.
+func hasReviver(ws workspace.Dir, slug string) bool {
+	record, _, _ := launcher.Read(ws, slug)
+	end := record.End
+	if end == nil || end.RestartAt == end.At { // as the launcher leaves it
+		return false
+	}
+	return end.RestartAt == 0 || time.Since(time.UnixMilli(end.RestartAt)) < launcher.HandOverTime
 }
 
 // noteCrash decides when the agent is started again. Failure is that of the last try.

@@ -207,7 +207,7 @@ func (s *Status) offline(ws workspace.Dir) {
 	case !found:
 		s.Why = "not started"
 	case record.End == nil:
-		s.Why = "its launcher was killed"
+		s.Why = whyLost(ws, record)
 	case record.End.Stopped:
 		s.Why = "stopped"
 	case record.End.Status == 0:

@@ -9,6 +9,7 @@ import (
 	"termlings/cmd/spawn/internal/delivery"
 	"termlings/lib/sys/watch"
 	"termlings/lib/sys/when"
+	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/usage"
@@ -32,13 +33,18 @@ type attendant struct {
 	// queueChanged is nil if the queue cannot be watched, and is then read at each heartbeat.
 	queueChanged <-chan struct{}
 	close        func()
+	rescuer      *presence.Rescuer
+	freeze       freeze
+	// ownProcesses are those that the runtime had when it first reported its state.
+	ownProcesses []int
 }
 
 func (h *host) newAttendant() *attendant {
 	ws, slug := h.plan.Workspace, h.plan.Caller.Slug
 	progress := mail.ReadProgress(ws, slug)
 	w := &world{host: h, ws: ws, slug: slug, meter: usage.NewMeter(ws), brake: brake{ws: ws, slug: slug, turns: progress.Turns}}
-	a := &attendant{world: w, close: func() {}}
+	a := &attendant{world: w, close: func() {}, rescuer: presence.NewRescuer(ws)}
+	warned(launcher.SetInline(ws, slug, h.plan.Inline))
 	mail.MakeQueue(ws, slug) // the watch works without
 	path, _ := mail.QueuePath(ws, slug)
 	if watcher, err := watch.New(path); warned(err) == nil {
@@ -53,11 +59,21 @@ func (h *host) newAttendant() *attendant {
 }
 
 func (a *attendant) publish(report delivery.Report) {
+	if a.freeze.why != "" && a.seen.inTurn {
+		report.State = presence.Failed
+		report.Why = a.freeze.why
+		if a.revives() {
+			report.Until = a.freeze.restartAt
+		}
+	}
 	if a.lostTools != "" {
 		report.State = presence.Failed
 		report.Why = a.lostTools
 	}
 	a.status.show(a.seen, report)
+	if a.ownProcesses == nil && a.seen.reported {
+		a.ownProcesses = a.family()
+	}
 }
 
 // attend runs until ctx ends. With nothing happening it wakes only for the heartbeat.
@@ -104,6 +120,7 @@ func (a *attendant) beat(now time.Time) delivery.Report {
 		}
 	}
 	a.lookAround()
+	a.mindFreeze(now)
 	a.status.beat()
 	return a.machine.Beat(now)
 }

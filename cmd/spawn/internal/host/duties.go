@@ -60,18 +60,20 @@ func tellOperator(ws workspace.Dir, kind alert.Kind, slug, text string) {
 }
 
 // lookAround is for each heartbeat. It tells of a dialog that nobody is looking at, once,
-// and starts a scheduler that has died.
-func (w *world) lookAround() {
-	s := w.status.current()
-	if s.State == presence.Blocked && s.Since != w.blockedSince && len(w.terminal.viewers.list()) == 0 {
-		w.blockedSince = s.Since
+// and makes up for other processes that have died.
+func (a *attendant) lookAround() {
+	s := a.status.current()
+	if s.State == presence.Blocked && s.Since != a.blockedSince && len(a.terminal.viewers.list()) == 0 {
+		a.blockedSince = s.Since
 		// The time keeps a second dialog from being folded as a repeat.
-		news := fmt.Sprintf("agent:%s is blocked: %s (since %s). Answer with 'termlings attach %[1]s'.", w.slug, s.Why, time.UnixMilli(s.Since).Format(time.TimeOnly))
-		alert.Raise(w.ws, alert.Event{Kind: alert.Blocked, Agent: w.slug, Text: news})
+		news := fmt.Sprintf("agent:%s is blocked: %s (since %s). Answer with 'termlings attach %[1]s'.", a.slug, s.Why, time.UnixMilli(s.Since).Format(time.TimeOnly))
+		alert.Raise(a.ws, alert.Event{Kind: alert.Blocked, Agent: a.slug, Text: news})
 	}
-	if due.SchedulerHasDied(w.ws) {
-		go due.StartScheduler(w.ws) // which the next heartbeat tries again
+	if due.SchedulerHasDied(a.ws) {
+		go due.StartScheduler(a.ws) // which the next heartbeat tries again
 	}
+	a.rescuer.Look()
+	tasks.SendOwed(a.ws)
 }
 
 func (w *world) GiveUp(why string) { GiveUp(w.ws, w.plan.Caller.Member, why) }

@@ -4,24 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 
 	"termlings/lib/app/landings"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/libexec"
-	"termlings/lib/sys/proc"
 	"termlings/lib/team/launcher"
 )
 
-// ReviverName, in place of the program's own, makes spawn start a crashed agent again.
-const ReviverName = "termlings-reviver"
+// ReviverName is that under which spawn starts a crashed agent again.
+const ReviverName = launcher.ReviverName
 
-// reviver returns the path of the program that does so, and then its arguments.
-func reviver(slug string) []string {
-	return []string{filepath.Join(libexec.Dir(), "spawn"), ReviverName, slug}
-}
+func reviver(slug string) []string { return launcher.Reviver(slug) }
 
 // revives reports whether an agent is started again after a crash. One that runs in
 // somebody's terminal is theirs to start.
@@ -48,10 +42,7 @@ func (h *host) crashOf(status int, seen observation) string {
 	return ""
 }
 
-func (h *host) startReviver() {
-	argv := reviver(h.plan.Caller.Slug)
-	warned(proc.Detach(&exec.Cmd{Path: argv[0], Args: argv[1:], Dir: "/"}))
-}
+func (h *host) startReviver() { warned(launcher.Revive(h.plan.Workspace, h.plan.Caller.Slug)) }
 
 // A lifeline is a directory that a sandbox holds by a mount or a grant. One that is
 // made again in its place does not reach the sandbox.
