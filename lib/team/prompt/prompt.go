@@ -34,7 +34,7 @@ const teamRules = "You are one of a team of AI agents. Nobody reads your termina
 	"- Do not reply to a mere acknowledgement or thanks.\n" +
 	"- Report results and blockers to your manager in a few lines, not every step.\n" +
 	"- With nothing to do, end your turn: mail wakes you. Never poll or sleep.\n" +
-	"- `termlings COMMAND --help` teaches the rest."
+	"- After compaction, look up your work and teammates. `termlings COMMAND --help` teaches the rest."
 
 const managerRules = "`termlings create SLUG --purpose 'duty'` adds an agent, `termlings spawn SLUG` starts it, `termlings stop SLUG` ends it. " +
 	"Each costs money, so use an idle one first. When you delegate, say what done means."

@@ -124,3 +124,12 @@ func TestOnlyManagersLearnToManage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentCanFindItsWayAfterCompaction(t *testing.T) {
+	context := render(t, withAgents(t), roster.Member{Slug: "a"}, "task")
+	for _, words := range []string{"After compaction", "termlings conversation", "termlings presence", "termlings task list"} {
+		if !strings.Contains(context, words) {
+			t.Errorf("%q is missing from:\n%s", words, context)
+		}
+	}
+}

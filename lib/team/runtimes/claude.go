@@ -3,6 +3,7 @@ package runtimes
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -44,7 +45,7 @@ func claude() Runtime {
 				"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
 			},
 		},
-		Login:       Login{claudeExpiry, []string{"auth", "status"}},
+		Login:       Login{Expiry: claudeExpiry, Refresh: []string{"auth", "status"}, Read: claudeLogin},
 		NeverAsk:    "--dangerously-skip-permissions",
 		presetFlags: [][2]string{{"--effort", "medium"}},
 		bypass:      claudeBypass,
@@ -64,7 +65,7 @@ func claudeBypass(args []string) string { return mentioned(args, "bypassPermissi
 func claudeArguments(l Launch, own []string) (Start, error) {
 	// Claude Code takes one appended prompt, so the preset's goes after ours.
 	own, extra := CutFlag(own, "--append-system-prompt")
-	context := strings.TrimSuffix(l.Context+"\n\n"+extra, "\n\n")
+	context := strings.TrimSuffix(strings.Join(slices.Concat([]string{l.Context}, claudeNotes(l), []string{extra}), "\n\n"), "\n\n")
 	// Without this, a resumed conversation keeps its first system prompt.
 	start := Start{Argv: []string{"--system-prompt-snapshot", "off", "--append-system-prompt-file", l.ContextFile}}
 	start.Files = map[string]string{l.ContextFile: context} // as an argument, other users could read it
@@ -82,13 +83,14 @@ func claudeArguments(l Launch, own []string) (Start, error) {
 		if !HasFlag(own, "--permission-mode", "--dangerously-skip-permissions") {
 			start.Argv = append(start.Argv, "--permission-mode", "bypassPermissions")
 		}
-		if !HasFlag(own, "--settings") {
-			// Before it fetches a page it would ask its vendor, who may be out of reach. The proxy decides.
-			start.Argv = append(start.Argv, "--settings", `{"skipDangerousModePermissionPrompt":true,"skipWebFetchPreflight":true}`)
-		}
 	}
+	var more string
+	if l.Confinement == Unconfined {
+		more = skipOnboarding(&start, l, own)
+	}
+	own, err := addClaudeSettings(&start, l, own, more)
 	start.Argv = append(start.Argv, own...)
-	return start, nil
+	return start, err
 }
 
 func locateTranscript(l Launch, _ []string, id string, _ int64) (string, error) {

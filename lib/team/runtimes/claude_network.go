@@ -10,6 +10,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/sandbox"
 )
 
 // claudeSettings is settings.json.
@@ -26,17 +27,72 @@ const (
 	proxyVariables       = "HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy"
 )
 
+func readClaudeSettings(user environ.Env) (settings claudeSettings, err error) {
+	_, err = disk.Settings.ReadJSON(filepath.Join(claudeFolder(user), "settings.json"), &settings)
+	return settings, err
+}
+
+// withEnvOf adds the variables of settings, which win over the shell's.
+func withEnvOf(settings claudeSettings, user environ.Env) environ.Env {
+	for _, member := range settings.Env {
+		user = user.With(member.Key, jsonx.Text(member.Value))
+	}
+	return user
+}
+
+// claudeEnv returns the variables and settings that a command has on the host.
+func claudeEnv(own []string, user environ.Env) (environ.Env, claudeSettings, error) {
+	settings, err := readClaudeSettings(user)
+	if err != nil {
+		return user, settings, err
+	}
+	_, named := CutFlag(own, "--settings")
+	given, isOutside, err := namedSettings(named, workspaceOf(user).Project())
+	user = withEnvOf(settings, user)
+	if isOutside {
+		user = withEnvOf(given, user)
+		settings.KeyHelper = cmp.Or(given.KeyHelper, settings.KeyHelper)
+		settings.Model = cmp.Or(given.Model, settings.Model)
+	}
+	return user, settings, err
+}
+
+func isSwitchedOn(value string) bool { return !slices.Contains([]string{"", "0", "false"}, value) }
+
+// claudeCloud returns the one that the user has chosen, or nil.
+func claudeCloud(user environ.Env) *cloud {
+	var c *cloud
+	var name string
+	switch {
+	case isSwitchedOn(user.Get("CLAUDE_CODE_USE_BEDROCK")):
+		c, name = bedrock(user, ""), "BEDROCK"
+	case isSwitchedOn(user.Get("CLAUDE_CODE_USE_VERTEX")):
+		c, name = vertex(user), "VERTEX"
+	case isSwitchedOn(user.Get("CLAUDE_CODE_USE_FOUNDRY")):
+		c, name = foundry(user), "FOUNDRY"
+	default:
+		return nil
+	}
+	c.reach(user.Get("ANTHROPIC_" + name + "_BASE_URL"))
+	if isSwitchedOn(user.Get("CLAUDE_CODE_SKIP_" + name + "_AUTH")) { // a gateway signs in for it
+		c.needs = sandbox.Grants{}
+		c.env = c.env.Plus(user.Only([]string{"ANTHROPIC_AUTH_TOKEN"}))
+	}
+	return c
+}
+
+func claudeBaseURL(user environ.Env) string {
+	return cmp.Or(user.Get("ANTHROPIC_BASE_URL"), "https://api.anthropic.com")
+}
+
 func connectClaude(own []string, user environ.Env) (c Connection, err error) {
-	var settings claudeSettings
-	if _, err := disk.Settings.ReadJSON(filepath.Join(claudeFolder(user), "settings.json"), &settings); err != nil {
+	user, settings, err := claudeEnv(own, user)
+	if err != nil {
 		return c, err
 	}
 	state, err := readClaudeState(user)
 	if err != nil {
 		return c, err
-	}
-	for _, member := range settings.Env { // these win over the shell's
-		user = user.With(member.Key, jsonx.Text(member.Value))
 	}
 	_, named := CutFlag(own, "--model")
 	if model := cmp.Or(named, user.Get("ANTHROPIC_MODEL"), settings.Model); strings.Contains(model, "-") { // "opus" is an alias
@@ -49,6 +105,9 @@ func connectClaude(own []string, user environ.Env) (c Connection, err error) {
 	if endpoint.Key == "" && endpoint.KeyCommand == "" {
 		c.Hosts = hosts.ListOf(hosts.InText(endpoint.BaseURL))
 		c.Env = user.Only(strings.Fields(claudeRouteVariables))
+		if cloud := claudeCloud(user); cloud != nil {
+			cloud.connect(&c)
+		}
 		return c, nil
 	}
 	for line := range strings.Lines(user.Get("ANTHROPIC_CUSTOM_HEADERS")) {
@@ -67,7 +126,7 @@ func connectClaude(own []string, user environ.Env) (c Connection, err error) {
 // provider pays.
 func claudeEndpoint(user environ.Env, settings claudeSettings, state claudeState) Endpoint {
 	const keyHeader, tokenHeader = "X-Api-Key", "Authorization"
-	base := cmp.Or(user.Get("ANTHROPIC_BASE_URL"), "https://api.anthropic.com")
+	base := claudeBaseURL(user)
 	with := func(key string, headers ...string) Endpoint {
 		endpoint := newEndpoint(base, key)
 		endpoint.KeyHeaders = headers
@@ -78,9 +137,7 @@ func claudeEndpoint(user environ.Env, settings claudeSettings, state claudeState
 	// A key that is only in the environment must not move a subscriber's bill unasked.
 	keyChosen := key != "" && (!loggedIn || slices.Contains(state.KeyResponses.Approved, key[max(len(key)-20, 0):]))
 	switch {
-	case slices.ContainsFunc([]string{"BEDROCK", "VERTEX", "FOUNDRY"}, func(cloud string) bool {
-		return !slices.Contains([]string{"", "0", "false"}, user.Get("CLAUDE_CODE_USE_"+cloud))
-	}):
+	case claudeCloud(user) != nil:
 		return with("")
 	case user.Get("ANTHROPIC_AUTH_TOKEN") != "":
 		return with(user.Get("ANTHROPIC_AUTH_TOKEN"), tokenHeader)
@@ -92,24 +149,38 @@ func claudeEndpoint(user environ.Env, settings claudeSettings, state claudeState
 		return endpoint
 	case state.APIKey != "":
 		return with(state.APIKey, keyHeader)
+	case loggedIn && claudeExpiry(user).IsZero() && user.Get("CLAUDE_CODE_OAUTH_TOKEN") == "": // a login by key, on macOS
+		return with(string(claudeKeychainItem(user, "")), keyHeader)
 	case loggedIn:
 		return with("")
 	}
 	return with(savedKey("anthropic", base), keyHeader)
 }
 
-// redactClaude takes from settings.json what [connectClaude] has read in it.
-func redactClaude(path string, content []byte, _ Connection) ([]byte, error) {
-	if filepath.Base(path) != "settings.json" {
-		return content, nil
-	}
-	var settings claudeSettings
-	if err := disk.DecodeJSON(path, content, &settings); err != nil {
-		return nil, err
-	}
-	settings.KeyHelper = ""
+// withhold takes from settings what [connectClaude] has read in them, and the place of the
+// user's memory, which the agent cannot write.
+func (s *claudeSettings) withhold() {
+	s.KeyHelper = ""
 	for name := range strings.FieldsSeq(claudeKeyVariables + " " + claudeRouteVariables + " " + proxyVariables) {
-		settings.Env.Delete(name)
+		s.Env.Delete(name)
 	}
-	return jsonx.Indent(settings)
+	s.Unknown.Delete("autoMemoryDirectory")
+}
+
+func redactClaude(path string, content []byte, c Connection) ([]byte, error) {
+	switch filepath.Base(path) {
+	case "CLAUDE.md":
+		return []byte(withAbsoluteImports(path, string(content))), nil
+	case "settings.json":
+		var settings claudeSettings
+		if err := disk.DecodeJSON(path, content, &settings); err != nil {
+			return nil, err
+		}
+		settings.withhold()
+		if c.Metered() {
+			settings.Env.Delete("CLAUDE_CODE_OAUTH_TOKEN")
+		}
+		return jsonx.Indent(settings)
+	}
+	return content, nil
 }

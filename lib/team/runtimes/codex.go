@@ -50,7 +50,7 @@ func codex() Runtime {
 				"CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
 			},
 		},
-		Login:         Login{codexExpiry, []string{"debug", "models"}},
+		Login:         Login{Expiry: codexExpiry, Refresh: []string{"debug", "models"}},
 		NeverAsk:      "--dangerously-bypass-approvals-and-sandbox",
 		UnderLandlock: "Codex's own sandbox does not start inside Landlock, so it will have to ask before each command",
 		bypass:        codexBypass,
@@ -79,6 +79,7 @@ func codexHome(env environ.Env) string { return configFolder(env, "CODEX_HOME", 
 
 func codexArguments(l Launch, own []string) (Start, error) {
 	start := Start{Conversation: l.Resume}
+	l.Context = strings.Join(append([]string{l.Context}, localInstructions(l, "AGENTS.override.md")...), "\n\n")
 	context := l.Context
 	if l.Resume == "" {
 		start.Conversation = markerPrefix + ids.Hex(12)
@@ -94,20 +95,16 @@ func codexArguments(l Launch, own []string) (Start, error) {
 	}
 	start.Argv = append(start.Argv, codexPermissions(l, own)...)
 	if l.Resume != "" {
-		start.Argv = append(start.Argv, codexPresentLimits(slices.Concat(start.Argv, own), l.Env)...)
+		start.Argv = append(start.Argv, codexPresentLimits(slices.Concat(start.Argv, own), l.usersEnv("CODEX_HOME"))...)
 	}
 	if l.Resume != "" && !HasFlag(own, "-C", "--cd") { // or a change of folder opens a dialog
 		start.Argv = append(start.Argv, "-C", l.Dir)
 	}
-	start.Argv = slices.Concat(start.Argv, own, l.Connection.arguments)
-	// The context is in no argument, where other users could read it.
-	if l.Resume == "" && !HasFlag(own, "-p", "--profile") {
-		profile := "termlings-" + start.Conversation
-		start.Files = map[string]string{filepath.Join(codexHome(l.Env), profile+".config.toml"): "developer_instructions = " + tomlString(context) + "\n"}
-		start.Argv = append(start.Argv, "-p", profile)
-	} else { // a resumed thread ignores new developer instructions
-		start.Opening = context
+	own, err := addCodexContext(&start, l, own, context)
+	if err != nil {
+		return start, err
 	}
+	start.Argv = slices.Concat(start.Argv, own, l.Connection.arguments)
 	if l.Resume != "" {
 		start.Argv = append(start.Argv, "resume", l.Resume)
 	}

@@ -18,8 +18,11 @@ import (
 	"termlings/lib/sys/toml"
 )
 
-// codexKeyVariable holds the stand-in key for a provider of the user's own.
-const codexKeyVariable = "TERMLINGS_MODEL_KEY"
+// modelKeyVariable holds a key, or its stand-in, that a runtime would not take from its usual variable.
+const modelKeyVariable = "TERMLINGS_MODEL_KEY"
+
+// codexBedrock starts the names of Codex's providers for Bedrock.
+const codexBedrock = "amazon-bedrock"
 
 // codexAuth is auth.json.
 type codexAuth struct {
@@ -63,6 +66,12 @@ func connectCodex(own []string, user environ.Env) (c Connection, err error) {
 	if err != nil {
 		return c, err
 	}
+	dotEnv, err := codexDotEnv(user)
+	if err != nil {
+		return c, err
+	}
+	user = user.Plus(dotEnv)
+	c.ProxyEnv = dotEnv.Only(strings.Fields(proxyVariables + " SSL_CERT_FILE"))
 	c.Model = cmp.Or(append(flagValues(own, "-m", "--model"), settings.Get("model"))...)
 	c.Provider = cmp.Or(settings.Get("model_provider"), "openai")
 	c.Optional = strings.Fields("chatgpt.com *.chatgpt.com *.openai.com github.com:* api.github.com raw.githubusercontent.com")
@@ -71,6 +80,10 @@ func connectCodex(own []string, user environ.Env) (c Connection, err error) {
 	provider := settings.Below("model_providers." + c.Provider)
 	signsInByItself := len(provider.Below("auth"))+len(provider.Below("aws"))+len(provider.Below("gateway_oauth")) > 0
 	switch {
+	case strings.HasPrefix(c.Provider, codexBedrock) && !HasFlag(own, "--oss"):
+		cloud := bedrock(user, provider.Get("aws.region"))
+		cloud.reach(provider.Get("base_url"))
+		cloud.connect(&c)
 	case HasFlag(own, "--oss") || len(provider) == 0 && c.Provider != "openai":
 		const ollama, lmStudio = "localhost:11434", "localhost:1234"
 		c.Hosts = append(hosts.ListOf(hosts.InText(user.Get("CODEX_OSS_BASE_URL"))), ollama, lmStudio)
@@ -84,7 +97,20 @@ func connectCodex(own []string, user environ.Env) (c Connection, err error) {
 	default:
 		err = c.useProvider(provider, user)
 	}
+	c.Env = dotEnv.Without(func(key string) bool { return !c.isHarmless(key, dotEnv.Get(key)) }).Plus(c.Env)
+	// The agent's login is a file, and its records are in its own folder.
+	for _, setting := range [][2]string{{"cli_auth_credentials_store", "file"}, {"sqlite_home", "~/.codex-state"}, {"log_dir", "~/.codex-state"}} {
+		if settings.Get(setting[0]) != "" {
+			c.arguments = append(c.arguments, "-c", setting[0]+"="+tomlString(setting[1]))
+		}
+	}
 	return c, err
+}
+
+// isHarmless reports whether a variable of the user's .env may go into the sandbox.
+func (c Connection) isHarmless(key, value string) bool {
+	const suspect = "*key* *token* *secret* *pass* *auth* *credential* *cookie* *_pat *_proxy"
+	return !matchesAny(suspect, key) && !slices.Contains(c.Withheld, key) && !holdsSecret("", value, c)
 }
 
 // useOpenAI is for a provider that takes the user's login, be it a key or ChatGPT's.
@@ -95,11 +121,14 @@ func (c *Connection) useOpenAI(settings, provider toml.Values, user environ.Env)
 	}
 	named := cmp.Or(provider.Get("base_url"), settings.Get("openai_base_url"), user.Get("OPENAI_BASE_URL"))
 	base := cmp.Or(named, "https://api.openai.com/v1")
-	key := auth.Key
+	// Codex names its item of the keyring after its folder, so no grant would help.
+	if store := settings.Get("cli_auth_credentials_store"); store == "keyring" || store == "auto" && auth.Key == "" && len(auth.Tokens) == 0 {
+		return diag.Hint(errors.New("the login of Codex is in the system's keyring, which no sandbox can open"),
+			`set cli_auth_credentials_store = "file" in %s and run 'codex login'; or start it with --no-sandbox`, filepath.Join(codexHome(user), "config.toml"))
+	}
+	key := cmp.Or(auth.Key, user.Get("CODEX_API_KEY"), user.Get("OPENAI_API_KEY"), savedKey("openai", base))
 	if len(auth.Tokens) > 0 && auth.Mode != "apikey" {
 		key = ""
-	} else if store := settings.Get("cli_auth_credentials_store"); store == "" || store == "file" { // a keyring may hold a subscription
-		key = cmp.Or(key, user.Get("CODEX_API_KEY"), user.Get("OPENAI_API_KEY"), savedKey("openai", base))
 	}
 	if key == "" {
 		c.Hosts = hosts.ListOf(hosts.InText(named + " " + cmp.Or(settings.Get("chatgpt_base_url"), "https://chatgpt.com")))
@@ -118,14 +147,14 @@ func (c *Connection) useProvider(provider toml.Values, user environ.Env) error {
 	if variable := provider.Get("env_key"); variable != "" {
 		key = user.Get(variable)
 		if key == "" {
-			return diag.Hint(fmt.Errorf("the provider %s of Codex has its key in %s, which is not set", c.Provider, variable), "export %s", variable)
+			return diag.Hint(fmt.Errorf("the provider %s of Codex has its key in %s, which is not set", c.Provider, variable), "export %s, or put it in %s", variable, filepath.Join(codexHome(user), ".env"))
 		}
 	}
 	table := "model_providers." + c.Provider
 	endpoint := newEndpoint(cmp.Or(provider.Get("base_url"), "https://api.openai.com/v1"), key)
 	c.addCodexEndpoint(endpoint, table+".base_url", provider, user)
-	c.arguments = append(c.arguments, "-c", table+".env_key="+tomlString(codexKeyVariable))
-	c.Env = environ.Env{codexKeyVariable + "=" + endpoint.StandIn}
+	c.arguments = append(c.arguments, "-c", table+".env_key="+tomlString(modelKeyVariable))
+	c.Env = environ.Env{modelKeyVariable + "=" + endpoint.StandIn}
 	return nil
 }
 
@@ -149,7 +178,7 @@ func codexProviderKeys(user environ.Env) (names []string) {
 		content, _ := disk.Settings.ReadText(filepath.Join(codexHome(user), file+"config.toml"))
 		values, _ := toml.Parse("", content)
 		for _, v := range values.Below("model_providers") {
-			if strings.HasSuffix(v.Key, ".env_key") {
+			if strings.HasSuffix(v.Key, ".env_key") || strings.Contains(v.Key, ".env_http_headers.") {
 				names = append(names, v.Text)
 			}
 		}
@@ -174,10 +203,13 @@ func redactCodex(path string, content []byte, c Connection) ([]byte, error) {
 		return nil, err
 	}
 	values, err := toml.Parse(path, decoded)
-	for _, v := range slices.Backward(values.Below("model_providers")) {
-		sendsItself := !c.Metered() && strings.HasPrefix(v.Key, c.Provider+".")
-		if !sendsItself && (strings.HasSuffix(v.Key, ".experimental_bearer_token") || strings.Contains(v.Key, ".http_headers.")) {
+	for _, v := range slices.Backward(values) {
+		isKey := matchesAny("model_providers.*.experimental_bearer_token model_providers.*.http_headers.*", v.Key)
+		sendsItself := !c.Metered() && strings.HasPrefix(v.Key, "model_providers."+c.Provider+".")
+		if isKey && !sendsItself {
 			decoded = decoded[:v.Start] + `"withheld"` + decoded[v.End:]
+		} else if file := namedFile(path, v); file != "" { // the copy lies in another directory
+			decoded = decoded[:v.Start] + tomlString(file) + decoded[v.End:]
 		}
 	}
 	return []byte(decoded), err

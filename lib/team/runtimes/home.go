@@ -1,11 +1,8 @@
 package runtimes
 
 import (
-	"os"
-	"path/filepath"
 	"time"
 
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 )
 
@@ -22,6 +19,10 @@ type Home struct {
 	Files map[string]string `json:"files"`
 	// Copies are the user's files, by the paths at which the launcher keeps them.
 	Copies map[string]string `json:"copies"`
+	// LoginCopy is where the launcher keeps what [Login.Read] returns, or "".
+	LoginCopy string `json:"loginCopy"`
+	// UsersEnv points the runtime at the user's folder, which a route may have chosen.
+	UsersEnv environ.Env `json:"usersEnv"`
 	// Env points the runtime at Dir.
 	Env []string `json:"env"`
 	// Read is what it needs of the user's folders.
@@ -43,29 +44,9 @@ func (r Runtime) Home(user environ.Env, at Place) (Home, error) {
 	if r.home == nil {
 		return Home{}, nil
 	}
-	return r.home(user, at)
-}
-
-// borrowing returns a home that has those entries of the user's folder.
-func borrowing(at Place, folder string, names ...string) Home {
-	home := Home{Dir: at.Dir, Links: map[string]string{}, Copies: map[string]string{}}
-	for _, name := range names {
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			home.Links[name] = path
-			home.Read = append(home.Read, disk.WithLinks(path)...)
-		} else if err == nil {
-			home.Links[name] = filepath.Join(at.Copies, name)
-			home.Copies[home.Links[name]] = path
-		}
-	}
-	return home
-}
-
-// leaveOut takes back one of the files that were borrowed.
-func (h Home) leaveOut(at Place, name string) {
-	delete(h.Links, name)
-	delete(h.Copies, filepath.Join(at.Copies, name))
+	home, err := r.home(user, at)
+	home.UsersEnv = user.Only([]string{r.Footprint.FolderVariable})
+	return home, err
 }
 
 // A Login says how to keep the user's sign-in fresh.
@@ -75,4 +56,6 @@ type Login struct {
 	// Refresh are arguments that make the runtime renew a token which is about
 	// to expire, and that call no model.
 	Refresh []string
+	// Read returns the sign-in, or nil. It may be in a keychain, which no sandbox can open.
+	Read func(user environ.Env) []byte
 }

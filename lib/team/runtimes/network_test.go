@@ -32,12 +32,14 @@ func TestKeysStayOutside(t *testing.T) {
 		"Codex, login by key":       {"codex", "OPENAI_API_KEY=secret-other", map[string]string{".codex/auth.json": `{"OPENAI_API_KEY": "secret-chosen"}`}, "https://api.openai.com/v1"},
 		"Codex, subscriber":         {"codex", "OPENAI_API_KEY=secret-other", map[string]string{".codex/auth.json": `{"OPENAI_API_KEY": "secret-third", "tokens": {"access_token": "a"}}`}, "chatgpt.com:443"},
 		"Codex, provider":           {"codex", "OWN=secret-chosen UNUSED=secret-other", map[string]string{".codex/config.toml": provider + "env_key = 'OWN'\nhttp_headers.x = 'secret-header'\n[model_providers.unused]\nenv_key = 'UNUSED'"}, "https://own.test/v1"},
+		"Codex, its own .env":       {"codex", "OWN=secret-other", map[string]string{".codex/config.toml": provider + "env_key = 'OWN'", ".codex/.env": "OWN=secret-chosen\nMCP_TOKEN=secret-third"}, "https://own.test/v1"},
 		"Codex, token in a profile": {"codex -p work", "", map[string]string{".codex/work.config.toml": provider + "experimental_bearer_token = 'secret-chosen'"}, "https://own.test/v1"},
 		"builtin":                   {"builtin -model gemini/any", "GEMINI_API_KEY=secret-chosen", nil, "https://generativelanguage.googleapis.com"},
 		"any program":               {"aider", "DEEPSEEK_API_KEY=secret-chosen", nil, "https://api.deepseek.com/v1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
+			useKeychain(t, "")
 			t.Setenv("XDG_CONFIG_HOME", dir)
 			for name, content := range c.files {
 				if err := disk.Write(filepath.Join(dir, name), []byte(content), disk.Disposable); err != nil {

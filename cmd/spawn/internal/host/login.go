@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -21,12 +22,17 @@ const refreshMargin = 3 * time.Minute
 // not save. It runs the user's own runtime on the user's own settings, away from
 // anything that the agent can write.
 func (h *host) refreshLogin(ctx context.Context) {
-	login, user := h.plan.Runtime().Login, environ.Env(os.Environ())
+	login := h.plan.Runtime().Login
+	user := environ.Env(os.Environ()).Plus(h.plan.Home.UsersEnv)
 	due := func() bool {
 		expiry := login.Expiry(user)
 		return !expiry.IsZero() && time.Until(expiry) < refreshMargin
 	}
-	if !h.plan.Confined() || h.plan.Connection.Metered() || login.Expiry == nil || !due() {
+	if !h.plan.Confined() || h.plan.Connection.Metered() || login.Expiry == nil {
+		return
+	}
+	defer h.copyLogin(user) // somebody else may have renewed it
+	if !due() {
 		return
 	}
 	lock, err := disk.TryLock(filepath.Join(launcher.RuntimeRoot(), h.plan.Runtime().Name+"-login"))
@@ -34,9 +40,13 @@ func (h *host) refreshLogin(ctx context.Context) {
 		return // another launcher is at it
 	}
 	defer lock.Release()
-	program, found := h.runDir.policy.LookTrusted(h.plan.Start.Argv[0])
+	name := h.plan.Start.Argv[0]
+	if h.plan.Start.Wrapped {
+		name = h.plan.Runtime().Name
+	}
+	program, found := h.runDir.policy.LookTrusted(name)
 	if !found {
-		diag.Warnf("the sign-in cannot be refreshed: %s is installed only where the agent can write", h.plan.Start.Argv[0])
+		diag.Warnf("the sign-in cannot be refreshed: %s is not on PATH, or only where the agent can write", name)
 	}
 	if !found || !due() {
 		return
@@ -52,6 +62,20 @@ func (h *host) refreshLogin(ctx context.Context) {
 	context.AfterFunc(ctx, process.Stop)
 	process.Wait()
 	h.runDir.copyUsersFiles()
+}
+
+// copyLogin brings the agent's copy of a sign-in up to date.
+func (h *host) copyLogin(user environ.Env) {
+	path := h.plan.Home.LoginCopy
+	if path == "" {
+		return
+	}
+	login := h.plan.Runtime().Login.Read(user)
+	if old, _ := disk.Settings.Read(path); login == nil {
+		os.Remove(path)
+	} else if !bytes.Equal(old, login) {
+		warned(disk.Write(path, login, disk.Secret))
+	}
 }
 
 // keepLogin looks once a minute, since a timer set for the expiry would stand
