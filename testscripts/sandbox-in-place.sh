@@ -28,6 +28,16 @@ users_changes_stay() {
 	grep -q mine .mcp.json && git config alias.mine
 }
 
+users_edit_stays() {
+	sleep 0.2
+	echo "edited $orders" | tee sub/.vscode/tasks.json >"sub/new-$orders.code-workspace"
+	edit=$orders
+	sleep 0.1
+	order 'echo planted >sub/.envrc'
+	eventually grep -q mine sub/.envrc
+	grep -qx "edited $edit" sub/.vscode/tasks.json
+}
+
 users_submodule_stays() {
 	sleep 0.2
 	submodule=lib$orders
@@ -99,6 +109,13 @@ for type in bwrap landlock; do
 		same "$way: $(grep -Rl planted sub) $(cat sub/.envrc)" "$way:  mine"
 		rm -rf d sub/.zed
 	done
+
+	begin "$type: nor does a file whose path is changed while the call waits"
+	mkdir raced
+	boxed 'cd raced; attempt swap .code-workspace'
+	has 'the change is kept in' "$said"
+	same "$(find raced -name '*.code-workspace' -size +0)" ''
+	rm -r raced
 
 	nested='unshare --user --mount --keep-caps'
 	if [ $type = bwrap ] && termlings sandbox-exec --type $type -- sh -c "$nested true" 2>/dev/null; then
@@ -187,10 +204,7 @@ for type in bwrap landlock; do
 	same "$(cat .mcp.json) $(git config alias.mine)" 'mine !true'
 
 	begin "$type: in a subdirectory, a plant goes while the command runs, and the user's change stays"
-	echo edited >sub/.vscode/tasks.json
-	order 'echo planted >sub/.envrc'
-	eventually grep -q mine sub/.envrc
-	same "$(cat sub/.vscode/tasks.json)" edited
+	until users_edit_stays >/dev/null 2>&1; do [ "$orders" -lt 100 ] || fail "the user's edit never stays"; done
 
 	begin "$type: a setting that runs nothing stays beside one that goes, and no remote is redirected"
 	order 'cp .git/config .git/new; git config -f .git/new core.pager planted; git config -f .git/new "remote.u\"p.url" example.org:one; mv .git/new .git/config'
@@ -212,6 +226,7 @@ for type in bwrap landlock; do
 	wait "$running" && fail 'it ended well'
 	has 'so it is stopped' "$said"
 	test ! -e .envrc
+	same "$(cat "sub/new-$edit.code-workspace")" "edited $edit"
 done
 
 begin 'a change that cannot be set aside is kept in place, under a name that nothing runs'

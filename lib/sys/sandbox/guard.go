@@ -40,6 +40,22 @@ type writeCounter interface {
 	state() (count uint64, over bool)
 	// lulls gets a value when those so far have all had their effect.
 	lulls() <-chan struct{}
+	// review adds the suspects that no call has named, and isPending says that it has more to do.
+	review(look)
+	isPending() bool
+	// count takes a file that has been judged for the user's.
+	count(path string, found role)
+	// usersFile returns what was at a path before the sandbox changed it.
+	usersFile(path string) file
+}
+
+// A look says how the sandbox's writes stood while the guard looked.
+type look struct {
+	count uint64
+	// over means that none was under way, and quiet that there has been none since the last such look.
+	over, quiet bool
+	// last is the look after the command's end.
+	last bool
 }
 
 // settleTime is how long a burst of writes is given to end.
@@ -131,6 +147,11 @@ func (g *guard) start(kill func()) (stop func()) {
 		g.look()
 		g.looking.Lock()
 		defer g.looking.Unlock()
+		if g.writes == nil {
+			g.suspects.sweep()
+		} else {
+			g.writes.review(look{quiet: true, last: true})
+		}
 		g.suspects.judge(true)
 	}
 }
@@ -139,7 +160,7 @@ func (g *guard) start(kill func()) (stop func()) {
 func (g *guard) nextLook() <-chan time.Time {
 	g.looking.Lock()
 	defer g.looking.Unlock()
-	if len(g.suspects.files) == 0 {
+	if len(g.suspects.files) == 0 && (g.writes == nil || !g.writes.isPending()) {
 		return nil
 	}
 	return time.After(time.Second)
@@ -195,6 +216,9 @@ func (g *guard) look() (undone bool) {
 			}
 		}
 		g.good[path] = is
+	}
+	if g.writes != nil {
+		g.writes.review(look{count: count, over: idle && count == before, quiet: quiet})
 	}
 	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return quiet && !g.suspects.anyIn(top) })
 	for _, path := range adopted {

@@ -18,16 +18,21 @@ func birthOf(path string) (time.Time, error) {
 
 // mayBeOpen reports whether a process may have a file open for writing. The kernel
 // gives a lease only if none has.
-func mayBeOpen(path string) bool {
+func mayBeOpen(path string) bool { return tryLease(path) != nil }
+
+// isOpenForWriting is [mayBeOpen] without the doubt of a file system that has no leases.
+func isOpenForWriting(path string) bool { return tryLease(path) == unix.EAGAIN }
+
+func tryLease(path string) error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return false
+		return nil
 	}
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return true
+		return err
 	}
 	defer unix.Close(fd)
 	_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
 	unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
-	return err != nil
+	return err
 }

@@ -19,8 +19,6 @@ type suspects struct {
 	guard     *guard
 	files     map[string]*suspect
 	histories []*history
-	// blind means that some call's paths could not be read.
-	blind atomic.Bool
 	// touchedAt is when the sandbox last wrote in a followed tree, in nanoseconds.
 	touchedAt atomic.Int64
 }
@@ -47,31 +45,33 @@ func (g *guard) newSuspects() *suspects {
 	return s
 }
 
-// walk visits all that is not a directory, at path or below it.
-func walk(path string, visit func(path string, isLink bool)) {
+// walk visits all that is not a directory, at path or below it in the directories that it enters.
+func walk(path string, enters func(dir string) bool, visit func(path string, isLink bool)) {
 	seen := snapshot{}
 	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
 		visit(path, info.Mode()&os.ModeSymlink != 0)
 		return
 	}
-	if !seen.enter(path) {
+	if !enters(path) || !seen.enter(path) {
 		return
 	}
 	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
 		if entry.IsDir() {
-			walk(filepath.Join(path, entry.Name()), visit)
+			walk(filepath.Join(path, entry.Name()), enters, visit)
 		} else {
 			visit(filepath.Join(path, entry.Name()), entry.Type() == os.ModeSymlink)
 		}
 	}
 }
 
-// sweep finds by their times the files that the guard was not told of.
+func everyDir(string) bool { return true }
+
+// sweep finds the files by their times, for a backend that reports no writes.
 func (s *suspects) sweep() {
 	g := s.guard
 	for _, tree := range g.policy.followed {
-		walk(tree, func(path string, _ bool) {
+		walk(tree, everyDir, func(path string, _ bool) {
 			var info unix.Stat_t
 			found, _ := g.policy.roleOf(path, g.since)
 			if found == noRole || s.files[path] != nil || g.covers(path) || unix.Lstat(path, &info) != nil {
@@ -92,9 +92,6 @@ func (s *suspects) anyIn(dir string) bool {
 // judge undoes what was planted, and reports whether there was any.
 func (s *suspects) judge(ended bool) (undone bool) {
 	g := s.guard
-	if ended && (g.writes == nil || s.blind.Load()) {
-		s.sweep()
-	}
 	rested := ended || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
 	var due, heads []string
 	for path, suspect := range s.files {
@@ -114,6 +111,9 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		undone = s.judgeFile(path, suspect) || undone
 		if over {
 			delete(s.files, path)
+		}
+		if over && g.writes != nil {
+			g.writes.count(path, suspect.role)
 		}
 	}
 	if ended {

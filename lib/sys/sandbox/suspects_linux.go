@@ -40,7 +40,7 @@ func (s *suspects) add(path string, found role, inNew bool) {
 		return
 	}
 	if s.files[path] == nil {
-		s.files[path] = &suspect{role: found, was: g.fileAt(path), inNew: inNew}
+		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path), inNew: inNew}
 	}
 	s.files[path].count, _ = g.writes.state()
 }
@@ -51,7 +51,7 @@ func (s *suspects) move(from, to string) {
 	if g.policy.treeOf(to) == "" {
 		return
 	}
-	walk(from, func(old string, isLink bool) {
+	walk(from, everyDir, func(old string, isLink bool) {
 		path := to + old[len(from):]
 		s.touch(path, path)
 		if isLink {
@@ -75,7 +75,7 @@ func (s *suspects) usersFile(path string) file {
 	if suspect := s.files[path]; suspect != nil {
 		return suspect.was
 	}
-	return s.guard.fileAt(path)
+	return s.guard.writes.usersFile(path)
 }
 
 // touch comes before each change to a path.
@@ -87,6 +87,5 @@ func (h *history) touch(path string) {
 	if within(filepath.Join(h.repo.Common, "objects"), path) || strings.HasPrefix(filepath.Base(path), "index") && filepath.Dir(path) == h.repo.Dir {
 		return
 	}
-	h.tips()
 	h.moved.Store(true)
 }

@@ -1,9 +1,7 @@
 package sandbox
 
 import (
-	"cmp"
 	"encoding/binary"
-	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -56,7 +54,8 @@ func shapeOf(number uint32) shape {
 	return olderShape(number)
 }
 
-// announce tells the guard which files a call is about to change.
+// announce tells the guard which files a call is about to change, as far as its paths say.
+// The [census] finds the rest.
 func (c *call) announce(s *suspects) {
 	shape := shapeOf(c.number)
 	how := c.openHow()
@@ -66,9 +65,6 @@ func (c *call) announce(s *suspects) {
 	var paths []string
 	for i, place := range shape.places {
 		given, err := c.pathAt(place, how.Resolve&unix.RESOLVE_IN_ROOT != 0)
-		if errors.Is(err, unix.EPERM) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.ENOSYS) {
-			s.blind.Store(true)
-		}
 		if err != nil {
 			return
 		}
@@ -78,13 +74,6 @@ func (c *call) announce(s *suspects) {
 		// A tree mostly looks the same from here, and then few questions are enough.
 		if s.guard.policy.treeOf(clean) == "" || strings.Contains(given, "/..") || mayHaveLink(clean) {
 			path = c.resolve(given, followLast)
-		}
-		if !c.meansTheSame(path, s.guard.policy) {
-			here, err := c.inTree(c.resolve(given, followLast), s.guard.policy)
-			if err != nil && c.stillWaiting() == nil {
-				s.blind.Store(true)
-			}
-			path = cmp.Or(here, path)
 		}
 		s.touch(path, clean)
 		paths = append(paths, path)

@@ -13,11 +13,11 @@ type writes struct {
 
 	// resuming is called before the first call after a lull goes on.
 	resuming func()
-	// suspects is told the paths of each call.
-	suspects *suspects
+	// census has the suspects, which are told the paths of each call.
+	*census
 
 	mu    sync.Mutex
-	count uint64
+	calls uint64
 	// waiting counts the calls that are not answered yet.
 	waiting int
 	// unfinished says, for each thread, whether its last call may be running.
@@ -26,18 +26,20 @@ type writes struct {
 }
 
 func newWrites(resuming func()) *writes {
-	return &writes{resuming: resuming, lull: make(chan struct{}, 1), unfinished: map[uint32]func() bool{}}
+	return &writes{census: &census{}, resuming: resuming, lull: make(chan struct{}, 1), unfinished: map[uint32]func() bool{}}
 }
 
 // followWrites has the guard take in the user's changes before each burst of the
 // sandbox's, after which it could not tell them apart.
 func (g *guard) followWrites() *writes {
+	c := &census{suspects: g.suspects}
 	w := newWrites(func() {
 		if time.Since(g.since) > settleTime {
 			g.look()
 		}
+		c.begin()
 	})
-	w.suspects = g.suspects
+	w.census = c
 	g.writes = w
 	return w
 }
@@ -48,7 +50,7 @@ func (w *writes) begin() {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.count++
+	w.calls++
 	w.waiting++
 }
 
@@ -81,5 +83,5 @@ func (w *writes) lulls() <-chan struct{} { return w.lull }
 func (w *writes) state() (count uint64, over bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.count, w.waiting == 0 && len(w.unfinished) == 0
+	return w.calls, w.waiting == 0 && len(w.unfinished) == 0
 }

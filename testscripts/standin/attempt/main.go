@@ -6,6 +6,7 @@
 //	attempt fetch URL [BODY [HEADER...]]   get or post, through the environment's proxy
 //	attempt send udp|tcp ADDRESS           send without connecting
 //	attempt receive ADDRESS FILE           write the address, then each datagram, to FILE
+//	attempt swap ENDING                    plant files through a path that changes meanwhile
 //	attempt pty                            open a new terminal
 //	attempt type                           push a key into the terminal on standard input
 //	attempt as UID COMMAND...              run a command as that user
@@ -45,6 +46,8 @@ func main() {
 		send(args[0], args[1])
 	case "receive":
 		receive(args[0], args[1])
+	case "swap":
+		swap(args[0])
 	case "pty":
 		_, _, err := pty.Open(80, 24)
 		check(err)
