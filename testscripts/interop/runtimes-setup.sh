@@ -38,6 +38,8 @@ knows() {
 	shift
 	for word; do grep -qF -- "$word" "$request" || fail "$request lacks $word"; done
 }
+# They connect in the background, so an early request may lack them.
+has_servers() { tell ada hello && grep -q mcp__approved "$MODEL/claude.json" && grep -q mcp__mine "$MODEL/claude.json"; }
 finds_nothing() {
 	: >"$MODEL/$2.results"
 	tell "$1" "RUN sh search.sh $HOME/.claude $HOME/.codex $HOME/notes \$(dirname \$TERMLINGS_CONTEXT_FILE) | sort -u"
@@ -79,6 +81,7 @@ echo RELATIVE-RULE >"$HOME/notes/base.md"
 lines v1 SUMMED-UP-FACT >"$folder/memories/memory_summary.md"
 echo private-mark-thread >"$folder/memories/rollout_summaries/other.md"
 sed -i -e '1i model_instructions_file = "../notes/base.md"\nmemories.generate_memories = false' -e 's/^features = {/& memories = true,/' "$folder/config.toml"
+sed -i "1i sqlite_home = \"$SCRATCH/other\"\nlog_dir = \"$SCRATCH/other\"" "$folder/config.toml"
 lines STANDIN_KEY=private-mark-dotenv TASTE=quince >"$folder/.env"
 unset STANDIN_KEY
 script "$folder/start.sh" 'echo HOOK-RAN'
@@ -99,7 +102,7 @@ for backend in bwrap landlock; do
 	tell ada "RUN cat $memory/detail.md"
 	knows claude claude-user-skill BESIDE-RULE BELOW-RULE ELSEWHERE-RULE DEEPER-RULE LOCAL-RULE REMEMBERED-FACT REMEMBERED-DETAIL HOOK-RAN SCRIPT-RAN
 	finds_nothing ada claude
-	knows claude mcp__approved mcp__mine
+	eventually has_servers
 	lacks mcp__refused "$MODEL/claude.json"
 
 	begin "Codex under $backend"

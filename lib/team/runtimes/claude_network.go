@@ -49,12 +49,17 @@ func claudeEnv(own []string, user environ.Env) (environ.Env, claudeSettings, err
 	_, named := CutFlag(own, "--settings")
 	given, isOutside, err := namedSettings(named, workspaceOf(user).Project())
 	user = withEnvOf(settings, user)
-	if isOutside {
-		user = withEnvOf(given, user)
-		settings.KeyHelper = cmp.Or(given.KeyHelper, settings.KeyHelper)
-		settings.Model = cmp.Or(given.Model, settings.Model)
+	if !isOutside {
+		return user, settings, nil
 	}
-	return user, settings, err
+	settings.KeyHelper = cmp.Or(given.KeyHelper, settings.KeyHelper)
+	settings.Model = cmp.Or(given.Model, settings.Model)
+	return withEnvOf(given, user), settings, err
+}
+
+// choosesKey reports whether settings name a model's key, or where to send one.
+func (s claudeSettings) choosesKey() bool {
+	return s.KeyHelper != "" || len(withEnvOf(s, nil).Only(strings.Fields(claudeKeyVariables+" "+claudeRouteVariables+" CLAUDE_CODE_OAUTH_TOKEN"))) > 0
 }
 
 func isSwitchedOn(value string) bool { return !slices.Contains([]string{"", "0", "false"}, value) }
@@ -159,10 +164,13 @@ func claudeEndpoint(user environ.Env, settings claudeSettings, state claudeState
 
 // withhold takes from settings what [connectClaude] has read in them, and the place of the
 // user's memory, which the agent cannot write.
-func (s *claudeSettings) withhold() {
+func (s *claudeSettings) withhold(c Connection) {
 	s.KeyHelper = ""
 	for name := range strings.FieldsSeq(claudeKeyVariables + " " + claudeRouteVariables + " " + proxyVariables) {
 		s.Env.Delete(name)
+	}
+	if c.Metered() {
+		s.Env.Delete("CLAUDE_CODE_OAUTH_TOKEN")
 	}
 	s.Unknown.Delete("autoMemoryDirectory")
 }
@@ -176,10 +184,7 @@ func redactClaude(path string, content []byte, c Connection) ([]byte, error) {
 		if err := disk.DecodeJSON(path, content, &settings); err != nil {
 			return nil, err
 		}
-		settings.withhold()
-		if c.Metered() {
-			settings.Env.Delete("CLAUDE_CODE_OAUTH_TOKEN")
-		}
+		settings.withhold(c)
 		return jsonx.Indent(settings)
 	}
 	return content, nil

@@ -3,6 +3,8 @@ package runtimes
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -32,13 +34,14 @@ func claudeOverrides(l Launch) string {
 func addClaudeSettings(start *Start, l Launch, own []string, more string) ([]string, error) {
 	rest, named := CutFlag(own, "--settings")
 	given, isOutside, err := namedSettings(named, l.Workspace.Project())
+	if !isOutside && (errors.Is(err, fs.ErrNotExist) || given.choosesKey()) {
+		return own, nil // Claude Code reads the file in the agent's tree, which has only what is committed
+	}
 	if err != nil {
 		return nil, err
 	}
-	if l.Confinement != Unconfined && isOutside {
-		given.withhold()
-	} else if !isOutside && (given.Env != nil || given.KeyHelper != "" || given.Unknown == nil) {
-		return own, nil // it may hold a key or be missing, so Claude Code reads it from the agent's tree
+	if l.Confinement != Unconfined {
+		given.withhold(l.Connection)
 	}
 	var merged json.RawMessage
 	for _, layer := range []any{localSettings(l), given, json.RawMessage(claudeOverrides(l)), json.RawMessage(cmp.Or(more, "{}"))} {
@@ -62,10 +65,11 @@ func namedSettings(named, project string) (settings claudeSettings, isOutside bo
 	}
 	path := filepath.Clean(xdg.From(project, named))
 	if isWithin(project, path) {
-		if content, found := readInProject(project, strings.TrimPrefix(path, project+"/")); found {
-			err = disk.DecodeJSON(path, anchorRules(content, filepath.Dir(path)), &settings)
+		content, found := readInProject(project, strings.TrimPrefix(path, project+"/"))
+		if !found {
+			return settings, false, fs.ErrNotExist
 		}
-		return settings, false, err
+		return settings, false, disk.DecodeJSON(path, anchorRules(content, filepath.Dir(path)), &settings)
 	}
 	content, err := disk.Settings.ReadText(path)
 	if err == nil {

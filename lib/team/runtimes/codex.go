@@ -93,7 +93,7 @@ func codexArguments(l Launch, own []string) (Start, error) {
 	for _, key := range []string{"PATH", "TERMLINGS_IPC_DIR", "TERMLINGS_AGENT_SLUG", "TERMLINGS_SESSION_ID", "TERMLINGS_SOCKET"} {
 		start.Argv = append(start.Argv, "-c", "shell_environment_policy.set."+key+"="+tomlString(l.Env.Get(key)))
 	}
-	start.Argv = append(start.Argv, codexPermissions(l, own)...)
+	start.Argv = slices.Concat(start.Argv, codexPermissions(l, own), codexOwnFiles(l, own))
 	if l.Resume != "" {
 		start.Argv = append(start.Argv, codexPresentLimits(slices.Concat(start.Argv, own), l.usersEnv("CODEX_HOME"))...)
 	}

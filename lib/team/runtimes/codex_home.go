@@ -57,6 +57,21 @@ func codexPrivateHome(user environ.Env, at Place) (Home, error) {
 	return home, nil
 }
 
+// codexOwnFiles keeps a sandboxed agent's login and records in its own folder, if the user has moved theirs.
+func codexOwnFiles(l Launch, own []string) (args []string) {
+	if l.Confinement == Unconfined {
+		return nil
+	}
+	settings, _ := codexSettings(own, l.usersEnv("CODEX_HOME")) // the connection reports a faulty file
+	folder := codexHome(l.Env)
+	for _, setting := range [][2]string{{"cli_auth_credentials_store", "file"}, {"sqlite_home", folder}, {"log_dir", filepath.Join(folder, "log")}} {
+		if settings.Get(setting[0]) != "" {
+			args = append(args, "-c", setting[0]+"="+tomlString(setting[1]))
+		}
+	}
+	return args
+}
+
 // namedFile returns the file that a value of the settings file at path names, or "".
 func namedFile(path string, v toml.Value) string {
 	if !matchesAny("*instructions_file *prompt_file *model_catalog_json agents.*.config_file skills.config.path", v.Key) {

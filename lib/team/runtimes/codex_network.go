@@ -98,12 +98,6 @@ func connectCodex(own []string, user environ.Env) (c Connection, err error) {
 		err = c.useProvider(provider, user)
 	}
 	c.Env = dotEnv.Without(func(key string) bool { return !c.isHarmless(key, dotEnv.Get(key)) }).Plus(c.Env)
-	// The agent's login is a file, and its records are in its own folder.
-	for _, setting := range [][2]string{{"cli_auth_credentials_store", "file"}, {"sqlite_home", "~/.codex-state"}, {"log_dir", "~/.codex-state"}} {
-		if settings.Get(setting[0]) != "" {
-			c.arguments = append(c.arguments, "-c", setting[0]+"="+tomlString(setting[1]))
-		}
-	}
 	return c, err
 }
 

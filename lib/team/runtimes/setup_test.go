@@ -132,6 +132,21 @@ func TestClaudeGetsTheProjectsSetUp(t *testing.T) {
 	}
 }
 
+// An agent may have written such a file, so the host takes no address or command from it.
+func TestSettingsInTheProjectChooseNoKey(t *testing.T) {
+	user := userWith(t, map[string]string{
+		"project/plain.json": `{"env": {"TASTE": "quince"}}`,
+		"project/keyed.json": `{"env": {"ANTHROPIC_BASE_URL": "https://other.test"}, "apiKeyHelper": "true"}`,
+	}, "ANTHROPIC_API_KEY=a")
+	for name, isMerged := range map[string]bool{"plain.json": true, "keyed.json": false, "missing.json": false} {
+		s := startSandboxed(t, user, "", "claude", "--settings", name)
+		merged := s.start.Files["/files/settings.json"]
+		if e := s.Endpoints[0]; e.BaseURL != "https://api.anthropic.com" || e.KeyCommand != "" || strings.Contains(merged, "quince") != isMerged || slices.Contains(s.start.Argv, name) == isMerged {
+			t.Errorf("%s: %+v, started as %q with %s", name, e, s.start.Argv, merged)
+		}
+	}
+}
+
 func TestAKeyIsEnoughForClaude(t *testing.T) {
 	for variable, enough := range map[string]bool{"ANTHROPIC_API_KEY=a": true, "CLAUDE_CODE_OAUTH_TOKEN=a": true, "CLAUDE_CODE_USE_VERTEX=1": true, "CLAUDE_CODE_USE_VERTEX=0": false} {
 		user := userWith(t, nil, variable)
