@@ -59,16 +59,16 @@ func serveCalls(listener int, handle func(*call)) {
 	// The caller waits for us, so its processor is the one to run on.
 	unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {
-		waiting := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(waiting, -1); err == unix.EINTR {
-			continue
-		} else if err != nil || waiting[0].Revents&unix.POLLIN == 0 {
-			return
-		}
 		c := new(call)
 		if _, err := ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, c); err == nil {
 			c.listener = listener
 			handle(c)
+			continue
+		}
+		// One caller has been killed, or all are gone.
+		state := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+		if _, err := unix.Poll(state, -1); err != unix.EINTR && state[0].Revents&unix.POLLIN == 0 {
+			return
 		}
 	}
 }
