@@ -42,3 +42,12 @@ for type in bwrap landlock; do
 	termlings stop ada >/dev/null
 	same "$(cat "$HOME/victim")" untouched
 done
+
+begin "on another machine the login is that one's, and ours does not travel"
+mkdir -p "$SCRATCH/far/.claude"
+echo '{"claudeAiOauth":{"accessToken":"token-theirs","expiresAt":1000}}' >"$SCRATCH/far/.claude/.credentials.json"
+echo '{"claudeAiOauth":{"accessToken":"token-ours","expiresAt":9999999999999}}' >"$HOME/.claude/.credentials.json"
+CLAUDE_CODE_OAUTH_TOKEN=token-ours termlings spawn --quiet --new ada --on "env HOME=$SCRATCH/far SHELL=false TERMLINGS_RUNTIME_DIR=$SCRATCH/far.run"
+sees 'cat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"; env' token-refreshed
+lacks token-ours out
+exits 1 grep -rq token-ours "$SCRATCH/far"

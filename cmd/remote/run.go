@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +16,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/remote"
+	"termlings/lib/team/runtimes"
 )
 
 // endPatience is how long a command may take to end once nobody watches it.
@@ -59,6 +62,9 @@ func (j *job) run() (status int, err error) {
 		Type: j.Type, Dir: j.Dir, Home: j.Home, Calls: j.Calls, Grants: j.Grants, Given: j.Given, Workspace: string(remote.WorkspaceIn(j.place)),
 	})
 	if err != nil {
+		return sandbox.StatusFailed, err
+	}
+	if err := r.signIn(policy); err != nil {
 		return sandbox.StatusFailed, err
 	}
 	command := sandbox.Command{Argv: j.Argv, Terminal: r.terminal != nil, Signals: r.signals}
@@ -111,6 +117,23 @@ func (r *run) prepare() (err error) {
 	}
 	// The launcher must know of all that an earlier start has been told.
 	return errors.Join(r.linkHome(), r.transcripts.Send(r.control))
+}
+
+// signIn keeps the copy of this machine's sign-in fresh from now on.
+func (r *run) signIn(policy *sandbox.Policy) error {
+	login := confine.Login{Runtime: runtimes.For(r.Login.Runtime), Program: r.Login.Runtime, User: os.Environ(), Policy: policy, Copy: r.Login.Copy}
+	if login.Runtime.Login.Read == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(login.Copy), 0o700); err != nil {
+		return err
+	}
+	login.Refresh(context.Background())
+	if !disk.Exists(login.Copy) {
+		diag.Warnf("%s is not signed in on this machine; run '%s' here once", login.Runtime.Product, login.Program)
+	}
+	go login.Keep(context.Background(), func() {})
+	return nil
 }
 
 // obey takes the other machine's frames.

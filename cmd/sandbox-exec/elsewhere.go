@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"termlings/lib/sys/cli"
 	"termlings/lib/sys/environ"
@@ -23,6 +24,7 @@ func runElsewhere(m remote.Machine, in input, options sandbox.Options, signals <
 		Terminal: in.OwnTerminal || cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stdout) && inForeground(),
 		Launched: in.OwnTerminal, Signals: signals,
 	}
+	command.Login.Runtime, command.Login.Copy, _ = strings.Cut(in.Login, ":")
 	if exit != nil {
 		command.Gateway = exit.Needing
 	}

@@ -32,6 +32,7 @@ type input struct {
 	OwnTerminal bool     `cli:"ownTerminal" help:"for launchers: standard input is a terminal made for this command"`
 	Carry       []string `cli:"carry" value:"PATH" help:"for launchers: copy this to the checkout's machine, if that is another"`
 	Transcripts string   `cli:"transcripts" value:"DIR" help:"for launchers: copy the transcripts in this directory back from there"`
+	Login       string   `cli:"login" value:"RUNTIME:FILE" help:"for launchers: keep a copy of that machine's sign-in in this file"`
 	Command     []string `cli:"command,tail" help:"what to run"`
 }
 

@@ -13,6 +13,7 @@ import (
 	"termlings/lib/team/activity"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
+	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
@@ -72,11 +73,17 @@ func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, g
 	}
 	agent.Slug = slug
 	if record.End.RestartAt == 0 {
-		host.GiveUp(ws, agent, fmt.Sprintf("%s, and %d restarts have not helped", record.End.Crash, len(restartWaits)))
+		tried := fmt.Sprintf("%d restarts have not helped", len(restartWaits))
+		if record.End.Unlinked {
+			tried = "it has not come back"
+		}
+		host.GiveUp(ws, agent, record.End.Crash+", and "+tried)
 		return "", false
 	}
-	mail.Announce(ws, mail.Workspace(), fmt.Sprintf("%s is being restarted: %s", cmp.Or(agent.Name, slug), record.End.Crash))
-	activity.Log(ws, roster.Caller{Member: agent}, activity.Entry{App: "messaging", Kind: "crashed", Result: "error", Text: "is being restarted: " + record.End.Crash})
+	if !errors.Is(failure, remote.ErrNoLink) { // those tries are many
+		mail.Announce(ws, mail.Workspace(), fmt.Sprintf("%s is being restarted: %s", cmp.Or(agent.Name, slug), record.End.Crash))
+		activity.Log(ws, roster.Caller{Member: agent}, activity.Entry{App: "messaging", Kind: "crashed", Result: "error", Text: "is being restarted: " + record.End.Crash})
+	}
 	time.Sleep(time.Until(time.UnixMilli(record.End.RestartAt)))
 	return record.End.Crash, true
 }
@@ -98,11 +105,16 @@ func noteCrash(r *launcher.Record, failure error) {
 	if r.End.Stopped {
 		return
 	}
-	if failure != nil {
+	lived := now.Sub(time.UnixMilli(r.StartedAt))
+	if errors.Is(failure, remote.ErrNoLink) {
+		noteUnlinked(r.End, failure)
+		return
+	} else if failure != nil {
 		cause, _, _ := strings.Cut(failure.Error(), "\n")
+		r.End.Unlinked = false
 		r.End.Crash = "it does not start: " + cause
 		r.End.Repair = false
-	} else if now.Sub(time.UnixMilli(r.StartedAt)) > longLife {
+	} else if lived > longLife || r.End.Unlinked && lived > paced(time.Minute) {
 		r.Crashes = 0
 	}
 	switch {
@@ -111,8 +123,24 @@ func noteCrash(r *launcher.Record, failure error) {
 	case r.Crashes >= len(restartWaits):
 		r.End.RestartAt = 0
 	default:
-		r.End.RestartAt = now.Add(time.Duration(float64(restartWaits[r.Crashes]) * host.Pace())).UnixMilli()
+		r.End.RestartAt = now.Add(paced(restartWaits[r.Crashes])).UnixMilli()
 		r.Crashes++
+	}
+}
+
+func paced(wait time.Duration) time.Duration { return time.Duration(float64(wait) * host.Pace()) }
+
+// noteUnlinked tries a machine that cannot be reached often, and for long. A link that is
+// down says nothing against the agent.
+func noteUnlinked(end *launcher.End, failure error) {
+	const longestWait, patience = 30 * time.Second, time.Hour
+	down := time.Since(time.UnixMilli(end.At))
+	end.Crash = failure.Error()
+	end.Unlinked = true
+	end.Repair = false
+	end.RestartAt = time.Now().Add(min(paced(time.Second)+down/4, paced(longestWait))).UnixMilli()
+	if down > paced(patience) {
+		end.RestartAt = 0
 	}
 }
 

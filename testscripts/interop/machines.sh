@@ -49,7 +49,7 @@ is_offline() { status_is "$1" state offline && termlings presence "$1" | grep -q
 across_a_cut() {
 	task=$(termlings task create "Work of $1" --assign "$1" --json | jget id)
 	termlings presence wait "$1" --until idle --timeout 60 >/dev/null
-	conversation=$(jget conversation ".termlings/store/launchers/$1.json" || true)
+	conversation=$(jget conversation ".termlings/store/launchers/$1.json" 2>/dev/null || true)
 	termlings message "$1" "RUN termlings task claim $task; echo $1 >$1; git add $1; git commit -qm $1; test -e draft || { echo draft >draft; sleep 100.$$; }" >/dev/null
 	eventually runs_there "sleep 100.$$"
 	$3
@@ -61,7 +61,7 @@ across_a_cut() {
 	settled "$1"
 	same "$(termlings task show "$task" --json | jget status)" completed
 	same "$(git log -1 --format=%s main) $(cat "$1")" "$1 $1"
-	same "$(jget conversation ".termlings/store/launchers/$1.json" || true)" "$conversation"
+	same "$(jget conversation ".termlings/store/launchers/$1.json" 2>/dev/null || true)" "$conversation"
 }
 
 begin 'doctor finds the machine over ssh'

@@ -71,7 +71,7 @@ try() {
 	*-design.5:*:import*) saved .termlings/design/notice.design.tsx 'termlings design validate --strict notice' ;;
 	*-land.1:*:\{*) need unlanded && saved .termlings/workspace.json 'termlings land developer --dry-run --json | grep "make test"' ;;
 	*-machines.7:*:\{*)
-		needs_sandbox auto && need model && need in_git && saved .termlings/spawn.json 'termlings spawn developer --dry-run | grep "ssh build-1"' ;;
+		needs_sandbox auto && need in_git && saved .termlings/spawn.json 'termlings spawn developer --dry-run | grep "ssh build-1"' ;;
 	*-mcp.5:*:\{*) saved "$HOME/.agents/mcp_servers.json" 'termlings mcp list files' ;;
 	*-session.5:*:\{*)
 		shell 'termlings console -session fix -p first'

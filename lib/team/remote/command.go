@@ -30,6 +30,7 @@ type Command struct {
 	Watch string
 	// Transcripts is the runtime's directory, or "".
 	Transcripts string
+	Login       Login
 	// Terminal gives it one, like that of our standard input.
 	Terminal bool
 	// Launched marks the agent's own program, which runs only once at a time.
@@ -83,6 +84,7 @@ func (m Machine) plan(c Command, facts Facts) (Job, *carrier) {
 	if given := o.Given.Get("PATH"); given != "" {
 		p.add(given, p.searchPath(given))
 	}
+	job.Login = Login{c.Login.Runtime, p.inText(c.Login.Copy)}
 	job.Dir, _ = p.of(o.Dir)
 	job.Home, _ = p.of(o.Home)
 	job.Grants = p.grants(o.Grants)

@@ -56,6 +56,14 @@ type Job struct {
 	// those that we have.
 	Transcripts string  `json:"transcripts"`
 	Kept        Listing `json:"kept"`
+	Login       Login   `json:"login"`
+}
+
+// A Login has the other machine give a runtime its own user's sign-in, unless it is zero.
+type Login struct {
+	Runtime string `json:"runtime"`
+	// Copy is the file in which the runtime looks.
+	Copy string `json:"copy"`
 }
 
 // WorkspaceIn returns the empty workspace that stands for ours in a place.

@@ -60,7 +60,7 @@ func claudeHome(user environ.Env, at Place) (Home, error) {
 	}
 	switch login := filepath.Join(at.Copies, claudeLoginFile); {
 	case at.Connection.Metered():
-	case keychainProgram != "": // Claude Code reads the file when it finds nothing in the keychain
+	case keychainProgram != "" || at.Elsewhere: // Claude Code reads the file when it finds nothing in the keychain
 		home.LoginCopy = login
 	default:
 		home.Copies[login] = filepath.Join(folder, claudeLoginFile)
@@ -76,7 +76,7 @@ func claudeHome(user environ.Env, at Place) (Home, error) {
 		return home, err
 	}
 	_, canSkip := needsOnboarding(nil, user)
-	state.Onboarded = state.Onboarded || canSkip || at.Connection.Metered()
+	state.Onboarded = state.Onboarded || canSkip || at.Connection.Metered() || at.Elsewhere
 	state.APIKey = ""
 	state.KeyResponses = keyResponses{} // they hold the ends of keys
 	state.Projects = projectsFor(state.Projects, project, at)

@@ -44,6 +44,9 @@ func codexPrivateHome(user environ.Env, at Place) (Home, error) {
 	if c := at.Connection; c.Metered() {
 		auth, _ := jsonx.Indent(codexAuth{Mode: "apikey", Key: c.Endpoints[0].StandIn})
 		home.Files = map[string]string{"auth.json": string(auth)}
+	} else if at.Elsewhere {
+		home.LoginCopy = filepath.Join(at.Copies, "auth.json")
+		home.Links["auth.json"] = home.LoginCopy
 	} else if auth := filepath.Join(folder, "auth.json"); disk.Exists(auth) {
 		home.Links["auth.json"] = filepath.Join(at.Copies, "auth.json")
 		home.Copies[home.Links["auth.json"]] = auth
@@ -113,6 +116,11 @@ func codexDotEnv(user environ.Env) (env environ.Env, err error) {
 	return env, err
 }
 
+func codexLogin(user environ.Env) []byte {
+	content, _ := disk.Settings.Read(filepath.Join(codexHome(user), "auth.json"))
+	return content
+}
+
 func codexExpiry(user environ.Env) time.Time {
 	var auth struct {
 		Tokens struct {
@@ -122,7 +130,7 @@ func codexExpiry(user environ.Env) time.Time {
 	var claims struct {
 		Expiry float64 `json:"exp"`
 	}
-	disk.ReadJSON(filepath.Join(codexHome(user), "auth.json"), &auth)
+	jsonx.Unmarshal(codexLogin(user), &auth)
 	if parts := strings.Split(auth.Tokens.Access, "."); len(parts) == 3 {
 		payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
 		jsonx.Unmarshal(payload, &claims)

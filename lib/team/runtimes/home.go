@@ -37,6 +37,8 @@ type Place struct {
 	// Trusted opens the work tree without the question whether to trust it.
 	Trusted    bool
 	Connection Connection
+	// Elsewhere means on another machine, where [Home.LoginCopy] is made of that one's sign-in.
+	Elsewhere bool
 }
 
 // Home plans the runtime's folder.

@@ -121,7 +121,7 @@ func (h *host) start() (err error) {
 	if h.runDir, err = openRunDir(p, h.terminal.serve); err != nil {
 		return err
 	}
-	h.refreshLogin(context.Background())
+	h.refreshLogin()
 	if err := h.startProgram(); err != nil {
 		return err
 	}

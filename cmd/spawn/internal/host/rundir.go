@@ -64,7 +64,7 @@ func (d *runDir) makeMissing() error {
 	errs := []error{libexec.LinkInto(p.BinDir()), os.MkdirAll(p.CallsDir(), 0o700), os.MkdirAll(p.TempDir(), 0o700)}
 	for path, content := range p.Start.Files {
 		if filepath.Dir(path) != p.Home.Dir && !disk.Exists(path) {
-			errs = append(errs, disk.Write(path, []byte(content), disk.Disposable))
+			errs = append(errs, disk.Write(path, []byte(content), disk.Secret))
 		}
 	}
 	errs = append(errs, d.copyUsersFiles())

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
@@ -58,6 +59,13 @@ func (p *Plan) assessElsewhere(backend string, command runtimes.Command) (err er
 	return err
 }
 
+// staysHere reports whether one of the runtime's own variables is a key that the proxy does
+// not stand in for, and that must not travel.
+func (p Plan) staysHere(variable string) bool {
+	isKey := func(ending string) bool { return strings.HasSuffix(variable, ending) }
+	return p.IsElsewhere() && slices.ContainsFunc([]string{"_KEY", "_TOKEN", "_SECRET", "_HEADERS"}, isKey)
+}
+
 // cargo returns the arguments that make sandbox-exec copy what the runtime has been given here.
 func (p Plan) cargo() (args []string) {
 	if !p.IsElsewhere() {
@@ -76,6 +84,9 @@ func (p Plan) cargo() (args []string) {
 		if disk.Exists(path) {
 			args = append(args, "--carry="+path)
 		}
+	}
+	if p.Home.LoginCopy != "" {
+		args = append(args, "--login="+p.Record.Runtime+":"+p.Home.LoginCopy)
 	}
 	if p.Home.Dir != "" {
 		args = append(args, "--transcripts="+p.Home.Dir)

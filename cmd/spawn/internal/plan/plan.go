@@ -178,7 +178,7 @@ func (p *Plan) prepare(command runtimes.Command, last launcher.Record, r Request
 	given = given.Plus(assigned.Without(func(key string) bool { return slices.Contains(p.Connection.Withheld, key) }))
 	if own := p.Runtime().Footprint.Variables; own != nil {
 		withheld := slices.Concat(runtimes.InheritedVariables(), p.Connection.Withheld)
-		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(withheld, key) }))
+		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(withheld, key) || p.staysHere(key) }))
 	}
 	p.NotReady = command.Check(user)
 	if err := p.moveIn(user); err != nil {

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -51,9 +50,6 @@ func (p *Plan) connect(command []string, user, given environ.Env) error {
 			return err
 		}
 		p.Connection = connection
-		if p.IsElsewhere() && p.Runtime().Known() && !connection.Metered() {
-			return diag.Hint(fmt.Errorf("%s has no API key, and a login is not copied to another machine", p.Record.Runtime), "give it a key, or add --on here")
-		}
 	}
 	return cmp.Or(usage.CheckAgents(p.Workspace), usage.CheckPriced(p.Workspace, p.Caller.Slug, connection.Model))
 }
@@ -67,7 +63,7 @@ func (p *Plan) moveIn(user environ.Env) (err error) {
 	}
 	p.Home, err = p.Runtime().Home(user, runtimes.Place{
 		Dir: filepath.Join(p.Record.Home, p.Runtime().Name), Copies: filepath.Join(p.FilesDir(), "user"),
-		WorkTree: p.Dir, Trusted: p.answersTrust(), Connection: p.Connection,
+		WorkTree: p.Dir, Trusted: p.answersTrust(), Connection: p.Connection, Elsewhere: p.IsElsewhere(),
 	})
 	return err
 }

@@ -1,4 +1,4 @@
-package host
+package confine
 
 import (
 	"os"
@@ -17,15 +17,13 @@ func TestTheCopyOfALoginFollowsTheUsers(t *testing.T) {
 	}
 	folder := t.TempDir()
 	original, agents := filepath.Join(folder, ".credentials.json"), filepath.Join(t.TempDir(), "login")
-	var h host
-	h.plan.Record.Runtime = "claude"
-	h.plan.Home = runtimes.Home{LoginCopy: agents, UsersEnv: environ.Env{"CLAUDE_CONFIG_DIR=" + folder}}
+	kept := Login{Runtime: runtimes.For("claude"), User: environ.Env{"CLAUDE_CONFIG_DIR=" + folder}, Copy: agents}
 	for _, login := range []string{"first", "renewed", ""} {
 		os.Remove(original)
 		if login != "" {
 			os.WriteFile(original, []byte(login), 0o600)
 		}
-		h.refreshLogin(t.Context())
+		kept.Refresh(t.Context())
 		if got, _ := os.ReadFile(agents); string(got) != login {
 			t.Errorf("the agent has %q, want %q", got, login)
 		}
