@@ -30,6 +30,9 @@ func main() {
 		Name: "list", Summary: "print a line for each agent: its state, and why", Run: gate.Do(list),
 		Examples: []string{"termlings presence", "termlings presence --json"},
 	}, {
+		Name: "explain", Summary: "say which rule has given an agent its state", Run: gate.Do(explain),
+		Examples: []string{"termlings presence explain developer"},
+	}, {
 		Name: "wait", Summary: "wait until an agent is in a state", Run: gate.Do(wait),
 		Notes:    []string{"An agent with mail waiting does not yet count as idle. One that has failed for good ends the wait with an error."},
 		Examples: []string{"termlings presence wait developer --until idle,offline --timeout 10m"},
@@ -118,7 +121,7 @@ func follow(c *gate.Call, slugs []string) error {
 		}
 		for _, s := range snapshot.Statuses {
 			change := s
-			change.Held = "" // not worth a line of its own
+			change.Held, change.Report = "", "" // not worth a line of their own
 			if shown[s.Agent] == change {
 				continue
 			}

@@ -53,6 +53,9 @@ type Session struct {
 	State State  `json:"state,omitempty"`
 	Why   string `json:"why,omitempty"`
 	Since int64  `json:"since,omitempty" jsonx:"truncate"`
+	// Rule has decided the state, and Report is the program's latest, such as "blocked (permission)".
+	Rule   Rule   `json:"rule,omitempty"`
+	Report string `json:"report,omitempty"`
 	// Until is when a failed or limited agent is tried again, if it will be.
 	Until int64 `json:"until,omitempty" jsonx:"truncate"`
 	// Refused means that the provider keeps refusing the key or account, which only the operator can mend.

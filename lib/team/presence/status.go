@@ -26,6 +26,9 @@ type Status struct {
 	Typing bool   `json:"typing"`
 	State  State  `json:"state"`
 	Why    string `json:"why"`
+	// Rule and Report are those of the session.
+	Rule   Rule   `json:"-"`
+	Report string `json:"-"`
 	// Since is when the state began, in milliseconds.
 	Since int64 `json:"since,omitempty"`
 	// Until is when a failed or limited agent is tried again, if it will be.
@@ -140,6 +143,8 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 			status.Online = true
 			status.Session = s.ID
 			status.Runtime = s.Runtime
+			status.Rule = s.Rule
+			status.Report = s.Report
 			status.Since = s.Since
 			status.Until = s.Until
 			status.Refused = s.Refused
@@ -190,12 +195,14 @@ func (s *Snapshot) showsTyping(flag typingFlag, agent roster.Member, recent func
 func (s *Status) offline(ws workspace.Dir) {
 	record, found, _ := launcher.Read(ws, s.Agent)
 	s.State = Offline
+	s.Rule = ByNoSession
 	if record.End != nil {
 		s.Since = record.End.At
 	}
 	switch _, running := launcher.Running(ws, s.Agent); {
 	case record.End != nil && record.End.Crash != "" && !record.End.Stopped:
 		s.State = Failed
+		s.Rule = ByCrash
 		s.Why = record.End.Crash + "; see 'termlings attach --print " + s.Agent + "'"
 		s.Until = record.End.RestartAt
 		if record.End.Unlinked && s.Until != 0 {

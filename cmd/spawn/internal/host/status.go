@@ -9,6 +9,7 @@ import (
 	"termlings/cmd/spawn/internal/delivery"
 	"termlings/cmd/spawn/internal/plan"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/screen"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/workspace"
@@ -78,11 +79,14 @@ func (s *status) show(seen observation, report delivery.Report) {
 		return
 	}
 	state, why := classify(seen)
+	s.session.Rule = ruleFor(seen)
+	s.session.Report = describe(seen.report)
 	s.session.Held = report.Held
 	s.session.Until = 0
 	s.session.Refused = false
 	if report.State != "" && state != presence.Blocked && (state != presence.Working || report.State == presence.Failed) {
 		state = report.State
+		s.session.Rule = cmp.Or(map[presence.State]presence.Rule{presence.Failed: presence.ByFailedTurn, presence.Limited: presence.ByLimit}[state], presence.ByMailInHand)
 		s.session.Refused = report.Refused
 		why = cmp.Or(report.Why, "it reports a turn in progress")
 		if !report.Until.IsZero() {
@@ -125,6 +129,27 @@ func (s *status) withdraw() {
 	presence.Withdraw(s.ws, s.session.ID)
 }
 
+// ruleFor returns what decides the state that the terminal shows.
+func ruleFor(seen observation) presence.Rule {
+	switch {
+	case seen.atStartupDialog():
+		return presence.ByStartupDialog
+	case !seen.reported && seen.reportsState:
+		return presence.ByStart
+	case !seen.reported:
+		return presence.ByNoReport
+	}
+	return presence.ByReport
+}
+
+func describe(report screen.Report) string {
+	words := report.State
+	if report.Kind != "" {
+		words += " (" + report.Kind + ")"
+	}
+	return text.Cut(text.Line(words), 80)
+}
+
 // classify goes by what the program reports. Silence is no evidence of idleness.
 func classify(seen observation) (presence.State, string) {
 	detail := func(why string) string {
@@ -133,12 +158,12 @@ func classify(seen observation) (presence.State, string) {
 		}
 		return why + ": " + text.Cut(text.Line(seen.report.Message), 200)
 	}
-	switch {
-	case seen.atStartupDialog():
+	switch ruleFor(seen) {
+	case presence.ByStartupDialog:
 		return presence.Blocked, "it has stopped at a start-up dialog, such as sign-in"
-	case !seen.reported && seen.reportsState:
+	case presence.ByStart:
 		return presence.Unknown, "it is starting"
-	case !seen.reported:
+	case presence.ByNoReport:
 		return presence.Unknown, "the program does not report its state"
 	}
 	switch seen.report.State {

@@ -38,6 +38,9 @@ type terminal struct {
 	writing atomic.Bool
 	// onTheWay is the file that exists while input is on its way to another machine, or "".
 	onTheWay string
+	// typedLines is set if the latest mail went to a terminal that hands over whole lines, and
+	// swallowed while a dialog that has opened since may have read it.
+	typedLines, swallowed atomic.Bool
 
 	mu          sync.Mutex
 	screen      *screen.Screen
@@ -63,6 +66,8 @@ type observation struct {
 	draft                      int
 	composerEmpty, takesPastes bool
 	cramped                    bool // too small to be sure of the composer
+	canonical                  bool // the terminal hands over whole lines
+	mayBeAsking                bool // the program reports nothing, and shows no bare prompt
 	readAllAtEnd               bool // the program ended with no input unread
 
 	resizedAt time.Time
@@ -175,6 +180,11 @@ func (t *terminal) observe() observation {
 	cols, rows := t.screen.Size()
 	seen.cramped = cols < 40 || rows < 12
 	seen.takesPastes = t.screen.Mode(2004)
+	if !seen.reported && !seen.reportsState {
+		canonical, _ := pty.Canonical(t.master)
+		seen.canonical = canonical || t.onTheWay != "" // the mode of another machine's terminal is not known
+		seen.mayBeAsking = !takesLines(t.screen, seen.canonical)
+	}
 	return seen
 }
 
@@ -201,6 +211,7 @@ func (t *terminal) typeIfStill(seen observation, input string) bool {
 		return false
 	}
 	t.writing.Store(true)
+	t.typedLines.Store(seen.canonical)
 	t.update(func() { t.seen.inputAt = time.Now() })
 	go func() {
 		defer t.typing.Unlock()
@@ -215,7 +226,10 @@ func (t *terminal) hasUnread() bool {
 		return true
 	}
 	unread, err := pty.Unread(t.slave)
-	return err != nil || unread > 0 || t.onTheWay != "" && disk.Exists(t.onTheWay)
+	// A program that was slow to start finds the mail once it has opened its first dialog.
+	seen := t.observe()
+	t.swallowed.Store(t.typedLines.Load() && seen.mayBeAsking && !seen.canonical)
+	return err != nil || unread > 0 || t.swallowed.Load() || t.onTheWay != "" && disk.Exists(t.onTheWay)
 }
 
 // press passes on a person's keys.
@@ -257,7 +271,7 @@ func (t *terminal) resize(size launcher.Size) {
 
 // noteUnread looks, while it still can, at what an ended program left unread.
 func (t *terminal) noteUnread() {
-	readAll := !t.hasUnread()
+	readAll := !t.swallowed.Load() && !t.hasUnread()
 	t.update(func() { t.seen.readAllAtEnd = readAll })
 }
 

@@ -87,6 +87,8 @@ func (w *world) obstacle(seen observation) (reason string, ends time.Time) {
 		return "somebody is typing in its terminal", seen.keyAt.Add(echoTime)
 	case !seen.reported && now.Before(seen.outputAt.Add(quietTime)):
 		return "it reports no state, and its terminal is not yet quiet", seen.outputAt.Add(quietTime)
+	case seen.mayBeAsking:
+		return "it reports no state, and its screen may be a dialog; see 'termlings attach " + w.slug + "'", ends
 	}
 	return "", ends
 }

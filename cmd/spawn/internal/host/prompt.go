@@ -1,0 +1,42 @@
+package host
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"termlings/lib/sys/screen"
+)
+
+var asking = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\by(es)?/no?\b|\b(key|password|passphrase|token|code)\b[^:]*:$`)
+})
+
+// takesLines reports whether a program that tells nothing of its state can be seen to want a line
+// of any text: it is silent or shows a bare prompt. On any other screen, text might answer a
+// dialog. Canonical says that the terminal hands over whole lines.
+func takesLines(s *screen.Screen, canonical bool) bool {
+	const alternateScreen = 1049
+	cols, rows := s.Size()
+	col, row, visible := s.Cursor()
+	if !visible || s.Mode(alternateScreen) {
+		return false
+	}
+	for x := col; x < cols; x++ {
+		if strings.TrimSpace(s.Cell(x, row).Text) != "" {
+			return false
+		}
+	}
+	for y := row + 1; y < rows; y++ {
+		if s.Line(y) != "" {
+			return false
+		}
+	}
+	line := strings.TrimSpace(s.Line(row))
+	if asking().MatchString(line) || asking().MatchString(s.Line(row-1)) {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(line)
+	return line == "" && canonical || strings.ContainsRune(">$#%❯›", last) && !strings.Contains(line, "?")
+}

@@ -1,0 +1,36 @@
+package host
+
+import (
+	"testing"
+
+	"termlings/lib/sys/screen"
+)
+
+func TestTakesLines(t *testing.T) {
+	for _, c := range []struct {
+		output          string
+		canonical, want bool
+	}{
+		{"", true, true},
+		{"Done. Anything else?\r\n", true, true},
+		{"$ ", true, true},
+		{"Welcome\r\n>>> ", false, true},
+		{"", false, false},
+		{"Press any key\r\n", false, false},
+		{"Overwrite? [y/N] ", true, false},
+		{"Your name: ", true, false},
+		{"Enter your API key:\r\n", true, false},
+		{"Paste the token here:\r\n> ", false, false},
+		{"Which one? > ", false, false},
+		{"\x1b[?25l> ", false, false},
+		{"\x1b[?1049h> ", false, false},
+		{"> \r\n  2. No\x1b[1;3H", false, false},
+		{"> 1. Yes\x1b[1;3H", false, false},
+	} {
+		s := screen.New(40, 6)
+		s.Feed([]byte(c.output))
+		if takesLines(s, c.canonical) != c.want {
+			t.Errorf("%q, canonical %v: want %v", c.output, c.canonical, c.want)
+		}
+	}
+}
