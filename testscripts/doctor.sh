@@ -4,14 +4,14 @@ needs_sandbox bwrap
 
 # Stand-ins, so that no real runtime is run.
 mkdir "$SCRATCH/bin"
-printf '#!/bin/sh\necho 9.9.9\n' | tee "$SCRATCH/bin/claude" >"$SCRATCH/bin/codex"
+printf '#!/bin/sh\necho 0.0.9\n' | (cd "$SCRATCH/bin" && tee claude codex gemini opencode >pi)
 chmod +x "$SCRATCH"/bin/*
 PATH=$SCRATCH/bin:$PATH
 
 begin 'outside a workspace it checks the machine'
 termlings doctor >out
 has 'bwrap: works, and enforces the whole policy' out
-has 'claude: 9.9.9' out
+has 'claude: 0.0.9' out
 has 'termlings init' out
 
 begin 'a new workspace has nothing to mend'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Wrappers of a runtime, and ACP agents that spawn.json defines.
+# Wrappers of a runtime, ACP agents that spawn.json defines, and programs that report nothing.
 set -eu
 . "$(dirname "$0")/lib.sh"
 
@@ -10,6 +10,14 @@ tell() {
 	termlings presence wait ada --until idle --timeout 60s >/dev/null
 }
 plans() { termlings spawn --dry-run "$@" >plan && jget runtime plan >out && jget 'argv.*' plan >>out; }
+
+# These take some seconds of quiet, so they run beside the rest.
+agent asks
+agent slow
+termlings spawn --quiet --agent asks -- sh -c 'printf "API key: "; read -r key; echo "$key" >asks.key; cat >asks.log'
+termlings spawn --quiet --agent slow -- sh -c 'until [ -e slow.go ]; do sleep 0.05; done; stty raw; printf "\033[?25lSign in"; cat >slow.log'
+termlings message asks 'Not a key.' >/dev/null
+termlings message slow 'Not a key.' >/dev/null
 
 begin 'a wrapper is the runtime that its route names'
 cat >.termlings/spawn.json <<'END'
@@ -52,15 +60,54 @@ if [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ]; then
 	has PARROT_KEY=termlings-stand-in parrot.env
 	lacks made-up parrot.env
 fi
+termlings conversation ada >out
+has 'squawk' out
+termlings presence explain ada --json >out
+same "$(jget rule out) $(jget report out)" 'report done'
 termlings spawn ada --respawn --allow-host-yolo >out
 has 'resumed ada on parrot' out
 tell 'Hello again.'
 has 'Hello again.' parrot/1
 termlings stop ada >/dev/null
 
+termlings presence explain ada >out
+has 'no-session: no launcher' out
+
 begin 'what it is given needs trust'
 exits 1 env TERMLINGS_TRUST= termlings trust >out 2>&1
 grep -q 'acp parrot.read.*parrotrc' out
+
+begin 'a runtime gets its key, though an app claims that variable'
+mkdir "$SCRATCH/bin"
+lines '#!/bin/sh' '[ "$1" != --version ] || exec echo 0.100.0' 'env >gemini.env' 'exec acp-parrot gemini' |
+	(cd "$SCRATCH/bin" && tee claude codex opencode pi >gemini) # so that doctor runs no real one
+chmod +x "$SCRATCH"/bin/*
+PATH=$SCRATCH/bin:$PATH
+GEMINI_API_KEY=made-up termlings spawn --quiet gemini --agent ada --no-sandbox 2>err
+eventually grep -qx GEMINI_API_KEY=made-up gemini.env
+
+begin 'doctor warns of a runtime that is newer than the tested one'
+termlings doctor >out || true # whatever else this machine lacks
+has 'gemini: 0.100.0 is newer than any' out
+lacks 'claude: 0.100.0 is newer' out
+
+begin 'mail is not typed into the question of a program that reports nothing'
+eventually held asks 'may be a dialog'
+test ! -e asks.key
+termlings presence explain asks >out
+has no-report out
+terminal termlings attach asks
+shows 'API key:'
+press 'made-up\r'
+eventually grep -q 'Not a key.' asks.log
+same "$(cat asks.key)" made-up
+
+begin 'mail that a late dialog has read does not count as delivered'
+eventually held slow 'not reading'
+touch slow.go
+eventually grep -q 'Not a key.' slow.log
+termlings stop slow >/dev/null
+mailed slow 'Not a key.'
 
 begin 'a faulty definition is named'
 faulty() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"strings"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -49,7 +48,7 @@ func (c *checkup) checkRuntimes() {
 			continue
 		}
 		if !runtime.Installed() {
-			c.add(warning, runtime.Name, "not installed", "npm install --global "+runtime.Package)
+			c.add(fine, runtime.Name, "absent; npm has it as "+runtime.Package, "")
 			continue
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
@@ -57,10 +56,14 @@ func (c *checkup) checkRuntimes() {
 		cmd.WaitDelay = time.Second
 		output, _, err := disk.Document.Run(cmd)
 		cancel()
-		switch version := text.Cut(text.Line(string(output)), 80); {
+		version := text.Cut(text.Line(string(output)), 80)
+		switch order, isNumber := runtime.CompareVersion(version); {
 		case err != nil:
 			c.add(problem, runtime.Name, fmt.Sprintf("it is installed, but '%s --version' fails: %v", runtime.Name, err), "install it again")
-		case strings.Contains(version, runtime.Tested):
+		case isNumber && order > 0:
+			c.add(warning, runtime.Name, version+" is newer than any that termlings has been tested with",
+				"if its state or mail goes wrong, update termlings or run 'npm install --global "+runtime.Package+"@"+runtime.Tested+"'")
+		case isNumber && order == 0:
 			c.add(fine, runtime.Name, version, "")
 		default:
 			c.add(fine, runtime.Name, version+"; mail delivery is tested with "+runtime.Tested, "")

@@ -20,6 +20,7 @@ var topics = []topic{
 	{"changes", "termlings-changes.7", "what is new in each release, and how to upgrade"},
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
 	{"recovery", "termlings-recovery.7", "how a team that is left alone mends itself"},
+	{"runtimes", "termlings-runtimes.7", "the programs that an agent can run on"},
 	{"security", "termlings-security.7", "what the sandbox protects, and what it does not"},
 	{"network", "termlings-network.7", "which hosts a sandbox reaches, and how model keys stay outside it"},
 	{"machines", "termlings-machines.7", "running agents on other machines"},

@@ -7,6 +7,9 @@ set -eu
 packages='
 @anthropic-ai/claude-code@2.1.358
 @openai/codex@0.177.3
+@google/gemini-cli@0.72.0
+opencode-ai@1.19.5
+@earendil-works/pi-coding-agent@1.11.0
 @anthropic-ai/sdk@1.25.0
 @google/genai@3.6.1
 openai@7.79.0
@@ -21,7 +24,7 @@ pyright@1.1.414
 pnpm@12.31.0
 ssh2@1.17.0
 '
-# acpx needs Node 22, whatever the system has.
+# acpx and pi need Node 22, whatever the system has.
 packages="$packages node-linux-$(node -p process.arch)@22.23.3"
 packages="$packages @jdxcode/mise-linux-$(node -p process.arch)@2026.9.15"
 
@@ -39,7 +42,8 @@ if [ -n "$missing" ] || [ ! -f complete ]; then
 	rm -f complete
 	# shellcheck disable=SC2086 # one package a word
 	npm install --prefix . --save-exact --ignore-scripts --no-package-lock --no-audit --no-fund $packages
-	# The one install script that is needed: it puts Claude Code's native program in place.
+	# The two install scripts that are needed: each puts a native program in place.
+	(cd node_modules/opencode-ai && node postinstall.mjs)
 	(cd node_modules/@anthropic-ai/claude-code && node install.cjs)
 	touch complete
 fi

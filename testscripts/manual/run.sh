@@ -73,6 +73,7 @@ try() {
 	*-machines.7:*:\{*)
 		needs_sandbox auto && need in_git && saved .termlings/spawn.json 'termlings spawn developer --dry-run | grep "ssh build-1"' ;;
 	*-mcp.5:*:\{*) saved "$HOME/.agents/mcp_servers.json" 'termlings mcp list files' ;;
+	*-runtimes.7:*:\{*) agent qa && saved .termlings/spawn.json 'termlings spawn qa --dry-run --no-sandbox | grep "qwen --acp"' ;;
 	*-session.5:*:\{*)
 		shell 'termlings console -session fix -p first'
 		saved "$(termlings sessions --json | jget 0.path)/log.jsonl" 'termlings sessions show fix | grep hello'

@@ -24,10 +24,8 @@ const (
 		"messages network removed-agents tasks trust-id trust-id-turn"
 	// consoleCommands are the slash commands that the console runs by itself.
 	consoleCommands = "now interrupt start stop attach connect quit exit"
-	// reservedKeys are those of models, and variables that steer the sandbox or the system.
-	reservedKeys = "TERMLINGS_* ANTHROPIC_* CLAUDE_* CODEX_* OPENAI_* OPENROUTER_* DEEPSEEK_* OLLAMA_* " +
-		"XIAOMI_API_KEY MIMO_API_KEY VOLCENGINE_API_KEY ARK_API_KEY LD_* DYLD_* XDG_* " +
-		"PATH HOME PWD TMPDIR SHELL USER BASH_ENV HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
+	// reservedKeys are the variables that steer the sandbox or the system.
+	reservedKeys = "TERMLINGS_* LD_* DYLD_* XDG_* PATH HOME PWD TMPDIR SHELL USER BASH_ENV HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
 )
 
 const mostContext = 4000
@@ -68,7 +66,7 @@ func checkKey(pattern string) error {
 	if environ.CheckKey(name) != nil || name != strings.ToUpper(name) || isPrefix && (len(name) < 2 || !strings.HasSuffix(name, "_")) {
 		return fmt.Errorf("env: %q is neither a name such as SHOP_KEY nor a prefix such as SHOP_*", pattern)
 	}
-	if overlaps(strings.Fields(reservedKeys), pattern) {
+	if overlaps(append(runtimes.ReservedVariables(), strings.Fields(reservedKeys)...), pattern) {
 		return fmt.Errorf("env: %s belongs to termlings, a model or the system", pattern)
 	}
 	return nil

@@ -100,14 +100,15 @@ func (c Connection) Handover(model modelconfig.Model) string {
 
 // consoleStart makes the conversation a file in which the console keeps the
 // id of its session, so that it is still known after /new or /fork.
-func consoleStart(l Launch) Start {
-	start := Start{Conversation: cmp.Or(l.Resume, filepath.Join(l.Home, "current-"+ids.Hex(6)))}
-	start.Argv = []string{"--teammate", "--ui=tui", "--system-prompt-file", l.ContextFile, "--session-file", start.Conversation}
+func consoleStart(l Launch, prefix string) Start {
+	start := Start{Conversation: cmp.Or(l.Resume, filepath.Join(l.Home, prefix+ids.Hex(6)))}
+	start.Argv = []string{"--teammate", "--ui=tui", "--session-file", start.Conversation}
 	return start
 }
 
 func builtinArguments(l Launch, own []string) (Start, error) {
-	start := consoleStart(l)
+	start := consoleStart(l, "current-")
+	start.Argv = append(start.Argv, "--system-prompt-file", l.ContextFile)
 	if HasFlag(own, "--acp", "-acp") { // that agent finds its own model and keys
 		start.Argv = append(start.Argv, own...)
 		return start, nil

@@ -1,7 +1,9 @@
 package runtimes
 
 import (
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,22 +25,44 @@ type acpMode struct {
 }
 
 // hosted completes the row of an ACP agent. It runs under our console, which reports its
-// state, takes its mail and keeps its transcript.
+// state, takes its mail and keeps its transcript. The row's arguments, if it has any, are those of
+// the agent. Unless they put the context in a file, the console passes that on.
 func hosted(r Runtime, mode acpMode) Runtime {
 	r.acp = &mode
 	r.Terminal = builtin().Terminal
 	r.Terminal.Steers = false // ACP has no way to add to a running turn
 	r.NeverAsk = approveAll
+	r.transcripts = journals()
 	r.locate = locateHostedSession
 	return r
 }
 
-func (c Command) startHosted(l Launch) (Start, error) {
+func (c Command) startHosted(l Launch) (start Start, err error) {
 	mode := c.Runtime.acp
-	console, err := libexec.Path("console")
-	start := consoleStart(l)
-	start.Argv = append([]string{console}, start.Argv...)
 	own := slices.DeleteFunc(slices.Clone(c.Words[1:]), func(arg string) bool { return HasFlag([]string{arg}, approveAll) })
+	if !HasFlag(own, mode.args...) {
+		own = slices.Concat(mode.args, own)
+	}
+	start.Argv = own
+	if c.Runtime.arguments != nil {
+		if start, err = c.Runtime.arguments(l, own); err != nil {
+			return start, err
+		}
+	}
+	agent := slices.Concat(c.Wrapper, c.Words[:1], start.Argv)
+	if filepath.IsAbs(agent[0]) {
+		start.Read = []string{agent[0]}
+	}
+	for i, word := range agent {
+		agent[i] = text.Quote(word)
+	}
+	program, err := libexec.Path("console")
+	console := consoleStart(l, sessionPrefix(l))
+	start.Conversation = console.Conversation
+	start.Argv = slices.Concat([]string{program}, console.Argv, []string{"--acp", strings.Join(agent, " ")})
+	if len(start.Files) == 0 {
+		start.Argv = append(start.Argv, "--system-prompt-file", l.ContextFile)
+	}
 	start.NeverAsks = l.Confinement == Whole && !HasFlag(own, mode.permissionFlags...)
 	if HasFlag(c.Words, approveAll) {
 		start.NeverAsks = !slices.Contains(c.Words, approveAll+"=false")
@@ -46,25 +70,24 @@ func (c Command) startHosted(l Launch) (Start, error) {
 	if start.NeverAsks {
 		start.Argv = append(start.Argv, approveAll)
 	}
-	if !HasFlag(own, mode.args...) {
-		own = slices.Concat(mode.args, own)
-	}
-	agent := slices.Concat(c.Wrapper, c.Words[:1], own)
-	if filepath.IsAbs(agent[0]) {
-		start.Read = agent[:1]
-	}
-	var quoted []string
-	for _, word := range agent {
-		quoted = append(quoted, text.Quote(word))
-	}
-	start.Argv = append(start.Argv, "--acp", strings.Join(quoted, " "))
 	return start, err
 }
 
+// sessionPrefix marks a session file with what decides where an agent looks for its sessions:
+// its directory, and whether its home is the user's.
+func sessionPrefix(l Launch) string {
+	return fmt.Sprintf("current-%08x-", crc32.ChecksumIEEE(fmt.Append(nil, l.Dir, l.Confinement == Unconfined)))
+}
+
+var errMoved = errors.New("it began in another directory or sandbox")
+
 // locateHostedSession leaves it to the agent to find the session that the file names.
-func locateHostedSession(_ Launch, _ []string, file string, _ int64) (string, error) {
-	if _, err := disk.Settings.ReadText(file); err != nil {
-		return "", fmt.Errorf("no session is named in %s", file)
+func locateHostedSession(l Launch, _ []string, file string, _ int64) (string, error) {
+	if !strings.HasPrefix(filepath.Base(file), sessionPrefix(l)) {
+		return "", errMoved
+	}
+	if id, _ := disk.Settings.ReadText(file); strings.TrimSpace(id) == "" {
+		return "", fmt.Errorf("no session that the agent can continue is named in %s", file)
 	}
 	return file, nil
 }

@@ -29,6 +29,8 @@ type Network struct {
 // An Endpoint is one provider's address, and the secrets that go with each call.
 type Endpoint struct {
 	BaseURL string `json:"baseUrl"`
+	// Provider is the runtime's name for it, if the runtime has several endpoints.
+	Provider string `json:"provider,omitempty"`
 	// StandIn is the key that the runtime has. The proxy knows the endpoint by it.
 	StandIn string `json:"standIn"`
 	// Key takes its place, unless KeyCommand prints one. A local server may need none.
@@ -61,6 +63,8 @@ type Connection struct {
 	Withheld []string    `json:"withheld"`
 	// Provider is its own name for the service, if it has several.
 	Provider string `json:"provider"`
+	// Direct are those among them for which it holds the login itself.
+	Direct []string `json:"direct"`
 
 	arguments []string
 }

@@ -111,7 +111,7 @@ type Start struct {
 }
 
 // All returns the table, the preferred runtime first.
-func All() []Runtime { return []Runtime{claude(), codex(), builtin()} }
+func All() []Runtime { return []Runtime{claude(), codex(), gemini(), opencode(), pi(), builtin()} }
 
 // For returns the runtime of a program, which is recognised by its name.
 func For(program string) Runtime {

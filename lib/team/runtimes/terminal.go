@@ -39,10 +39,9 @@ const escapeKey = "\x1b[27u"
 func ruledComposer(prompt string) func(*screen.Screen) bool {
 	return func(s *screen.Screen) bool {
 		const textColumn = 2
-		cols, rows := s.Size()
+		cols, _ := s.Size()
 		col, row, _ := s.Cursor()
-		isRule := func(row int) bool { return row >= 0 && row < rows && strings.HasPrefix(s.Line(row), "─") }
-		if col != textColumn || s.Cell(0, row).Text != prompt || !isRule(row-1) || !isRule(row+1) {
+		if col != textColumn || s.Cell(0, row).Text != prompt || !isRuled(s, row) {
 			return false
 		}
 		for x := textColumn; x < cols; x++ {
@@ -54,4 +53,15 @@ func ruledComposer(prompt string) func(*screen.Screen) bool {
 		}
 		return true
 	}
+}
+
+// bareComposer recognises a blank line between two rules, with the cursor at its start, less any padding.
+func bareComposer(s *screen.Screen) bool {
+	const mostPadding = 3
+	col, row, _ := s.Cursor()
+	return col <= mostPadding && s.Line(row) == "" && isRuled(s, row)
+}
+
+func isRuled(s *screen.Screen, row int) bool {
+	return strings.HasPrefix(s.Line(row-1), "─") && strings.HasPrefix(s.Line(row+1), "─")
 }

@@ -99,6 +99,9 @@ type Request struct {
 
 // Transcript finds that of the conversation which the program is in now.
 func (r Runtime) Transcript(run Run) Transcript {
+	if r.hostedAgent(run.Args) != "" {
+		r.transcripts = journals()
+	}
 	if r.transcripts.find == nil {
 		return Transcript{}
 	}

@@ -62,6 +62,8 @@ func TestCommand(t *testing.T) {
 		"claude/low":    "claude|--effort|low",
 		" Claude /LOW":  "claude|--effort|low",
 		"claude/bare":   "claude",
+		"emacs/":        `no runtime named "emacs" (known: builtin, claude, codex, gemini, opencode, pi, script)`,
+		"gemini/auto":   "gemini|--approve-all",
 		"script/":       "sh|./my agent.sh|$HOME",
 		"codex/":        "codex",
 		"script/silent": `the runtime script has no preset named "silent" (known: default, quiet)`,

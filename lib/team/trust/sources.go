@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/team/roster"
+	"termlings/lib/team/runtimes"
 	"termlings/lib/team/workspace"
 )
 
@@ -71,16 +72,17 @@ var workspaceSources = []source{
 }
 
 // projectSources are looked for in the project, and above it within its repository.
-var projectSources = []source{
-	// Trees come first, since a file in one may have any name.
-	{".claude/hooks" + wholeTree, readLines},
-	{".codex/hooks" + wholeTree, readLines},
-	{".codex/rules" + wholeTree, readLines},
-	{".worktreeinclude", readInclude},
-	{".mcp.json", readSettings},
-	{".claude/settings*.json", readSettings},
-	{".codex/*.toml", readLines},
-	{".codex/*.json", readSettings},
+var projectSources = append(runtimeSources(), source{".worktreeinclude", readInclude})
+
+func runtimeSources() (sources []source) {
+	for _, pattern := range runtimes.GrantingFiles() {
+		s := source{pattern, readLines}
+		if strings.HasSuffix(pattern, ".json") {
+			s.read = readSettings
+		}
+		sources = append(sources, s)
+	}
+	return sources
 }
 
 // A file is one that a source matches, or once matched.

@@ -128,7 +128,7 @@ func (t *Talk) CloseAside() {
 func (t *Talk) askAside(question string) {
 	t.CloseAside()
 	ctx, cancel := context.WithCancel(t.life)
-	aside, l := &Aside{Question: question, cancel: cancel}, link{t.client, t.Session.ID}
+	aside, l := &Aside{Question: question, cancel: cancel}, link{Client: t.client, id: t.Session.ID}
 	t.Aside = aside
 	t.loop.Go(func() {
 		err := l.Call(ctx, acp.MethodPrompt, acp.PromptRequest{SessionID: l.id, Prompt: []acp.Content{acp.Text("/btw " + question)}}, nil)

@@ -25,7 +25,8 @@ const grace = time.Second
 // A link is a running agent and a session that it has open.
 type link struct {
 	*acp.Client
-	id string
+	id      string
+	journal *journal
 }
 
 // explain adds what the user can do when the agent has ended.
@@ -51,6 +52,7 @@ func (l link) leave(unused bool) {
 
 // ensure starts the agent and opens the session, unless that has been done.
 func (t *Talk) ensure(ctx context.Context) (l link, err error) {
+	defer func() { l.journal = t.journal }()
 	var open bool
 	if l.Client, err = t.agent(ctx); err != nil {
 		return l, err
@@ -77,6 +79,7 @@ func (t *Talk) agent(ctx context.Context) (client *acp.Client, err error) {
 	}
 	handlers := acp.Handlers{Permission: t.approve, Detailed: true, Update: func(n acp.Notification) {
 		if update := n.Decode(); update != nil {
+			t.journal.see(update)
 			t.loop.Post(func() { t.receive(n.SessionID, update) })
 		}
 	}}
@@ -144,10 +147,14 @@ func (t *Talk) openFirst(ctx context.Context, client *acp.Client) (link, error) 
 	to.id = strings.TrimSpace(stored)
 	to.name = ""
 	l, err := t.enter(ctx, client, to)
-	if err != nil {
-		err = diag.Hint(fmt.Errorf("cannot continue the session %s: %w", to.id, err), "for a new one, remove %s", t.SessionFile)
+	if err == nil {
+		return l, nil
 	}
-	return l, err
+	err = fmt.Errorf("cannot continue the session %s: %w", to.id, err)
+	if t.Teammate {
+		return l, diag.Hint(err, "'termlings spawn --new' begins a new one")
+	}
+	return l, diag.Hint(err, "for a new one, remove %s", t.SessionFile)
 }
 
 // A destination is a session to go to: a new one, unless it has an id or a name.
@@ -168,7 +175,7 @@ func (t *Talk) enter(ctx context.Context, client *acp.Client, to destination) (l
 		request.SessionID, request.Meta = response.SessionID, acp.Meta{}
 		_, err = t.request(ctx, client, request, true)
 	}
-	l, isNew := link{client, cmp.Or(request.SessionID, response.SessionID)}, request.SessionID == ""
+	l, isNew := link{Client: client, id: cmp.Or(request.SessionID, response.SessionID)}, request.SessionID == ""
 	if err != nil {
 		return l, err
 	}
@@ -177,7 +184,7 @@ func (t *Talk) enter(ctx context.Context, client *acp.Client, to destination) (l
 	if !t.on(func() {
 		oldUnused = t.Session.unused
 		if t.open && t.Session.ID != l.id {
-			old = link{client, t.Session.ID}
+			old = link{Client: client, id: t.Session.ID}
 		}
 		before := t.Session
 		delete(t.left, l.id)
@@ -249,6 +256,7 @@ func (t *Talk) adopt(id string, to destination, response acp.SessionResponse) {
 	s.ID = id
 	s.settings = response.Options
 	s.modes = response.Modes
+	t.journal.useModel(s.Setting(Model).Current)
 	t.open = true
 	delete(t.early, id)
 	t.replay(id, early, to.replay || to.id == "")
@@ -279,6 +287,9 @@ func (t *Talk) replay(id string, updates []acp.Update, messages bool) {
 
 // remember names the session for the next run. With no id, that starts a new one.
 func (t *Talk) remember(id string) {
+	if !t.canContinue() {
+		id = ""
+	}
 	if stored, _ := disk.Settings.ReadText(t.SessionFile); t.SessionFile == "" || strings.TrimSpace(stored) == id {
 		return
 	}

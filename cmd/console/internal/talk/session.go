@@ -74,7 +74,7 @@ func (t *Talk) CycleMode() {
 	at := slices.IndexFunc(setting.Choices, func(c acp.Choice) bool { return c.Value == setting.Current })
 	for _, choice := range slices.Concat(setting.Choices[at+1:], setting.Choices[:max(at, 0)]) {
 		if t.open && !Unguarded(choice.Value) {
-			l := link{t.client, t.Session.ID}
+			l := link{Client: t.client, id: t.Session.ID}
 			t.loop.Go(func() {
 				if err := t.set(t.life, l, setting, choice.Value); err != nil {
 					t.on(func() { t.Session.Log.Fail(err) })
@@ -121,6 +121,7 @@ func (t *Talk) receive(id string, update acp.Update) {
 		s.Usage = update
 	case acp.OptionsUpdate:
 		s.settings = update.Options
+		t.journal.useModel(s.Setting(Model).Current)
 	case acp.ModeUpdate:
 		s.setMode(update.ModeID)
 	case acp.CompactionUpdate:

@@ -16,6 +16,7 @@ import (
 	"termlings/cmd/console/internal/transcript"
 	"termlings/lib/proto/acp"
 	"termlings/lib/proto/jsonrpc"
+	"termlings/lib/team/runtimes"
 )
 
 // A Loop runs changes one after another.
@@ -77,18 +78,19 @@ type Talk struct {
 	// Draft is offered text for the user to edit and send.
 	Draft func(string)
 
-	loop   Loop
-	life   context.Context
-	end    context.CancelFunc
-	jobs   sync.WaitGroup
-	begun  bool
-	client *acp.Client
-	open   bool                    // the client has the session open
-	early  map[string][]acp.Update // for sessions that are still being opened
-	tasks  map[task]bool           // those that run
-	left   map[string]*Session     // the sessions that stay open for their tasks
-	warned bool                    // the user has just been told that quitting ends those
-	aside  string                  // the answer to /btw, until its prompt returns
+	loop    Loop
+	journal *journal
+	life    context.Context
+	end     context.CancelFunc
+	jobs    sync.WaitGroup
+	begun   bool
+	client  *acp.Client
+	open    bool                    // the client has the session open
+	early   map[string][]acp.Update // for sessions that are still being opened
+	tasks   map[task]bool           // those that run
+	left    map[string]*Session     // the sessions that stay open for their tasks
+	warned  bool                    // the user has just been told that quitting ends those
+	aside   string                  // the answer to /btw, until its prompt returns
 }
 
 // A Job is something that takes time.
@@ -112,6 +114,10 @@ func New(loop Loop, options Options) *Talk {
 	t.left = map[string]*Session{}
 	t.life, t.end = context.WithCancel(context.Background())
 	t.Session = t.newSession()
+	if t.Foreign && t.Teammate && t.SessionFile != "" {
+		fail := func(err error) { loop.Post(func() { t.Session.Log.Fail(err) }) }
+		t.journal = &journal{path: runtimes.JournalPath(t.SessionFile), fail: fail}
+	}
 	return t
 }
 
@@ -142,10 +148,14 @@ func (t *Talk) Ready() bool { return t.Session.ID != "" }
 // Resumable returns the id of the session, if anything has been said in it that the
 // agent could go on from.
 func (t *Talk) Resumable() string {
-	if t.Session.unused || t.client != nil && !t.client.Agent.Capabilities.Load && t.client.Agent.Capabilities.Session.Resume == nil {
+	if t.Session.unused || !t.canContinue() {
 		return ""
 	}
 	return t.Session.ID
+}
+
+func (t *Talk) canContinue() bool {
+	return t.client == nil || t.client.Agent.Capabilities.Load || t.client.Agent.Capabilities.Session.Resume != nil
 }
 
 // Close ends the agent. Call it when the loop has ended.
@@ -159,7 +169,7 @@ func (t *Talk) Close() {
 	}
 	if t.client != nil {
 		if t.open {
-			link{t.client, t.Session.ID}.leave(t.Session.unused)
+			link{Client: t.client, id: t.Session.ID}.leave(t.Session.unused)
 		}
 		t.client.Close()
 	}

@@ -53,7 +53,7 @@ func (t *Talk) followTasks(session string, update acp.Update) {
 	}
 	if left != nil && t.tasksOf(session) == 0 && t.client != nil {
 		delete(t.left, session)
-		l := link{t.client, session}
+		l := link{Client: t.client, id: session}
 		t.loop.Go(func() { l.leave(false) })
 	}
 }

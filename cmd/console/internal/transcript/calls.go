@@ -13,6 +13,7 @@ import (
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/runtimes"
 )
 
 // An input is what matters to a person in the arguments of a call, by the
@@ -73,30 +74,6 @@ func unfenced(output string) string {
 	return strings.TrimPrefix(inner, "\n")
 }
 
-// withoutDecisions drops the list of its options' inner names, with which Codex ends a question.
-func withoutDecisions(why string) string {
-	before, names, _ := strings.Cut("\n"+why, "\nAvailable Decisions: ")
-	if strings.Contains(names, " ") {
-		return why
-	}
-	return strings.TrimPrefix(before, "\n")
-}
-
-// rawOutputOf returns the output of an agent that sends it in no other form.
-func rawOutputOf(call acp.ToolCall) (output string) {
-	var fields struct {
-		Formatted  string `json:"formatted_output"`
-		Aggregated string `json:"aggregated_output"`
-		Output     string `json:"output"`
-		Stdout     string `json:"stdout"`
-		Stderr     string `json:"stderr"`
-	}
-	if jsonx.Unmarshal(call.RawOutput, &output) != nil {
-		jsonx.Unmarshal(call.RawOutput, &fields)
-	}
-	return cmp.Or(output, fields.Formatted, fields.Aggregated, fields.Output, fields.Stdout+fields.Stderr)
-}
-
 // diffOf numbers lines only if it can be sure, as the texts may be parts of a file.
 func diffOf(content acp.ToolContent) code.Diff {
 	old, new, first := cmp.Or(content.OldText, new(string)), cmp.Or(content.NewText, new(string)), content.Meta.Line
@@ -122,7 +99,7 @@ func Whole(call acp.ToolCall, width int) []ui.Line {
 	var reasons []ui.Line
 	for _, content := range call.Content {
 		if content.Content != nil {
-			reasons = append(reasons, ui.Paragraphs(withoutDecisions(unfenced(textOf(*content.Content))), muted, width)...)
+			reasons = append(reasons, ui.Paragraphs(runtimes.Reason(unfenced(textOf(*content.Content))), muted, width)...)
 		} else if content.Type == "diff" {
 			if !strings.HasSuffix(call.Title, " "+content.Path) || hasDiff {
 				rows = append(rows, folded(content.Path, muted, width)...)

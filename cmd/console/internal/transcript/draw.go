@@ -9,6 +9,7 @@ import (
 	"termlings/cmd/console/internal/ui"
 	"termlings/lib/proto/acp"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/runtimes"
 )
 
 // How many rows each part takes until the user asks for details.
@@ -139,7 +140,7 @@ func (i *Item) body(layout Layout) (rows []ui.Line, counts ui.Line) {
 		}
 	}
 	if rows == nil && i.Call.Kind == "execute" {
-		rows = layout.output(rawOutputOf(i.Call))
+		rows = layout.output(runtimes.Output(i.Call.RawOutput))
 	}
 	return rows, all.Counts()
 }

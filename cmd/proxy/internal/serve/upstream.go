@@ -23,6 +23,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/text"
+	"termlings/lib/team/runtimes"
 )
 
 // makeClients takes in the user's proxies and certificates.
@@ -51,7 +52,7 @@ func (p *proxy) makeClients() {
 // usersCertificates adds to the system's those that the runtimes would have trusted.
 // It returns nil, which stands for the system's, if there are none.
 func usersCertificates() (pool *x509.CertPool) {
-	for _, variable := range []string{"NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "SSL_CERT_FILE"} {
+	for _, variable := range runtimes.CertificateVariables() {
 		content, err := disk.Settings.Read(os.Getenv(variable))
 		if err != nil {
 			continue
