@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,8 +16,8 @@ var asking = sync.OnceValue(func() *regexp.Regexp {
 
 // takesLines reports whether a program that tells nothing of its state can be seen to want a line
 // of any text: it is silent or shows a bare prompt. On any other screen, text might answer a
-// dialog. Canonical says that the terminal hands over whole lines.
-func takesLines(s *screen.Screen, canonical bool) bool {
+// dialog. Canonical says that the terminal hands over whole lines, and typed is the latest mail.
+func takesLines(s *screen.Screen, canonical bool, typed string) bool {
 	const alternateScreen = 1049
 	cols, rows := s.Size()
 	col, row, visible := s.Cursor()
@@ -34,6 +35,11 @@ func takesLines(s *screen.Screen, canonical bool) bool {
 		}
 	}
 	line := strings.TrimSpace(s.Line(row))
+	// The kernel stops echoing a long text anywhere, if the terminal is not read fast enough.
+	const telling = 16
+	if last := cmp.Or(line, s.Line(row-1)); canonical && strings.Contains(typed, last[max(len(last)-telling, 0):]) {
+		return true
+	}
 	if asking().MatchString(line) || asking().MatchString(s.Line(row-1)) {
 		return false
 	}

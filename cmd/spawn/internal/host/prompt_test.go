@@ -13,6 +13,8 @@ func TestTakesLines(t *testing.T) {
 	}{
 		{"", true, true},
 		{"Done. Anything else?\r\n", true, true},
+		{"[mail from Ow", true, true},
+		{"Ship it? y/n\r\n", true, true},
 		{"$ ", true, true},
 		{"Welcome\r\n>>> ", false, true},
 		{"", false, false},
@@ -29,7 +31,7 @@ func TestTakesLines(t *testing.T) {
 	} {
 		s := screen.New(40, 6)
 		s.Feed([]byte(c.output))
-		if takesLines(s, c.canonical) != c.want {
+		if takesLines(s, c.canonical, "[mail from Owner]\nShip it? y/n\n[end of mail]\n") != c.want {
 			t.Errorf("%q, canonical %v: want %v", c.output, c.canonical, c.want)
 		}
 	}

@@ -46,6 +46,7 @@ type terminal struct {
 	screen      *screen.Screen
 	seen        observation
 	subscribers []changes
+	typed       string // the latest mail
 }
 
 // An observation is what the terminal has shown so far.
@@ -183,7 +184,7 @@ func (t *terminal) observe() observation {
 	if !seen.reported && !seen.reportsState {
 		canonical, _ := pty.Canonical(t.master)
 		seen.canonical = canonical || t.onTheWay != "" // the mode of another machine's terminal is not known
-		seen.mayBeAsking = !takesLines(t.screen, seen.canonical)
+		seen.mayBeAsking = !takesLines(t.screen, seen.canonical, t.typed)
 	}
 	return seen
 }
@@ -212,7 +213,10 @@ func (t *terminal) typeIfStill(seen observation, input string) bool {
 	}
 	t.writing.Store(true)
 	t.typedLines.Store(seen.canonical)
-	t.update(func() { t.seen.inputAt = time.Now() })
+	t.update(func() {
+		t.seen.inputAt = time.Now()
+		t.typed = input
+	})
 	go func() {
 		defer t.typing.Unlock()
 		defer t.writing.Store(false)
