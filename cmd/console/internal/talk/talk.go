@@ -6,8 +6,10 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -121,6 +123,10 @@ func New(loop Loop, options Options) *Talk {
 	return t
 }
 
+// startPatience is how long a teammate's agent may take to start, which can include a download.
+// After that it ends, so that its launcher starts it again.
+const startPatience = 3 * time.Minute
+
 // Begin starts the agent in the background, once.
 func (t *Talk) Begin() {
 	if t.begun {
@@ -131,8 +137,14 @@ func (t *Talk) Begin() {
 		if t.OnlyConnect != nil {
 			return t.connectAndQuit(ctx)
 		}
+		if t.Teammate {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("the agent has opened no session in %v", startPatience))
+			defer cancel()
+		}
 		_, err := t.ensure(ctx)
 		if err != nil && t.Teammate {
+			err = cmp.Or(context.Cause(ctx), err)
 			t.on(func() { t.loop.Quit(err) }) // nobody is there to read it, but the launcher reports it
 		}
 		return err
