@@ -106,6 +106,7 @@ try() {
 	*:termlings\ attach\ developer | *:termlings\ attach\ pm | *:termlings\ attach\ lead) by_hand '❯' '\035' ;;
 	*:termlings\ spawn\ codex\ *--inline) by_hand '›' '\035' ;;
 	*:termlings\ activity\ --follow) by_hand 'created task' '\003' -1 ;; # ended by the signal
+	*:termlings\ web) by_hand http://127.0.0.1 '\003' -1 ;;
 	*:termlings\ scheduler\ --daemon)
 		background sh -c "exec $example" >out 2>err
 		daemon=$!

@@ -34,6 +34,7 @@ func Core() []CoreCommand {
 		{Command{"run", "give the team a goal, and wait for its report"}, run, cli.Operator},
 		{Command{"spawn", "start agents"}, run, cli.Manager},
 		{Command{"presence", "who is online, working, idle or blocked"}, run, cli.Agent},
+		{Command{"web", "watch the team in a browser"}, run, cli.Operator},
 		{Command{"attach", "connect this terminal to an agent's"}, run, cli.Operator},
 		{Command{"land", "check an agent's commits and put them on your branch"}, run, cli.Agent},
 		{Command{"checkout", "list, compare, enter and remove agents' checkouts"}, run, cli.Agent},
