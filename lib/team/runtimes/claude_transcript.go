@@ -74,6 +74,10 @@ type claudeLine struct {
 			Lifetimes  struct {
 				Hour int64 `json:"ephemeral_1h_input_tokens"`
 			} `json:"cache_creation"`
+			Tier   string           `json:"service_tier"`
+			Speed  string           `json:"speed"`
+			Region string           `json:"inference_geo"`
+			Tools  map[string]int64 `json:"server_tool_use"`
 		} `json:"usage"`
 	} `json:"message"`
 	// A message that came during a turn is an attachment.
@@ -112,6 +116,12 @@ func claudeDecoder() func([]byte) entry {
 			used := line.Message.Usage
 			e.request = &Request{ID: line.Message.ID, Model: line.Message.Model, At: line.Time,
 				Tokens: prices.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite, HourCacheWrite: used.Lifetimes.Hour}}
+			e.request.Extras = prices.Extras{Tier: prices.TierOf(used.Tier, used.Speed, used.Region), Tools: map[string]int64{}}
+			for key, calls := range used.Tools {
+				if calls > 0 {
+					e.request.Extras.Tools[strings.TrimSuffix(key, "_requests")] = calls
+				}
+			}
 		}
 		return e
 	}

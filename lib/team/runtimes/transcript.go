@@ -93,6 +93,7 @@ type Request struct {
 	ID, Model string
 	At        time.Time
 	Tokens    prices.Tokens
+	Extras    prices.Extras
 	// File is the one that it was found in.
 	File string
 }

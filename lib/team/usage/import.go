@@ -57,7 +57,7 @@ func Import(ws workspace.Dir, agent string, transcript runtimes.Transcript, from
 			continue
 		}
 		r := Record{ID: request.ID, TS: min(request.At.UnixMilli(), time.Now().UnixMilli()), Agent: agent, Model: text.Cut(text.Line(cmp.Or(request.Model, from.Model)), 200),
-			Task: from.Task, Tokens: request.Tokens.Sane(), Estimated: Transcript}
+			Task: from.Task, Tokens: request.Tokens.Sane(), Extras: request.Extras, Estimated: Transcript}
 		// One answer has a line for each of its parts, and the last has the whole count.
 		switch {
 		case len(records) > 0 && records[len(records)-1].ID == r.ID:
@@ -72,6 +72,8 @@ func Import(ws workspace.Dir, agent string, transcript runtimes.Transcript, from
 		mark.Last = r
 		if r.ID == logged.ID {
 			r.Tokens = prices.Tokens{Output: r.Output - logged.Output}
+			r.Tools = maps.Clone(r.Tools)
+			maps.DeleteFunc(r.Tools, func(tool string, calls int64) bool { return logged.Tools[tool] >= calls })
 		}
 		r.CostUSD = table.Cost(r.Model, r.Tokens, r.Extras)
 		sync, err := Append(ws, r)
