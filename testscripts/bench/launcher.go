@@ -113,8 +113,9 @@ func (b *bench) idle() {
 	// It gives its memory back by the second heartbeat, and wakes once more soon after.
 	time.Sleep(3 * presence.Heartbeat)
 	wakings := b.wakings(pid)
-	size := memoryOf(pid, "VmRSS")
-	b.report("idle launcher, after 400 messages", megabytes(size), "", "10 MB", size <= 10e6)
+	// All launchers share the program's pages, which the figure for ten agents counts.
+	size := memoryOf(pid, "RssAnon")
+	b.report("idle launcher, after 400 messages", megabytes(size), megabytes(memoryOf(pid, "VmRSS"))+" with its program", "5 MB", size <= 5e6)
 	b.judgeWakings(wakings)
 }
 

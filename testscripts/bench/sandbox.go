@@ -6,14 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"termlings/lib/sys/environ"
+	"termlings/lib/sys/frame"
 	"termlings/testscripts/scratch"
 )
 
 // recorder takes the place of bwrap once, to learn all that it is given.
-const recorder = `#!/bin/sh
+const recorder = `#!/bin/bash
 printf '%s\0' "$@" >../arguments
-cat <&5 >../variables
-cat <&6 >../filter
+for ((fd = 6; ; fd++)); do test -e /dev/fd/$fd || break; cat <&$fd >../input-$((fd + 100)); done
 `
 
 func (b *bench) sandbox() {
@@ -28,16 +29,25 @@ func (b *bench) sandbox() {
 	}
 	alike := func() time.Duration {
 		cmd := b.Command(append([]string{"bwrap"}, recorded("arguments", "\x00")...)...)
-		for _, path := range []string{os.DevNull, os.DevNull, b.Root + "/variables", b.Root + "/filter"} {
-			file := scratch.Must(os.OpenFile(path, os.O_RDWR, 0))
+		open := func(path string) *os.File { return scratch.Must(os.OpenFile(path, os.O_RDWR, 0)) }
+		ours, theirs, err := frame.Files()
+		scratch.Check(err)
+		defer ours.Close()
+		cmd.ExtraFiles = []*os.File{open(os.DevNull), open(os.DevNull), theirs}
+		for _, path := range scratch.Must(filepath.Glob(b.Root + "/input-*")) {
+			cmd.ExtraFiles = append(cmd.ExtraFiles, open(path))
+		}
+		for _, file := range cmd.ExtraFiles {
 			defer file.Close()
-			cmd.ExtraFiles = append(cmd.ExtraFiles, file)
 		}
 		return timed(func() { scratch.Check(cmd.Run()) })
 	}
-	m := medians(201, confined, alike, running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
+	// Bare bwrap makes no mount for a toolchain, so beside it PATH leads to none.
+	plain := *b.Project
+	plain.Env = environ.Env(b.Env).With("PATH", "/usr/bin:/bin")
+	m := medians(201, confined, alike, running(&plain, "termlings", "sandbox-exec", "--", "true"), running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
 	b.judge("sandbox-exec true", ratio{took: m[0], baseline: m[1], of: "bwrap with the same arguments", most: 2})
-	b.judge("", ratio{took: m[0], baseline: m[2], of: "bare bwrap", most: 5})
+	b.judge("  with only the system on PATH", ratio{took: m[2], baseline: m[3], of: "bare bwrap", most: 5})
 }
 
 func (b *bench) forward() {

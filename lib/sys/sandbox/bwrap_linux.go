@@ -127,8 +127,9 @@ const privateProxyPort = 61080
 const (
 	statusFD    = "3"
 	holdFD      = "4"
-	variablesFD = "5"
-	filterFD    = "6"
+	stageFD     = 5
+	variablesFD = "6"
+	filterFD    = "7"
 )
 
 func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
@@ -158,14 +159,16 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	}
 	for path, content := range p.standIns() {
 		if i := slices.Index(argv, disk.Resolve(path)); i >= 2 && argv[i-1] == os.DevNull {
-			const firstInput = 5
+			const firstInput = 6
 			argv[i-2], argv[i-1] = "--ro-bind-data", strconv.Itoa(firstInput+len(inputs))
 			inputs = append(inputs, content)
 		}
 	}
 	argv = append(argv, "--")
-	if j.terminal {
-		stage, err := stageCommand(stage{Terminal: true})
+	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
+	guarded := p.needsGuard(j) && auditArch() != 0
+	if j.terminal || guarded {
+		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded})
 		if err != nil {
 			return 0, err
 		}
@@ -174,13 +177,19 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if j.signals != nil { // its init comes to us, to be waited for
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	held, err := newHold()
+	// Bwrap waits for a byte on this socket, and the stage answers on it.
+	sockets, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return 0, err
 	}
-	defer held.close()
-	guarded := p.needsGuard(j) && auditArch() != 0
-	pid, statuses, endThread, err := startOnThread(append(argv, withProxyPort(j.argv, proxyPort)...), j.streams, inputs, held, guarded)
+	defer unix.Close(sockets[0])
+	held := os.NewFile(uintptr(sockets[1]), "socket")
+	more := []*os.File{held, nil}
+	if guarded {
+		more[1] = held
+	}
+	pid, statuses, endThread, err := startOnThread(append(argv, withProxyPort(j.argv, proxyPort)...), j.streams, more, inputs)
+	held.Close()
 	defer endThread()
 	if err != nil {
 		return 0, notStarted{err}
@@ -197,11 +206,14 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		}
 	}
 	guard := p.newGuard(j, prevents)
-	if held.listening {
-		held.writes = guard.followWrites()
+	unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
+	if guarded {
+		if listener, err := receiveDescriptor(sockets[0]); err == nil {
+			writes := guard.followWrites()
+			go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
+		}
 	}
 	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
-	held.release()
 	return awaitBwrap(pid, initPID, accounts, j)
 }
 
@@ -213,19 +225,12 @@ func openGatewayIn(pid int, gateway Gateway) error {
 	return err
 }
 
-// startOnThread starts bwrap from a thread of its own, with which bwrap dies. For
-// a guard, that thread and so the sandbox report every write.
-func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, h *hold, guarded bool) (pid int, statuses *os.File, end func(), err error) {
+// startOnThread starts bwrap from a thread of its own, with which bwrap dies.
+func startOnThread(argv []string, streams [3]*os.File, more []*os.File, inputs [][]byte) (pid int, statuses *os.File, end func(), err error) {
 	started, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // for good, so that the thread ends with this function
-		if guarded {
-			if listener, err := (interest{Writes: true}).listen(); err == nil {
-				h.listening = true
-				go serveCalls(listener, h.handle)
-			}
-		}
-		pid, statuses, err = startBwrap(argv, streams, h.reader, inputs)
+		pid, statuses, err = startBwrap(argv, streams, more, inputs)
 		close(started)
 		<-ended
 	}()
@@ -233,13 +238,13 @@ func startOnThread(argv []string, streams [3]*os.File, inputs [][]byte, h *hold,
 	return pid, statuses, sync.OnceFunc(func() { close(ended) }), err
 }
 
-func startBwrap(argv []string, streams [3]*os.File, held *os.File, inputs [][]byte) (pid int, statuses *os.File, err error) {
+func startBwrap(argv []string, streams [3]*os.File, more []*os.File, inputs [][]byte) (pid int, statuses *os.File, err error) {
 	statuses, statusWriter, err := os.Pipe()
 	if err != nil {
 		return 0, nil, err
 	}
 	defer statusWriter.Close()
-	files := append(streams[:], statusWriter, held)
+	files := slices.Concat(streams[:], []*os.File{statusWriter}, more)
 	for _, input := range inputs {
 		reader, writer, err := os.Pipe()
 		if err != nil {

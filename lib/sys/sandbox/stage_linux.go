@@ -24,6 +24,7 @@ const stageFlag = "--last-stage"
 // A stage is what a process must do to itself before it becomes the command.
 type stage struct {
 	Terminal bool // take standard input as the controlling terminal
+	Guarded  bool // under bwrap, report every write on [stageFD]
 
 	// The rest is for Landlock. Broker is the socket that takes the calls of Interest.
 	Write, Read, Hide, Connect []string
@@ -72,8 +73,16 @@ func prepare(encoded string) error {
 	if err := jsonx.Unmarshal([]byte(encoded), &s); err != nil {
 		return err
 	}
-	if !s.Terminal {
+	if s.Broker != "" {
 		return s.restrict()
+	}
+	if s.Guarded {
+		if err := reportWrites(); err != nil {
+			return err
+		}
+	}
+	if !s.Terminal {
+		return nil
 	}
 	if _, err := unix.Setsid(); err != nil {
 		return fmt.Errorf("start a session: %w", err)
@@ -82,6 +91,18 @@ func prepare(encoded string) error {
 		return fmt.Errorf("take the terminal: %w", err)
 	}
 	return nil
+}
+
+// reportWrites sends no descriptor if another sandbox around this one has the kernel's
+// one listener. The guard then does without.
+func reportWrites() error {
+	defer unix.Close(stageFD)
+	var rights []byte
+	if listener, err := (interest{Writes: true}).listen(); err == nil {
+		defer unix.Close(listener)
+		rights = unix.UnixRights(listener)
+	}
+	return unix.Sendmsg(stageFD, []byte{0}, rights, nil, 0)
 }
 
 // A handOver takes the descriptor on which a stage's calls arrive.
@@ -131,7 +152,11 @@ func (h handOver) receive(pid int) (listener int, err error) {
 
 func receiveDescriptor(conn int) (int, error) {
 	control := make([]byte, unix.CmsgSpace(4))
-	_, size, _, _, err := unix.Recvmsg(conn, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	var size int
+	var err error = unix.EINTR
+	for err == unix.EINTR {
+		_, size, _, _, err = unix.Recvmsg(conn, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	}
 	messages, _ := unix.ParseSocketControlMessage(control[:size])
 	if err != nil || len(messages) != 1 {
 		return 0, errors.Join(io.ErrUnexpectedEOF, err)
