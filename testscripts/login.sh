@@ -51,3 +51,7 @@ CLAUDE_CODE_OAUTH_TOKEN=token-ours termlings spawn --quiet --new ada --on "env H
 sees 'cat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"; env' token-refreshed
 lacks token-ours out
 exits 1 grep -rq token-ours "$SCRATCH/far"
+mkdir "$HOME/.gemini"
+ln -s "$(command -v puppet)" "$SCRATCH/bin/gemini"
+echo '{"security": {"auth": {"selectedType": "oauth-personal"}}}' >"$HOME/.gemini/settings.json"
+refuses 'not copied to another machine' termlings spawn gemini --agent ada --respawn

@@ -3,8 +3,10 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/environ"
@@ -48,6 +50,10 @@ func (p *Plan) connect(command []string, user, given environ.Env) error {
 	if p.Confined() {
 		if err != nil {
 			return err
+		}
+		if p.IsElsewhere() && len(connection.Direct) > 0 {
+			return diag.Hint(fmt.Errorf("%s would use your login (%s), which is not copied to another machine", p.Record.Runtime, strings.Join(connection.Direct, ", ")),
+				"give it an API key, or add --on here")
 		}
 		p.Connection = connection
 	}
