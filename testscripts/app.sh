@@ -155,7 +155,7 @@ rm -r .termlings/apps/lone
 begin 'slash commands come and go with their apps'
 termlings task create 'Paint the shed' >out
 terminal termlings
-shows 'for commands'
+shows '1 Team'
 press '/notes add "by slash"\r'
 shows Noted.
 press '/notes \r'

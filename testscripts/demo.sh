@@ -14,8 +14,10 @@ same "$(count stopped out) $(ls scratch)$(find "$HOME" -name checkouts)" '5 '
 
 begin 'on a terminal it opens the console on the live team'
 TMPDIR=$PWD/scratch terminal sh "$SOURCE/testscripts/demo/run.sh"
-shows '2 Requests (1)'
-press '\024\r1\r1'
+shows 'a answer'
+press 'a\033[B\r'
+shows '✓ '
+press 2
 shows 'greet.sh says: Hi, world!'
 press '\003\003'
 ends 0

@@ -19,7 +19,7 @@ import (
 )
 
 type teamFlags struct {
-	Team          bool   `cli:"team" help:"open on the team's chat and start the scheduler, as plain termlings does"`
+	Team          bool   `cli:"team" help:"open on the Team tab and start the scheduler, as plain termlings does"`
 	Spawn         bool   `cli:"spawn" help:"start the team first, setting up a workspace if there is none"`
 	Template      string `cli:"template" value:"NAME" names:"template" help:"the team for a new workspace, as for init"`
 	NoSandbox     bool   `cli:"noSandbox" help:"with --spawn, as for spawn"`

@@ -12,15 +12,16 @@ begin 'without a terminal, or as an agent, plain termlings says what to use'
 refuses 'needs a terminal' termlings
 refuses 'for the operator' as ada termlings
 
-begin 'it opens on the chat and starts the scheduler'
+begin 'it opens on the Team tab and starts the scheduler'
 terminal termlings
-shows '1 Chat  2 Requests  3 Tasks  4 Calendar  5 Agent'
+shows '1 Team  2 Chat  3 Requests  4 Tasks  5 Calendar  6 Agent'
+shows 'not started'
 shows 'shop · 0/2 online'
 shows 'Nobody is running'
 eventually sh -c 'termlings scheduler status --json | jget running | grep true'
 
 begin 'a message with no recipient, or an unknown one, stays in the editor'
-press 'hello\r'
+press '2hello\r'
 shows 'the message has no recipient'
 press '\001@nobody \r'
 shows 'no agent'
@@ -61,9 +62,9 @@ eventually grep -F '/stop is a command' ada.log
 begin 'a blocked agent stands out; one key attaches and another comes back'
 press 'ASK\r'
 shows 'Ada is blocked'
-shows '1 Chat (1)'
+shows '2 Chat (1)'
 press '\017'
-hides '1 Chat'
+hides '2 Chat'
 press '\r'
 eventually status_is ada state idle
 press '\035'
@@ -88,7 +89,7 @@ has 'water the plants' out
 
 begin 'requests are answered and dismissed, and Enter twice approves nothing'
 id=$(as bo termlings request confirm 'Deploy now?' --json | jget id)
-shows '2 Requests (1)'
+shows '3 Requests (1)'
 press '\024'
 shows 'Deploy now?'
 press '\r\r'
@@ -98,8 +99,15 @@ hides 'Requests (1)'
 termlings request check "$id" >out
 has yes out
 id=$(as bo termlings request choice 'How many?' 2 1 --json | jget id)
-shows '2 Requests (1)'
+shows '3 Requests (1)'
 shows 'options    - 2' # a number beside it would name the other option
+press '\r\033[B\033[B'
+shows '› - 1'
+press '\r'
+hides 'Requests (1)'
+same "$(termlings request check "$id" --json | jget response)" 1
+id=$(as bo termlings request confirm 'And now?' --json | jget id)
+shows '3 Requests (1)'
 press 'dnot now\r'
 hides 'Requests (1)'
 exits 3 termlings request check "$id" >out 2>err
@@ -107,7 +115,7 @@ mailed bo 'not now'
 
 begin 'a secret is not shown, and reaches only its file'
 as bo termlings request env SHOP_KEY 'for the tests' >/dev/null
-shows '2 Requests (1)'
+shows '3 Requests (1)'
 press '\rhunter2'
 shows '•••••••'
 hides hunter2
@@ -117,7 +125,7 @@ same "$(grep -rl hunter2 . "$HOME" | sed 's|.*/agents/[0-9a-f]*/||')" secrets/en
 
 begin 'tasks are created, assigned, filtered and opened'
 termlings task create 'Paint the fence' 'With two coats.' >/dev/null
-press 3
+press 4
 shows 'Paint the fence'
 press 'a'
 shows 'Assign'
@@ -143,24 +151,24 @@ press "$ESC$ESC$LEFT"
 shows 'Nothing matches.'
 
 begin 'the calendar follows its files'
-press 4
+press 5
 termlings calendar create bo Standup '2099-01-05 09:00' '2099-01-05 09:15' daily >/dev/null
 shows Standup
 
 begin 'the tab and the feed entries of a disabled app vanish'
-press '1'
+press 2
 shows 'Mow the lawn'
 configure '"apps": {"defaults": {"task": false, "calendar": false}}'
-shows '1 Chat  2 Requests  3 Agent'
+shows '2 Chat  3 Requests  4 Agent'
 hides 'Mow the lawn'
 
 begin 'every tab is drawn at every size'
 configure '"settings": {"avatarSize": "large"}'
-shows '5 Agent'
+shows '6 Agent'
 for size in '160 50' '20 5' '2 2' '40 12' '21 9'; do
 	# shellcheck disable=SC2086 # two words
 	resize $size
-	press '\024\024\024\024\024/\177@\177'
+	press '\024\024\024\024\024\024/\177@\177'
 done
 resize 100 40
 shows 'Developer'
@@ -173,7 +181,7 @@ status_is ada online true
 
 begin 'so does quitting a console that opened on the agent tab'
 terminal termlings console
-shows '1 Chat'
+shows '2 Chat'
 press '\004'
 ends 0
 shows "the team goes on running (1 agent); 'termlings stop --all'"

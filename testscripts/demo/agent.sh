@@ -13,9 +13,9 @@ lead() {
 		;;
 	Tell*)
 		termlings message human:default "We are **shell scripts with no model**. Things to try:
-- I have asked you a question. Press Ctrl-T for Requests, and answer it.
-- Watch our commits land, after one conflict and one failed check.
-- Go to a room with the arrow keys; Ctrl-O shows that agent's terminal, and Ctrl-] comes back.
+- I have asked you a question. Ctrl-T goes round the tabs; on Team, press a to answer.
+- Watch our commits land there, after one conflict and one failed check.
+- Enter on a landing shows its diff. On an agent it shows its terminal, and Ctrl-] comes back.
 - Ctrl-C twice ends the demo."
 		;;
 	Answer:*)

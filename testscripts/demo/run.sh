@@ -55,6 +55,7 @@ git init --quiet --initial-branch main
 git config user.name Demo
 git config user.email demo@example.invalid
 termlings init --yes --runtime builtin --check 'sh test.sh' >/dev/null 2>&1
+termlings usage budget --usd 20 >/dev/null
 git add --all
 git commit --quiet --message 'Add greet.sh and its test'
 

@@ -25,8 +25,8 @@ type branchSource struct {
 }
 
 type comparison struct {
-	tip, upstream string
-	target        checkout.Target
+	tip, upstream, lastLanded string
+	target                    checkout.Target
 }
 
 func (s *branchSource) paths() []string { return append(checkout.StatePaths(s.ws), s.refPaths...) }
@@ -57,10 +57,14 @@ func (s *branchSource) compare() (map[string]*Branch, error) {
 	if err != nil {
 		return nil, err
 	}
+	lastLanded, err := project.LastLanded()
+	if err != nil {
+		return nil, err
+	}
 	byAgent := map[string]*Branch{}
 	counted := map[comparison]Branch{}
 	for _, own := range all {
-		c := comparison{tips[own.Agent], own.Upstream, target}
+		c := comparison{tips[own.Agent], own.Upstream, lastLanded, target}
 		branch, known := counted[c]
 		if !known {
 			branch, known = s.counted[c]

@@ -165,6 +165,8 @@ func TestFollowSeesBranchesMoveWithNoClone(t *testing.T) {
 	must(repo.Run("pack-refs", "--all"))
 	must(repo.Run("commit", "--allow-empty", "-m", "second"))
 	await("one behind", is(1, 1))
+	check(t, project.MarkLanded(tip))
+	await("that it has landed, rebased", is(0, 1))
 	must(repo.Run("update-ref", project.Ref("agents/ada"), "HEAD"))
 	await("level", is(0, 0))
 }

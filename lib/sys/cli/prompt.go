@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 
 	"termlings/lib/sys/text"
 )
+
+// The keys that a question in raw mode handles itself.
+const ctrlC, ctrlD, ctrlU, escape, backspace = 3, 4, 21, 27, 127
 
 // Interactive reports whether a person is there to answer questions.
 func Interactive() bool { return IsTerminal(os.Stdin) && IsTerminal(os.Stderr) }
@@ -30,7 +32,7 @@ func Ask(question, fallback string) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		if b[0] == '\n' {
+		if b[0] == '\n' || b[0] == '\r' { // the latter if it was typed ahead in raw mode
 			break
 		}
 	}
@@ -57,25 +59,6 @@ func Confirm(question string, fallback bool) (bool, error) {
 			return fallback, nil
 		case answer == "y", answer == "yes", answer == "n", answer == "no":
 			return answer[0] == 'y', nil
-		}
-	}
-}
-
-// Choose lists the options and returns the index of the one picked, by its
-// number or its first word. The first is the default.
-func Choose(question string, options []string) (int, error) {
-	for i, option := range options {
-		fmt.Fprintf(os.Stderr, "  %d) %s\n", i+1, text.Safe(option))
-	}
-	for {
-		answer, err := Ask(question, "1")
-		if err != nil {
-			return 0, err
-		}
-		for i, option := range options {
-			if word, _, _ := strings.Cut(option, " "); answer == strconv.Itoa(i+1) || strings.EqualFold(answer, word) {
-				return i, nil
-			}
 		}
 	}
 }

@@ -24,7 +24,6 @@ func AskSecret(question string) (string, error) {
 	defer fmt.Fprintln(os.Stderr)
 	defer term.Restore(int(os.Stdin.Fd()), state)
 	fmt.Fprint(os.Stderr, text.Safe(question), " ")
-	const ctrlC, ctrlD, ctrlU, backspace = 3, 4, 21, 127
 	var line []byte
 	for key := make([]byte, 1); len(line) < maxStdin; {
 		if _, err := os.Stdin.Read(key); err != nil {

@@ -22,7 +22,17 @@ func (p *Project) Mirrors(all []*Checkout) (map[string]string, error) {
 	return tips, err
 }
 
-// StatePaths returns what to watch for a first checkout, or for another target.
+// LastLanded returns the head that [Project.MarkLanded] took last, or "". While that and
+// the target stay the same, so does what [Checkout.Unlanded] says of a tip.
+func (p *Project) LastLanded() (string, error) {
+	s, err := readState(p.WS)
+	if len(s.Landed) == 0 {
+		return "", err
+	}
+	return s.Landed[len(s.Landed)-1], err
+}
+
+// StatePaths returns what to watch for a first checkout, a landing, or another target.
 func StatePaths(ws workspace.Dir) []string { return []string{statePath(ws), ws.ConfigPath()} }
 
 // MirrorPaths returns what to watch for a new checkout, and for a move of target

@@ -48,8 +48,8 @@ type Tab struct {
 
 // An App is the console's screen.
 type App struct {
-	// Status, if set, gives the right end of the tab bar.
-	Status func() ui.Line
+	// Status, if set, gives the right end of the tab bar, where width cells are free.
+	Status func(width int) ui.Line
 	// QuitWarning, if set, is asked before a key quits. What it says is shown instead.
 	QuitWarning func() string
 

@@ -101,7 +101,7 @@ func (a *App) bar(views []View, width int) (bar ui.Line) {
 		}
 	}
 	if a.Status != nil {
-		if status := a.Status(); bar.Width()+status.Width() <= width {
+		if status := a.Status(width - bar.Width()); bar.Width()+status.Width() <= width {
 			return ui.Join(bar.Pad(width-status.Width()), status)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"termlings/cmd/console/internal/ui"
 	"termlings/cmd/console/internal/widget"
 	"termlings/lib/sys/diag"
+	"termlings/lib/sys/text"
 )
 
 // A form is some fields and what to do with them. It takes every key until
@@ -27,6 +28,37 @@ type field struct {
 	editor  widget.Editor
 	choices []string // if it has any, it takes no text
 	choice  int
+	// offered are texts that the up and down keys fill in, and menu their rows, if any.
+	offered, menu []string
+	picked        int // counts from 1; 0 is none
+}
+
+func (f *field) offer(texts, menu []string) {
+	f.offered = texts
+	f.menu = menu
+}
+
+// pick fills in the next or the previous of the offered texts.
+func (f *field) pick(key string) {
+	if key == "down" {
+		f.picked = f.picked%len(f.offered) + 1
+	} else if f.picked > 1 {
+		f.picked--
+	} else {
+		f.picked = len(f.offered)
+	}
+	f.editor.SetValue(text.Line(f.offered[f.picked-1]))
+}
+
+func (f *field) menuRows(width int) (rows []ui.Line) {
+	for i, option := range f.menu {
+		mark, style := ui.Plain("  "), ui.Style{}
+		if i+1 == f.picked {
+			mark, style = ui.Text("› ", ui.Bold(ui.Accent)), ui.Bold(ui.Accent)
+		}
+		rows = append(rows, ui.Indent(ui.Paragraphs(option, style, max(width-2, 1)), mark, ui.Plain("  "))...)
+	}
+	return rows
 }
 
 func textField(label, value, placeholder string) *field {
@@ -42,6 +74,9 @@ func choiceField(label string, choices []string, chosen string) *field {
 func (f *field) value() string {
 	if f.choices != nil {
 		return f.choices[f.choice]
+	}
+	if f.picked > 0 {
+		return f.offered[f.picked-1]
 	}
 	return strings.TrimSpace(f.editor.Value())
 }
@@ -60,12 +95,18 @@ func (f *form) press(key tty.Key) *form {
 		if f.err = f.submit(); f.err == nil {
 			return nil
 		}
+	case len(current.offered) > 0 && (name == "up" || name == "down"):
+		current.pick(name)
 	case name == "tab", name == "down":
 		f.focus = (f.focus + 1) % len(f.fields)
 	case name == "shift+tab", name == "up":
 		f.focus = (f.focus + len(f.fields) - 1) % len(f.fields)
 	case current.choices == nil:
+		before := current.editor.Value()
 		current.editor.Key(key)
+		if current.editor.Value() != before {
+			current.picked = 0
+		}
 	case name == "left", name == "right":
 		current.choice, _ = turn(name, current.choice, len(current.choices))
 	case key.Text != "": // the next choice that starts so
@@ -95,6 +136,7 @@ func (f *form) draw(width, height int) ui.Frame {
 	if f.about != "" {
 		about = ui.Paragraphs(f.about, ui.Style{}, inner)
 	}
+	about = append(about, f.fields[0].menuRows(inner)...)
 	frame := ui.Frame{Lines: within(about, room-len(problem)-shown)}
 	column := 0
 	for _, field := range f.fields {
@@ -114,6 +156,8 @@ func (f *form) draw(width, height int) ui.Frame {
 	}
 	if f.fields[f.focus].choices != nil {
 		hints = append(hints, "←→", "choose")
+	} else if f.fields[f.focus].offered != nil {
+		hints = append(hints, "↑↓", "choose")
 	}
 	frame = ui.Box(f.title, frame, ui.Accent, width)
 	frame.Add(ui.Join(ui.Plain(" "), ui.Hints(width-1, hints...)))
@@ -125,7 +169,7 @@ func within(lines []ui.Line, most int) []ui.Line {
 	if len(lines) <= most || most < 2 {
 		return lines[:min(len(lines), most)]
 	}
-	return append(lines[:most-1:most-1], ui.Text(fmt.Sprintf("… %d more lines; esc, then o, shows all", len(lines)-most+1), ui.Fg(ui.Warn)))
+	return append(lines[:most-1:most-1], ui.Text(fmt.Sprintf("… %d more lines; o in Requests shows all", len(lines)-most+1), ui.Fg(ui.Warn)))
 }
 
 func (f *field) draw(focused bool, column, width int) ui.Frame {

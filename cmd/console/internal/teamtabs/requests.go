@@ -21,6 +21,7 @@ type requestsView struct {
 	*Team
 	list[requests.Request]
 	waiting int
+	review  *diffPane
 }
 
 func newRequests(t *Team) *requestsView {
@@ -48,6 +49,10 @@ func (v *requestsView) show(all []requests.Request) {
 	was, _ := v.selected()
 	moveOn := was.Status == requests.Pending || v.waiting == 0
 	v.waiting = len(pending)
+	v.unanswered = map[string]bool{}
+	for _, r := range pending {
+		v.unanswered[r.ID] = true
+	}
 	v.set(append(pending, closed[:min(len(closed), closedShown)]...))
 	if r, _ := v.selected(); moveOn && r.Status != requests.Pending && v.waiting > 0 && v.form == nil && !v.opened {
 		v.selection.Index = 0
@@ -57,8 +62,13 @@ func (v *requestsView) show(all []requests.Request) {
 func (v *requestsView) Tab() app.Tab { return v.tab("requests", v.waiting) }
 
 func (v *requestsView) Draw(width, height int) ui.Frame {
-	if r, _ := v.selected(); r.Status != requests.Pending {
+	switch r, _ := v.selected(); {
+	case v.review != nil:
+		return v.review.draw(width, height)
+	case r.Status != requests.Pending:
 		return v.draw(width, height)
+	case r.Landing != "":
+		return v.draw(width, height, "enter", "review", "d", "dismiss", "o", "open")
 	}
 	return v.draw(width, height, "enter", "answer", "d", "dismiss", "o", "open")
 }
@@ -66,7 +76,11 @@ func (v *requestsView) Draw(width, height int) ui.Frame {
 func (v *requestsView) Key(key tty.Key) bool {
 	r, _ := v.selected()
 	switch {
+	case v.review != nil:
+		v.review = v.review.press(key)
 	case v.key(key):
+	case key.Name == "enter" && r.Status == requests.Pending && r.Landing != "":
+		v.review = v.showLanding(r.Landing)
 	case key.Name == "enter" && r.Status == requests.Pending:
 		v.form = v.answerForm(r)
 	case key.Name == "d" && r.Status == requests.Pending:
@@ -84,18 +98,20 @@ func (v *requestsView) Key(key tty.Key) bool {
 }
 
 // answerForm has no answer ready, so that Enter twice approves nothing.
-func (v *requestsView) answerForm(r requests.Request) *form {
+func (t *Team) answerForm(r requests.Request) *form {
 	answer, note := textField("Answer", "", "yes or no"), textField("Note", "", "optional")
 	about := r.Subject()
-	switch r.Type {
-	case requests.Choice:
+	switch {
+	case len(r.Options) > 0:
 		answer.editor.Placeholder = "one of the above"
-		about += "\n" + strings.Join(r.Menu(), "\n")
-	case requests.Env:
+		answer.offer(r.Options, r.Menu())
+	case r.Type == requests.Env:
 		answer.label = "Value"
 		answer.editor.Secret = true
 		answer.editor.Placeholder = "hidden as you type"
-		about = r.VarName + " goes to " + r.File(v.ws) + "; " + r.Readers()
+		about = r.VarName + " goes to " + r.File(t.ws) + "; " + r.Readers()
+	default:
+		answer.offer([]string{"yes", "no"}, nil)
 	}
 	fields := []*field{answer, note}
 	if r.Type == requests.Env { // a secret typed into a note would be mailed
@@ -105,7 +121,7 @@ func (v *requestsView) answerForm(r requests.Request) *form {
 		if answer.value() == "" {
 			return errors.New("the answer is empty")
 		}
-		_, err := requests.Answer(v.ws, v.operator, r.ID, answer.value(), note.value())
+		_, err := requests.Answer(t.ws, t.operator, r.ID, answer.value(), note.value())
 		return err
 	})
 	f.about = about

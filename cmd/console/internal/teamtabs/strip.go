@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"termlings/cmd/console/internal/ui"
+	"termlings/lib/app/overview"
 	"termlings/lib/team/avatar"
 	"termlings/lib/team/presence"
 )
@@ -74,6 +75,9 @@ func (t *Team) card(m member, size avatar.Size, focused bool) (rows []ui.Line) {
 		rows = append(rows, row)
 	}
 	name, mark := ui.Text(m.Name, ui.Style{Bold: m.status.Online, Underline: focused}), m.mark()
+	if i := slices.IndexFunc(t.view.Agents, func(a overview.Agent) bool { return a.Agent == m.Slug }); i >= 0 {
+		mark = markOf(t.view.Agents[i])
+	}
 	switch size {
 	case avatar.Tiny:
 		return []ui.Line{ui.Join(rows[0], ui.Plain(" "), mark, name)}

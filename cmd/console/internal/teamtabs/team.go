@@ -1,10 +1,11 @@
-// Package teamtabs is the console's view of a workspace: chat, requests, tasks
-// and calendar. Each follows its files from a goroutine, and is drawn from what
-// that last read.
+// Package teamtabs is the console's view of a workspace: the team, chat, requests,
+// tasks and calendar. Each follows its files from a goroutine, and is drawn from
+// what that last read.
 package teamtabs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"termlings/cmd/console/internal/app"
 	"termlings/cmd/console/internal/ui"
+	"termlings/lib/app/overview"
 	"termlings/lib/sys/watch"
 	"termlings/lib/team/apps"
 	"termlings/lib/team/avatar"
@@ -30,8 +32,14 @@ type Team struct {
 	app      *app.App
 	ws       workspace.Dir
 	operator roster.Caller
-	closed   chan struct{}
-	chat     *chatView
+	// ctx ends when the console closes.
+	ctx   context.Context
+	close func()
+	first *overviewView
+	chat  *chatView
+	view  overview.View
+	// unanswered has the ids of the pending requests.
+	unanswered map[string]bool
 	// stopListening has alerts go to settings.notify again.
 	stopListening func()
 	snapshot
@@ -55,7 +63,10 @@ type member struct {
 
 // Add adds the tabs of a workspace to a. Close them after a has run.
 func Add(a *app.App, ws workspace.Dir) *Team {
-	t := &Team{app: a, ws: ws, operator: roster.Caller{Member: roster.Operator(ws)}, closed: make(chan struct{})}
+	t := &Team{app: a, ws: ws, operator: roster.Caller{Member: roster.Operator(ws)}}
+	t.ctx, t.close = context.WithCancel(context.Background())
+	t.first = newOverview(t)
+	a.Add(t.first)
 	t.chat = newChat(t)
 	views := map[string]app.View{"chat": t.chat, "requests": newRequests(t), "tasks": newTasks(t), "calendar": newCalendar(t)}
 	withTabs := slices.DeleteFunc(slices.Clone(apps.All()), func(m apps.Manifest) bool { return m.Tab == nil })
@@ -74,13 +85,13 @@ func Add(a *app.App, ws workspace.Dir) *Team {
 	return t
 }
 
-// Show makes the chat the current tab.
-func (t *Team) Show() { t.app.Show(t.chat) }
+// Show makes the Team tab the current one.
+func (t *Team) Show() { t.app.Show(t.first) }
 
 // Close stops following the workspace.
 func (t *Team) Close() {
 	t.stopListening()
-	close(t.closed)
+	t.close()
 }
 
 func (t *Team) read() (s snapshot, expired <-chan time.Time, err error) {
@@ -127,7 +138,7 @@ func (t *Team) follow(paths []string, load func() (apply func(), expired <-chan 
 				<-rested
 			case <-expired:
 			case <-wanted:
-			case <-t.closed:
+			case <-t.ctx.Done():
 				return
 			}
 		}
@@ -153,8 +164,12 @@ func (t *Team) tab(view string, badge int) (tab app.Tab) {
 	return tab
 }
 
-func (t *Team) status() ui.Line {
-	return ui.Text(fmt.Sprintf("%s · %d/%d online ", t.project, len(t.where(member.online)), len(t.agents)), ui.Fg(ui.Muted))
+func (t *Team) status(width int) ui.Line {
+	online := muted(fmt.Sprintf("%d/%d online ", len(t.where(member.online)), len(t.agents)))
+	if whole := ui.Join(muted(t.project+" · "), online); whole.Width() <= width {
+		return whole
+	}
+	return online
 }
 
 func (t *Team) where(keep func(member) bool) []member {

@@ -93,6 +93,8 @@ func (v *chatView) rows(i, width int) (rows []ui.Line) {
 		rows = append(rows, ui.Join(margin, ui.Text(at.Format("Monday 2 January"), ui.Bold(ui.Muted))))
 	}
 	switch {
+	case p.entry != nil && p.entry.App == "requests" && p.entry.Kind == "created":
+		return append(rows, ui.Indent(v.asked(p.entry, room), clock, margin)...)
 	case p.entry != nil:
 		return append(rows, ui.Join(clock, muted(text.Line("· "+p.entry.ActorName+" "+withoutIDs(p.entry.Text))).Cut(room)))
 	case p.message.Kind == "system":
@@ -106,6 +108,17 @@ func (v *chatView) rows(i, width int) (rows []ui.Line) {
 		v.bodies[key] = ui.Indent(markdown.Render(mail.Readable(p.message.Text), ui.Style{}, room), margin, margin)
 	}
 	return append(append(rows, ui.Join(clock, v.heading(p.message))), v.bodies[key]...)
+}
+
+// asked draws a question to the operator, in full and marked while it has no answer.
+func (v *chatView) asked(entry *activity.Entry, width int) []ui.Line {
+	id, subject, _ := strings.Cut(strings.TrimPrefix(entry.Text, "asked "), ": ")
+	if !v.unanswered[id] {
+		return []ui.Line{ui.Plain(text.Line("? " + entry.ActorName + " asked you: " + subject)).Cut(width)}
+	}
+	heading := ui.Text(" ? "+text.Line(entry.ActorName)+" asks you ", ui.Style{Fg: ui.Warn, Bold: true, Inverse: true})
+	rows := []ui.Line{ui.Join(heading, muted("  answer in Requests")).Cut(width)}
+	return append(rows, ui.Text(text.Line(subject), ui.Bold(ui.Warn)).Wrap(width)...)
 }
 
 // withoutIDs drops the record ids that a feed line has for scripts.
