@@ -28,7 +28,7 @@ is_quiet() { ! grep -sLE '"state": *"review"' .termlings/store/landings/open/*.j
 clean_up() {
 	termlings stop --all >/dev/null || true
 	await is_quiet || true # a landing outlives the agent that asked for it
-	rm -rf "$scratch"
+	await rm -rf "$scratch" 2>/dev/null # a git that a stopped agent began may still be writing
 }
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM
