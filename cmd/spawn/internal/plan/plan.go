@@ -100,11 +100,7 @@ func (p Plan) Runtime() runtimes.Runtime {
 	if p.Definition != nil {
 		return p.Definition.Runtime(p.Record.Runtime)
 	}
-	runtime := runtimes.For(p.Record.Runtime)
-	if p.Start.Wrapped { // the refresh would run the wrapper on the host, with the runtime's arguments
-		runtime.Login = runtimes.Login{}
-	}
-	return runtime
+	return runtimes.For(p.Record.Runtime)
 }
 
 // Make plans the start of an agent with its apps and goal as they are now.
