@@ -16,7 +16,7 @@ import (
 	"termlings/lib/team/mail"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/roster"
-	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/usage"
 	"termlings/lib/team/workspace"
 )
@@ -213,7 +213,8 @@ func (s *survey) weighOffline(status presence.Status, hasMail bool) error {
 // mayBeAtWork is for an agent that is starting, or whose program reports no state. Silence
 // is no evidence, so that one works until it has closed its tasks and, as lead, answered.
 func (s *survey) mayBeAtWork(status presence.Status) bool {
-	if runtimes.For(status.Runtime).Known() || status.Typing || len(s.board.Started(status.Agent)) > 0 {
+	config, _ := spawnfile.Load(s.ws) // spawn reports a damaged file
+	if config.Row(status.Runtime).Known() || status.Typing || len(s.board.Started(status.Agent)) > 0 {
 		return true
 	}
 	if status.Agent != s.run.Lead || s.run.ID == "" {
