@@ -28,10 +28,7 @@ const packageDirs = "node_modules bower_components .yarn .pnpm-store site-packag
 // RunUnasked returns every kind, besides those in the table of runtimes.
 func RunUnasked() []Unasked {
 	return []Unasked{
-		{Patterns: ".gemini", InPlace: ".gemini/settings.json"},
 		{Patterns: ".cursor", InPlace: ".cursor/mcp.json .cursor/hooks.json"},
-		{Patterns: ".opencode opencode.json*", InPlace: "opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/plugin .opencode/plugins", Further: ".opencode/tool .opencode/tools"},
-		{Patterns: ".pi", InPlace: ".pi/settings.json .pi/extensions"},
 		{Patterns: ".windsurf", InPlace: ".windsurf/hooks.json"},
 		{Patterns: ".agents/mcp_servers.json", InPlace: ".agents/mcp_servers.json"},
 		{Patterns: ".envrc .envrc.local .envrc.private .direnv", InPlace: ".envrc", Further: ".envrc.local .envrc.private .direnv/*.rc"},

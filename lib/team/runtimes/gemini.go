@@ -21,7 +21,9 @@ func gemini() Runtime {
 		Package: "@google/gemini-cli",
 		Tested:  "0.72.0",
 		Footprint: Footprint{
-			UserSettings: []string{".gemini/settings.json", ".gemini/extensions"},
+			ProjectSettings: []string{".gemini"},
+			Executed:        []string{".gemini/settings.json"},
+			UserSettings:    []string{".gemini/settings.json", ".gemini/extensions"},
 			Variables: func(environ.Env) []string {
 				return []string{"GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 			},

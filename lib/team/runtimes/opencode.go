@@ -25,6 +25,11 @@ func opencode() Runtime {
 		Package: "opencode-ai",
 		Tested:  "1.19.5",
 		Footprint: Footprint{
+			ProjectSettings: []string{".opencode", "opencode.json*"},
+			Executed: []string{
+				"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
+				".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools",
+			},
 			UserSettings: []string{".config/opencode"},
 			Variables: func(user environ.Env) []string {
 				setup, _ := readOpencode(nil, user) // connect reports a damaged file

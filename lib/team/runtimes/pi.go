@@ -32,8 +32,9 @@ func pi() Runtime {
 			Suspends:      true,
 		},
 		Footprint: Footprint{
-			Executed:     []string{".pi/mcp.json"},
-			UserSettings: []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions"},
+			ProjectSettings: []string{".pi"},
+			Executed:        []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"},
+			UserSettings:    []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions"},
 			Variables: func(user environ.Env) []string {
 				all, _ := piAccounts(user) // connect reports a damaged file
 				return append(all.variables(), "PI_*")
