@@ -101,6 +101,9 @@ eventually() {
 	done
 }
 
+# not COMMAND... is for "eventually", where "exits 1" would end the script at the first try.
+not() { ! "$@"; }
+
 # background COMMAND... starts a command that ends with the script. Its id is $!.
 background() {
 	"$@" &

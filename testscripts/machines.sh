@@ -135,7 +135,7 @@ kill -9 "$(tail -n 1 "$SCRATCH/far.logins")"
 eventually status_is ada state offline
 is_unreachable() { termlings presence ada | grep -q 'no route to far'; }
 eventually is_unreachable
-eventually exits 1 running
+eventually not running
 termlings message ada 'RUN echo back >back.log' >/dev/null
 
 begin 'it comes back by itself, with its work and its mail'
@@ -148,7 +148,7 @@ termlings spawn bob --on "$far" -q -- sh -c 'echo ready; exec cat >>read.log' 2>
 theirs=$(checkout_of bob path)
 termlings message bob first >/dev/null
 eventually grep -q first "$theirs/read.log"
-eventually exits 1 mailed bob first
+eventually not mailed bob first
 link=$(tail -n 1 "$SCRATCH/far.logins")
 kill -STOP "$link"
 termlings message bob second >/dev/null

@@ -54,7 +54,7 @@ across_a_cut() {
 	eventually runs_there "sleep 100.$$"
 	$3
 	eventually is_offline "$1" "$2"
-	eventually exits 1 runs_there "sleep 100.$$"
+	eventually not runs_there "sleep 100.$$"
 	termlings message "$1" "RUN cat draft && rm draft && termlings land && termlings task status $task completed" >/dev/null
 	$4
 	eventually status_is "$1" online true

@@ -37,7 +37,7 @@ slash() {
 	eventually on_screen lead "$1"
 	eventually enter_until "$2"
 	in_tmux send-keys -l "$(printf '\033[1098::93;5u')" # Ctrl-] in a Russian layout
-	eventually exits 1 in_tmux has-session 2>err
+	eventually not in_tmux has-session 2>err
 	settled lead
 	tell lead 'go on'
 }
