@@ -16,6 +16,9 @@ agent asks
 agent slow
 termlings spawn --quiet --agent asks -- sh -c 'printf "API key: "; read -r key; echo "$key" >asks.key; cat >asks.log'
 termlings spawn --quiet --agent slow -- sh -c 'until [ -e slow.go ]; do sleep 0.05; done; stty raw; printf "\033[?25lSign in"; cat >slow.log'
+agent late
+termlings spawn --quiet --agent late -- sh -c 'until [ -e late.go ]; do sleep 0.05; done; printf "API key: "; read -r key; echo; echo Refused.; echo "$key" >late.key; cat >late.log'
+termlings message late 'Not a key.' >/dev/null
 termlings message asks 'Not a key.' >/dev/null
 termlings message slow 'Not a key.' >/dev/null
 
@@ -108,6 +111,15 @@ touch slow.go
 eventually grep -q 'Not a key.' slow.log
 termlings stop slow >/dev/null
 mailed slow 'Not a key.'
+
+begin 'so it is typed again once a dialog that reads a line is over'
+eventually held late 'not reading'
+touch late.go
+eventually grep -q 'termlings mail' late.log
+has 'termlings mail' late.key
+termlings stop late >/dev/null
+exits 1 mailed late 'Not a key.'
+same "$(count 'termlings mail' late.log)" 1
 
 begin 'a faulty definition is named'
 faulty() {

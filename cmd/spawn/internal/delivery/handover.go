@@ -16,6 +16,8 @@ const (
 	// program that is never silent gets the key after echoTime.
 	settleTime = 4 * time.Millisecond
 	echoTime   = 500 * time.Millisecond
+	// promptTime is how long a program that waits for input may take to read it.
+	promptTime = 100 * time.Millisecond
 	// A submit key that began no turn is pressed again after retryTime, at most
 	// retries times.
 	retryTime = 1500 * time.Millisecond
@@ -236,10 +238,7 @@ func (m *Machine) awaitTurn(s Screen) Report {
 		m.lastStalled = m.now
 		return m.notReading()
 	case !m.mark.Reports:
-		m.opening = ""
-		m.world.Began(m.hand)
-		m.succeed(s, Well)
-		return Report{}
+		return m.takeAsRead(s)
 	case s.Composer != Unseen && s.Dialogs > m.mark.Dialogs, s.Composer == Empty && min(waited, m.now.Sub(m.lastStalled)) > lostTime:
 		m.letGo(s) // a dialog or a menu has swallowed it, or a person has deleted it
 		return Report{}
@@ -264,6 +263,35 @@ func (m *Machine) awaitTurn(s Screen) Report {
 		report.Wake = m.now.Add(retryTime / 3)
 	}
 	return report
+}
+
+// takeAsRead is for a program that reports nothing, and has read what was typed.
+func (m *Machine) takeAsRead(s Screen) Report {
+	if m.firstReadAt.IsZero() {
+		m.firstReadAt = m.now
+	}
+	if shown := m.firstReadAt.Add(promptTime); m.wasStarting() && m.now.Before(shown) {
+		return Report{Held: handingOver, Wake: shown} // what it printed first may be on the way
+	}
+	if m.mayHaveAnswered(s) {
+		m.letGo(s)
+		return Report{}
+	}
+	m.opening = ""
+	m.world.Began(m.hand)
+	m.succeed(s, Well)
+	return Report{}
+}
+
+// wasStarting reports whether the mail in hand is the first, and found nobody reading.
+func (m *Machine) wasStarting() bool {
+	isFirst := m.firstReadAt.IsZero() || m.firstReadAt.After(m.since)
+	return isFirst && m.lastStalled.Sub(m.since) > promptTime
+}
+
+// mayHaveAnswered reports whether the mail may have gone to the program's first dialog.
+func (m *Machine) mayHaveAnswered(s Screen) bool {
+	return m.wasStarting() && s.Questions > m.mark.Questions
 }
 
 const isWorking = "it is working, and gets its mail when the turn ends"

@@ -68,6 +68,8 @@ type Machine struct {
 	editsWhenEmpty int
 	// lastStalled is when the program was last seen not to have taken in what was typed.
 	lastStalled time.Time
+	// firstReadAt is when a program that reports nothing was first seen to have read mail.
+	firstReadAt time.Time
 
 	// hand is the mail that has been typed and is not done.
 	hand []mail.Item
@@ -317,7 +319,7 @@ func (m *Machine) End(now time.Time, allRead bool) {
 		m.begin(s)
 	}
 	endedWell := m.phase == turning && !s.InTurn && s.Ending == Well
-	wasRead := m.phase == submitted && !m.mark.Reports && allRead
+	wasRead := m.phase == submitted && !m.mark.Reports && allRead && !m.mayHaveAnswered(s)
 	if endedWell || wasRead {
 		m.succeed(s, Well)
 	}

@@ -75,6 +75,8 @@ type Screen struct {
 	// These count, since a state can come and go between two looks. Edits are the keys
 	// with which a person has changed a draft.
 	Turns, Dialogs, Edits int
+	// Questions counts what has looked like one, from a program that reports nothing.
+	Questions int
 	// Ending and Message are those of the latest turn that is over.
 	Ending  Ending
 	Message string

@@ -46,3 +46,18 @@ func takesLines(s *screen.Screen, canonical bool, typed string) bool {
 	last, _ := utf8.DecodeLastRuneInString(line)
 	return line == "" && canonical || strings.ContainsRune(">$#%❯›", last) && !strings.Contains(line, "?")
 }
+
+// asksIn reports whether output holds a question, other than in the echo of typed. The
+// answer is not echoed if it was typed ahead, so more may follow on the question's line.
+func asksIn(output, typed string) bool {
+	const longest = 4 << 10 // a first dialog comes in no flood
+	for line := range strings.Lines(output[:min(len(output), longest)]) {
+		label, _, hasColon := strings.Cut(line, ":")
+		awaitsValue := strings.HasSuffix(strings.TrimRight(line, " "), ":") || hasColon && asking().MatchString(label+":")
+		asks := awaitsValue || strings.Contains(line, "?") || asking().MatchString(line)
+		if asks && !strings.Contains(typed, strings.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
+}

@@ -36,3 +36,21 @@ func TestTakesLines(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionIsFoundInOutputButNotInTheEcho(t *testing.T) {
+	const typed = "[Message from Bob]: Is the token: ready?\n"
+	for output, want := range map[string]bool{
+		"API key: ":                 true,
+		"API key: Refused.\r\n> ":   true,
+		"Your name: ":               true,
+		"Welcome\r\nGo on [y/N] ":   true,
+		"Trust this folder? ok\r\n": true,
+		"Model: large\r\n> ":        false,
+		"Commands:\r\n  help\r\n":   false,
+		"Is the token: ready?\r\n":  false,
+	} {
+		if asksIn(output, typed) != want {
+			t.Errorf("%q: want %v", output, want)
+		}
+	}
+}

@@ -61,6 +61,8 @@ type observation struct {
 	turns, dialogs, edits int
 	inTurn                bool
 	turnAt                time.Time
+	// questions counts the signs of a dialog from a program that reports nothing.
+	questions int
 	// ending is the report that ended the latest turn.
 	ending screen.Report
 	// draft counts what a person has typed since they last submitted.
@@ -158,6 +160,9 @@ func (t *terminal) feed(output []byte) (forward, undo []byte) {
 		for _, report := range effects.Reports {
 			t.seen.take(report)
 		}
+		if !t.seen.reported && t.typed != "" && asksIn(string(output), t.typed) {
+			t.seen.questions++
+		}
 		forward = effects.Forward
 		undo = t.screen.Undo()
 	})
@@ -232,7 +237,10 @@ func (t *terminal) hasUnread() bool {
 	unread, err := pty.Unread(t.slave)
 	// A program that was slow to start finds the mail once it has opened its first dialog.
 	seen := t.observe()
-	t.swallowed.Store(t.typedLines.Load() && seen.mayBeAsking && !seen.canonical)
+	swallowed := t.typedLines.Load() && seen.mayBeAsking && !seen.canonical
+	if was := t.swallowed.Swap(swallowed); swallowed && !was {
+		t.update(func() { t.seen.questions++ })
+	}
 	return err != nil || unread > 0 || t.swallowed.Load() || t.onTheWay != "" && disk.Exists(t.onTheWay)
 }
 

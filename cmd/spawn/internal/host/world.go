@@ -50,7 +50,7 @@ func (w *world) Look() delivery.Screen {
 	keys := w.plan.Runtime().Terminal
 	s := delivery.Screen{
 		Reports: seen.reported || seen.reportsState, InTurn: seen.inTurn, Turns: seen.turns, Dialogs: seen.dialogs, Edits: seen.edits,
-		Message: seen.ending.Message, TakesPastes: seen.takesPastes, OutputAt: seen.outputAt,
+		Questions: seen.questions, Message: seen.ending.Message, TakesPastes: seen.takesPastes, OutputAt: seen.outputAt,
 		Steers: keys.Steers && (!keys.SteerApproves || w.plan.Start.NeverAsks), Interrupts: keys.Interrupt != "",
 	}
 	s.Obstacle, s.ObstacleEnds = w.obstacle(seen)
