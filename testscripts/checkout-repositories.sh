@@ -52,6 +52,16 @@ same "$(find "$SCRATCH/remote/lfs/objects" -type f | wc -l | tr -d ' ')" 2
 echo later >later.bin && git add later.bin && git commit -qm later
 same "$(within ada 'git pull -q 2>/dev/null; cat later.bin')" later
 
+begin 'and on another machine'
+if termlings sandbox-exec -- true 2>/dev/null; then
+	echo "{\"on\": \"env HOME=$SCRATCH/far SHELL=false\"}" >.termlings/spawn.json
+	cloned ada
+	checkout_of ada path >out
+	has "$SCRATCH/far/" out
+	echo latest >latest.bin && git add latest.bin && git commit -qm latest
+	same "$(within ada 'git pull -q 2>/dev/null; cat old.bin latest.bin')" "$(lines large latest)"
+fi
+
 begin 'a shallow clone, and one without old blobs'
 fresh deep && echo 1 >f && repository ada && echo 2 >f && git commit -qam second
 git config uploadpack.allowFilter true

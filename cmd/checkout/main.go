@@ -143,5 +143,5 @@ func serve(c *gate.Call, in serveInput) error {
 		return err
 	}
 	cli.OpenStdin()
-	return project.Serve(in.Submodule, in.Protocol)
+	return project.Serve(c.Caller.Slug, in.Submodule, in.Protocol)
 }

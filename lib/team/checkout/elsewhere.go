@@ -1,10 +1,12 @@
 package checkout
 
 import (
+	"archive/tar"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -64,12 +66,83 @@ func (f filling) fillElsewhere(script string) error {
 	return err
 }
 
+// These scripts work on the LFS objects of the repository at $1 in a clone. One appears whole.
+const (
+	enterGitDir    = `cd "./$1"; cd "$(git rev-parse --git-dir)"; `
+	listLargeFiles = enterGitDir + `for name in ` + largeFiles + `; do test ! -f "$name" || echo "$name"; done`
+	takeLargeFiles = enterGitDir + `store=$PWD; mkdir -p lfs/tmp; temp=$(mktemp -d "$store/lfs/tmp/arriving.XXXXXX"); trap 'rm -rf "$temp"' EXIT
+cd "$temp"; tar -xf -
+for name in ` + largeFiles + `; do mkdir -p "$store/${name%/*}"; mv -f "$name" "$store/$name"; done`
+)
+
+// sendLargeFiles gives a clone on another machine the LFS objects of the git directory
+// common that it lacks. Path is that of a submodule, or "".
+func (p *Project) sendLargeFiles(agent, path, common string) error {
+	ours, _ := fs.Glob(os.DirFS(common), largeFiles)
+	if len(ours) == 0 {
+		return nil
+	}
+	c, err := p.Of(agent)
+	if err != nil || !c.Machine.IsElsewhere() {
+		return err
+	}
+	listed, err := c.clone().output(listLargeFiles, path)
+	if err != nil {
+		return err
+	}
+	theirs := slices.Sorted(strings.FieldsSeq(listed))
+	lacking := slices.DeleteFunc(ours, func(name string) bool {
+		_, found := slices.BinarySearch(theirs, name)
+		return found
+	})
+	if len(lacking) == 0 {
+		return nil
+	}
+	archive, sink, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	written := make(chan error, 1)
+	go func() { written <- errors.Join(writeArchive(sink, common, lacking), sink.Close()) }()
+	if err := c.clone().feed(archive, nil, takeLargeFiles, path); err != nil {
+		return fmt.Errorf("copy the files of Git LFS: %w", err)
+	}
+	return <-written
+}
+
+func writeArchive(to io.Writer, dir string, names []string) error {
+	archive := tar.NewWriter(to)
+	add := func(name string) error {
+		file, err := os.Open(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: info.Size()}); err != nil {
+			return err
+		}
+		_, err = io.Copy(archive, file)
+		return err
+	}
+	for _, name := range names {
+		if err := add(name); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
 // collectLargeFilesElsewhere is [Checkout.collectLargeFiles] for a clone on another machine.
 func (c *Checkout) collectLargeFilesElsewhere() error {
 	if !c.Project.UsesLargeFiles() {
 		return nil
 	}
-	names, err := c.clone().output(`cd .git; for name in ` + largeFiles + `; do test ! -f "$name" || echo "$name"; done`)
+	names, err := c.clone().output(listLargeFiles, "")
 	if err != nil {
 		return err
 	}

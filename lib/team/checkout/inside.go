@@ -77,12 +77,17 @@ func (c clone) wrapper(extra sandbox.Options) ([]string, error) {
 // script runs a shell script of ours at the top of the clone. Its standard
 // output goes to output, if that is not nil.
 func (c clone) script(output io.Writer, script string, args ...string) error {
+	return c.feed(nil, output, script, args...)
+}
+
+// feed is [clone.script] with a standard input.
+func (c clone) feed(input *os.File, output io.Writer, script string, args ...string) error {
 	wrapper, err := c.wrapper(sandbox.Options{})
 	if err != nil {
 		return err
 	}
 	argv := slices.Concat(wrapper, []string{"/bin/sh", "-ec", script, "sh"}, args)
-	return Run(context.Background(), gitPatience, proc.Spec{Argv: argv, Env: operatorEnviron(c.ws), Dir: c.tree}, output)
+	return Run(context.Background(), gitPatience, proc.Spec{Argv: argv, Env: operatorEnviron(c.ws), Dir: c.tree, Stdin: input}, output)
 }
 
 func (c clone) output(script string, args ...string) (string, error) {

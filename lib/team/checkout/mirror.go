@@ -86,6 +86,9 @@ func (c *Checkout) fetch(arrival string) (tip string, err error) {
 		c.Tree, "+refs/heads/"+c.Branch+":"+arrival)
 	env := append(operatorEnviron(p.WS), "LANGUAGE=en")
 	if err := Run(context.Background(), gitPatience, proc.Spec{Argv: fetch.Args, Env: env, Dir: fetch.Dir}, nil); err != nil {
+		if _, unreachable := c.clone().wrapper(sandbox.Options{}); unreachable != nil { // which git would blame on the repository
+			return "", unreachable
+		}
 		return "", diag.Hint(fmt.Errorf("cannot fetch %s from the checkout of %s: %w", c.Branch, c.Agent, err),
 			"if the branch was renamed or deleted there, 'git switch -C %s' brings it back", c.Branch)
 	}

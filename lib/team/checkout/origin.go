@@ -10,9 +10,9 @@ import (
 	"termlings/lib/sys/git"
 )
 
-// Serve answers git fetch from a clone, on the process's standard streams. Path
+// Serve answers git fetch from an agent's clone, on the process's standard streams. Path
 // is that of a submodule, or "".
-func (p *Project) Serve(path, protocol string) error {
+func (p *Project) Serve(agent, path, protocol string) error {
 	repo := p.Repo
 	if path != "" {
 		repo.Dir = filepath.Join(repo.Dir, path)
@@ -23,6 +23,9 @@ func (p *Project) Serve(path, protocol string) error {
 	_, common, err := gitDirs(repo)
 	if err == nil && disk.Exists(p.place.Borrowed()) {
 		err = p.borrowLargeFiles(common)
+	}
+	if err == nil && agent != "" {
+		err = p.sendLargeFiles(agent, path, common)
 	}
 	if err != nil {
 		return err
