@@ -102,5 +102,5 @@ func (c *carrier) sendFile(conn *frame.Conn, to change, path string, isOurs bool
 	if err != nil {
 		return err
 	}
-	return to.send(conn, strings.NewReader(c.paths.inText(string(content))))
+	return to.send(conn, strings.NewReader(c.paths.inFile(content)))
 }

@@ -89,7 +89,7 @@ func (m Machine) plan(c Command, facts Facts) (Job, *carrier) {
 	job.Home, _ = p.of(o.Home)
 	job.Grants = p.grants(o.Grants)
 	job.Given = p.inTexts(o.Given)
-	job.Argv = p.inTexts(c.Argv)
+	job.Argv = p.inArguments(c.Argv)
 	return job, carried
 }
 

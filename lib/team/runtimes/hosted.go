@@ -16,6 +16,18 @@ import (
 // approveAll is the console's flag that answers each of an agent's permission prompts with yes.
 const approveAll = "--approve-all"
 
+// AgentFlag is the console's flag that takes an [AgentCommand].
+const AgentFlag = "--acp"
+
+// AgentCommand returns the words that start an ACP agent as one argument.
+func AgentCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = text.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
 // An acpMode says how a program is made to speak ACP.
 type acpMode struct {
 	// args go after the program's name.
@@ -53,13 +65,10 @@ func (c Command) startHosted(l Launch) (start Start, err error) {
 	if filepath.IsAbs(agent[0]) {
 		start.Read = []string{agent[0]}
 	}
-	for i, word := range agent {
-		agent[i] = text.Quote(word)
-	}
 	program, err := libexec.Path("console")
 	console := consoleStart(l, sessionPrefix(l))
 	start.Conversation = console.Conversation
-	start.Argv = slices.Concat([]string{program}, console.Argv, []string{"--acp", strings.Join(agent, " ")})
+	start.Argv = slices.Concat([]string{program}, console.Argv, []string{AgentFlag, AgentCommand(agent)})
 	if len(start.Files) == 0 {
 		start.Argv = append(start.Argv, "--system-prompt-file", l.ContextFile)
 	}
@@ -79,11 +88,11 @@ func sessionPrefix(l Launch) string {
 	return fmt.Sprintf("current-%08x-", crc32.ChecksumIEEE(fmt.Append(nil, l.Dir, l.Confinement == Unconfined)))
 }
 
-var errMoved = errors.New("it began in another directory or sandbox")
+var errMoved = errors.New("it began in another directory or sandbox, or on another machine")
 
 // locateHostedSession leaves it to the agent to find the session that the file names.
 func locateHostedSession(l Launch, _ []string, file string, _ int64) (string, error) {
-	if !strings.HasPrefix(filepath.Base(file), sessionPrefix(l)) {
+	if l.Moves || !strings.HasPrefix(filepath.Base(file), sessionPrefix(l)) {
 		return "", errMoved
 	}
 	if id, _ := disk.Settings.ReadText(file); strings.TrimSpace(id) == "" {

@@ -75,6 +75,10 @@ type Launch struct {
 	Home        string // the agent's own folder for this runtime
 	Resume      string // the id of the conversation to continue, or ""
 	Confinement Confinement
+	// DirThere is the path of Dir on another machine, or "". Moves means that the checkout
+	// is about to go to another machine, or to come back.
+	DirThere string
+	Moves    bool
 	// Connection is zero outside a sandbox.
 	Connection Connection
 	// Trusted answers the runtime's question whether to trust Dir.
