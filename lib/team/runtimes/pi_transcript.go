@@ -39,7 +39,7 @@ func locatePiSession(l Launch, _ []string, id string, _ int64) (string, error) {
 		Dir string `json:"cwd"`
 	}]{Path: path}
 	for header, err := range log.Read() {
-		if err == nil && disk.Resolve(header.Dir) == disk.Resolve(l.Dir) {
+		if err == nil && !l.Moves && disk.Resolve(header.Dir) == disk.Resolve(cmp.Or(l.DirThere, l.Dir)) {
 			return id, nil
 		}
 		break
