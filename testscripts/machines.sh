@@ -54,6 +54,11 @@ machine lacking "$(dirname "$(command -v termlings)"):/usr/bin:/bin"
 says "$SCRATCH/lacking.sh" 'puppet is not installed there'
 touch "$SCRATCH/far.down"
 says "$far" 'no route to far'
+ln -s "$far" "$HOME/far.sh"
+# shellcheck disable=SC2088 # for termlings to expand
+route '~/far.sh'
+refuses 'no route to far' termlings spawn ada
+route "$far"
 rm "$SCRATCH/far.down"
 refuses 'only in a sandbox' termlings spawn ada --no-sandbox
 refuses 'only in the background' as bob termlings spawn ada --on "$far"

@@ -15,6 +15,7 @@ import (
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/text"
+	"termlings/lib/sys/xdg"
 	"termlings/lib/team/remote"
 )
 
@@ -63,6 +64,11 @@ func connect(on string) (t transport, facts remote.Facts, err error) {
 	words, err := text.Fields(on)
 	if err != nil {
 		return t, facts, err
+	}
+	for i, word := range words {
+		if strings.HasPrefix(word, "~/") {
+			words[i] = xdg.Absolute(word)
+		}
 	}
 	dir, _ := os.Getwd()
 	env := environ.Env(os.Environ()).Without(func(key string) bool { return key == "TERMLINGS_EXEC_PATH" })
