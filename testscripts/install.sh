@@ -2,7 +2,7 @@
 # The Makefile's folders and version, on a tree whose compiler is a stand-in.
 . "$(dirname "$0")/lib.sh"
 needs make git
-unset MAKEFLAGS MFLAGS MAKELEVEL PREFIX DESTDIR VERSION
+unset MAKEFLAGS MFLAGS MAKELEVEL PREFIX DESTDIR VERSION DOWNLOAD_LIMIT
 
 mkdir -p tree/cmd/termlings tree/cmd/complete tree/cmd/console tree/lib tree/man
 cp -R "$SOURCE/cmd/complete/scripts" tree/cmd/complete
@@ -52,6 +52,13 @@ begin 'a bin that is a link to another place'
 mkdir -p "$HOME/linked" "$HOME/dotfiles/scripts"
 ln -s ../dotfiles/scripts "$HOME/linked/bin"
 installs "$HOME/linked/bin" PREFIX="$HOME/linked"
+
+begin 'a download of more than 25 MB fails the release'
+dd if=/dev/null of=largest bs=1 seek=25000000 2>err
+dd if=/dev/null of=larger bs=1 seek=25000001 2>err
+sh "$SOURCE/testscripts/release/sizes.sh" largest >out
+refuses 'larger is over the limit' sh "$SOURCE/testscripts/release/sizes.sh" larger largest
+rm largest larger
 
 version_of() { make -s -C "$1" build >out && sed -n '$s/.*version=\([^ ]*\).*/\1/p' go.log; }
 archived() { rm -rf archive && git -C tree archive --prefix=archive/ HEAD | tar -xf - && version_of archive; }

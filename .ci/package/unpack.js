@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Unpacks this platform's binaries, and puts a link to them in its own place, so
+// Unpacks the binaries, and puts a link to them in its own place, so
 // that later calls do not start Node. npm runs it after installing; where install
 // scripts are off, the first call of termlings does.
 const { spawnSync } = require("node:child_process");
@@ -7,22 +7,23 @@ const fs = require("node:fs");
 const path = require("node:path");
 
 const root = path.dirname(__dirname);
-const platform = `${process.platform}-${{ x64: "amd64" }[process.arch] ?? process.arch}`;
 const tool = path.join(root, "native/libexec/termlings/termlings");
 
 function unpack() {
-  const payload = path.join(root, "platforms", `${platform}.tar.xz`);
-  if (!fs.existsSync(payload)) throw new Error(`this package has no binaries for ${platform}; build them from source`);
+  const { os, cpu } = require("../package.json");
+  const here = `${process.platform} on ${process.arch}`;
+  if (here !== `${os} on ${cpu}`) throw new Error(`this package is for ${os} on ${cpu}; install the one for ${here}`);
+  const payload = path.join(root, "native.tar.xz");
   const temp = fs.mkdtempSync(path.join(root, "unpacking-"));
   try {
-    if (spawnSync("tar", ["-xJof", payload, "-C", temp], { stdio: "inherit" }).status !== 0) {
+    if (spawnSync("tar", ["-xJof", payload, "-C", temp, "--strip-components=1"], { stdio: "inherit" }).status !== 0) {
       throw new Error("cannot unpack the binaries; install tar and xz, and check that the disk has room");
     }
     fs.chmodSync(temp, 0o755);
     fs.symlinkSync(path.relative(__dirname, tool), path.join(temp, "link"));
     fs.renameSync(temp, path.join(root, "native"));
     fs.renameSync(path.join(root, "native/link"), __filename);
-    fs.rmSync(path.dirname(payload), { recursive: true });
+    fs.rmSync(payload);
   } finally {
     fs.rmSync(temp, { recursive: true, force: true });
   }

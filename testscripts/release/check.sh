@@ -7,7 +7,7 @@ scripts=${1:-.}
 GOCACHE=$(go env GOCACHE) GOMODCACHE=$(go env GOMODCACHE) GOPROXY=off
 export GOCACHE GOMODCACHE GOPROXY
 . "$(dirname "$0")/../lib.sh"
-needs lintian npm unshare
+needs dpkg lintian npm unshare
 platform=$(go env GOOS)-$(go env GOARCH) name=termlings-9.8.7-rc.1
 chmod 755 "$SCRATCH"
 
@@ -17,8 +17,9 @@ for clone in one other; do
 	git -C $clone tag -a -m release v9.8.7-rc.1
 	git -C $clone tag v9.8.7-rc.0
 done
-make -s -C one release-dry-run PLATFORMS="$platform" >out
+background make -s -C one release-dry-run PLATFORMS="$platform" >first
 (umask 077 && TZ=Asia/Tokyo VERSION=other MANDIR=/other GOAMD64=v2 GOCACHE=$SCRATCH/cache make -s -C other release-dry-run PLATFORMS="$platform" >out)
+wait $!
 diff one/dist/SHA256SUMS other/dist/SHA256SUMS
 rm -r other "$SCRATCH/cache"
 (cd one/dist && sha256sum --quiet -c SHA256SUMS)
@@ -27,16 +28,22 @@ has '# termlings v9.8.7-rc.1' one/dist/NOTES.md
 same "$(grep -c '^## What you will notice' one/dist/NOTES.md)" 1
 lacks 'SEE ALSO' one/dist/NOTES.md
 
+begin 'each download is for one platform'
+same "$(cd one/dist && echo termlings*)" \
+	"$name-$platform.tar.xz $name-$platform.tgz $name-source.tar.gz termlings_9.8.7-rc.1_${platform#*-}.deb"
+
 begin 'lintian finds only what static Go programs always draw'
 lintian --display-level '>=error' --fail-on none one/dist/*.deb >out 2>err
 same "$(grep -v ': statically-linked-binary ' out || true)" ''
 same "$(dpkg-deb -f one/dist/*.deb Version)" '9.8.7~rc.1'
 
 begin 'each way installs the same version'
-dpkg-deb -x one/dist/*.deb deb
-npm install --silent --offline --global --prefix npm "./one/dist/$name.tgz"
-npm install --silent --offline --global --prefix npm-no-scripts --ignore-scripts "./one/dist/$name.tgz"
-tar -xzf "one/dist/$name-$platform.tar.gz"
+mkdir -p deb/var/lib/dpkg
+PATH=$PATH:/usr/sbin:/sbin dpkg --root="$PWD/deb" --log=/dev/null --force-not-root --install one/dist/*.deb >out
+same "$(dpkg --root="$PWD/deb" --verify termlings)" ''
+npm install --silent --offline --global --prefix npm "./one/dist/$name-$platform.tgz"
+npm install --silent --offline --global --prefix npm-no-scripts --ignore-scripts "./one/dist/$name-$platform.tgz"
+tar -xJf "one/dist/$name-$platform.tar.xz"
 make -s -C one install PREFIX="$PWD/clone" >out
 tar -xzf "one/dist/$name-source.tar.gz"
 GOMODCACHE=$SCRATCH/none unshare --map-root-user --net make -s -C "$name" install DESTDIR="$PWD/source" prefix=/usr libexecdir=/usr/lib >out
