@@ -27,6 +27,7 @@ var topics = []topic{
 	{"teammates", "termlings-teammates.7", "whose mail an agent may read, and whose records it may change"},
 	{"limits", "termlings-limits.7", "the largest size of each input"},
 	{"performance", "termlings-performance.7", "measured times and sizes"},
+	{"packaging", "termlings-packaging.7", "installing, building, testing and releasing"},
 	{"dates", "termlings-dates.7", "how times are typed, and how they repeat"},
 	{"sync", "termlings-sync.7", "how apps keep a copy of an outside service"},
 	{"tools", "termlings-tools.7", "instruction files, patches and web pages in the built-in runtime"},
