@@ -188,3 +188,16 @@ termlings stop ada >/dev/null
 tree=$(checkout_of ada path)
 termlings checkout remove ada --force >/dev/null
 test ! -e "$tree"
+
+begin 'an ACP agent resumes there, but not once the machine has lost what it had'
+echo "{\"on\": \"$far\", \"default\": {\"runtime\": \"parrot\"}, \"acp\": {\"parrot\": {\"command\": \"acp-parrot p\"}}}" >.termlings/spawn.json
+termlings spawn ada >/dev/null 2>&1
+termlings message ada hello >/dev/null
+termlings presence wait ada --until idle --timeout 60 >/dev/null
+termlings spawn ada --respawn >out
+has 'resumed ada' out
+termlings stop ada >/dev/null
+rm -rf "$SCRATCH/far/.local"
+termlings spawn ada >out 2>err
+has 'started ada' out
+has 'starts a new conversation' err

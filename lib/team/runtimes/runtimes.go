@@ -76,7 +76,7 @@ type Launch struct {
 	Resume      string // the id of the conversation to continue, or ""
 	Confinement Confinement
 	// DirThere is the path of Dir on another machine, or "". Moves means that the checkout
-	// is about to go to another machine, or to come back.
+	// is about to go to another machine, to come back, or to be made anew there.
 	DirThere string
 	Moves    bool
 	// Connection is zero outside a sandbox.

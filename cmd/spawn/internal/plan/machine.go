@@ -59,6 +59,24 @@ func (p *Plan) assessElsewhere(backend string, command runtimes.Command) (err er
 	return err
 }
 
+// findClone returns the agent's directory on another machine, if it has one there. Moves means
+// that this start will give it another.
+func (p Plan) findClone() (there string, moves bool, err error) {
+	own := p.Checkout
+	switch {
+	case own == nil:
+		return "", false, nil
+	case !own.Made:
+		return "", p.IsElsewhere() || own.Machine.IsElsewhere(), nil
+	case own.Machine.On != p.Record.On:
+		return "", true, nil
+	case !p.IsElsewhere():
+		return "", false, nil
+	}
+	found, err := own.Machine.HasTree()
+	return own.Machine.There(p.Dir), !found, err
+}
+
 // staysHere reports whether one of the runtime's own variables is a key that the proxy does
 // not stand in for, and that must not travel.
 func (p Plan) staysHere(variable string) bool {

@@ -154,11 +154,8 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 // prepare works out the program's environment and arguments.
 func (p *Plan) prepare(command runtimes.Command, last launcher.Record, r Request) (err error) {
 	launch := runtimes.Launch{ContextFile: filepath.Join(p.FilesDir(), "context.md"), Workspace: p.Workspace, Dir: p.Dir, Confinement: p.confinement(), Trusted: p.answersTrust()}
-	if own := p.Checkout; own != nil {
-		launch.Moves = own.Made && own.Machine.On != p.Record.On
-		if own.Machine.IsElsewhere() {
-			launch.DirThere = own.Machine.There(p.Dir)
-		}
+	if launch.DirThere, launch.Moves, err = p.findClone(); err != nil {
+		return err
 	}
 	if launch.Context, err = p.context(); err != nil {
 		return err
