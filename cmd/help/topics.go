@@ -18,6 +18,7 @@ type topic struct {
 var topics = []topic{
 	{"tour", "termlings.7", "the idea, the parts and recipes"},
 	{"changes", "termlings-changes.7", "what is new in each release, and how to upgrade"},
+	{"moving", "termlings-moving.7", "coming from Termlings 0.3.19 or caelis 0.0.25"},
 	{"troubleshooting", "termlings-troubleshooting.7", "stuck agents, held mail and unusable sandboxes"},
 	{"recovery", "termlings-recovery.7", "how a team that is left alone mends itself"},
 	{"runtimes", "termlings-runtimes.7", "the programs that an agent can run on"},
