@@ -70,7 +70,7 @@ lint:
 	mandoc -Tlint -Wwarning man/*.[1-9]
 
 test: build standins
-	$(GO) test -count=1 -timeout 20m ./...
+	$(GO) test -count=1 -timeout 20m -parallel 4 ./...
 
 # The race detector, which needs a C compiler, on the packages that share memory
 # and on the scripts of the tools that run for long. A race ends the process.
@@ -81,7 +81,7 @@ race: build standins
 	rm -rf build/race && mkdir build/race && cp -RP build/bin build/libexec build/race
 	$(GO) build -race $(FLAGS) -o build/race/libexec/termlings/ $(addprefix ./cmd/,$(RACY))
 	TERMLINGS_TEST_BIN='$(CURDIR)/build/race/bin' $(GO) test -count=1 -timeout 20m ./testscripts \
-		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|mail|mcp-session|presence|respawn|sandbox-process|scheduler|spawn|wall)'
+		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|machines|mail|mcp-session|presence|respawn|sandbox-process|scheduler|spawn|wall)'
 
 # make test runs only the seeds. ONLY narrows by a target's path or name.
 fuzz:

@@ -148,6 +148,9 @@ rm "$SCRATCH/far.down"
 eventually grep -qx back "$tree/back.log"
 same "$(cat "$tree/draft")" uncommitted
 
+begin 'a program that fails at once there is reported to its starter'
+refuses 'bad settings' termlings spawn bob --on "$far" -- sh -c 'echo bad settings; exit 3'
+
 begin 'mail to a program that reports nothing is not lost on the way'
 termlings spawn bob --on "$far" -q -- sh -c 'echo ready; exec cat >>read.log' 2>/dev/null
 theirs=$(checkout_of bob path)

@@ -12,13 +12,26 @@ import (
 	"termlings/testscripts/script"
 )
 
-func TestScripts(t *testing.T) { runAll(t, "*.sh", 4*time.Minute) }
+func TestScripts(t *testing.T) {
+	runAll(t, "*.sh", 4*time.Minute)
+	repeatAsUser(t, "sandbox-table", "sandbox-process", "sandbox-in-place", "sandbox-secrets", "wall")
+}
 
 func TestInterop(t *testing.T) {
 	if os.Getenv("TERMLINGS_INTEROP") == "" {
 		t.Skip("run by 'make interop'")
 	}
 	runAll(t, "interop/*.sh", 15*time.Minute)
+	repeatAsUser(t, "checkout", "checkout-hostile", "land", "land-crowd", "machines")
+}
+
+func repeatAsUser(t *testing.T, names ...string) {
+	for _, name := range names {
+		t.Run("user-"+name, func(t *testing.T) {
+			t.Parallel()
+			script.Run(t, 4*time.Minute, "script/as-user.sh", name)
+		})
+	}
 }
 
 func runAll(t *testing.T, pattern string, limit time.Duration) {

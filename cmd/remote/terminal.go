@@ -40,6 +40,7 @@ func (t *terminal) resize(payload []byte) {
 // connect returns the command's streams, and what waits for the end of its output.
 func (t *terminal) connect(r *run) (streams [3]*os.File, drain func()) {
 	typed := make(chan struct{}, 1)
+	announce(typed) // the first word also says that the command has started
 	drew := make(chan struct{}, 1)
 	go t.passInput(<-r.input, typed)
 	go t.tellWhenRead(r.control, typed)
@@ -79,9 +80,9 @@ func (t *terminal) passInput(input io.Reader, typed chan<- struct{}) {
 // tellWhenRead has to look again and again, since no event says that a terminal is empty.
 func (t *terminal) tellWhenRead(control *frame.Conn, typed <-chan struct{}) {
 	for range typed {
-		for wait := 2 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		for wait := 2 * time.Millisecond; ; wait = min(wait*3/2, time.Second) {
 			time.Sleep(wait)
-			if t.tellIfRead(control) {
+			if pty.IsTaken(t.master) && t.tellIfRead(control) {
 				break
 			}
 		}

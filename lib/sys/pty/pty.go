@@ -93,6 +93,16 @@ func Unread(slave *os.File) (n int, err error) {
 	return n, err
 }
 
+// IsTaken reports whether a program has made the terminal its controlling one.
+func IsTaken(master *os.File) bool {
+	var group int
+	control(master, func(fd int) (err error) {
+		group, err = unix.IoctlGetInt(fd, unix.TIOCGPGRP)
+		return err
+	})
+	return int32(group) > 0
+}
+
 // Read waits for output, and then takes all that is ready. The kernel gives at
 // most 4 KiB a call, and passing on each of those by itself is slow.
 func Read(master *os.File, buffer []byte) (n int, err error) {

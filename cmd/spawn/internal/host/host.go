@@ -148,6 +148,7 @@ func (h *host) startProgram() error {
 	if err == nil && p.IsElsewhere() {
 		h.terminal.onTheWay = remote.UnreadPath(p.CallsDir())
 		_, err = remote.Hold(p.Workspace, p.Record.On) // for the last copy of its branch
+		err = cmp.Or(err, os.WriteFile(h.terminal.onTheWay, nil, 0o600))
 	} else if err == nil && p.Confined() {
 		_, err = h.runDir.policy.FindProgram(p.Start.Argv)
 	}
@@ -208,6 +209,12 @@ func (h *host) reportStart(ended context.Context, starter *frame.Conn) bool {
 	}
 	changes := h.terminal.subscribe()
 	defer h.terminal.unsubscribe(changes)
+	// The patience is for the program, and not for a busy machine to build its sandbox.
+	for deadline := time.Now().Add(30 * time.Second); !h.terminal.hasProgram() && time.Now().Before(deadline); {
+		if !changes.wait(ended, 10*time.Millisecond) {
+			break
+		}
+	}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		seen := h.terminal.observe()
 		if seen.reported || seen.atStartupDialog() || !changes.wait(ended, min(time.Until(deadline), dialogSilence)) {

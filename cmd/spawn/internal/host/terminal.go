@@ -36,7 +36,8 @@ type terminal struct {
 	typing sync.Mutex
 	// writing is set while mail is being typed.
 	writing atomic.Bool
-	// onTheWay is the file that exists while input is on its way to another machine, or "".
+	// onTheWay is the file that exists while the program or its input is on the way to
+	// another machine, or "".
 	onTheWay string
 	// typedLines is set if the latest mail went to a terminal that hands over whole lines, and
 	// swallowed while a dialog that has opened since may have read it.
@@ -228,6 +229,11 @@ func (t *terminal) typeIfStill(seen observation, input string) bool {
 		pty.WriteLines(t.master, []byte(input)) // fails only once the program has ended
 	}()
 	return true
+}
+
+// hasProgram reports whether the program itself has started.
+func (t *terminal) hasProgram() bool {
+	return t.observe().reported || pty.IsTaken(t.master) && (t.onTheWay == "" || !disk.Exists(t.onTheWay))
 }
 
 func (t *terminal) hasUnread() bool {
