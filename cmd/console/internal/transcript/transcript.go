@@ -35,6 +35,7 @@ type Item struct {
 	text      strings.Builder
 	messageID string
 	growing   bool // more chunks may come
+	added     bool // by the console, and not by the agent
 	child     *Log
 
 	rows   []ui.Line // as last drawn, unless it has changed since
@@ -86,7 +87,7 @@ func (l *Log) endMessage() {
 
 // Add adds a whole message or note.
 func (l *Log) Add(kind Kind, text string) {
-	item := l.push(&Item{Kind: kind})
+	item := l.push(&Item{Kind: kind, added: true})
 	item.text.WriteString(text)
 	l.touch(item)
 }
@@ -170,10 +171,10 @@ func (l *Log) merge(news acp.ToolCall) {
 	l.touch(item)
 }
 
-// LastAnswer returns the text of the latest answer, or "".
+// LastAnswer returns the text of the agent's latest answer, or "".
 func (l *Log) LastAnswer() string {
 	for _, item := range slices.Backward(l.Items) {
-		if item.Kind == Answer && strings.TrimSpace(item.Text()) != "" {
+		if item.Kind == Answer && !item.added && strings.TrimSpace(item.Text()) != "" {
 			return item.Text()
 		}
 	}
