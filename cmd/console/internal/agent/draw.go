@@ -18,6 +18,10 @@ var muted = ui.Fg(ui.Muted)
 
 // Draw lays the tab out from the bottom, and the transcript gets what is left.
 func (v *View) Draw(width, height int) ui.Frame {
+	if count := len(v.talk.Session.Commands); count != v.commands { // a quick typist is ahead of the agent's start
+		v.commands = count
+		v.editor.OfferAgain()
+	}
 	v.talk.Begin()
 	v.follow()
 	var bottom ui.Frame

@@ -22,6 +22,7 @@ type View struct {
 	reported string // the last report of our state
 
 	session  *talk.Session // as last drawn
+	commands int           // how many it had then
 	approval approval
 	question question
 	aside    aside

@@ -31,6 +31,8 @@ type Editor struct {
 	// Complete, if set, offers choices for the text before the cursor. One that
 	// is taken replaces that text from start on.
 	Complete func(before string) (start int, choices []Choice)
+	// justTyped means that the last key has changed the text.
+	justTyped bool
 
 	draft
 	undo    []draft

@@ -114,10 +114,14 @@ func (m *menu) draw(width, height int) (lines []ui.Line) {
 // offer opens the menu on typing, and closes it when the cursor only moves.
 func (e *Editor) offer(typed bool) {
 	e.menu = (menu{})
+	e.justTyped = typed
 	if typed && e.Complete != nil {
 		e.menu.start, e.menu.choices = e.Complete(e.text[:e.cursor])
 	}
 }
+
+// OfferAgain is for when the choices have changed since the last key.
+func (e *Editor) OfferAgain() { e.offer(e.justTyped && !e.Empty()) }
 
 func (e *Editor) menuKey(key tty.Key) bool {
 	if key.Name == "tab" && len(e.menu.choices) == 0 {
