@@ -241,6 +241,7 @@ func (w *writes) during(c *call, decide func() reply) {
 		return
 	}
 	w.begin()
+	w.noteCall(shapeOf(c.number).effect)
 	c.announce(w.suspects)
 	c.answer(decide())
 	w.answered(func() bool { return mayBeInCall(c.thread) }, c.thread)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -27,6 +28,10 @@ type census struct {
 	bursts []burst
 	// searchedAt is when the trees were last searched, and nextSearch when that is due.
 	searchedAt, nextSearch time.Time
+	// hasPackages is set once a search has been through them. The first leaves them out.
+	hasPackages bool
+	// movedAt is when a call last gave a file another name, in nanoseconds.
+	movedAt atomic.Int64
 }
 
 type counted struct {
@@ -34,7 +39,11 @@ type counted struct {
 	role role
 }
 
-type burst struct{ began, ended time.Time }
+type burst struct {
+	began, ended time.Time
+	// moved means that one of its calls gave a file another name.
+	moved bool
+}
 
 // begin comes before the first call of each burst.
 func (c *census) begin() {
@@ -47,10 +56,19 @@ func (c *census) begin() {
 			h.tips()
 		}
 		c.search(false, func(path string, found role, _ string) { c.count(path, found) })
+	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
+		c.findNew(look{})
 	}
 	var now unix.Timespec
 	unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // the clock by which files are stamped
 	c.began = time.Unix(now.Unix())
+}
+
+// noteCall comes before each call. Its paths can deceive, but its kind cannot.
+func (c *census) noteCall(does effect) {
+	if does == moves || does == linksHard {
+		c.movedAt.Store(time.Now().UnixNano())
+	}
 }
 
 func (c *census) count(path string, found role) {
@@ -80,7 +98,7 @@ func (c *census) extendBurst() {
 	if last := len(c.bursts) - 1; last >= 0 && c.bursts[last].began.Equal(c.began) {
 		c.bursts = c.bursts[:last]
 	}
-	c.bursts = append(c.bursts, burst{c.began, time.Now()})
+	c.bursts = append(c.bursts, burst{c.began, time.Now(), c.movedAt.Load() >= c.began.UnixNano()})
 }
 
 func (was counted) isAt(path string) bool {
@@ -167,10 +185,11 @@ func (c *census) findNew(l look) {
 		case !is.Exists:
 		case c.cameInBurst(path, is, searchedAt):
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
-		case changeTime(is.info).Before(started) && g.policy.wouldGuard(path): // a later one is for the next search
+		case changeTime(is.info).Before(started): // a later one is for the next search
 			c.count(path, found)
 		}
 	})
+	c.hasPackages = true
 	c.bursts = nil
 	c.earlier = nil
 }
@@ -178,8 +197,11 @@ func (c *census) findNew(l look) {
 // cameInBurst judges a file that was not in its place at the last search.
 func (c *census) cameInBurst(path string, is file, searchedAt time.Time) bool {
 	g := c.suspects.guard
-	if !g.policy.wouldGuard(path) { // nobody edits a package meanwhile
-		return changeTime(is.info).After(g.since)
+	if !c.isPending() {
+		return false
+	}
+	if !c.hasPackages && !g.policy.wouldGuard(path) {
+		return !changeTime(is.info).Before(c.bursts[0].began)
 	}
 	born, _ := birthOf(path)
 	if c.during(born) || c.during(changeTime(is.info)) {
@@ -188,12 +210,15 @@ func (c *census) cameInBurst(path string, is file, searchedAt time.Time) bool {
 	wasTheUsers := func(other file) bool {
 		return os.SameFile(other.info, is.info) && other.info.Name() == is.info.Name() && other.equal(is)
 	}
-	if born.After(searchedAt) || slices.ContainsFunc(c.earlier, wasTheUsers) {
+	first := slices.IndexFunc(c.bursts, func(b burst) bool { return b.moved })
+	if first < 0 || born.After(searchedAt) || slices.ContainsFunc(c.earlier, wasTheUsers) {
 		return false
 	}
-	return slices.ContainsFunc(between(g.policy.treeOf(path), path), func(dir string) bool { // one of them was renamed
-		info, err := os.Lstat(dir)
-		return err == nil && c.during(changeTime(info))
+	// One of these may have been renamed. Calls that we do not see, such as mkdir, can have
+	// made its time later since.
+	return slices.ContainsFunc(append(between(g.policy.treeOf(path), path), path), func(step string) bool {
+		info, err := os.Lstat(step)
+		return err == nil && !changeTime(info).Before(c.bursts[first].began)
 	})
 }
 
