@@ -8,7 +8,6 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/frame"
-	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/loopback"
 	"termlings/lib/sys/mux"
 	"termlings/lib/team/remote"
@@ -16,8 +15,7 @@ import (
 
 // A gateway is a [sandbox.Gateway] whose proxy is on the other machine.
 type gateway struct {
-	job   *job
-	needs hosts.List
+	job *job
 	// answers takes what that machine says to each opening.
 	answers chan remote.Proxy
 
@@ -36,7 +34,7 @@ func (g *gateway) Open(inside loopback.Loopback, port int) (chosen int, err erro
 	g.inside = inside
 	g.ports = map[int]*frame.Listener{}
 	g.mu.Unlock()
-	g.job.control.SendJSON(remote.FrameProxy, remote.Proxy{Port: port, Needs: g.needs})
+	g.job.control.SendJSON(remote.FrameProxy, remote.Proxy{Port: port})
 	answer, answered := <-g.answers
 	if !answered {
 		return 0, remote.ErrNoLink

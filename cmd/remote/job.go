@@ -72,6 +72,10 @@ func (j *job) do() (result remote.Result, err error) {
 	switch j.Action {
 	case remote.Find:
 		result.Found = disk.Exists(j.place.Path("agents", j.Agent))
+	case remote.Leave:
+		for _, name := range []string{"agents", "carried", "own/secrets"} {
+			sandbox.RemoveTemp(j.place.Path(name))
+		}
 	case remote.Remove:
 		sandbox.RemoveTemp(string(j.place))
 	default:

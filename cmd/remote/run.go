@@ -58,7 +58,7 @@ func (j *job) run() (status int, err error) {
 	if err := r.prepare(); err != nil {
 		return sandbox.StatusFailed, err
 	}
-	policy, needs, err := confine.ForCommand(sandbox.Options{
+	policy, err := confine.NewPolicy(sandbox.Options{
 		Type: j.Type, Dir: j.Dir, Home: j.Home, Calls: j.Calls, Grants: j.Grants, Given: j.Given, Workspace: string(remote.WorkspaceIn(j.place)),
 	})
 	if err != nil {
@@ -69,7 +69,6 @@ func (j *job) run() (status int, err error) {
 	}
 	command := sandbox.Command{Argv: j.Argv, Terminal: r.terminal != nil, Signals: r.signals}
 	if j.Proxied {
-		j.gateway.needs = needs.Own
 		command.Gateway = &j.gateway
 	}
 	var drain func()

@@ -50,7 +50,7 @@ func serve() error {
 	session := mux.Start(frame.Over(streams{os.Stdin, os.Stdout}), mux.Far, func(stream *mux.Stream) {
 		jobs.RLock()
 		defer jobs.RUnlock()
-		if err := startJob(self, stream); err != nil {
+		if err := startJob(self, stream, stream.Done()); err != nil {
 			diag.Report(err)
 		}
 	})
@@ -61,7 +61,8 @@ func serve() error {
 	return nil
 }
 
-func startJob(self string, stream *mux.Stream) error {
+// startJob returns with the job's end. A write to a link that has gone silent may never return.
+func startJob(self string, stream *mux.Stream, unlinked <-chan struct{}) error {
 	ours, theirs, err := frame.Pair()
 	if err != nil {
 		return err
@@ -73,7 +74,16 @@ func startJob(self string, stream *mux.Stream) error {
 	if err != nil {
 		return err
 	}
-	frame.Join(stream, ours)
+	relayed := make(chan struct{})
+	go func() {
+		defer close(relayed)
+		frame.Join(stream, ours)
+	}()
+	select {
+	case <-relayed:
+	case <-unlinked:
+		ours.Close()
+	}
 	job.Wait()
 	return nil
 }

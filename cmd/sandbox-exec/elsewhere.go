@@ -26,7 +26,7 @@ func runElsewhere(m remote.Machine, in input, options sandbox.Options, signals <
 	}
 	command.Login.Runtime, command.Login.Copy, _ = strings.Cut(in.Login, ":")
 	if exit != nil {
-		command.Gateway = exit.Needing
+		command.Gateway = exit
 	}
 	if in.Agent != "" {
 		command.Watch = confine.SecretsFile(m.Workspace, slug)

@@ -90,6 +90,33 @@ func TestSilenceEndsASession(t *testing.T) {
 	}
 }
 
+// stuck is a connection over which nothing comes, and whose writes never return.
+type stuck struct{ writing, end chan struct{} }
+
+func (s stuck) Read([]byte) (int, error) {
+	<-s.end
+	return 0, io.EOF
+}
+
+func (s stuck) Write([]byte) (int, error) {
+	s.writing <- struct{}{}
+	return s.Read(nil)
+}
+
+func (s stuck) Close() error { return nil }
+
+func TestAStuckWriteHoldsUpNoClose(t *testing.T) {
+	conn := stuck{make(chan struct{}, 10), make(chan struct{})}
+	defer close(conn.end)
+	session := Start(frame.Over(conn), Near, func(*Stream) {})
+	go session.Open("")
+	<-conn.writing
+	session.KeepAlive(time.Millisecond, 2)
+	if err := session.Open("").Close(); !errors.Is(err, ErrSilent) {
+		t.Errorf("got %v", err)
+	}
+}
+
 type script struct{ io.Reader }
 
 func (script) Write(p []byte) (int, error) { return len(p), nil }

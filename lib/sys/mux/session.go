@@ -33,10 +33,11 @@ var (
 
 // A Session is one end of a connection.
 type Session struct {
-	conn   *frame.Conn
-	handle func(*Stream)
-	heard  atomic.Bool
-	done   chan struct{}
+	conn     *frame.Conn
+	handle   func(*Stream)
+	heard    atomic.Bool
+	refusing atomic.Int32
+	done     chan struct{}
 
 	mu      sync.Mutex
 	streams map[uint32]*Stream
@@ -77,7 +78,11 @@ func (s *Session) add(id uint32, label string) *Stream {
 	return stream
 }
 
+// send does not wait on an ended session, where an earlier write may be stuck for good.
 func (s *Session) send(kind frame.Kind, id uint32, rest []byte) error {
+	if err := s.Err(); err != nil {
+		return err
+	}
 	payload := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(rest)), id)
 	return s.conn.Send(kind, append(payload, rest...))
 }
@@ -112,13 +117,23 @@ func (s *Session) accept(id uint32, label string) error {
 		return errProtocol
 	}
 	if len(s.streams) >= mostStreams {
-		go s.send(frameClose, id, nil)
-		return nil
+		return s.refuse(id)
 	}
 	stream := s.add(id, label)
 	go func() {
 		defer stream.Close()
 		s.handle(stream)
+	}()
+	return nil
+}
+
+func (s *Session) refuse(id uint32) error {
+	if s.refusing.Add(1) > mostStreams { // it opens and opens, and does not read
+		return errProtocol
+	}
+	go func() {
+		defer s.refusing.Add(-1)
+		s.send(frameClose, id, nil)
 	}()
 	return nil
 }

@@ -123,6 +123,9 @@ func (s *Stream) reserve(wanted int) (size int, err error) {
 	return size, nil
 }
 
+// Done is closed when its session ends.
+func (s *Stream) Done() <-chan struct{} { return s.session.done }
+
 // CloseWrite makes the other end read [io.EOF] after what has been written.
 func (s *Stream) CloseWrite() error { return s.session.send(frameEnd, s.id, nil) }
 

@@ -125,7 +125,15 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 	}
 	enters := func(dir string) bool { return inPackages || g.policy.wouldGuard(dir) }
 	for _, tree := range g.policy.followed {
+		var plainDir string // the last that was found to give no role
 		walk(tree, enters, func(path string, isLink bool) {
+			dir, name := filepath.Split(path)
+			if dir != plainDir && g.policy.namesArePlain(dir[len(tree):]) {
+				plainDir = dir
+			}
+			if dir == plainDir && !isLink && g.policy.namesArePlain(name) {
+				return
+			}
 			if !consider(path, path, isLink) || !isLink {
 				return
 			}

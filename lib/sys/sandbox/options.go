@@ -35,6 +35,9 @@ type Options struct {
 	Workspace string `json:"-"`
 }
 
+// Types are the names of all backends, on any system.
+var Types = []string{"bwrap", "landlock", "seatbelt"}
+
 // Grants are the options that people choose, wherever a sandbox is used.
 type Grants struct {
 	Write     []string `json:"write,omitempty" cli:"write" value:"DIR" help:"make this writable too"`
@@ -119,7 +122,7 @@ func (s Settings) Checked(moreKeys ...string) (Options, error) {
 	if len(s.Unknown) > 0 {
 		return Options{}, diag.Unknown("key", s.Unknown[0].Key, keys, "the keys are: "+strings.Join(keys, ", "))
 	}
-	types := []string{"auto", "bwrap", "landlock", "seatbelt"}
+	types := append([]string{"auto"}, Types...)
 	s.Type = strings.ToLower(s.Type)
 	if s.Type != "" && !slices.Contains(types, s.Type) {
 		return Options{}, diag.Unknown("type", s.Type, types, "the types are: "+strings.Join(types, ", "))

@@ -216,7 +216,7 @@ func (c *Checkout) leaveFor(on string) error {
 	if err := c.markUnmade(); err != nil || !c.Machine.IsElsewhere() {
 		return err
 	}
-	return c.Machine.Remove()
+	return c.Machine.Leave()
 }
 
 // packUp refuses work that neither the branch nor a patch can hold.

@@ -16,6 +16,13 @@ const (
 	mustExist     = `test -e "$1" || exit ` + statusMissing + `; `
 )
 
+// replaceFile keeps the mode of a file that is there.
+const replaceFile = `test ! -d "$1" || { echo "it is a directory" >&2; exit 1; }
+mkdir -p "$(dirname "$1")"
+test ! -f "$1" || cp -p "$1" "$1.$$"
+cat >"$1.$$"
+mv -f "$1.$$" "$1"`
+
 // isElsewhere is false for the open folders of apps, which stay on this machine.
 func (f Files) isElsewhere(path string) bool {
 	return f.machine.IsElsewhere() && !within(string(f.machine.Workspace), f.Abs(path))

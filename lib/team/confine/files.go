@@ -164,7 +164,7 @@ func (f Files) Read(path string) ([]byte, error) {
 // Write replaces a file, making its folders if need be.
 func (f Files) Write(path string, data []byte) error {
 	if f.isElsewhere(path) {
-		return f.doElsewhere(path, data, `mkdir -p "$(dirname "$1")"; cat >"$1.$$"; mv -f "$1.$$" "$1"`)
+		return f.doElsewhere(path, data, replaceFile)
 	}
 	if f.policy != nil {
 		return f.explain(f.policy.Within(f.roots...).WriteFile(f.Abs(path), data))

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -21,7 +20,6 @@ import (
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/loopback"
-	"termlings/lib/sys/sandbox"
 	"termlings/lib/team/confine"
 	"termlings/lib/team/gate"
 	"termlings/lib/team/runtimes"
@@ -84,17 +82,6 @@ type Gateway struct {
 // New returns a gateway that is not open yet.
 func New(config Config, control string, tell func(line string)) *Gateway {
 	return &Gateway{config: config, control: control, tell: tell, stop: func() {}}
-}
-
-// Needing adds the hosts that another machine's settings name. They count as a project's
-// do, and so lead to no private address.
-func (g *Gateway) Needing(theirs hosts.List) sandbox.Gateway {
-	for _, entry := range theirs {
-		if hosts.Check(entry) == nil && !strings.Contains(entry, "*") {
-			g.config.Needs.Project = append(g.config.Needs.Project, entry)
-		}
-	}
-	return g
 }
 
 // Passes implements [sandbox.Gateway].

@@ -27,6 +27,8 @@ type cargo struct {
 type carrier struct {
 	paths   *paths
 	cargoes []cargo
+	// hidden are physical paths that no sandbox of the agent's may show.
+	hidden []string
 
 	mu     sync.Mutex
 	theirs Listing
@@ -69,6 +71,13 @@ func (c *carrier) sendCargo(conn *frame.Conn, one cargo, wanted map[string]bool)
 	found := Listing{}
 	found.Add(source, one.name, func(within string) bool {
 		isOther := func(other cargo) bool { return other.path == filepath.Join(one.path, within) }
+		isHidden := func(hidden string) bool {
+			_, isBelow := below(hidden, filepath.Join(source, within))
+			return isBelow && !one.isOurs && !one.adds
+		}
+		if slices.ContainsFunc(c.hidden, isHidden) {
+			return false
+		}
 		return within == "." || !slices.ContainsFunc(c.cargoes, isOther)
 	})
 	for name, entry := range found {

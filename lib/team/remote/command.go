@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/ids"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/sandbox"
@@ -36,8 +35,8 @@ type Command struct {
 	// Launched marks the agent's own program, which runs only once at a time.
 	Launched bool
 	Signals  <-chan os.Signal
-	// Gateway returns its way to the network, unless it is nil.
-	Gateway func(needs hosts.List) sandbox.Gateway
+	// Gateway is its way to the network, unless it is nil.
+	Gateway sandbox.Gateway
 }
 
 // UnreadPath returns the file that exists while a launched program has input on the way,
@@ -59,6 +58,9 @@ func (m Machine) plan(c Command, facts Facts) (Job, *carrier) {
 		p.add(o.Calls, job.Calls)
 	}
 	carried := &carrier{paths: p}
+	for _, path := range o.Hide {
+		carried.hidden = append(carried.hidden, disk.Resolve(xdg.From(o.Dir, path)))
+	}
 	job.HomeLinks = map[string]string{}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(c.Carry))) {
 		there, isKnown := p.of(path)

@@ -3,11 +3,11 @@ package remote
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/frame"
-	"termlings/lib/sys/hosts"
 	"termlings/lib/sys/mux"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
@@ -22,6 +22,7 @@ const (
 	Run    Action = "run"
 	Probe  Action = "probe"
 	Find   Action = "find"
+	Leave  Action = "leave"
 	Remove Action = "remove"
 )
 
@@ -98,8 +99,6 @@ const (
 // A Proxy is the request and the answer of [sandbox.Gateway.Open].
 type Proxy struct {
 	Port int `json:"port"`
-	// Needs are the hosts that the package managers' settings name there.
-	Needs hosts.List `json:"needs"`
 	Fault
 }
 
@@ -156,6 +155,8 @@ func ask(ws workspace.Dir, on string, job func(Facts) Job) (result Result, err e
 	}
 	session := mux.Start(conn, mux.Near, func(*mux.Stream) {})
 	defer session.Close()
+	const patience = 10 * time.Minute // for a large clone to be deleted
+	defer time.AfterFunc(patience, session.Close).Stop()
 	control := frame.Over(session.Open(Control))
 	if err := control.SendJSON(FrameJob, job(facts)); err != nil {
 		return result, lost(ws, on)

@@ -24,6 +24,7 @@ import (
 	"termlings/lib/team/apps"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
@@ -151,9 +152,16 @@ func withoutKeys(ws workspace.Dir) environ.Env {
 			withheld = append(withheld, variables(os.Environ())...)
 		}
 	}
+	keys := []string{"AWS_BEARER_TOKEN_*"}
+	routes, _ := spawnfile.Load(ws) // one that is damaged has started no agent
+	for _, definition := range routes.ACP {
+		for _, provider := range definition.Providers {
+			keys = append(keys, provider.KeyVariable)
+		}
+	}
 	// Clusters' own clients sign in with these, though a runtime may read them too.
 	needed := []string{"AWS_*", "GOOGLE_APPLICATION_CREDENTIALS", "AZURE_*", "TERMLINGS_EXEC_PATH"}
 	return git.Unbound(os.Environ()).Without(func(key string) bool {
-		return environ.Matches(withheld, key) && !environ.Matches(needed, key) || strings.HasSuffix(key, "_API_KEY")
+		return environ.Matches(withheld, key) && !environ.Matches(needed, key) || environ.Matches(keys, key) || strings.HasSuffix(key, "_API_KEY")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"termlings/lib/sys/disk"
@@ -106,6 +107,12 @@ func (m Machine) Remove() error {
 	return err
 }
 
+// Leave deletes the clone and what was copied there. The agent's own home directory stays.
+func (m Machine) Leave() error {
+	_, err := ask(m.Workspace, m.On, func(Facts) Job { return Job{Action: Leave, Place: m.Place} })
+	return err
+}
+
 // There returns the real path of one in the checkout.
 func (m Machine) There(path string) string {
 	if below, isBelow := strings.CutPrefix(path+"/", m.here+"/"); isBelow && m.IsElsewhere() {
@@ -124,5 +131,9 @@ func ProbeOn(ws workspace.Dir, on string, o sandbox.Options, program string) (sa
 		}
 		return job
 	})
+	// "off" would mean no sandbox, and this machine.
+	if backend := result.Report.Backend; err == nil && !slices.Contains(sandbox.Types, backend) {
+		err = fmt.Errorf("%s names %q as its sandbox, which is none", Label(on), backend)
+	}
 	return result.Report, err
 }

@@ -111,7 +111,7 @@ func (r *run) follow() (result Result, ended bool) {
 			return result, jsonx.Unmarshal(payload, &result) == nil
 		default:
 			if r.received.Root != nil {
-				err = r.received.Take(kind, payload)
+				r.received.Take(kind, payload) // a copy that fails must not end the agent, and the next start mends it
 			}
 		}
 		if err != nil {
@@ -155,7 +155,7 @@ func (r *run) openProxy(payload []byte) error {
 	if err := jsonx.Unmarshal(payload, &proxy); err != nil || r.Gateway == nil {
 		return cmp.Or(err, errors.New("it asks for a proxy that it was not given"))
 	}
-	port, err := r.ports.open(r.session, r.Gateway(proxy.Needs), proxy.Port)
+	port, err := r.ports.open(r.session, r.Gateway, proxy.Port)
 	r.control.SendJSON(FrameProxy, Proxy{Port: port, Fault: FaultOf(err)})
 	return nil
 }

@@ -89,7 +89,10 @@ func (p Plan) cargo() (args []string) {
 	if !p.IsElsewhere() {
 		return nil
 	}
-	paths := slices.Concat([]string{p.FilesDir()}, p.Home.Read, p.Programs)
+	paths := append([]string{p.FilesDir()}, p.Programs...)
+	if p.Definition == nil { // nobody has told the keys of such an agent from its settings
+		paths = append(paths, p.Home.Read...)
+	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Home.Links)), slices.Collect(maps.Keys(p.Home.Files))) {
 		paths = append(paths, filepath.Join(p.Home.Dir, name))
 	}
