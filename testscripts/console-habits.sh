@@ -116,8 +116,8 @@ if script --version 2>/dev/null | grep -q util-linux; then # which records what 
 	terminal script -qfec 'termlings console go' "$SCRATCH/raw"
 	shows Copied.
 	idle
-	press '/version\r'
-	shows 'talking to'
+	press '/help\r'
+	shows /tidy
 	press '/copy\r'
 	shows 'Sent 1 line to the clipboard'
 	eventually grep -qF "]52;c;$(printf Copied. | base64)" "$SCRATCH/raw"
