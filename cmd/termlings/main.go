@@ -35,7 +35,7 @@ func main() {
 	case "list-agents":
 		run("org-chart", args[1:])
 	default:
-		if word != "" && runtimes.For(word).Name == word {
+		if runtimes.IsName(word) {
 			run("spawn", append([]string{"--inline", "--checkout=shared", "--"}, args...))
 		}
 		if word != "termlings" && !strings.ContainsRune(word, '/') {

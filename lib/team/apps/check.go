@@ -47,7 +47,7 @@ func CheckName(name string) error {
 	}
 	_, isCore := CoreNamed(name)
 	isApp := slices.ContainsFunc(All(), func(m Manifest) bool { return m.Brief == name || slices.Contains(m.names(), name) })
-	if isCore || isApp || isListed(reservedNames+" "+storeNames, name) || runtimes.For(name).Name == name {
+	if isCore || isApp || isListed(reservedNames+" "+storeNames, name) || runtimes.IsName(name) {
 		return fmt.Errorf("the name %q belongs to termlings itself", name)
 	}
 	return nil

@@ -131,12 +131,13 @@ func For(program string) Runtime {
 type Name string
 
 // Choices returns the name of every runtime.
-func (Name) Choices() (names []string) {
-	for _, runtime := range All() {
-		names = append(names, runtime.Name)
-	}
-	return names
+// It does without [All], which would link every row into every tool.
+func (Name) Choices() []string {
+	return []string{"claude", "codex", "gemini", "opencode", "pi", Builtin}
 }
+
+// IsName reports whether a runtime has that name.
+func IsName(word string) bool { return slices.Contains(Name("").Choices(), word) }
 
 // Installed reports whether the program is ours or is on PATH.
 func (r Runtime) Installed() bool {

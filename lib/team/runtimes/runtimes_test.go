@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,5 +43,15 @@ func TestBypassFlag(t *testing.T) {
 		if got := parsed.BypassFlag(); (got != "") != want {
 			t.Errorf("%s: got %q", command, got)
 		}
+	}
+}
+
+func TestTheNamesAreThoseOfTheRows(t *testing.T) {
+	var rows []string
+	for _, runtime := range All() {
+		rows = append(rows, runtime.Name)
+	}
+	if got := Name("").Choices(); !slices.Equal(got, rows) {
+		t.Errorf("the names are %q, and the rows %q", got, rows)
 	}
 }
