@@ -14,9 +14,11 @@ plans() { termlings spawn --dry-run "$@" >plan && jget runtime plan >out && jget
 # These take some seconds of quiet, so they run beside the rest.
 agent asks
 agent slow
+# shellcheck disable=SC2016 # for the inner shell
 termlings spawn --quiet --agent asks -- sh -c 'printf "API key: "; read -r key; echo "$key" >asks.key; cat >asks.log'
 termlings spawn --quiet --agent slow -- sh -c 'until [ -e slow.go ]; do sleep 0.05; done; stty raw; printf "\033[?25lSign in"; cat >slow.log'
 agent late
+# shellcheck disable=SC2016 # for the inner shell
 termlings spawn --quiet --agent late -- sh -c 'until [ -e late.go ]; do sleep 0.05; done; printf "API key: "; read -r key; echo; echo Refused.; echo "$key" >late.key; cat >late.log'
 termlings message late 'Not a key.' >/dev/null
 termlings message asks 'Not a key.' >/dev/null
@@ -82,6 +84,7 @@ grep -q 'acp parrot.read.*parrotrc' out
 
 begin 'a runtime gets its key, though an app claims that variable'
 mkdir "$SCRATCH/bin"
+# shellcheck disable=SC2016 # for the inner shell
 lines '#!/bin/sh' '[ "$1" != --version ] || exec echo 0.100.0' 'env >gemini.env' 'exec acp-parrot gemini' |
 	(cd "$SCRATCH/bin" && tee claude codex opencode pi >gemini) # so that doctor runs no real one
 chmod +x "$SCRATCH"/bin/*

@@ -37,12 +37,14 @@ ip link add here type veth peer name there netns "$machine"
 ip address add 10.7.0.1/24 dev here
 ip link set here up
 over_ssh="ssh -F $HOME/ssh-config build-1"
+# shellcheck disable=SC2086 # the words of a command
 eventually $over_ssh true
+# shellcheck disable=SC2086
 exits 1 $over_ssh test -e "$PWD"
 inside_it="nsenter --target $(cat "$there/tmp/sshd.pid") --user --mount --net --root --wd --preserve-credentials env -i HOME=/home/builder PATH=/usr/bin"
 
 # runs_there ARGUMENTS succeeds if a process there has those arguments.
-runs_there() { ps -A -o args | grep -qxF -- "$1"; }
+runs_there() { ps -A -o args >"$SCRATCH/running" && grep -qxF -- "$1" "$SCRATCH/running"; }
 is_offline() { status_is "$1" state offline && termlings presence "$1" | grep -qF "$2"; }
 
 # across_a_cut SLUG REASON CUT MEND has an agent take a task and land it, with its link cut in mid-turn.

@@ -41,6 +41,7 @@ start() {
 	settled ada
 }
 
+# shellcheck disable=SC2048 # names have no spaces
 for runtime in ${*:-gemini opencode pi}; do
 	begin "$runtime takes a message, with the team's context and the user's instructions"
 	: >"$MODEL/requests.jsonl"

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -235,3 +236,16 @@ func (c *census) during(t time.Time) bool {
 }
 
 func (c *census) isPending() bool { return len(c.bursts) > 0 }
+
+// namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
+// in the path that could begin it.
+func (p *Policy) namesArePlain(path string) bool {
+	names := p.defaults.Anywhere
+	for name := range strings.SplitSeq(strings.ToLower(path), "/") {
+		alone := []string{name}
+		if name == ".git" || name == "head" || slices.Contains(executedByGit, name) || matchAny(names.Settings, alone) != noRole || matchAny(names.OfRepository, alone) != noRole {
+			return false
+		}
+	}
+	return true
+}

@@ -96,19 +96,6 @@ func (p *Policy) roleOf(file string, since time.Time) (role, string) {
 	return noRole, ""
 }
 
-// namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
-// in the path that could begin it.
-func (p *Policy) namesArePlain(path string) bool {
-	names := p.defaults.Anywhere
-	for name := range strings.SplitSeq(strings.ToLower(path), "/") {
-		alone := []string{name}
-		if name == ".git" || name == "head" || slices.Contains(executedByGit, name) || matchAny(names.Settings, alone) != noRole || matchAny(names.OfRepository, alone) != noRole {
-			return false
-		}
-	}
-	return true
-}
-
 // gitRole returns how many of parts name the git directory.
 func gitRole(parts []string, dirOf func(int) string) (found role, at int) {
 	inGitDir := func(i int) bool { return i > 0 && parts[i-1] == ".git" || disk.Exists(filepath.Join(dirOf(i), "HEAD")) }
