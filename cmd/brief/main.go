@@ -111,11 +111,6 @@ func run(c *gate.Call, in input) (err error) {
 		}
 		errs = append(errs, err)
 	}
-	b.Troubles, err = presence.AllTroubles(c.WS)
-	errs = append(errs, err)
-	lost, err := presence.Lost(c.WS)
-	errs = append(errs, err)
-	b.Troubles = append(b.Troubles, lost...)
 	b.Spending, err = spendingOf(s)
 	errs = append(errs, err)
 	sections = append(sections, b.Spending)
@@ -150,11 +145,14 @@ func (s scene) heading() (b brief) {
 	for _, decision := range s.Apps {
 		b.Apps.Set(decision.App, fmt.Append(nil, decision.Enabled))
 	}
+	var statuses []presence.Status
 	for _, m := range s.members {
-		if m.State() == presence.Blocked {
-			b.Blocked = append(b.Blocked, blockedAgent{m.Slug, m.Session.Why})
+		statuses = append(statuses, m.Status)
+		if m.Status.State == presence.Blocked {
+			b.Blocked = append(b.Blocked, blockedAgent{m.Slug, m.Status.Why})
 		}
 	}
+	b.Troubles = presence.Troubles(s.WS, statuses)
 	return b
 }
 

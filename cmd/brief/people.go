@@ -50,7 +50,7 @@ func orgSection(s scene) section {
 			continue
 		}
 		m.Title = cmp.Or(n.TitleShort, m.Title)
-		b.Agents = append(b.Agents, agent{m, n.DNA, n.Presence, n.State()})
+		b.Agents = append(b.Agents, agent{m, n.DNA, n.Presence, n.Status.State})
 		if n.Online {
 			b.OnlineAgents++
 		}

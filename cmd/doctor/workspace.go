@@ -47,9 +47,9 @@ func (c *checkup) checkWorkspace(ws workspace.Dir) {
 }
 
 func (c *checkup) checkTeam(ws workspace.Dir) {
-	troubles, _ := presence.AllTroubles(ws) // checkAgents reports what cannot be read
-	lost, _ := presence.Lost(ws)
-	for _, trouble := range append(troubles, lost...) {
+	agents, _ := roster.List(ws, roster.Agent) // checkAgents reports what cannot be read
+	snapshot, _ := presence.Read(ws, agents)
+	for _, trouble := range presence.Troubles(ws, snapshot.Statuses) {
 		c.add(warning, "team", text.Line(trouble.String()), "")
 	}
 	if said, _ := disk.Settings.Read(alert.ErrorsPath(ws)); len(said) > 0 {

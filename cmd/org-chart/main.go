@@ -72,7 +72,7 @@ func draw(c *gate.Call, n *presence.Node, branch, indent string) {
 	if title := cmp.Or(n.Title, n.TitleShort); title != "" {
 		c.Printf("  %s", text.Line(title))
 	}
-	switch state := n.State(); state {
+	switch state := n.Status.State; state {
 	case "":
 	case presence.Offline:
 		c.Printf("  %s", cli.Dim(string(state)))

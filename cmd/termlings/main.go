@@ -14,7 +14,7 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/libexec"
-	"termlings/lib/team/runtimes"
+	"termlings/lib/team/runtimes/names"
 )
 
 func main() {
@@ -35,7 +35,7 @@ func main() {
 	case "list-agents":
 		run("org-chart", args[1:])
 	default:
-		if runtimes.IsName(word) {
+		if slices.Contains(names.All(), word) {
 			run("spawn", append([]string{"--inline", "--checkout=shared", "--"}, args...))
 		}
 		if word != "termlings" && !strings.ContainsRune(word, '/') {

@@ -124,11 +124,11 @@ func (b *bench) console() {
 			})
 		}
 	}
-	m := medians(51, opening("9999: ", "termlings"), opening("›", "termlings", "console"), b.floor())
+	m := medians(51, opening("not started", "termlings"), opening("›", "termlings", "console"), b.floor())
 	b.judge("console's first frame: team", ratio{took: m[0], baseline: m[2], most: 20})
 	b.judge("console's first frame: agent", ratio{took: m[1], baseline: m[2], most: 20})
 
-	long, short := b.onTerminal("termlings"), few.onTerminal("termlings")
+	long, short := b.openChat(), few.openChat()
 	defer long.close()
 	defer short.close()
 	long.scrollToTop("0: " + remark)
@@ -148,6 +148,13 @@ func (b *bench) console() {
 	defer short.close()
 	m = medians(101, long.keyPress, short.keyPress)
 	b.judge("a key with 10,000 messages loaded: agent", ratio{took: m[0], baseline: m[1], of: "10", most: 2})
+}
+
+func (b *bench) openChat() *terminal {
+	t := b.onTerminal("termlings")
+	t.await("not started")
+	t.master.WriteString("\x1b2") // Alt-2
+	return t
 }
 
 // scrollToTop makes the chat load all of its history.

@@ -38,16 +38,15 @@ func (s *liveSource) read() (now live, expires time.Time) {
 	config, configErr := s.ws.Config()
 	members, listErr := roster.List(s.ws, roster.Agent)
 	snapshot, statusErr := presence.Read(s.ws, members)
-	lost, lostErr := presence.Lost(s.ws)
 	spent, spendErr := s.meter.Today()
 	caps, capErr := s.meter.Gauges("")
-	now.err = cmp.Or(configErr, listErr, statusErr, lostErr, spendErr, capErr)
+	now.err = cmp.Or(configErr, listErr, statusErr, spendErr, capErr)
 	now.project = config.ProjectName
 	now.spend = Spend{Today: usage.NewTotal(), Caps: append([]usage.Gauge{}, caps...)}
 	for _, slug := range slices.Sorted(maps.Keys(spent)) {
 		now.spend.Today = now.spend.Today.And(spent[slug])
 	}
-	troubles := append(presence.Troubles(s.ws, snapshot.Statuses), lost...)
+	troubles := presence.Troubles(s.ws, snapshot.Statuses)
 	for _, trouble := range troubles {
 		if trouble.Agent == "" {
 			now.troubles = append(now.troubles, trouble.Why)

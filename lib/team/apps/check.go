@@ -12,6 +12,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/hosts"
 	"termlings/lib/team/runtimes"
+	"termlings/lib/team/runtimes/names"
 )
 
 // These lists have spaces between their items.
@@ -47,7 +48,7 @@ func CheckName(name string) error {
 	}
 	_, isCore := CoreNamed(name)
 	isApp := slices.ContainsFunc(All(), func(m Manifest) bool { return m.Brief == name || slices.Contains(m.names(), name) })
-	if isCore || isApp || isListed(reservedNames+" "+storeNames, name) || runtimes.IsName(name) {
+	if isCore || isApp || isListed(reservedNames+" "+storeNames, name) || slices.Contains(names.All(), name) {
 		return fmt.Errorf("the name %q belongs to termlings itself", name)
 	}
 	return nil

@@ -21,8 +21,8 @@ type Node struct {
 	Reports []*Node
 	// Session is the most recently seen of SessionIDs.
 	Session Session
-
-	crashed bool
+	// Status is zero for a human.
+	Status Status
 }
 
 // Presence is what charts and briefs say about a member's sessions.
@@ -43,12 +43,12 @@ func Chart(ws workspace.Dir, caller roster.Caller) (nodes []*Node, sessions []Se
 	if sessions, err = Sessions(ws); err != nil {
 		return nil, nil, err
 	}
-	for _, m := range slices.Concat(roster.Humans, roster.Agents) {
+	statuses := snapshotOf(ws, roster.Agents, sessions).Statuses
+	for i, m := range slices.Concat(roster.Agents, roster.Humans) {
 		n := &Node{Member: m, Manager: roster.Manager(m), Depth: -1}
 		n.attend(sessions, caller)
-		if status := (Status{Agent: m.Slug}); n.State() == Offline {
-			status.offline(ws)
-			n.crashed = status.State == Failed
+		if i < len(statuses) {
+			n.Status = statuses[i]
 		}
 		nodes = append(nodes, n)
 	}
@@ -99,17 +99,4 @@ func (n *Node) descend(depth int) {
 			report.descend(depth + 1)
 		}
 	}
-}
-
-// State returns what an agent is doing, or "" for a human.
-func (n *Node) State() State {
-	switch {
-	case n.Kind != roster.Agent:
-		return ""
-	case !n.Online && n.crashed:
-		return Failed
-	case !n.Online:
-		return Offline
-	}
-	return cmp.Or(n.Session.State, Unknown)
 }

@@ -41,6 +41,9 @@ type Status struct {
 	Held string `json:"held,omitempty"`
 	// Paused means that only people's mail reaches it.
 	Paused bool `json:"paused,omitempty"`
+
+	// lost means that nobody has stopped it, and no process is left to start it again.
+	lost bool
 }
 
 // IsUnlinked reports whether the agent waits for the link to its machine to come back.
@@ -129,6 +132,10 @@ func Paths(ws workspace.Dir) []string {
 // Read returns the status of each of agents, in their order.
 func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 	sessions, err := Sessions(ws)
+	return snapshotOf(ws, agents, sessions), err
+}
+
+func snapshotOf(ws workspace.Dir, agents []roster.Member, sessions []Session) Snapshot {
 	recent := sync.OnceValue(func() []mail.Message {
 		messages, _ := mail.Since(ws, time.Now().Add(-typingLife)) // without them, typing just shows sooner
 		return messages
@@ -158,7 +165,7 @@ func Read(ws workspace.Dir, agents []roster.Member) (Snapshot, error) {
 		}
 		snapshot.Statuses = append(snapshot.Statuses, status)
 	}
-	return snapshot, err
+	return snapshot
 }
 
 func (s *Snapshot) expireBy(at time.Time) {
@@ -215,6 +222,7 @@ func (s *Status) offline(ws workspace.Dir) {
 		s.Why = "not started"
 	case record.End == nil:
 		s.Why = whyLost(ws, record)
+		s.lost = true
 	case record.End.Stopped:
 		s.Why = "stopped"
 	case record.End.Status == 0:

@@ -1,10 +1,7 @@
 package presence
 
 import (
-	"cmp"
-
 	"termlings/lib/team/due"
-	"termlings/lib/team/roster"
 	"termlings/lib/team/workspace"
 )
 
@@ -38,6 +35,8 @@ func Troubles(ws workspace.Dir, statuses []Status) (troubles []Trouble) {
 		switch {
 		case s.State == Blocked || s.State == Failed || s.State == Limited || s.IsUnlinked():
 			troubles = append(troubles, Trouble{s.Agent, string(s.State), s.Why, s.Until})
+		case s.lost:
+			troubles = append(troubles, Trouble{Agent: s.Agent, Kind: string(Offline), Why: s.Why + "; start it with 'termlings spawn " + s.Agent + "'"})
 		case (s.State == Idle || s.State == Unknown) && !s.Paused && s.Held != "" && s.Held != HandingOver:
 			troubles = append(troubles, Trouble{Agent: s.Agent, Kind: "held", Why: s.Held})
 		}
@@ -49,11 +48,4 @@ func Troubles(ws workspace.Dir, statuses []Status) (troubles []Trouble) {
 		troubles = append(troubles, Trouble{Kind: "scheduler", Why: "the scheduler has died, so nothing timed is sent; start it with 'termlings scheduler start'"})
 	}
 	return troubles
-}
-
-// AllTroubles is [Troubles] for the whole team.
-func AllTroubles(ws workspace.Dir) ([]Trouble, error) {
-	agents, err := roster.List(ws, roster.Agent)
-	snapshot, readErr := Read(ws, agents)
-	return Troubles(ws, snapshot.Statuses), cmp.Or(err, readErr)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"termlings/lib/sys/environ"
+	"termlings/lib/team/runtimes/names"
 	"termlings/lib/team/workspace"
 )
 
@@ -131,13 +132,7 @@ func For(program string) Runtime {
 type Name string
 
 // Choices returns the name of every runtime.
-// It does without [All], which would link every row into every tool.
-func (Name) Choices() []string {
-	return []string{"claude", "codex", "gemini", "opencode", "pi", Builtin}
-}
-
-// IsName reports whether a runtime has that name.
-func IsName(word string) bool { return slices.Contains(Name("").Choices(), word) }
+func (Name) Choices() []string { return names.All() }
 
 // Installed reports whether the program is ours or is on PATH.
 func (r Runtime) Installed() bool {
