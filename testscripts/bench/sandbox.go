@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"termlings/lib/sys/environ"
@@ -42,12 +44,38 @@ func (b *bench) sandbox() {
 		}
 		return timed(func() { scratch.Check(cmd.Run()) })
 	}
-	// Bare bwrap makes no mount for a toolchain, so beside it PATH leads to none.
-	plain := *b.Project
-	plain.Env = environ.Env(b.Env).With("PATH", "/usr/bin:/bin")
-	m := medians(201, confined, alike, running(&plain, "termlings", "sandbox-exec", "--", "true"), running(b.Project, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
+	m := medians(201, confined, alike)
 	b.judge("sandbox-exec true", ratio{took: m[0], baseline: m[1], of: "bwrap with the same arguments", most: 2})
-	b.judge("  with only the system on PATH", ratio{took: m[2], baseline: m[3], of: "bare bwrap", most: 5})
+	b.plainSandbox()
+}
+
+// plainSandbox compares with a bare bwrap. That mounts no toolchain and hides none of
+// root's files, so here PATH leads to the system alone and the user is an ordinary one.
+func (b *bench) plainSandbox() {
+	const ordinaryUser = 54321
+	p := b.twin()
+	defer p.Close()
+	p.Run("git", "init", "-q")
+	tools := strings.TrimSpace(p.Run("termlings", "--exec-path"))
+	for _, tool := range []string{"termlings", "help", "sandbox-exec"} { // the build may be out of that user's reach
+		p.Run("install", "-D", filepath.Join(tools, tool), filepath.Join(p.Root, "tools", tool))
+	}
+	var user *syscall.Credential
+	if os.Geteuid() == 0 {
+		user = &syscall.Credential{Uid: ordinaryUser, Gid: ordinaryUser}
+		p.Run("chown", "-R", fmt.Sprint(ordinaryUser), p.Root)
+	}
+	asUser := func(argv ...string) trial {
+		return func() time.Duration {
+			cmd := p.Command(argv...)
+			cmd.Env = environ.Env(p.Env).With("PATH", "/usr/bin:/bin")
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user}
+			return timed(func() { scratch.Check(cmd.Run()) })
+		}
+	}
+	m := medians(201, asUser(filepath.Join(p.Root, "tools", "termlings"), "sandbox-exec", "--", "true"),
+		asUser("bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true"))
+	b.judge("  for an ordinary user with no toolchain", ratio{took: m[0], baseline: m[1], of: "bare bwrap", most: 5})
 }
 
 func (b *bench) forward() {
