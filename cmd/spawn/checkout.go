@@ -26,26 +26,21 @@ func startTeam(c *gate.Call, in input) error {
 
 // findUnseen delivers the operator's changes that no checkout will have. Git looks
 // at every file for that, so the start goes on meanwhile.
-func findUnseen(c *gate.Call, in input) <-chan []string {
+func findUnseen(c *gate.Call, plans []plan.Plan) <-chan []string {
 	unseen := make(chan []string, 1)
 	go func() {
 		defer close(unseen)
-		if in.DryRun || c.Caller.IsAgent() {
-			return
-		}
-		if project, err := checkout.Open(c.WS); err == nil {
-			paths, _ := project.Unseen()
+		i := slices.IndexFunc(plans, func(p plan.Plan) bool { return p.Checkout != nil })
+		if i >= 0 && !c.Caller.IsAgent() {
+			paths, _ := plans[i].Checkout.Project.Unseen()
 			unseen <- paths
 		}
 	}()
 	return unseen
 }
 
-func noteUnseen(plans []plan.Plan, unseen <-chan []string) {
-	if !slices.ContainsFunc(plans, func(p plan.Plan) bool { return p.Checkout != nil }) {
-		return
-	}
-	if paths := <-unseen; len(paths) > 0 {
+func noteUnseen(paths []string) {
+	if len(paths) > 0 {
 		diag.Notef("agents see only what is committed, and you have uncommitted changes: %s", text.Some(paths, 3))
 	}
 }

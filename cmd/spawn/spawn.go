@@ -79,7 +79,6 @@ func spawn(c *gate.Call, in input) error {
 	if !in.DryRun {
 		c.WS.Exclude()
 	}
-	unseen := findUnseen(c, in)
 	if err := startTeam(c, in); err != nil {
 		return err
 	}
@@ -103,12 +102,13 @@ func spawn(c *gate.Call, in input) error {
 	if err := prepare(c, plans, in); err != nil {
 		return err
 	}
+	unseen := findUnseen(c, plans)
 	if in.Inline {
-		noteUnseen(plans, unseen)
+		noteUnseen(<-unseen)
 		return runInline(plans[0], in.Respawn)
 	}
 	results = append(results, startAll(plans, in.Respawn)...)
-	noteUnseen(plans, unseen)
+	noteUnseen(<-unseen)
 	return report(c, results, in)
 }
 

@@ -145,8 +145,9 @@ func (f filling) fillScript() (string, error) {
 	}
 	script.WriteString("test ! -e .git/" + waitingRefs + " || mv .git/" + waitingRefs + " .git/packed-refs\n")
 	script.WriteString(shellCommand([]string{"printf", "%s", git.ConfigText(settings)}) + " >>.git/config\n")
+	// Writers wait on the disk, so it pays to have more of them than a small machine has cores.
 	quietly := func(args ...string) {
-		script.add(append([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "checkout.workers=0"}, args...)...)
+		script.add(append([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "checkout.workers=8"}, args...)...)
 	}
 	if f.branch == "" {
 		quietly("update-ref", "--no-deref", "HEAD", f.commit)
@@ -157,7 +158,7 @@ func (f filling) fillScript() (string, error) {
 		quietly("reset", "--quiet", "--refresh") // so that unchanged files keep their times
 	}
 	if !f.keepFiles {
-		quietly("reset", "--quiet", "--hard", "--no-recurse-submodules")
+		quietly("read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD")
 	}
 	return script.String(), nil
 }
