@@ -241,6 +241,24 @@ within() { termlings checkout shell "$1" -- sh -ec "$2"; }
 # commits SLUG FILE [TEXT] has the agent commit a file, with its name as the subject.
 commits() { within "$1" "mkdir -p $(dirname "$2"); echo '${3:-$2}' >$2; git add -f $2; git commit -qm $2"; }
 
+# old_worktree SLUG makes the worktree that the first release's "spawn --worktree" made.
+old_worktree() { git worktree add -q -b "termlings/$1" ".termlings/worktrees/$1"; }
+
+# first_release_home SLUG prints where first_release_agent has the runtime keep its files.
+first_release_home() { echo "$HOME/.local/state/termlings/agents/old-$1"; }
+
+# first_release_agent SLUG RUNTIME CONVERSATION adds that release's record of a stopped agent.
+first_release_agent() {
+	old_worktree "$1"
+	mkdir -p .termlings/store/launchers
+	cat >".termlings/store/launchers/$1.json" <<-END
+		{"agent": "$1", "runtime": "$2", "preset": "default", "worktree": true, "dir": "$PWD/.termlings/worktrees/$1",
+		"sandbox": "bwrap", "home": "$(first_release_home "$1")", "conversation": "$3", "hadTurn": true,
+		"socket": "$SCRATCH/control", "runtimePid": 0, "startedAt": 1700000000000,
+		"end": {"at": 1700000001000, "status": 129, "stopped": true, "screen": ""}}
+	END
+}
+
 # land_settings JSON replaces settings.land.
 land_settings() { echo "{\"settings\": {\"land\": $1}}" >.termlings/workspace.json; }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/sandbox"
 )
 
 // An oldWorktree is a linked worktree in .termlings/worktrees, where the first
@@ -65,23 +66,64 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	if err := f.fill(); err != nil || old.gitDir == "" {
 		return err
 	}
-	tree, err := os.OpenRoot(c.Tree)
+	submodules, err := c.copyGitDir(old)
 	if err != nil {
 		return err
 	}
+	for _, gitDir := range submodules {
+		if err := c.reconnect(old, gitDir); err != nil {
+			return err
+		}
+	}
+	head, _ := disk.Settings.Read(filepath.Join(old.gitDir, "HEAD"))
+	ref, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if commit := c.Project.Repo.Commit(ref); onBranch && commit != "" {
+		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref HEAD "$1"`, commit)
+	}
+	return nil
+}
+
+// copyGitDir copies the worktree's part of the operator's .git into the clone's. It
+// returns the git directories of the submodules in there, as relative paths.
+func (c *Checkout) copyGitDir(old oldWorktree) (submodules []string, err error) {
+	tree, err := os.OpenRoot(c.Tree)
+	if err != nil {
+		return nil, err
+	}
 	defer tree.Close()
 	err = fs.WalkDir(os.DirFS(old.gitDir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || slices.Contains([]string{"gitdir", "commondir", "config.worktree", "locked"}, name) {
+		if err != nil {
 			return err
+		}
+		if entry.IsDir() {
+			return tree.MkdirAll(filepath.Join(".git", name), 0o777)
+		}
+		if !entry.Type().IsRegular() || slices.Contains([]string{"gitdir", "commondir", "config.worktree", "locked"}, name) {
+			return nil
+		}
+		if strings.HasPrefix(name, "modules/") && entry.Name() == "config" && disk.Exists(filepath.Join(old.gitDir, filepath.Dir(name), "objects")) {
+			submodules = append(submodules, filepath.Dir(name))
 		}
 		return c.Project.copyFile(tree, filepath.Join(".git", name), filepath.Join(old.gitDir, name))
 	})
-	head, _ := disk.Settings.Read(filepath.Join(old.gitDir, "HEAD"))
-	ref, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
-	if commit := c.Project.Repo.Commit(ref); err == nil && onBranch && commit != "" {
-		err = c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref HEAD "$1"`, commit)
+	return submodules, err
+}
+
+// reconnect gives a submodule back the repository that the agent had cloned for it,
+// which may hold commits that no other has.
+func (c *Checkout) reconnect(old oldWorktree, gitDir string) error {
+	named := c.Project.Repo.Config("--file", filepath.Join(old.gitDir, gitDir, "config"), "core.worktree")
+	path, isInside := strings.CutPrefix(filepath.Join(old.gitDir, gitDir, named), old.top+"/")
+	if !isInside {
+		return nil
 	}
-	return err
+	gitDir = filepath.Join(".git", gitDir)
+	toGitDir, _ := filepath.Rel(path, gitDir)
+	toFiles, _ := filepath.Rel(gitDir, path)
+	return c.clone().script(nil, `test -d "./$1" || exit 0
+		git config --file "$2/config" core.worktree "$3"
+		rm -rf "./$1/.git"
+		printf 'gitdir: %s\n' "$4" >"./$1/.git"`, path, gitDir, toFiles, toGitDir)
 }
 
 // move also works across file systems, where it leaves the original until the
@@ -90,7 +132,7 @@ func move(from, to string) error {
 	if os.Rename(from, to) == nil {
 		return nil
 	}
-	if err := os.RemoveAll(to); err != nil {
+	if err := removeAll(to); err != nil {
 		return err
 	}
 	if _, complaint, err := disk.Document.Run(exec.Command("cp", "-pPR", from, to)); err != nil {
@@ -105,5 +147,21 @@ func (old oldWorktree) remove() error {
 			return err
 		}
 	}
-	return os.RemoveAll(old.top)
+	return removeAll(old.top)
+}
+
+// removeAll also removes read-only directories, such as those of Go's module cache.
+func removeAll(path string) error {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		sandbox.RemoveTemp(path)
+	}
+	return os.RemoveAll(path)
+}
+
+// forgetDeleted has git forget the worktree if it was deleted by hand. Until then, its
+// branch counts as checked out, and would not follow the agent.
+func (old oldWorktree) forgetDeleted(p *Project, m mirror) {
+	if m.worktree == old.top && !disk.Exists(old.top) {
+		p.Repo.Run("worktree", "remove", old.top) // it refuses one that is locked
+	}
 }

@@ -230,6 +230,9 @@ func (f filling) fillSubmodules(paths []string) error {
 		if !filepath.IsLocal(path) || sub.path == f.path || disk.Resolve(dir) != dir || !disk.Exists(filepath.Join(dir, ".git")) || sub.source().Commit(sub.commit) == "" {
 			continue
 		}
+		if files, _ := os.ReadDir(filepath.Join(f.tree, sub.path)); len(files) == 0 {
+			sub.keepFiles = false // git leaves a worktree's submodules empty
+		}
 		if err := sub.fill(); err != nil {
 			return err
 		}

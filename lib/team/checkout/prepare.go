@@ -170,6 +170,7 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 	if migrating {
 		err = c.migrate(f, old)
 	} else {
+		old.forgetDeleted(p, earlier)
 		sandbox.RemoveTemp(c.Tree) // what an earlier try left
 		err = f.fill()
 	}

@@ -41,6 +41,8 @@ type Record struct {
 	Checkout       string `json:"checkout,omitempty"`
 	ChosenCheckout string `json:"chosenCheckout,omitempty"`
 	Dir            string `json:"dir"`
+	// Worktree is how the first release recorded the choice of own. It is only read.
+	Worktree bool `json:"worktree,omitempty"`
 	// On is the command that reaches its machine, if that is another, and ChosenOn the
 	// one asked for, if any.
 	On       string `json:"on,omitempty"`

@@ -115,6 +115,9 @@ func Make(ws workspace.Dir, r Request) (Plan, error) {
 	if last.Command != nil && last.End != nil && !last.End.Stopped && last.End.Crash == "" && !r.MustResume {
 		last.Command = nil
 	}
+	if last.Worktree {
+		last.ChosenCheckout = spawnfile.Own
+	}
 	if r.New {
 		last.ChosenRuntime = ""
 	}

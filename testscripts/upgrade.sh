@@ -1,0 +1,73 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # commands in single quotes are for the agent's shell
+# What the first release left of agents that it started with --worktree.
+. "$(dirname "$0")/lib.sh"
+needs git
+git config --global protocol.file.allow always
+
+begin 'an agent resumes its conversation in the checkout that its worktree became, and lands'
+serve_model
+repository ada bob cy dee eve
+first_release_agent ada builtin "$(first_release_home ada)/builtin/current-967712"
+sessions=$(first_release_home ada)/builtin/sessions/ada-d8314fcb7d4e1002
+mkdir -p "$sessions/s-15e8dde7b09d"
+echo s-15e8dde7b09d >"$(first_release_home ada)/builtin/current-967712"
+cat >"$sessions/s-15e8dde7b09d/log.jsonl" <<END
+{"kind":"session","ts":1700000000001,"session":{"version":1,"id":"s-15e8dde7b09d","cwd":"$PWD/.termlings/worktrees/ada"},"settings":{"mode":"default","model":"openai-compatible/any"}}
+{"kind":"message","ts":1700000000002,"message":{"role":"user","parts":[{"text":"said before the upgrade"}]}}
+{"kind":"state","ts":1700000000002,"state":"running"}
+{"kind":"message","ts":1700000000003,"message":{"role":"assistant","parts":[{"text":"ok"}]},"usage":{"input":4001,"output":20,"reasoning":5}}
+{"kind":"state","ts":1700000000003,"state":"completed"}
+END
+echo unfinished >.termlings/worktrees/ada/work
+# The choice of a worktree holds, even if the team is to share the project's directory.
+echo '{"checkout": "shared", "default": {"runtime": "builtin", "preset": "auto"}}' >.termlings/spawn.json
+same "$(termlings spawn ada --allow-host-yolo --json | jget 0.outcome)" resumed
+termlings message ada 'RUN git add work && git commit -qm finished && termlings land'
+eventually test -s work
+same "$(git log -1 --format=%s) $(cat work)" 'finished unfinished'
+tail -n 1 "$MODEL/requests.jsonl" >out
+has 'said before the upgrade' out
+termlings stop ada
+rm .termlings/spawn.json
+
+begin 'a read-only directory moves too'
+old_worktree bob
+mkdir -p .termlings/worktrees/bob/cache/module
+echo kept >.termlings/worktrees/bob/cache/module/file
+chmod -R a-w .termlings/worktrees/bob/cache
+cloned bob
+same "$(within bob 'cat cache/module/file')" kept
+test ! -e .termlings/worktrees/bob
+
+begin 'the branch of a worktree that was deleted by hand goes on following its agent'
+old_worktree cy
+git -C .termlings/worktrees/cy commit -q --allow-empty -m before
+rm -r .termlings/worktrees/cy
+cloned cy
+commits cy after
+cloned cy
+same "$(git log -2 --format=%s termlings/cy)" "$(lines after before)"
+
+begin 'submodules that the worktree never filled are checked out'
+for name in inner lib; do
+	git init -q "../$name"
+	echo "$name" >"../$name/file"
+	[ "$name" = inner ] || git -C ../lib submodule -q add ../inner inner
+	git -C "../$name" add .
+	git -C "../$name" commit -qm "$name"
+done
+git submodule -q add ../lib vendor/lib
+git submodule -q update --init --recursive
+git commit -qm submodules
+old_worktree dee
+cloned dee
+same "$(within dee 'cat vendor/lib/file vendor/lib/inner/file; git status --short')" "$(lines lib inner)"
+
+begin 'submodules that the agent worked in keep their commits and changes'
+old_worktree eve
+git -C .termlings/worktrees/eve submodule -q update --init --recursive
+git -C .termlings/worktrees/eve submodule -q foreach --recursive 'git commit -q --allow-empty -m "in $name"; echo more >>file; git add file'
+cloned eve
+same "$(within eve 'cd vendor/lib; git log -1 --format=%s; git diff --cached --name-only')" "$(lines 'in vendor/lib' file)"
+same "$(within eve 'cd vendor/lib/inner; git log -1 --format=%s; git status --short')" "$(lines 'in inner' 'M  file')"
