@@ -7,7 +7,7 @@ git config --global protocol.file.allow always
 
 begin 'an agent resumes its conversation in the checkout that its worktree became, and lands'
 serve_model
-repository ada bob cy dee eve
+repository ada bob cy dee eve fay gus
 first_release_agent ada builtin "$(first_release_home ada)/builtin/current-967712"
 sessions=$(first_release_home ada)/builtin/sessions/ada-d8314fcb7d4e1002
 mkdir -p "$sessions/s-15e8dde7b09d"
@@ -23,7 +23,7 @@ echo unfinished >.termlings/worktrees/ada/work
 # The choice of a worktree holds, even if the team is to share the project's directory.
 echo '{"checkout": "shared", "default": {"runtime": "builtin", "preset": "auto"}}' >.termlings/spawn.json
 same "$(termlings spawn ada --allow-host-yolo --json | jget 0.outcome)" resumed
-termlings message ada 'RUN git add work && git commit -qm finished && termlings land'
+termlings message ada 'RUN git add work && git commit -qm finished && termlings land' >/dev/null
 eventually test -s work
 same "$(git log -1 --format=%s) $(cat work)" 'finished unfinished'
 tail -n 1 "$MODEL/requests.jsonl" >out
@@ -48,6 +48,27 @@ cloned cy
 commits cy after
 cloned cy
 same "$(git log -2 --format=%s termlings/cy)" "$(lines after before)"
+
+begin "an agent gets its own stashes, and the operator's stay as they are"
+old_worktree fay
+(cd .termlings/worktrees/fay && echo older >work && git stash -q && echo newer >extra && git stash push -qum named)
+echo mine >work
+git stash -q
+cloned fay
+same "$(within fay 'git stash list | grep -c .; git stash pop -q; cat extra; git stash pop -q; cat work' | grep -v 'up to date')" "$(lines 2 newer older)"
+same "$(git stash list | grep -c .)" 3
+
+begin 'the placeholders of a sandbox that was killed are removed, and nothing else'
+old_worktree gus
+for dir in . .termlings/worktrees/gus; do
+	mkdir -m 1750 "$dir/.mcp.json" "$dir/.claude"
+	mkdir "$dir/.codex"
+	echo kept >"$dir/.claude/notes"
+done
+cloned gus
+check='test ! -e .mcp.json; test -d .codex; cat .claude/notes'
+same "$(sh -ec "$check") $(within gus "$check")" 'kept kept'
+rm -r .claude .codex
 
 begin 'submodules that the worktree never filled are checked out'
 for name in inner lib; do

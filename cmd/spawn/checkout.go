@@ -11,12 +11,14 @@ import (
 	"termlings/lib/team/launcher"
 )
 
-// startTeam notes the operator's branch if this is the start of the first agent.
+// startTeam tidies the project and notes the operator's branch, if this is the start
+// of the first agent.
 func startTeam(c *gate.Call, in input) error {
 	running, err := launcher.AllRunning(c.WS)
 	if err != nil || len(running) > 0 || in.DryRun || c.Caller.IsAgent() {
 		return err
 	}
+	checkout.RemovePlaceholders(c.WS.Project())
 	project, err := checkout.Open(c.WS)
 	if err != nil {
 		return nil // each agent that needs the repository reports that

@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/git"
 	"termlings/lib/sys/sandbox"
 )
 
@@ -51,6 +53,8 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	if err := os.MkdirAll(c.Tree, 0o700); err != nil {
 		return err
 	}
+	RemovePlaceholders(old.top)
+	RemovePlaceholders(filepath.Join(old.top, c.Project.Prefix))
 	entries, err := os.ReadDir(old.top)
 	if err != nil {
 		return err
@@ -63,7 +67,10 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 			return fmt.Errorf("move the worktree %s: %w", old.top, err)
 		}
 	}
-	if err := f.fill(); err != nil || old.gitDir == "" {
+	if err := f.fill(); err != nil {
+		return err
+	}
+	if err := c.copyStashes(); err != nil || old.gitDir == "" {
 		return err
 	}
 	submodules, err := c.copyGitDir(old)
@@ -79,6 +86,46 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	ref, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
 	if commit := c.Project.Repo.Commit(ref); onBranch && commit != "" {
 		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref HEAD "$1"`, commit)
+	}
+	return nil
+}
+
+// RemovePlaceholders removes the empty, sticky directories that the first release's
+// sandbox put in place of missing settings, and left behind if it was killed.
+func RemovePlaceholders(dir string) {
+	for _, name := range []string{".claude", ".codex", ".mcp.json"} {
+		path := filepath.Join(dir, name)
+		if info, err := os.Lstat(path); err != nil || !info.IsDir() || info.Mode()&fs.ModeSticky == 0 {
+			continue
+		}
+		placeholder, err := os.Open(path)
+		if err != nil {
+			continue
+		}
+		// A sandbox that still runs holds a lock on it.
+		if syscall.Flock(int(placeholder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
+			syscall.Rmdir(path)
+		}
+		placeholder.Close()
+	}
+}
+
+// copyStashes gives the clone what was stashed on its branch, since worktrees share
+// the operator's stash.
+func (c *Checkout) copyStashes() error {
+	listed, err := c.Project.Repo.Run("stash", "list", "-z", "--format=%H %gs")
+	if err != nil {
+		return err
+	}
+	for _, record := range slices.Backward(git.Records(listed)) {
+		commit, subject, _ := strings.Cut(record, " ")
+		if !strings.HasPrefix(subject, "WIP on "+c.Branch+":") && !strings.HasPrefix(subject, "On "+c.Branch+":") {
+			continue
+		}
+		err := c.clone().script(nil, `git stash list --format=%H | grep -qx "$1" || git -c core.hooksPath=/dev/null stash store -m "$2" "$1"`, commit, subject)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
