@@ -91,10 +91,25 @@ lines 'OpenAI-compatible server' "$url" '' large | termlings console --connect >
 has 'openai-compatible/large is now the default model' err
 refuses 'no model was saved' termlings console --connect
 
+begin 'a run with a budget asks for a model too, and for no second budget'
+mkdir "$SCRATCH/run"
+cd "$SCRATCH/run" || exit
+echo '{"version": 1, "prices": {"large": {"input": 1, "output": 1}}}' >"$HOME/.config/termlings/config.json"
+termlings init --runtime builtin --template personal-assistant >out 2>err
+terminal termlings run --budget 20 --allow-host-yolo 'Say hello'
+decline_git
+shows 'Connect a model'
+press 'compatible\r'
+connect_to "$url"
+shows 'Which model?'
+press 'large\r'
+shows 'done: nothing is left to do'
+ends 0
+
 mkdir "$SCRATCH/bin"
 PATH=$SCRATCH/bin:$PATH
 for runtime in claude codex; do
-	begin "$runtime that was never set up is named by init, doctor, spawn and --spawn"
+	begin "$runtime that was never set up is named by init, doctor, spawn, --spawn and run"
 	printf '#!/bin/sh\necho Sign in\nexit 4\n' >"$SCRATCH/bin/$runtime"
 	chmod +x "$SCRATCH/bin/$runtime"
 	mkdir "$SCRATCH/$runtime"
@@ -106,6 +121,10 @@ for runtime in claude codex; do
 	has "$advice" out
 	terminal termlings --spawn
 	decline_git
+	shows 'Start the team anyway?'
+	press '\r'
+	ends 1
+	terminal termlings run --budget 20 'Say hello'
 	shows 'Start the team anyway?'
 	press '\r'
 	ends 1

@@ -31,7 +31,7 @@ func (r *runner) startTeam(ctx context.Context) error {
 	if _, running := due.SchedulerRunning(r.ws); !running {
 		r.StartedScheduler = true
 	}
-	if cli.Interactive() && !r.in.Continue && r.in.Budget == nil {
+	if cli.Interactive() {
 		return r.spawn(ctx, slugs, "--all", "--guided")
 	}
 	return r.spawn(ctx, slugs, "--all")

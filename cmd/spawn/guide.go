@@ -47,8 +47,11 @@ func guide(ws workspace.Dir) error {
 	return offerBudget(ws)
 }
 
-// offerBudget asks once in a workspace's life, if it has none.
+// offerBudget asks once in a workspace's life, if it has none and no run brings its own.
 func offerBudget(ws workspace.Dir) error {
+	if usage.RunIsCapped(ws) {
+		return nil
+	}
 	asked := ws.Path("store", "budget-asked")
 	budget, err := ws.Budget()
 	if err != nil || budget.Cap != (workspace.Cap{}) || len(budget.Agents) > 0 || disk.Exists(asked) {

@@ -22,5 +22,5 @@ func (c Command) Check(env environ.Env) error {
 }
 
 func notSetUp(name string) error {
-	return diag.Hint(fmt.Errorf("%s %w", name, ErrNotSetUp), "run '%s' once by itself and sign in; then 'termlings spawn --all --respawn'", name)
+	return diag.Hint(fmt.Errorf("%s %w", name, ErrNotSetUp), "run '%s' once by itself and sign in; then start the agents again", name)
 }

@@ -31,9 +31,15 @@ func CapRun(ws workspace.Dir, since time.Time, usd float64) (release func(), err
 	return ownership.Release, nil
 }
 
+// RunIsCapped reports whether a cap of [CapRun] holds.
+func RunIsCapped(ws workspace.Dir) bool {
+	_, held := disk.Owner(runCapPath(ws, ".owner"))
+	return held
+}
+
 // readRunCap returns the zero cap if none holds.
 func readRunCap(ws workspace.Dir) (c runCap, err error) {
-	if _, held := disk.Owner(runCapPath(ws, ".owner")); held {
+	if RunIsCapped(ws) {
 		_, err = disk.ReadJSON(runCapPath(ws, ".json"), &c)
 	}
 	return c, err
