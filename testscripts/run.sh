@@ -125,6 +125,7 @@ eventually grep -q 'is being restarted' err
 touch restarted
 wait $!
 same "$(count 'killed by signal' err)" 1
+has "'termlings attach --print lead' shows its screen" err
 
 begin 'a key that stays refused needs the operator'
 echo 'API Error: 401 invalid x-api-key' >lead.log.fault

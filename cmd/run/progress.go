@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
+	"termlings/lib/app/landings"
 	"termlings/lib/app/runs"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/activity"
@@ -26,23 +28,23 @@ type progress struct {
 	*runner
 	feed     *activity.Feed
 	troubles map[string]string
-	lull     spell
-	shown    string
+	// steps has the last step that was shown of each landing.
+	steps map[string]string
+	// crashed has the agents for which a crash was shown.
+	crashed map[string]bool
+	lull    spell
+	shown   string
 }
 
 func (r *runner) newProgress() *progress {
 	feed := &activity.Feed{WS: r.ws, Reader: roster.Operator(r.ws)}
 	feed.Follow(1) // the run does without a feed that cannot be read
-	return &progress{runner: r, feed: feed, troubles: map[string]string{}}
+	return &progress{runner: r, feed: feed, troubles: map[string]string{}, steps: map[string]string{}, crashed: map[string]bool{}}
 }
 
 func (p *progress) show(o runs.Outlook) {
-	entries, _ := p.feed.Added()
-	for _, entry := range entries {
-		if entry.ActorSlug != "" {
-			p.say("%s %s", entry.ActorSlug, entry.Text)
-		}
-	}
+	p.showFeed()
+	p.showLandings(o.Landings)
 	var lull string
 	if o.Outcome == runs.Running {
 		lull = o.Reason
@@ -65,5 +67,39 @@ func (p *progress) show(o runs.Outlook) {
 	if p.lull.lasts(lull, presence.Heartbeat, new(time.Time)) && lull != p.shown {
 		p.shown = lull
 		p.say("waiting: %s", lull)
+	}
+}
+
+func (p *progress) showFeed() {
+	entries, _ := p.feed.Added()
+	for _, entry := range entries {
+		slug := entry.ActorSlug
+		switch {
+		case slug == "":
+		case entry.Kind == "crashed" && !p.crashed[slug]:
+			p.crashed[slug] = true
+			p.say("%s %s; 'termlings attach --print %[1]s' shows its screen", slug, entry.Text)
+		default:
+			p.say("%s %s", slug, entry.Text)
+		}
+	}
+}
+
+// showLandings tells of the steps that take long. The feed has only the outcome.
+func (p *progress) showLandings(open []landings.Landing) {
+	for _, l := range open {
+		var step string
+		switch reviewer, isAgent := strings.CutPrefix(l.Reviewer, "agent:"); {
+		case l.State == landings.Checking:
+			step = "is being checked"
+		case l.State == landings.InReview && isAgent:
+			step = "waits for the review of " + reviewer
+		case l.State == landings.InReview:
+			step = fmt.Sprintf("waits for your review; 'termlings land show %s' shows it", l.ID)
+		}
+		if step != "" && step != p.steps[l.ID] {
+			p.steps[l.ID] = step
+			p.say("the landing of %s %s", l.Agent, step)
+		}
 	}
 }

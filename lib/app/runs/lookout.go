@@ -46,6 +46,8 @@ func (l *Lookout) Paths() []string {
 type Outlook struct {
 	Verdict
 	Statuses []presence.Status
+	// Landings are those that are not over.
+	Landings []landings.Landing
 	// Down are the agents that nobody has stopped, and that nothing will start.
 	Down []string
 	// Cap is the one for the whole team that has been reached, if any.
@@ -60,9 +62,8 @@ type Outlook struct {
 type survey struct {
 	*Lookout
 	Outlook
-	board    *tasks.Board
-	landings []landings.Landing
-	gauges   []usage.Gauge
+	board  *tasks.Board
+	gauges []usage.Gauge
 	// causes has the first that was found for each outcome.
 	causes map[Outcome]string
 	// givenUp matters only if work is left.
@@ -111,7 +112,7 @@ func (s *survey) read() error {
 	if s.board, err = tasks.Load(s.ws); err != nil {
 		return err
 	}
-	if s.landings, err = landings.Open(s.ws); err != nil {
+	if s.Landings, err = landings.Open(s.ws); err != nil {
 		return err
 	}
 	s.gauges, err = s.meter.Gauges("")
@@ -225,10 +226,10 @@ func (s *survey) mayBeAtWork(status presence.Status) bool {
 }
 
 func (s *survey) weighLandings() {
-	for _, l := range s.landings {
+	for _, l := range s.Landings {
 		isParked := l.State == landings.InReview || l.State == landings.Waiting && !s.isRecent(l.UpdatedAt)
 		switch {
-		case landings.Ahead(s.landings, l) != nil:
+		case landings.Ahead(s.Landings, l) != nil:
 		case !isParked:
 			s.Wake = when.Earliest(s.Wake, time.Now().Add(Grace)) // its worker may die
 			s.note(Running, "the landing %s of %s is in the queue", l.ID, l.Agent)
