@@ -72,7 +72,7 @@ eventually landing_is "$id" landed
 commits rev refused
 submits rev human:default
 termlings request answer "$(jget request out)" no --note 'not now' >/dev/null
-eventually mailed rev 'not now'
+eventually mailed rev 'the operator says: not now'
 
 begin "a second task's landing waits behind the first"
 first=$(termlings task create First --json | jget id)

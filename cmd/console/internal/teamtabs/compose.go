@@ -199,9 +199,24 @@ func (t *Team) runTool(name string, args ...string) {
 		if err != nil {
 			style = ui.Fg(ui.Bad)
 		}
-		summary := text.Line(strings.ReplaceAll(string(bytes.TrimSpace(said)), "\n", "; "))
+		summary := oneLine(string(said))
 		t.app.Post(func() { t.app.Notify(ui.Text(strings.ReplaceAll(summary, "termlings "+name+": ", ""), style)) })
 	})
+}
+
+// oneLine joins what a tool said, with a full stop before a line that is a sentence.
+func oneLine(said string) (joined string) {
+	for _, line := range strings.Split(strings.TrimSpace(said), "\n") {
+		switch {
+		case joined == "", line == "":
+		case strings.IndexFunc(line, unicode.IsUpper) == 0:
+			joined = strings.TrimSuffix(joined, ".") + ". "
+		default:
+			joined += "; "
+		}
+		joined += line
+	}
+	return text.Line(joined)
 }
 
 func (t *Team) connect() {

@@ -113,3 +113,16 @@ func FuzzPatchRows(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatAToolSaidBecomesOneLine(t *testing.T) {
+	for said, want := range map[string]string{
+		"":                                     "",
+		"started ada\nstarted bob\n":           "started ada; started bob",
+		"it is queued\nThe result comes.\n":    "it is queued. The result comes.",
+		"It is queued.\n\nThe result comes.\n": "It is queued. The result comes.",
+	} {
+		if got := oneLine(said); got != want {
+			t.Errorf("oneLine(%q) = %q, want %q", said, got, want)
+		}
+	}
+}

@@ -161,6 +161,10 @@ func Approve(ws workspace.Dir, caller roster.Caller, id string) (landings.Landin
 
 // Reject ends a landing. Its author can withdraw it in the same way.
 func Reject(ws workspace.Dir, caller roster.Caller, id, reason string) (landings.Landing, error) {
+	who := caller.Address()
+	if who == roster.OperatorAddress {
+		who = "the operator"
+	}
 	l, err := landings.Update(ws, id, func(l *landings.Landing) error {
 		if l.State == landings.Moving {
 			return diag.Hint(fmt.Errorf("%s is landing at this moment", l.ID), "'termlings land undo %s' reverts it", l.ID)
@@ -169,7 +173,7 @@ func Reject(ws workspace.Dir, caller roster.Caller, id, reason string) (landings
 			return err
 		}
 		l.State = landings.Rejected
-		l.Reason = caller.Address() + " says: " + reason
+		l.Reason = who + " says: " + reason
 		l.Files = nil
 		return nil
 	})
