@@ -5,6 +5,9 @@ import (
 	"io"
 )
 
+// scriptTool is all that Codex gives its default model. It runs JavaScript that calls the other tools.
+const scriptTool = "exec"
+
 func parseResponses(body []byte) (request, error) {
 	var wire struct {
 		Instructions string
@@ -18,9 +21,12 @@ func parseResponses(body []byte) (request, error) {
 	req := request{hasTools: len(wire.Tools) > 0, system: []string{wire.Instructions}}
 	for _, item := range wire.Input {
 		switch {
-		case item.Role == "assistant" || item.Type == "function_call":
+		case item.Type == "additional_tools":
+			req.hasTools = true
+			req.shell = scriptTool
+		case item.Role == "assistant", item.Type == "function_call", item.Type == "custom_tool_call":
 			req.modelSpoke()
-		case item.Type == "function_call_output":
+		case item.Type == "function_call_output", item.Type == "custom_tool_call_output":
 			req.results = append(req.results, item.Output.text())
 		case item.Role == "user":
 			req.userSaid(item.Content.text())
@@ -37,6 +43,11 @@ func answerResponses(w io.Writer, id string, calls []call, used tokens) {
 		arguments := `"cmd":` + quote(c.command)
 		if c.ask {
 			arguments += `,"sandbox_permissions":"require_escalated","justification":"The stand-in asks."`
+		}
+		if c.tool == scriptTool {
+			event(w, "response.output_item.done", `"item":{"type":"custom_tool_call","call_id":"call_%s_%d","name":%q,"input":%s}`,
+				id, i, scriptTool, quote("text((await tools.exec_command({"+arguments+"})).output)"))
+			continue
 		}
 		event(w, "response.output_item.done", `"item":{"type":"function_call","call_id":"call_%s_%d","name":"exec_command","arguments":%s}`,
 			id, i, quote("{"+arguments+"}"))
