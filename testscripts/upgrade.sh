@@ -24,10 +24,11 @@ echo unfinished >.termlings/worktrees/ada/work
 echo '{"checkout": "shared", "default": {"runtime": "builtin", "preset": "auto"}}' >.termlings/spawn.json
 same "$(termlings spawn ada --allow-host-yolo --json | jget 0.outcome)" resumed
 termlings message ada 'RUN git add work && git commit -qm finished && termlings land' >/dev/null
-eventually test -s work
+eventually git cat-file -e main:work
 same "$(git log -1 --format=%s) $(cat work)" 'finished unfinished'
 tail -n 1 "$MODEL/requests.jsonl" >out
 has 'said before the upgrade' out
+termlings presence wait ada --timeout "${PATIENCE:-60}s" >/dev/null # until land has ended
 termlings stop ada
 rm .termlings/spawn.json
 
@@ -51,11 +52,11 @@ same "$(git log -2 --format=%s termlings/cy)" "$(lines after before)"
 
 begin "an agent gets its own stashes, and the operator's stay as they are"
 old_worktree fay
-(cd .termlings/worktrees/fay && echo older >work && git stash -q && echo newer >extra && git stash push -qum named)
+(cd .termlings/worktrees/fay && echo older >work && git stash -q && git switch -qc side && echo newer >extra && git stash push -qum named)
 echo mine >work
 git stash -q
 cloned fay
-same "$(within fay 'git stash list | grep -c .; git stash pop -q; cat extra; git stash pop -q; cat work' | grep -v 'up to date')" "$(lines 2 newer older)"
+same "$(within fay 'git stash list | grep -c .; git stash pop -q; cat extra; git stash pop -q; cat work; git branch --show-current' | grep -v 'up to date')" "$(lines 2 newer older side)"
 same "$(git stash list | grep -c .)" 3
 
 begin 'the placeholders of a sandbox that was killed are removed, and nothing else'

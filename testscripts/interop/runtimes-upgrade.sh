@@ -41,6 +41,6 @@ for runtime in claude codex; do
 	settled $runtime
 	tell $runtime "RUN git add $runtime.work && git commit -qm finished && termlings land"
 	once 'said before the upgrade' "$MODEL/$runtime.history"
-	eventually test -s $runtime.work
+	eventually git cat-file -e main:$runtime.work
 	termlings stop $runtime
 done

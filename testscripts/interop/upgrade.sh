@@ -78,7 +78,8 @@ for slug in $team; do
 		same "$(within "$slug" 'git log -1 --format=%s; git status --short | sort')" "$(lines "$slug" ' M file' "?? $slug.c" "A  $slug.b")"
 	fi
 	tell "$slug" "RUN git checkout file && touch $slug.a $slug.b $slug.c && git add -A && git commit -qm finished && termlings land"
-	eventually test -e "$slug.c"
+	eventually git cat-file -e "main:$slug.c"
+	settled "$slug"
 	termlings stop "$slug"
 done
 same "$(git worktree list | grep -c .)" 1

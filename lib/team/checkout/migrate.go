@@ -46,6 +46,19 @@ func (c *Checkout) oldWorktree() (old oldWorktree, found bool) {
 	return old, true
 }
 
+// branch returns the branch that the worktree is on, or "" if it is on none.
+func (old oldWorktree) branch() string {
+	if old.gitDir == "" {
+		return ""
+	}
+	head, _ := disk.Settings.Read(filepath.Join(old.gitDir, "HEAD"))
+	name, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	if !onBranch {
+		return ""
+	}
+	return name
+}
+
 // migrate moves a worktree's files, index and any operation in progress into a
 // new clone. After a crash it can be run again.
 func (c *Checkout) migrate(f filling, old oldWorktree) error {
@@ -70,7 +83,7 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	if err := f.fill(); err != nil {
 		return err
 	}
-	if err := c.copyStashes(); err != nil || old.gitDir == "" {
+	if err := c.copyStashes(old); err != nil || old.gitDir == "" {
 		return err
 	}
 	submodules, err := c.copyGitDir(old)
@@ -82,9 +95,7 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 			return err
 		}
 	}
-	head, _ := disk.Settings.Read(filepath.Join(old.gitDir, "HEAD"))
-	ref, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
-	if commit := c.Project.Repo.Commit(ref); onBranch && commit != "" {
+	if commit := c.Project.Repo.Commit("refs/heads/" + old.branch()); commit != "" {
 		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref HEAD "$1"`, commit)
 	}
 	return nil
@@ -110,16 +121,18 @@ func RemovePlaceholders(dir string) {
 	}
 }
 
-// copyStashes gives the clone what was stashed on its branch, since worktrees share
-// the operator's stash.
-func (c *Checkout) copyStashes() error {
+// copyStashes gives the clone what was stashed on the agent's branch, or on the one that
+// it has switched to. Worktrees share the operator's stash.
+func (c *Checkout) copyStashes(old oldWorktree) error {
 	listed, err := c.Project.Repo.Run("stash", "list", "-z", "--format=%H %gs")
 	if err != nil {
 		return err
 	}
 	for _, record := range slices.Backward(git.Records(listed)) {
 		commit, subject, _ := strings.Cut(record, " ")
-		if !strings.HasPrefix(subject, "WIP on "+c.Branch+":") && !strings.HasPrefix(subject, "On "+c.Branch+":") {
+		where, _, _ := strings.Cut(subject, ":")
+		branch := strings.TrimPrefix(strings.TrimPrefix(where, "WIP on "), "On ")
+		if branch != c.Branch && branch != old.branch() {
 			continue
 		}
 		err := c.clone().script(nil, `git stash list --format=%H | grep -qx "$1" || git -c core.hooksPath=/dev/null stash store -m "$2" "$1"`, commit, subject)
