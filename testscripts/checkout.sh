@@ -159,3 +159,14 @@ cloned bob
 same "$(within bob 'git log -1 --format=%s; git status --short --ignored')" "$(lines committed ' M file' 'A  staged' '?? untracked' '!! generated')"
 test ! -e .termlings/worktrees/bob
 same "$(git worktree list | wc -l | tr -d ' ') $(checkout_of bob ahead)" '1 1'
+
+# Only sandboxed checkouts share their first set-up.
+[ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ] || exit 0
+begin "a new team's set-up fails once, and not for each agent in turn"
+mkdir -p ../team/.termlings
+cd ../team
+echo '{"setup": "echo no registry; exit 3", "default": {"runtime": "sh", "preset": "default"}, "runtimes": {"sh": {"default": {"command": "true"}}}}' >.termlings/spawn.json
+repository ada bob cy
+refuses 'no registry' termlings spawn ada bob cy
+same "$(count 'setting up the checkout' err)" 1
+has 'ada, bob, cy: the set-up command' err

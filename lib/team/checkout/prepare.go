@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"termlings/lib/sys/diag"
@@ -68,6 +69,10 @@ func (c *Checkout) Prepare(backend, on string) error {
 	return c.setUp(workplace.Setup)
 }
 
+// failedSetUps has, by project, the error of a first set-up in this process. The checkouts
+// that waited for it would otherwise each repeat it, one after another.
+var failedSetUps sync.Map
+
 // setUpSharing has only the first of a team's new checkouts fetch their packages.
 func (c *Checkout) setUpSharing(command, home string) error {
 	p := c.Project
@@ -82,7 +87,11 @@ func (c *Checkout) setUpSharing(command, home string) error {
 		p.lendDownloads(home)
 		return c.setUp(command)
 	}
+	if failure, failed := failedSetUps.Load(p.WS); failed {
+		return failure.(error)
+	}
 	if err := c.setUp(command); err != nil {
+		failedSetUps.Store(p.WS, err)
 		return err
 	}
 	if err := p.keepDownloads(home); err != nil {
