@@ -138,6 +138,6 @@ func (r result) print(c *cli.Call) {
 	}
 	r.Batch.Print(c)
 	if len(r.Added) > 0 {
-		c.Printf("\nNext:\n  termlings spawn --all\n  termlings message %s 'What to do first'\n", text.Quote("agent:"+r.Added[0].Slug))
+		c.Printf("\nNext, give the team a goal, or start it and talk to it:\n  termlings run --budget 20 'What to achieve'\n  termlings --spawn\n")
 	}
 }
