@@ -154,6 +154,7 @@ prepare() {
 	'termlings land '*ID\ *) need unlanded && land_settings '{"review": "owner"}' && fill ' ID' " $(termlings land developer --no-wait --json | jget id)" ;;
 	'termlings land --task'*) need task && need unlanded && land_settings '{}' && fill ' ID' " $task" && actor=developer ;;
 	'termlings land '*--dry-run) need unlanded && commits developer trial ;; # an earlier example may have landed the rest
+	'termlings checkout remove lead') termlings stop --all >/dev/null && within lead 'git clean -fdq' ;; # a puppet's log
 	'termlings land '* | 'termlings checkout '*) need unlanded && within developer 'git commit -q --allow-empty -m more' ;;
 	'termlings activity '*) need task ;;
 	'termlings run - '*) echo 'Make the tests pass' >goal.md ;;
