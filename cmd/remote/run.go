@@ -121,7 +121,7 @@ func (r *run) prepare() (err error) {
 // signIn keeps the copy of this machine's sign-in fresh from now on.
 func (r *run) signIn(policy *sandbox.Policy) error {
 	login := confine.Login{Runtime: runtimes.For(r.Login.Runtime), Program: r.Login.Runtime, User: os.Environ(), Policy: policy, Copy: r.Login.Copy}
-	if login.Runtime.Login.Read == nil {
+	if login.Runtime.Login().Read == nil {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(login.Copy), 0o700); err != nil {

@@ -6,14 +6,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/pattern"
 )
 
 // Tokens counts what a provider bills. No token is in two of the first four.
@@ -125,10 +124,10 @@ func HowToPrice(model string) string {
 		modelconfig.ConfigPath(), jsonx.Quote(model))
 }
 
-var (
+const (
 	// decoration is what a router or a runtime adds to a name: a vendor or a window.
-	decoration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*/|\[.*\]$`) })
-	snapshot   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`) })
+	decoration pattern.Regexp = `^.*/|\[.*\]$`
+	snapshot   pattern.Regexp = `[-@]20\d\d-?\d\d-?\d\d$`
 )
 
 // find never guesses from a name that is only like one in the table.
@@ -138,8 +137,8 @@ func (t Table) find(name string) (price, bool) {
 		return p, true
 	}
 	model, tier, _ := strings.Cut(name, "+")
-	plain := decoration().ReplaceAllString(model, "")
-	undated := snapshot().ReplaceAllString(plain, "")
+	plain := decoration.Compiled().ReplaceAllString(model, "")
+	undated := snapshot.Compiled().ReplaceAllString(plain, "")
 	// OpenRouter writes claude-opus-4.5.
 	for _, model := range []string{plain, undated, strings.ReplaceAll(undated, ".", "-")} {
 		if p, found := t[Name(model, tier)]; found {

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
+	"termlings/lib/sys/pattern"
 )
 
 // hostGit runs a git that confined code cannot have put on PATH.
@@ -30,11 +29,9 @@ func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, er
 
 // inertKey matches the settings that git init, clone, branch and push -u write.
 // None of them names a program.
-var inertKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout(cone)?)` +
-		`|extensions\.(objectformat|refstorage)|user\.(name|email)|pull\.(rebase|ff)|lfs\.repositoryformatversion` +
-		`|branch\..+\.(remote|merge|rebase|description|vscode-merge-base)|remote\..+\.(url|fetch|tagopt|promisor|partialclonefilter))$`)
-})
+const inertKey pattern.Regexp = `^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout(cone)?)` +
+	`|extensions\.(objectformat|refstorage)|user\.(name|email)|pull\.(rebase|ff)|lfs\.repositoryformatversion` +
+	`|branch\..+\.(remote|merge|rebase|description|vscode-merge-base)|remote\..+\.(url|fetch|tagopt|promisor|partialclonefilter))$`
 
 // compareConfig judges the change to a file, if that is a repository's
 // configuration. It is harmless if it runs nothing, whoever made it. Otherwise kept
@@ -58,7 +55,7 @@ func (p *Policy) compareSettings(before []byte, now file, isHarmless func(key, v
 	// A remote that could be removed could be added again, leading elsewhere.
 	harmless = !slices.ContainsFunc(old, func(setting string) bool {
 		key, _, _ := strings.Cut(setting, "\n")
-		return !slices.Contains(settings, setting) && (!inertKey().MatchString(key) || strings.HasSuffix(key, ".url"))
+		return !slices.Contains(settings, setting) && (!inertKey.Compiled().MatchString(key) || strings.HasSuffix(key, ".url"))
 	})
 	kept = slices.Clone(before)
 	for _, setting := range settings {
@@ -84,7 +81,7 @@ func hasKey(settings []string, key string) bool {
 // repository that confined code can write would run that repository's hooks.
 func (p *Policy) harmlessSetting(key, value string, old []string) bool {
 	switch {
-	case !inertKey().MatchString(key):
+	case !inertKey.Compiled().MatchString(key):
 		return false
 	case strings.HasSuffix(key, ".remote"):
 		return value == "." || !strings.ContainsAny(value, "/:.") && !disk.Exists(filepath.Join(p.dir, value))

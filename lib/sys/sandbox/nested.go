@@ -6,15 +6,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/gitdir"
+	"termlings/lib/sys/pattern"
 )
 
 // nestedRepositories follows the repositories that a work tree's index links to.
@@ -147,16 +146,14 @@ func (p *Policy) harmlessGitFile(path string, was, is file) (harmless bool, good
 		case strings.HasPrefix(key, "submodule.") && strings.HasSuffix(key, ".url"):
 			key = "remote." + key
 		}
-		return inertInNested().MatchString(key) || p.harmlessSetting(key, value, old)
+		return inertInNested.Compiled().MatchString(key) || p.harmlessSetting(key, value, old)
 	})
 	return harmless, file{Exists: len(kept) > 0, Mode: is.Mode, Content: kept}
 }
 
 // inertInNested matches what else tools set in the repositories that they make.
-var inertInNested = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(advice\.[a-z]+|gc\.auto|maintenance\.auto|(commit|tag)\.gpgsign|init\.defaultbranch|core\.(eol|longpaths)` +
-		`|extensions\.worktreeconfig|index\.sparse|remote\..+\.mirror|submodule\.(.+\.)?active)$`)
-})
+const inertInNested pattern.Regexp = `^(advice\.[a-z]+|gc\.auto|maintenance\.auto|(commit|tag)\.gpgsign|init\.defaultbranch|core\.(eol|longpaths)` +
+	`|extensions\.worktreeconfig|index\.sparse|remote\..+\.mirror|submodule\.(.+\.)?active)$`
 
 // fromDir leaves .. to be resolved after links, as git does.
 func fromDir(dir, path string) string {

@@ -1,20 +1,18 @@
 package confine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"termlings/lib/sys/pattern"
 )
 
 // inPlaceOfToken keeps an address aimed at its own server, where it fails, and says
 // in the tool's error where to read why.
 const inPlaceOfToken = "token-withheld-see-" + withheldVariable
 
-var address = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+]*)://([^/\s]*@)?([^/\s?"',|<]*)([^\s?"',|<\]]*)(\?[^\s"',|<]*)?`)
-})
+const address pattern.Regexp = `([a-zA-Z][a-zA-Z0-9+]*)://([^/\s]*@)?([^/\s?"',|<]*)([^\s?"',|<\]]*)(\?[^\s"',|<]*)?`
 
 // withoutCredentials drops the name, password and query of each address in s, and
 // replaces the tokens in its path. S may be a setting with its key.
@@ -28,11 +26,11 @@ func withoutCredentials(s string) string {
 	case !strings.Contains(s, "://"):
 		return s
 	}
-	return address().ReplaceAllStringFunc(s, cleanAddress)
+	return address.Compiled().ReplaceAllStringFunc(s, cleanAddress)
 }
 
 func cleanAddress(whole string) string {
-	parts := address().FindStringSubmatch(whole)
+	parts := address.Compiled().FindStringSubmatch(whole)
 	scheme, login, host, path := parts[1], parts[2], parts[3], parts[4]
 	if login != "git@" { // the name in an ssh address is no secret
 		login = ""
@@ -48,7 +46,7 @@ func firstAltered(s string) string {
 	if !strings.Contains(s, "://") {
 		return ""
 	}
-	for _, whole := range address().FindAllString(s, -1) {
+	for _, whole := range address.Compiled().FindAllString(s, -1) {
 		if clean := cleanAddress(whole); clean != whole || strings.Contains(clean, inPlaceOfToken) {
 			return clean
 		}
@@ -141,7 +139,7 @@ func wordsAndVowels(run string) (words, vowels int) {
 	return words, vowels
 }
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
+const reference pattern.Regexp = `\$\{[^}]*\}`
 
 // withoutReferences replaces the variables in a registry's address, which are not
 // there to expand. With no setting at all, a tool would ask the public registry.
@@ -149,7 +147,7 @@ func withoutReferences(line string) string {
 	if !strings.Contains(line, "${") {
 		return line
 	}
-	line = reference().ReplaceAllString(line, inPlaceOfToken)
+	line = reference.Compiled().ReplaceAllString(line, inPlaceOfToken)
 	if strings.Contains(line, "://") {
 		return line
 	}

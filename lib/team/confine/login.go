@@ -65,7 +65,7 @@ func (l Login) Refresh(ctx context.Context) {
 		return
 	}
 	env := l.User.With("PATH", l.Policy.TrustedPath(l.User.Get("PATH"))).With("PWD", "/")
-	process, err := proc.Start(proc.Spec{Argv: append([]string{program}, l.Runtime.Login.Refresh...), Env: env, Dir: "/"})
+	process, err := proc.Start(proc.Spec{Argv: append([]string{program}, l.Runtime.Login().Refresh...), Env: env, Dir: "/"})
 	if err != nil {
 		diag.Warnf("refresh the sign-in: %v", err)
 		return
@@ -77,7 +77,7 @@ func (l Login) Refresh(ctx context.Context) {
 }
 
 func (l Login) isDue() bool {
-	expiry := l.Runtime.Login.Expiry(l.User)
+	expiry := l.Runtime.Login().Expiry(l.User)
 	return !expiry.IsZero() && time.Until(expiry) < refreshMargin
 }
 
@@ -85,7 +85,7 @@ func (l Login) copy() {
 	if l.Copy == "" {
 		return
 	}
-	login := l.Runtime.Login.Read(l.User)
+	login := l.Runtime.Login().Read(l.User)
 	if old, _ := disk.Settings.Read(l.Copy); login == nil {
 		os.Remove(l.Copy)
 	} else if !bytes.Equal(old, login) {

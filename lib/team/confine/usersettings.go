@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
 
@@ -132,7 +132,7 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool, tool strin
 			line = withoutReferences(line)
 		}
 		// A table in braces can hold any key, and a variable is not there to expand.
-		dropped := strings.Contains(withoutCredentials(line), "{") && (tool != "uv" || !plainIndexes().MatchString(line))
+		dropped := strings.Contains(withoutCredentials(line), "{") && (tool != "uv" || !plainIndexes.Compiled().MatchString(line))
 		if tool != "" && namesAny(name, "index", "links") {
 			line = file.failSafe(tool, line, dropped)
 		}
@@ -195,9 +195,7 @@ func filterSettings(content string, keys *regexp.Regexp, nested bool, tool strin
 }
 
 // plainIndexes matches a line whose tables in braces hold only keys of uvKeys.
-var plainIndexes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^{]*(\{(\s*(name|url|default|explicit)\s*=\s*("[^"{]*"|true|false)\s*,?)*\s*\}[\s,\]]*)+$`)
-})
+const plainIndexes pattern.Regexp = `^[^{]*(\{(\s*(name|url|default|explicit)\s*=\s*("[^"{]*"|true|false)\s*,?)*\s*\}[\s,\]]*)+$`
 
 func namesAny(s string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
@@ -206,11 +204,11 @@ func namesAny(s string, words ...string) bool {
 // failSafe notes an index that is lost, and puts it in the place of each later one.
 func (f *settingsFile) failSafe(tool, line string, dropped bool) string {
 	if lost := f.lostIndexes[tool]; lost != "" {
-		return address().ReplaceAllLiteralString(line, lost)
+		return address.Compiled().ReplaceAllLiteralString(line, lost)
 	}
 	lost := firstAltered(line)
 	if dropped {
-		lost = withoutCredentials(address().FindString(line))
+		lost = withoutCredentials(address.Compiled().FindString(line))
 	}
 	if lost != "" {
 		f.altered = true

@@ -6,15 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/workspace"
 )
@@ -129,15 +128,11 @@ func inspect(top string, c Connection) error {
 	return err
 }
 
-var (
+const (
 	// secretShape is a vendor's key, a JSON web token, a private key or an address with a password.
-	secretShape = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(sk-|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w-]{16}|PRIVATE KEY-----|://[^/\s:@]+:[^/\s@$]+@`)
-	})
+	secretShape pattern.Regexp = `\b(sk-|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w-]{16}|PRIVATE KEY-----|://[^/\s:@]+:[^/\s@$]+@`
 	// secretSetting gives a literal value to a name that suggests a secret.
-	secretSetting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i:api_?key|[_-]key|token|secret|password|authorization)(["']?\s*[:=]\s*["'](Bearer |Basic )?[\w+][\w+/=.!-]{7}|(=|: )[\w+][\w+/=-]{7,}\s*$)|Bearer [\w.-]{12}`)
-	})
+	secretSetting pattern.Regexp = `(?i:api_?key|[_-]key|token|secret|password|authorization)(["']?\s*[:=]\s*["'](Bearer |Basic )?[\w+][\w+/=.!-]{7}|(=|: )[\w+][\w+/=-]{7,}\s*$)|Bearer [\w.-]{12}`
 )
 
 // holdsSecret goes by looks. Prose often shows made-up settings, so there only a key's shape counts.
@@ -150,7 +145,7 @@ func holdsSecret(path, content string, c Connection) bool {
 		return true
 	}
 	for line := range strings.Lines(content) {
-		if secretShape().MatchString(line) || !isProse && secretSetting().MatchString(line) {
+		if secretShape.Compiled().MatchString(line) || !isProse && secretSetting.Compiled().MatchString(line) {
 			return true
 		}
 	}

@@ -24,13 +24,18 @@ const Builtin = "builtin"
 // no submit key, since it knows mail by its envelope.
 func builtin() Runtime {
 	return Runtime{
-		Name:        Builtin,
-		Title:       Builtin,
-		Product:     "termlings' own agent",
-		Terminal:    Terminal{ReportsState: true, ComposerEmpty: ruledComposer("›"), Steers: true, Interrupt: escapeKey, LongestPaste: 480 << 10, Suspends: true},
-		Footprint:   Footprint{UserSettings: []string{".agents/mcp_servers.json"}},
-		NeverAsk:    "--permission-mode full_control",
-		tool:        "console",
+		Name:      Builtin,
+		Title:     Builtin,
+		Product:   "termlings' own agent",
+		Terminal:  Terminal{ReportsState: true, ComposerEmpty: ruledComposer("›"), Steers: true, Interrupt: escapeKey, LongestPaste: 480 << 10, Suspends: true},
+		Footprint: Footprint{UserSettings: []string{".agents/mcp_servers.json"}},
+		NeverAsk:  "--permission-mode full_control",
+		tool:      "console",
+	}
+}
+
+func builtinDriver() driver {
+	return driver{
 		bypass:      builtinBypass,
 		check:       checkBuiltin,
 		arguments:   builtinArguments,

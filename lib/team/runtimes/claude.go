@@ -45,9 +45,14 @@ func claude() Runtime {
 				"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
 			},
 		},
-		Login:       Login{Expiry: claudeExpiry, Refresh: []string{"auth", "status"}, Read: claudeLogin},
 		NeverAsk:    "--dangerously-skip-permissions",
 		presetFlags: [][2]string{{"--effort", "medium"}},
+	}
+}
+
+func claudeDriver() driver {
+	return driver{
+		login:       Login{Expiry: claudeExpiry, Refresh: []string{"auth", "status"}, Read: claudeLogin},
 		bypass:      claudeBypass,
 		check:       checkClaude,
 		defuse:      defuseForClaude,

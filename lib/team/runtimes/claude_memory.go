@@ -2,10 +2,8 @@ package runtimes
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -14,6 +12,7 @@ import (
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
 
@@ -60,7 +59,7 @@ func claudeNotes(l Launch) (notes []string) {
 	return notes
 }
 
-var importLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)@((?:[^\s\\]|\\ )+)`) })
+const importLine pattern.Regexp = `(^|\s)@((?:[^\s\\]|\\ )+)`
 
 // importedBy returns the file that an @PATH in an instruction file names, or "".
 func importedBy(file, word string) string {
@@ -81,7 +80,7 @@ func claudeImports(file, project string) []string {
 	files := []string{file}
 	for i := 0; i < len(files); i++ {
 		content, _ := disk.Settings.ReadText(files[i])
-		for _, word := range importLine().FindAllString(content, -1) {
+		for _, word := range importLine.Compiled().FindAllString(content, -1) {
 			if path := importedBy(files[i], word); path != "" && !isWithin(project, path) && !slices.Contains(files, path) {
 				files = append(files, path)
 			}
@@ -92,7 +91,7 @@ func claudeImports(file, project string) []string {
 
 // withAbsoluteImports is for the copy of an instruction file, which lies in another directory.
 func withAbsoluteImports(file, content string) string {
-	return importLine().ReplaceAllStringFunc(content, func(word string) string {
+	return importLine.Compiled().ReplaceAllStringFunc(content, func(word string) string {
 		path := importedBy(file, word)
 		if path == "" {
 			return word

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
 
@@ -89,12 +88,12 @@ func localSettings(l Launch) (settings claudeSettings) {
 	return claudeSettings{Model: settings.Model, Unknown: settings.Unknown.Without([]string{"permissions", "allow"})}
 }
 
-var anchoredRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(Read|Edit|Write)\(/[^/]`) })
+const anchoredRule pattern.Regexp = `"(Read|Edit|Write)\(/[^/]`
 
 // anchorRules makes absolute the rules such as Read(/private), which start at their own file's root.
 func anchorRules(content, root string) []byte {
 	quoted := string(jsonx.Quote(root))
-	return []byte(anchoredRule().ReplaceAllStringFunc(content, func(rule string) string {
+	return []byte(anchoredRule.Compiled().ReplaceAllStringFunc(content, func(rule string) string {
 		return strings.Replace(rule, "(/", "(/"+quoted[1:len(quoted)-1]+"/", 1)
 	}))
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/hosts"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/sandbox"
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/xdg"
@@ -29,7 +28,7 @@ type cloud struct {
 	needs sandbox.Grants
 }
 
-var regionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(?:sso_)?region\s*=\s*([a-z0-9-]+)`) })
+const regionName pattern.Regexp = `(?m)^\s*(?:sso_)?region\s*=\s*([a-z0-9-]+)`
 
 // bedrock takes region from the runtime's settings, or "".
 func bedrock(user environ.Env, region string) *cloud {
@@ -53,7 +52,7 @@ func bedrock(user environ.Env, region string) *cloud {
 		}
 		services = append(services, "sts.%s.amazonaws.com", "portal.sso.%s.amazonaws.com", "oidc.%s.amazonaws.com")
 		config, _ := disk.Settings.ReadText(cmp.Or(user.Get("AWS_CONFIG_FILE"), filepath.Join(folder, "config")))
-		for _, match := range regionName().FindAllStringSubmatch(config, -1) {
+		for _, match := range regionName.Compiled().FindAllStringSubmatch(config, -1) {
 			regions = append(regions, match[1])
 		}
 	}

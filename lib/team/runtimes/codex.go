@@ -50,17 +50,22 @@ func codex() Runtime {
 				"CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
 			},
 		},
-		Login:         Login{Expiry: codexExpiry, Refresh: []string{"debug", "models"}, Read: codexLogin},
 		NeverAsk:      "--dangerously-bypass-approvals-and-sandbox",
 		UnderLandlock: "Codex's own sandbox does not start inside Landlock, so it will have to ask before each command",
-		bypass:        codexBypass,
-		check:         checkCodex,
-		arguments:     codexArguments,
-		home:          codexPrivateHome,
-		transcripts:   codexTranscripts(),
-		connect:       connectCodex,
-		redact:        redactCodex,
-		locate:        locateRollout,
+	}
+}
+
+func codexDriver() driver {
+	return driver{
+		login:       Login{Expiry: codexExpiry, Refresh: []string{"debug", "models"}, Read: codexLogin},
+		bypass:      codexBypass,
+		check:       checkCodex,
+		arguments:   codexArguments,
+		home:        codexPrivateHome,
+		transcripts: codexTranscripts(),
+		connect:     connectCodex,
+		redact:      redactCodex,
+		locate:      locateRollout,
 	}
 }
 

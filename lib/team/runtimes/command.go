@@ -132,7 +132,7 @@ func (c Command) Start(l Launch) (Start, error) {
 	if r.acp != nil {
 		return c.startHosted(l)
 	}
-	start, err := r.arguments(l, c.Words[1:])
+	start, err := r.driver().arguments(l, c.Words[1:])
 	if err != nil {
 		return start, err
 	}
@@ -155,8 +155,8 @@ func (c Command) BypassFlag() string {
 			return flag
 		}
 	}
-	if c.Runtime.bypass != nil {
-		return c.Runtime.bypass(args[1:])
+	if bypass := c.Runtime.driver().bypass; bypass != nil {
+		return bypass(args[1:])
 	}
 	return ""
 }

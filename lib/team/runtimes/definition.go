@@ -69,7 +69,6 @@ func (d Definition) Runtime(name string) Runtime {
 		Product:    name,
 		Definition: &d,
 		Footprint:  Footprint{Variables: func(environ.Env) []string { return d.Variables }},
-		home:       d.home,
 	}, acpMode{})
 }
 

@@ -33,12 +33,17 @@ func gemini() Runtime {
 			FolderVariable:   "GEMINI_CLI_HOME",
 			SessionVariables: []string{"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_SERVER_PORT", "GEMINI_CLI_IDE_AUTH_TOKEN", "GEMINI_CLI_IDE_WORKSPACE_PATH"},
 		},
+	}, acpMode{args: []string{"--acp"}, permissionFlags: []string{"--approval-mode"}})
+}
+
+func geminiDriver() driver {
+	return driver{
 		bypass:    geminiBypass,
 		check:     checkGemini,
 		arguments: geminiArguments,
 		home:      geminiHome,
 		connect:   connectGemini,
-	}, acpMode{args: []string{"--acp"}, permissionFlags: []string{"--approval-mode"}})
+	}
 }
 
 func geminiFolder(user environ.Env) string {

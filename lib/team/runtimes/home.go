@@ -43,10 +43,11 @@ type Place struct {
 
 // Home plans the runtime's folder.
 func (r Runtime) Home(user environ.Env, at Place) (Home, error) {
-	if r.home == nil {
+	plan := r.driver().home
+	if plan == nil {
 		return Home{}, nil
 	}
-	home, err := r.home(user, at)
+	home, err := plan(user, at)
 	home.UsersEnv = user.Only([]string{r.Footprint.FolderVariable})
 	return home, err
 }
@@ -61,3 +62,6 @@ type Login struct {
 	// Read returns the sign-in, or nil. It may be in a keychain, which no sandbox can open.
 	Read func(user environ.Env) []byte
 }
+
+// Login is zero for a runtime whose sign-in we do not keep fresh.
+func (r Runtime) Login() Login { return r.driver().login }

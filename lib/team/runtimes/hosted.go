@@ -44,8 +44,6 @@ func hosted(r Runtime, mode acpMode) Runtime {
 	r.Terminal = builtin().Terminal
 	r.Terminal.Steers = false // ACP has no way to add to a running turn
 	r.NeverAsk = approveAll
-	r.transcripts = journals()
-	r.locate = locateHostedSession
 	return r
 }
 
@@ -56,8 +54,8 @@ func (c Command) startHosted(l Launch) (start Start, err error) {
 		own = slices.Concat(mode.args, own)
 	}
 	start.Argv = own
-	if c.Runtime.arguments != nil {
-		if start, err = c.Runtime.arguments(l, own); err != nil {
+	if arguments := c.Runtime.driver().arguments; arguments != nil {
+		if start, err = arguments(l, own); err != nil {
 			return start, err
 		}
 	}

@@ -75,12 +75,13 @@ func (c Connection) Metered() bool { return len(c.Endpoints) > 0 }
 // Connect works that out from the user's environment. Given is the part of it that
 // the operator has granted to the agent.
 func (r Runtime) Connect(command []string, user, given environ.Env) (c Connection, err error) {
+	connect := r.driver().connect
 	switch {
 	case r.Definition != nil:
 		c = connectByVariables(user, given.Plus(user.Only(r.Definition.Variables)))
 		r.Definition.connect(&c, user)
-	case r.connect != nil && r.hostedAgent(command) == "":
-		c, err = r.connect(command[1:], user)
+	case connect != nil && r.hostedAgent(command) == "":
+		c, err = connect(command[1:], user)
 	default:
 		c = connectByVariables(user, given)
 	}
@@ -126,10 +127,10 @@ func savedKey(provider, baseURL string) string {
 
 // Redact returns one of the user's settings files, by its name, without model keys.
 func (r Runtime) Redact(path string, content []byte, c Connection) ([]byte, error) {
-	if r.redact == nil {
-		return content, nil
+	if redact := r.driver().redact; redact != nil {
+		return redact(path, content, c)
 	}
-	return r.redact(path, content, c)
+	return content, nil
 }
 
 // NetworkVariable carries a Network to sandbox-exec, which passes it to no command.

@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/ids"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
 
@@ -39,11 +38,16 @@ func opencode() Runtime {
 			FolderVariable:   "OPENCODE_CONFIG_DIR",
 			SessionVariables: []string{"OPENCODE", "OPENCODE_PID", "OPENCODE_CLIENT"},
 		},
+	}, acpMode{args: []string{"acp"}})
+}
+
+func opencodeDriver() driver {
+	return driver{
 		arguments: opencodeArguments,
 		home:      opencodeHome,
 		connect:   connectOpencode,
 		redact:    redactOpencode,
-	}, acpMode{args: []string{"acp"}})
+	}
 }
 
 // opencodeProviders is a table for [knownAccounts].
@@ -205,12 +209,12 @@ func readOpencode(own []string, user environ.Env) (s opencodeSetup, err error) {
 	return s, err
 }
 
-var opencodeReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(env|file):[^}]+\}`) })
+const opencodeReference pattern.Regexp = `\{(env|file):[^}]+\}`
 
 // add lays the settings of a file in dir over those so far.
 func (s *opencodeSetup) add(layer opencodeSettings, dir string, user environ.Env) {
 	expand := func(a *account, value string) string {
-		return opencodeReference().ReplaceAllStringFunc(value, func(reference string) string {
+		return opencodeReference.Compiled().ReplaceAllStringFunc(value, func(reference string) string {
 			kind, name, _ := strings.Cut(strings.Trim(reference, "{}"), ":")
 			if kind == "env" {
 				a.variables = append(a.variables, name)

@@ -43,6 +43,11 @@ func pi() Runtime {
 			FolderVariable:   "PI_CODING_AGENT_DIR",
 			SessionVariables: []string{"PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"},
 		},
+	}
+}
+
+func piDriver() driver {
+	return driver{
 		check:       checkPi,
 		arguments:   piArguments,
 		home:        piHome,

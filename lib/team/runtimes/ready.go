@@ -15,10 +15,11 @@ var ErrNotSetUp = errors.New("has not been set up for this user")
 // Check returns what keeps the command from working, with the next step. A program that
 // is not installed, or that is no known runtime, has no error here.
 func (c Command) Check(env environ.Env) error {
-	if c.Runtime.check == nil || !c.Runtime.Installed() {
+	check := c.Runtime.driver().check
+	if check == nil || !c.Runtime.Installed() {
 		return nil
 	}
-	return c.Runtime.check(c.Words[1:], env.Plus(c.Env))
+	return check(c.Words[1:], env.Plus(c.Env))
 }
 
 func notSetUp(name string) error {

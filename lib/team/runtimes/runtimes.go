@@ -25,7 +25,6 @@ type Runtime struct {
 
 	Terminal  Terminal
 	Footprint Footprint
-	Login     Login
 	// NeverAsk is the arguments that switch off its permission prompts.
 	NeverAsk string
 	// UnderLandlock warns of what it cannot do there.
@@ -35,16 +34,7 @@ type Runtime struct {
 
 	acp         *acpMode    // nil for a program that runs on the terminal itself
 	presetFlags [][2]string // flags and values for a preset that leaves them out
-	bypass      func(args []string) string
-	check       func(args []string, env environ.Env) error
-	tool        string // one of ours, which runs in place of the name
-	defuse      func(text string) string
-	arguments   func(l Launch, own []string) (Start, error)
-	home        func(user environ.Env, at Place) (Home, error)
-	transcripts transcriptFormat
-	connect     func(own []string, user environ.Env) (Connection, error)
-	redact      func(path string, content []byte, c Connection) ([]byte, error)
-	locate      func(l Launch, own []string, conversation string, since int64) (id string, err error)
+	tool        string      // one of ours, which runs in place of the name
 }
 
 // A Footprint is the files and variables that a runtime uses.
@@ -166,15 +156,15 @@ func (r Runtime) Known() bool { return r.Name != "" }
 // Locate returns the id under which a conversation begun at since, in
 // milliseconds, can be resumed. Its error says where it looked.
 func (r Runtime) Locate(command []string, l Launch, conversation string, since int64) (string, error) {
-	return r.locate(l, command[1:], conversation, since)
+	return r.driver().locate(l, command[1:], conversation, since)
 }
 
 // Defuse changes text so that the runtime takes all of it as text.
 func (r Runtime) Defuse(text string) string {
-	if r.defuse == nil {
-		return text
+	if defuse := r.driver().defuse; defuse != nil {
+		return defuse(text)
 	}
-	return r.defuse(text)
+	return text
 }
 
 // mentioned returns the first of values that is part of an argument, in any

@@ -61,7 +61,7 @@ func startSandboxed(t *testing.T, user environ.Env, resume string, words ...stri
 	}
 	l := Launch{Context: "<TERMLINGS-SOUL>ours", ContextFile: "/files/context.md", Env: user.Plus(s.home.Env), Workspace: workspaceOf(user),
 		Dir: dir, Resume: resume, Confinement: Whole, Connection: s.Connection}
-	if s.start, err = runtime.arguments(l, words[1:]); err != nil {
+	if s.start, err = runtime.driver().arguments(l, words[1:]); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -168,7 +168,7 @@ case "$*" in
 esac`}, "USER=sam")
 	useKeychain(t, user.Get("HOME")+"/security")
 	os.Chmod(keychainProgram, 0o700)
-	row := claude().Login
+	row := claude().Login()
 	for _, env := range []environ.Env{user, user.With("CLAUDE_CONFIG_DIR", "/work")} {
 		if string(row.Read(env)) != login || row.Expiry(env).Unix() != 1700000000 {
 			t.Errorf("read %q, which expires at %v", row.Read(env), row.Expiry(env))

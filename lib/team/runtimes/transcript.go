@@ -7,16 +7,15 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"termlings/lib/model/prices"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/text"
 )
 
@@ -100,17 +99,18 @@ type Request struct {
 
 // Transcript finds that of the conversation which the program is in now.
 func (r Runtime) Transcript(run Run) Transcript {
+	format := r.driver().transcripts
 	if r.hostedAgent(run.Args) != "" {
-		r.transcripts = journals()
+		format = journals()
 	}
-	if r.transcripts.find == nil {
+	if format.find == nil {
 		return Transcript{}
 	}
-	conversation, path := r.transcripts.find(run)
+	conversation, path := format.find(run)
 	if !isPlainFile(path) {
 		return Transcript{}
 	}
-	return Transcript{conversation, path, r.transcripts}
+	return Transcript{conversation, path, format}
 }
 
 // isPlainFile is false for a link or a pipe, which the agent could have put there.
@@ -164,7 +164,7 @@ func (t Transcript) LastWords(since time.Time) (words string, found bool) {
 	return "", false
 }
 
-var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[45]\d\d\b`) })
+const httpStatus pattern.Regexp = `\b[45]\d\d\b`
 
 // Failure returns why a turn that began then has failed, going by the message that the
 // program reported where the transcript has nothing. Found says that it has.
@@ -183,7 +183,7 @@ func (t Transcript) Failure(since time.Time, reported string) (f Failure, found 
 	}
 	f.Message = text.Cut(text.Line(cmp.Or(reported, f.Message)), 200)
 	if f.Status == 0 {
-		f.Status, _ = strconv.Atoi(httpStatus().FindString(f.Message))
+		f.Status, _ = strconv.Atoi(httpStatus.Compiled().FindString(f.Message))
 	}
 	if f.Status != 429 { // a limit's times come with every answer
 		f.Resets = time.Time{}

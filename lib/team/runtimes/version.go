@@ -1,14 +1,14 @@
 package runtimes
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"termlings/lib/sys/pattern"
 )
 
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
+const versionNumber pattern.Regexp = `\d+(\.\d+)+`
 
 // CompareVersion compares the version that the program has printed with the tested one. It is
 // false if that has no number.
@@ -20,6 +20,6 @@ func (r Runtime) CompareVersion(printed string) (order int, found bool) {
 		}
 		return all
 	}
-	version := versionNumber().FindString(printed)
+	version := versionNumber.Compiled().FindString(printed)
 	return slices.Compare(numbers(version), numbers(r.Tested)), version != ""
 }

@@ -16,7 +16,7 @@ func (h *host) login() (l confine.Login, isUsed bool) {
 	if p.Start.Wrapped {
 		l.Program = l.Runtime.Name
 	}
-	return l, p.Confined() && !p.IsElsewhere() && !p.Connection.Metered() && l.Runtime.Login.Expiry != nil
+	return l, p.Confined() && !p.IsElsewhere() && !p.Connection.Metered() && l.Runtime.Login().Expiry != nil
 }
 
 func (h *host) refreshLogin() {

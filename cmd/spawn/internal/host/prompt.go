@@ -2,17 +2,14 @@ package host
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/screen"
 )
 
-var asking = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\by(es)?/no?\b|\b(key|password|passphrase|token|code)\b[^:]*:$`)
-})
+const asking pattern.Regexp = `(?i)\by(es)?/no?\b|\b(key|password|passphrase|token|code)\b[^:]*:$`
 
 // takesLines reports whether a program that tells nothing of its state can be seen to want a line
 // of any text: it is silent or shows a bare prompt. On any other screen, text might answer a
@@ -40,7 +37,7 @@ func takesLines(s *screen.Screen, canonical bool, typed string) bool {
 	if last := cmp.Or(line, s.Line(row-1)); canonical && strings.Contains(typed, last[max(len(last)-telling, 0):]) {
 		return true
 	}
-	if asking().MatchString(line) || asking().MatchString(s.Line(row-1)) {
+	if asking.Compiled().MatchString(line) || asking.Compiled().MatchString(s.Line(row-1)) {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(line)
@@ -53,8 +50,8 @@ func asksIn(output, typed string) bool {
 	const longest = 4 << 10 // a first dialog comes in no flood
 	for line := range strings.Lines(output[:min(len(output), longest)]) {
 		label, _, hasColon := strings.Cut(line, ":")
-		awaitsValue := strings.HasSuffix(strings.TrimRight(line, " "), ":") || hasColon && asking().MatchString(label+":")
-		asks := awaitsValue || strings.Contains(line, "?") || asking().MatchString(line)
+		awaitsValue := strings.HasSuffix(strings.TrimRight(line, " "), ":") || hasColon && asking.Compiled().MatchString(label+":")
+		asks := awaitsValue || strings.Contains(line, "?") || asking.Compiled().MatchString(line)
 		if asks && !strings.Contains(typed, strings.TrimSpace(line)) {
 			return true
 		}
