@@ -133,6 +133,7 @@ has 'is s3cret' out
 
 begin 'when the link drops, the agent is offline with the reason, and nothing runs on'
 there 0 "echo uncommitted >draft; (sleep 600.$$ >/dev/null 2>&1 &)"
+# shellcheck disable=SC2009 # pgrep is not POSIX
 running() { ps -A -o args | grep -qx "sleep 600.$$"; }
 running
 touch "$SCRATCH/far.down"
