@@ -16,6 +16,7 @@ type (
 	asText    struct{ N int8 }
 	upperKey  string
 	blob      []byte
+	letter    uint8
 	zeroIfOdd int8
 
 	Inner   struct{ A, B int8 }
@@ -25,6 +26,7 @@ type (
 
 func (b *byPointer) MarshalJSON() ([]byte, error) { return json.Marshal([]int8{b.N}) }
 func (a asText) MarshalText() ([]byte, error)     { return fmt.Append(nil, "<", a.N), nil }
+func (l letter) MarshalText() ([]byte, error)     { return fmt.Appendf(nil, "%x", uint8(l)), nil }
 func (z zeroIfOdd) IsZero() bool                  { return z%2 != 0 }
 
 func (a *asText) UnmarshalText(text []byte) error {
@@ -39,7 +41,7 @@ func (k *upperKey) UnmarshalText(text []byte) error {
 
 // supported and refused hold a value of each type that random types are built from.
 var supported = []any{
-	"", false, int8(0), int64(0), uint8(0), uint64(0), float32(0), 0.0, []byte{}, blob{}, json.Number(""),
+	"", false, int8(0), int64(0), uint8(0), uint64(0), float32(0), 0.0, []byte{}, blob{}, []letter{}, json.Number(""),
 	byPointer{}, asText{}, upperKey(""), zeroIfOdd(0), time.Time{}, struct{ private }{}, struct{ Any any }{},
 	struct {
 		Inner

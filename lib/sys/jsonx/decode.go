@@ -25,11 +25,15 @@ var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels",
 
 // Unmarshal fills the value that v points to. A null leaves a field as it is,
 // except a json.RawMessage, which keeps the null. Its errors are of type [*Error].
-func Unmarshal(data []byte, v any) error {
-	d := decoder{data: data}
-	if !json.Valid(data) {
+func Unmarshal(data []byte, v any) error { return decoder{data: data}.fill(v) }
+
+// UnmarshalKnown is [Unmarshal] that refuses a key which no field takes.
+func UnmarshalKnown(data []byte, v any) error { return decoder{data: data, onlyKnown: true}.fill(v) }
+
+func (d decoder) fill(v any) error {
+	if !json.Valid(d.data) {
 		var syntax *json.SyntaxError
-		errors.As(json.Unmarshal(data, new(any)), &syntax)
+		errors.As(json.Indent(new(bytes.Buffer), d.data, "", ""), &syntax) // only for the place
 		d.at = max(int(syntax.Offset)-1, 0)
 		if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
 			return d.errorf("%v", errTooDeep)
@@ -54,7 +58,8 @@ type decoder struct {
 	at   int
 	key  []byte // the member being read, for errors
 
-	truncate bool // the field being read drops a fraction
+	truncate  bool // the field being read drops a fraction
+	onlyKnown bool
 
 	depth, tooDeepAt int
 	room             int // that the elements so far take
@@ -149,7 +154,7 @@ func (d *decoder) value(v reflect.Value) error {
 	}
 	l := layoutOf(t)
 	if l.ownRead {
-		return d.delegate(v)
+		return d.ownForm(v)
 	}
 	if l.err != nil {
 		return d.errorf("%v", l.err)
@@ -185,16 +190,6 @@ func (d *decoder) value(v reflect.Value) error {
 		v.SetBool(d.raw()[0] == 't')
 	default:
 		return d.number(v)
-	}
-	return nil
-}
-
-// delegate has encoding/json read the next value into v.
-func (d *decoder) delegate(v reflect.Value) error {
-	start := d.at
-	if err := json.Unmarshal(d.raw(), v.Addr().Interface()); err != nil {
-		d.at = start
-		return d.errorf("%q: %v", d.key, err)
 	}
 	return nil
 }
@@ -311,6 +306,9 @@ func (d *decoder) member(v reflect.Value, fields *layout) error {
 		if f := fields.find(d.key); f != nil {
 			d.truncate = f.truncate
 			return d.value(v.FieldByIndex(f.index))
+		}
+		if fields.unknown == nil && d.onlyKnown {
+			return d.errorf("unknown field %q", d.key)
 		}
 		if fields.unknown == nil {
 			d.raw()

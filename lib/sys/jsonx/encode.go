@@ -2,7 +2,6 @@ package jsonx
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -94,8 +93,6 @@ func (e *encoder) value(v reflect.Value) {
 	switch {
 	case t == rawType:
 		e.raw(v.Bytes(), nil)
-	case t == bytesType:
-		e.out = append(base64.StdEncoding.AppendEncode(append(e.out, '"'), v.Bytes()), '"')
 	case t == objectType:
 		e.open('{')
 		e.members(v)
@@ -103,9 +100,9 @@ func (e *encoder) value(v reflect.Value) {
 	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Interface:
 		e.value(v.Elem())
 	case l.ownWriteByPointer && v.CanAddr():
-		e.raw(json.Marshal(v.Addr().Interface()))
+		e.ownForm(v.Addr())
 	case l.ownWrite:
-		e.raw(json.Marshal(v.Interface()))
+		e.ownForm(v)
 	case l.err != nil:
 		e.err = l.err
 	case v.CanFloat():

@@ -13,7 +13,6 @@ import (
 
 var (
 	objectType = reflect.TypeFor[Object]()
-	bytesType  = reflect.TypeFor[[]byte]()
 	rawType    = reflect.TypeFor[json.RawMessage]()
 	numberType = reflect.TypeFor[json.Number]()
 )
@@ -24,7 +23,7 @@ type layout struct {
 	unknown []int // the index of the field tagged ",unknown"
 	err     error // why this package cannot take the type apart
 
-	// Whether the type has a form of its own, which is left to encoding/json.
+	// Whether the type has a form of its own: see ownform.go.
 	// A method with a pointer receiver writes only a value that has an address.
 	ownRead, ownWrite, ownWriteByPointer bool
 }
@@ -49,10 +48,11 @@ func layoutOf(t reflect.Type) *layout {
 	if known, ok := layouts.Load(t); ok {
 		return known.(*layout)
 	}
-	special := t == numberType || t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+	isBytes := t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+	isBase64 := isBytes && !writesItself(reflect.PointerTo(t.Elem()))
 	l := &layout{
-		ownRead:           special || readsItself(reflect.PointerTo(t)),
-		ownWrite:          special || writesItself(t),
+		ownRead:           t == numberType || isBytes || readsItself(reflect.PointerTo(t)),
+		ownWrite:          t == numberType || isBase64 || writesItself(t),
 		ownWriteByPointer: writesItself(reflect.PointerTo(t)),
 	}
 	switch t.Kind() {

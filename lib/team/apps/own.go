@@ -1,9 +1,7 @@
 package apps
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/hosts"
+	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/text"
 	"termlings/lib/team/workspace"
@@ -103,24 +102,23 @@ func parseOwn(dir string, data []byte) Manifest {
 	m := Manifest{ID: id, Dir: dir}
 	data, err := text.UTF8(m.Path(), data)
 	if err == nil {
-		err = disk.DecodeJSON(m.Path(), data, new(Manifest)) // its errors have the line
+		err = disk.DecodeJSON(m.Path(), data, &m)
 	}
+	statedID := m.ID
+	m.ID = id
 	if err != nil {
 		return m.damaged(err)
 	}
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	err = strict.Decode(&m)
-	if err == nil && m.ID != id {
-		err = fmt.Errorf("the id is %q, but the folder is %q", m.ID, id)
+	err = jsonx.UnmarshalKnown(data, new(Manifest))
+	if err == nil && statedID != id {
+		err = fmt.Errorf("the id is %q, but the folder is %q", statedID, id)
 	}
-	m.ID = id
 	if err == nil {
 		m.fillIn()
 		err = m.check()
 	}
 	if err != nil {
-		return m.damaged(fmt.Errorf("%s: %s", m.Path(), strings.TrimPrefix(err.Error(), "json: ")))
+		return m.damaged(fmt.Errorf("%s: %w", m.Path(), err))
 	}
 	return m
 }
@@ -147,7 +145,7 @@ func (m *Manifest) fillIn() {
 		var server struct {
 			URL string `json:"url"`
 		}
-		json.Unmarshal(m.MCP.Server, &server) // the client reports a bad entry
+		jsonx.Unmarshal(m.MCP.Server, &server) // the client reports a bad entry
 		if !strings.Contains(server.URL, "@") {
 			address, _, _ := strings.Cut(server.URL, "$")
 			m.Hosts = append(m.Hosts, hosts.ListOf(hosts.InText(address))...)

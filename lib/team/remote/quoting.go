@@ -75,7 +75,7 @@ func (p *paths) inJSON(value json.RawMessage) json.RawMessage {
 	switch first := bytes.TrimSpace(value)[0]; {
 	case first == '"':
 		return jsonx.Quote(p.inText(jsonx.Text(value)))
-	case first == '[' && json.Unmarshal(value, &list) == nil:
+	case first == '[' && jsonx.Unmarshal(value, &list) == nil:
 		for i, item := range list {
 			list[i] = p.inJSON(item)
 		}

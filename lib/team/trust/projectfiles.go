@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/text"
 )
 
@@ -22,12 +23,12 @@ func readInclude(path string, data []byte) (found set, err error) {
 // variable and permission is one capability. What is not plain JSON counts by line.
 func readSettings(path string, data []byte) (found set, err error) {
 	var top map[string]json.RawMessage
-	if json.Unmarshal(data, &top) != nil {
+	if jsonx.Unmarshal(data, &top) != nil {
 		return readLines(path, data)
 	}
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		var members map[string]json.RawMessage
-		if json.Unmarshal(top[key], &members) != nil {
+		if jsonx.Unmarshal(top[key], &members) != nil {
 			found.grant("", key, compact(top[key]))
 		}
 		for _, name := range slices.Sorted(maps.Keys(members)) {

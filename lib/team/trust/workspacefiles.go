@@ -257,12 +257,12 @@ func readLaunch(path string, data []byte) (found set, err error) {
 // elements returns each item of a JSON list, or else the one value, as text.
 func elements(value json.RawMessage) (items []string) {
 	var list []json.RawMessage
-	if json.Unmarshal(value, &list) != nil {
+	if jsonx.Unmarshal(value, &list) != nil {
 		list = []json.RawMessage{value}
 	}
 	for _, item := range list {
 		var word string
-		if json.Unmarshal(item, &word) != nil {
+		if jsonx.Unmarshal(item, &word) != nil {
 			word = compact(item)
 		}
 		items = append(items, word)
