@@ -30,23 +30,23 @@ exits 1 termlings attach ada 2>err
 has 'termlings spawn ada' err
 
 begin '--inline undoes the modes of a program that crashes, and passes on its status'
-terminal termlings spawn --inline --agent ada -- sh -c "$modes"'; echo ready; read -r line; kill -SEGV $$'
-shows ready
+terminal termlings spawn --inline --agent ada -- sh -c "$modes"'; echo listening; read -r line; kill -SEGV $$'
+shows listening
 press '\r'
 ends 139
 status_is ada online false
 
 begin 'Ctrl-C goes to the program'
-terminal termlings spawn --inline --agent ada -- sh -c 'trap "echo interrupted" INT; echo ready; until read -r line; do :; done; exit 7'
-shows ready
+terminal termlings spawn --inline --agent ada -- sh -c 'trap "echo interrupted" INT; echo listening; until read -r line; do :; done; exit 7'
+shows listening
 press '\003'
 shows interrupted
 press '\r'
 ends 7
 
 begin 'an inline agent ends with its terminal'
-terminal termlings spawn --inline --agent ada -- sh -c 'echo ready; exec cat'
-shows ready
+terminal termlings spawn --inline --agent ada -- sh -c 'echo listening; exec cat'
+shows listening
 kill $!
 termlings presence wait ada --until offline --timeout 60 >/dev/null
 

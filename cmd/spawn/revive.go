@@ -64,7 +64,7 @@ func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, g
 		record = *r
 		return nil
 	})
-	if err != nil || record.End == nil || record.End.Stopped || record.End.Crash == "" {
+	if err != nil || !record.HasCrashed() {
 		return "", false
 	}
 	agent, err := roster.Read(ws, roster.Agent, slug)

@@ -89,6 +89,9 @@ type End struct {
 	Unlinked bool `json:"unlinked,omitempty"`
 }
 
+// HasCrashed reports whether the launch ended in a crash, and nobody has stopped it since.
+func (r Record) HasCrashed() bool { return r.End != nil && r.End.Crash != "" && !r.End.Stopped }
+
 // A Conversation is one that an agent has had.
 type Conversation struct {
 	Runtime   string `json:"runtime"`

@@ -207,7 +207,7 @@ func (s *Status) offline(ws workspace.Dir) {
 		s.Since = record.End.At
 	}
 	switch _, running := launcher.Running(ws, s.Agent); {
-	case record.End != nil && record.End.Crash != "" && !record.End.Stopped:
+	case record.HasCrashed():
 		s.State = Failed
 		s.Rule = ByCrash
 		s.Why = record.End.Crash + "; see 'termlings attach --print " + s.Agent + "'"

@@ -59,8 +59,8 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	} else if err != nil {
 		return err
 	}
-	if last, _, _ := launcher.Read(p.Workspace, p.Caller.Slug); p.Crash != "" && (last.End == nil || last.End.Stopped) {
-		h.release() // it was stopped while it waited to be restarted
+	if last, _, _ := launcher.Read(p.Workspace, p.Caller.Slug); p.Crash != "" && !last.HasCrashed() {
+		h.release() // somebody has stopped it, or run it, while this restart was on its way
 		return starter.SendJSON(frameStarted, Started{AlreadyRunning: true})
 	}
 	if err := h.start(); err != nil {

@@ -27,7 +27,7 @@ func (p *Plan) chooseMachine(r Request, last launcher.Record) error {
 	if err != nil {
 		return err
 	}
-	wasEnded := last.End != nil && (last.End.Stopped || last.End.Crash == "")
+	wasEnded := last.End != nil && !last.HasCrashed()
 	p.Record.ChosenOn = r.On
 	if r.On == "" && !wasEnded {
 		p.Record.ChosenOn = last.ChosenOn
