@@ -48,6 +48,9 @@ func runAll(t *testing.T, pattern string, limit time.Duration) {
 				if strings.HasPrefix(name, "fixtures-") && os.Getenv("FIXTURES") == "" {
 					t.Skip("FIXTURES is not set") // even under CI: they are not part of the project
 				}
+				if path == "interop/upgrade.sh" && exec.Command("git", "cat-file", "-e", "9a0af5a^{commit}").Run() != nil {
+					t.Skip("a shallow clone or a source archive lacks the first release, commit 9a0af5a")
+				}
 				t.Parallel()
 				script.Run(t, limit, path)
 			})

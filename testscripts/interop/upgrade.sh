@@ -5,14 +5,8 @@ old=${INTEROP_CACHE:-${TERMLINGS_INTEROP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/
 
 # Go may have to fetch modules, so this comes before lib.sh cuts off the network.
 if [ ! -e "$old/complete" ]; then
-	top=$(dirname "$0")/../..
-	if ! git -C "$top" cat-file -e "$release^{commit}" 2>/dev/null; then
-		echo "skipped: a shallow clone or a source archive lacks commit $release"
-		[ -z "${CI:-}" ] || exit 0 # there a skip would fail, and runtimes-upgrade.sh needs no history
-		exit 77
-	fi
 	mkdir -p "$old"
-	git -C "$top" archive $release | tar -xf - -C "$old"
+	git -C "$(dirname "$0")/../.." archive $release | tar -xf - -C "$old"
 	MAKEFLAGS='' make -C "$old" build >/dev/null || exit 1
 	touch "$old/complete"
 fi
