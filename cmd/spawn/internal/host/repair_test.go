@@ -1,6 +1,7 @@
 package host
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -21,6 +22,9 @@ func TestALateRestartYieldsToWhatHappenedSince(t *testing.T) {
 		p := plan.Plan{Workspace: workspace.Dir(filepath.Join(t.TempDir(), workspace.Name)), Crash: "its launcher was killed"}
 		p.Caller.Slug = "ada"
 		p.Start.Argv = []string{"true"}
+		if err := os.Mkdir(string(p.Workspace), 0o700); err != nil {
+			t.Fatal(err)
+		}
 		if err := launcher.Write(p.Workspace, launcher.Record{Agent: "ada", End: end}); err != nil {
 			t.Fatal(err)
 		}
