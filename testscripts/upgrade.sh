@@ -7,7 +7,7 @@ git config --global protocol.file.allow always
 
 begin 'an agent resumes its conversation in the checkout that its worktree became, and lands'
 serve_model
-repository ada bob cy dee eve fay gus
+repository ada bob cy dee eve fay gus hal ida jo kim
 first_release_agent ada builtin "$(first_release_home ada)/builtin/current-967712"
 sessions=$(first_release_home ada)/builtin/sessions/ada-d8314fcb7d4e1002
 mkdir -p "$sessions/s-15e8dde7b09d"
@@ -71,6 +71,38 @@ check='test ! -e .mcp.json; test -d .codex; cat .claude/notes'
 same "$(sh -ec "$check") $(within gus "$check")" 'kept kept'
 rm -r .claude .codex
 
+begin 'a rebase of another branch can be finished'
+old_worktree hal
+(
+	cd .termlings/worktrees/hal
+	echo first >work
+	git commit -qam first
+	git switch -qc topic HEAD~
+	echo second >work
+	git commit -qam second
+	exits 1 git rebase termlings/hal >/dev/null 2>&1
+)
+cloned hal
+within hal 'git add work; GIT_EDITOR=true git rebase --continue' >out 2>err
+same "$(within hal 'git branch --show-current; git log -2 --format=%s')" "$(lines topic second first)"
+
+begin 'a repository in place of the .git file is kept'
+old_worktree ida
+(cd .termlings/worktrees/ida && rm .git && git init -q && git commit -q --allow-empty -m own)
+cloned ida 2>err
+same "$(git --git-dir="$(sed -n 's/.*which is now in //p' err)" log --format=%s)" own
+
+begin 'files outlast a move that fails, even if the emptied worktree is then deleted'
+old_worktree jo
+echo unsaved >.termlings/worktrees/jo/draft
+mkdir ../failing
+printf '#!/bin/sh\ncase "$*" in *"stash list"*) exit 1 ;; esac\nexec %s "$@"\n' "$(command -v git)" >../failing/git
+chmod +x ../failing/git
+refuses 'may already be in' env PATH="$SCRATCH/failing:$PATH" termlings spawn --agent jo -- true
+git worktree remove --force .termlings/worktrees/jo
+cloned jo 2>err
+has unsaved "$(sed -n 's/.*its files are in //p' err)/draft"
+
 begin 'submodules that the worktree never filled are checked out'
 for name in inner lib; do
 	git init -q "../$name"
@@ -93,3 +125,10 @@ git -C .termlings/worktrees/eve submodule -q foreach --recursive 'git commit -q 
 cloned eve
 same "$(within eve 'cd vendor/lib; git log -1 --format=%s; git diff --cached --name-only')" "$(lines 'in vendor/lib' file)"
 same "$(within eve 'cd vendor/lib/inner; git log -1 --format=%s; git status --short')" "$(lines 'in inner' 'M  file')"
+
+begin 'a submodule that the agent cloned by hand keeps its commits'
+old_worktree kim
+git clone -q ../lib .termlings/worktrees/kim/vendor/lib
+git -C .termlings/worktrees/kim/vendor/lib commit -q --allow-empty -m 'by hand'
+cloned kim
+same "$(within kim 'git -C vendor/lib log -1 --format=%s')" 'by hand'

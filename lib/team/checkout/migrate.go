@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/sandbox"
@@ -46,17 +47,19 @@ func (c *Checkout) oldWorktree() (old oldWorktree, found bool) {
 	return old, true
 }
 
-// branch returns the branch that the worktree is on, or "" if it is on none.
+// branch returns the branch that the worktree is on or is rebasing, or "" if there is none.
 func (old oldWorktree) branch() string {
 	if old.gitDir == "" {
 		return ""
 	}
-	head, _ := disk.Settings.Read(filepath.Join(old.gitDir, "HEAD"))
-	name, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
-	if !onBranch {
-		return ""
+	for _, file := range []string{"HEAD", "rebase-merge/head-name", "rebase-apply/head-name"} {
+		content, _ := disk.Settings.Read(filepath.Join(old.gitDir, file))
+		ref := strings.TrimPrefix(strings.TrimSpace(string(content)), "ref: ")
+		if name, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch {
+			return name
+		}
 	}
-	return name
+	return ""
 }
 
 // migrate moves a worktree's files, index and any operation in progress into a
@@ -64,6 +67,9 @@ func (old oldWorktree) branch() string {
 func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	f.keepFiles = true
 	if err := os.MkdirAll(c.Tree, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.migratingPath(), nil, 0o600); err != nil {
 		return err
 	}
 	RemovePlaceholders(old.top)
@@ -95,9 +101,29 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 			return err
 		}
 	}
-	if commit := c.Project.Repo.Commit("refs/heads/" + old.branch()); commit != "" {
-		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref HEAD "$1"`, commit)
+	ref := "refs/heads/" + old.branch()
+	if commit := c.Project.Repo.Commit(ref); commit != "" {
+		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref "$1" "$2"`, ref, commit)
 	}
+	return nil
+}
+
+// migratingPath exists while an unfinished clone holds a worktree's files.
+func (c *Checkout) migratingPath() string {
+	return c.Project.place.Path("records", c.Agent+".migrating")
+}
+
+// rescueMigrated sets aside the files of a failed migration, whose emptied worktree
+// has been deleted since.
+func (c *Checkout) rescueMigrated() error {
+	if !disk.Exists(c.migratingPath()) || !disk.Exists(c.Tree) {
+		return nil
+	}
+	aside := c.asidePath("worktree")
+	if err := os.Rename(c.Tree, aside); err != nil {
+		return err
+	}
+	diag.Warnf("the worktree of %s was deleted before its move had ended; its files are in %s", c.Agent, aside)
 	return nil
 }
 
@@ -201,7 +227,16 @@ func move(from, to string) error {
 	return nil
 }
 
-func (old oldWorktree) remove() error {
+// removeWorktree keeps a repository that the agent has put in place of the .git file.
+func (c *Checkout) removeWorktree(old oldWorktree) error {
+	own := filepath.Join(old.top, ".git")
+	if info, err := os.Lstat(own); err == nil && info.IsDir() {
+		aside := c.asidePath("git")
+		if err := move(own, aside); err != nil {
+			return err
+		}
+		diag.Warnf("the worktree of %s had a repository of its own, which is now in %s", c.Agent, aside)
+	}
 	if old.gitDir != "" {
 		if err := os.RemoveAll(old.gitDir); err != nil {
 			return err

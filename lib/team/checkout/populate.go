@@ -233,8 +233,12 @@ func (f filling) fillSubmodules(paths []string) error {
 		if files, _ := os.ReadDir(filepath.Join(f.tree, sub.path)); len(files) == 0 {
 			sub.keepFiles = false // git leaves a worktree's submodules empty
 		}
-		if err := sub.fill(); err != nil {
-			return err
+		// A repository that the agent cloned there by hand may hold commits that no other has.
+		isCloned := sub.keepFiles && disk.Exists(filepath.Join(f.tree, sub.path, ".git", "index"))
+		if !isCloned {
+			if err := sub.fill(); err != nil {
+				return err
+			}
 		}
 		// A relative address starts at the operator's remote.
 		upstream := cmp.Or(withoutUser(source.Config("remote.origin.url")), source.Dir)

@@ -121,13 +121,18 @@ func (c *Checkout) setAsideIfRuined() error {
 		if ruined, err := c.isRuined(); !ruined {
 			return err
 		}
-		aside := c.Tree + ".ruined-" + time.Now().Format("20060102-150405")
+		aside := c.asidePath("ruined")
 		if err := os.Rename(c.Tree, aside); err != nil {
 			return err
 		}
 		diag.Warnf("git no longer works in the checkout of %s, so it gets a new one from %s; the old files are in %s", c.Agent, c.Branch, aside)
 	}
 	return c.markUnmade()
+}
+
+// asidePath names a place beside the clone for what must not be lost.
+func (c *Checkout) asidePath(kind string) string {
+	return c.Tree + "." + kind + "-" + time.Now().Format("20060102-150405")
 }
 
 func (c *Checkout) isRuined() (bool, error) {
@@ -177,8 +182,13 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 	}
 	old, migrating := c.oldWorktree()
 	if migrating {
-		err = c.migrate(f, old)
+		if err := c.migrate(f, old); err != nil {
+			return fmt.Errorf("%w; the worktree's files may already be in %s, and the next start finishes the move", err, c.Tree)
+		}
 	} else {
+		if err := c.rescueMigrated(); err != nil {
+			return err
+		}
 		old.forgetDeleted(p, earlier)
 		sandbox.RemoveTemp(c.Tree) // what an earlier try left
 		err = f.fill()
@@ -202,10 +212,14 @@ func (c *Checkout) make(workplace spawnfile.Workplace) error {
 		r.Made = true
 		r.Upstream = cmp.Or(r.Upstream, target.Branch)
 	})
-	if err == nil && migrating {
-		err = old.remove()
+	if err != nil {
+		return err
 	}
-	return err
+	os.Remove(c.migratingPath())
+	if migrating {
+		return c.removeWorktree(old)
+	}
+	return nil
 }
 
 // makeBelow makes a directory of a clone, which git does not if it is empty.
