@@ -28,6 +28,10 @@ for sent in 'team.*Water the kale' 'avatars.*"bob"' 'tasks.*Water the kale' 'fee
 	eventually grep -q "^{\"part\":\"$sent" live
 done
 
+begin "the feed drops a task's id, and no word of its title"
+termlings task create 'Mend the event_loop' >out
+eventually grep -q '"part":"feed".*"created task: Mend the event_loop"' live
+
 begin 'a damaged file is named, and the page goes on once it is mended'
 tasks=.termlings/store/tasks/tasks.json
 cp $tasks whole

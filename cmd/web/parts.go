@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
@@ -123,9 +122,6 @@ type post struct {
 	Failed bool   `json:"failed,omitempty"`
 }
 
-// recordID finds the id in "claimed task task_1_a: Title", which nobody can use here.
-var recordID = regexp.MustCompile(` (task_|event_|req-)\w+`)
-
 // readFeed returns the newest first. It leaves out the notices that apps mail to
 // agents, since the feed tells of the same events.
 func readFeed(feed *activity.Feed) ([]post, error) {
@@ -133,7 +129,7 @@ func readFeed(feed *activity.Feed) ([]post, error) {
 	entries, _, feedErr := feed.Recent(mostPosts)
 	for _, e := range slices.Backward(entries) {
 		failed := e.Result == "error" || e.Result == "timeout"
-		posts = append(posts, post{At: e.TS, Agent: e.ActorSlug, Name: cmp.Or(e.ActorName, e.ActorSlug), Text: short(recordID.ReplaceAllString(e.Text, "")), Failed: failed})
+		posts = append(posts, post{At: e.TS, Agent: e.ActorSlug, Name: cmp.Or(e.ActorName, e.ActorSlug), Text: short(activity.WithoutID(e.Text)), Failed: failed})
 	}
 	messages, mailErr := readMessages(feed.WS)
 	posts = append(posts, messages...)

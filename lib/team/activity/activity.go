@@ -3,6 +3,7 @@ package activity
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"termlings/lib/sys/diag"
@@ -50,4 +51,17 @@ func Log(ws workspace.Dir, actor roster.Caller, e Entry) {
 	if err := disk.Append(feedPath(ws), e); err != nil {
 		diag.Warnf("not added to the activity feed: %v", err)
 	}
+}
+
+// WithoutID drops the id from a text such as "claimed task task_1_a: Title", since only
+// scripts need it. The title stays as it was written.
+func WithoutID(text string) string {
+	deed, title, hasTitle := strings.Cut(text, ": ")
+	space := strings.LastIndex(deed, " ")
+	for _, prefix := range []string{" task_", " event_", " req-"} {
+		if hasTitle && space >= 0 && strings.HasPrefix(deed[space:], prefix) {
+			return deed[:space] + ": " + title
+		}
+	}
+	return text
 }

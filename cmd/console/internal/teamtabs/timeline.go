@@ -96,7 +96,7 @@ func (v *chatView) rows(i, width int) (rows []ui.Line) {
 	case p.entry != nil && p.entry.App == "requests" && p.entry.Kind == "created":
 		return append(rows, ui.Indent(v.asked(p.entry, room), clock, margin)...)
 	case p.entry != nil:
-		return append(rows, ui.Join(clock, muted(text.Line("· "+p.entry.ActorName+" "+withoutIDs(p.entry.Text))).Cut(room)))
+		return append(rows, ui.Join(clock, muted(text.Line("· "+p.entry.ActorName+" "+activity.WithoutID(p.entry.Text))).Cut(room)))
 	case p.message.Kind == "system":
 		return append(rows, ui.Join(clock, muted(text.Line("· "+p.message.Text)).Cut(room)))
 	}
@@ -119,20 +119,6 @@ func (v *chatView) asked(entry *activity.Entry, width int) []ui.Line {
 	heading := ui.Text(" ? "+text.Line(entry.ActorName)+" asks you ", ui.Style{Fg: ui.Warn, Bold: true, Inverse: true})
 	rows := []ui.Line{ui.Join(heading, muted("  answer in Requests")).Cut(width)}
 	return append(rows, ui.Text(text.Line(subject), ui.Bold(ui.Warn)).Wrap(width)...)
-}
-
-// withoutIDs drops the record ids that a feed line has for scripts.
-func withoutIDs(s string) string {
-	words := strings.Fields(s)
-	for i, word := range words {
-		if strings.HasPrefix(word, "task_") || strings.HasPrefix(word, "req-") || strings.HasPrefix(word, "event_") {
-			words[i] = ""
-			if i > 0 && strings.HasSuffix(word, ":") {
-				words[i-1] += ":"
-			}
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 func (v *chatView) heading(m *mail.Message) ui.Line {
