@@ -121,3 +121,9 @@ guards nested 'git init -q nested; git -C nested commit -q --allow-empty -m x'
 guards bare/HEAD 'rm -rf nested; mkdir -p bare/objects; echo x | tee bare/HEAD >bare/objects/x'
 guards .mcp.json 'echo {} >.mcp.json; git add -A; git commit -qm added; rm .mcp.json'
 submits bob human:default
+
+begin "a submodule's change is shown as a diff, whatever the operator's settings"
+git config diff.submodule log
+guards nested 'git init -q nested; git -C nested commit -q --allow-empty -m x'
+termlings land show "$(jget id out)" >shown
+has '+Subproject commit' shown

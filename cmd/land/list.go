@@ -104,7 +104,7 @@ func show(c *gate.Call, in showInput) error {
 	shown := showing{Landing: l}
 	if len(l.Commits) > 0 && project.Repo.Commit(l.Tip()) != "" {
 		// Without --text, a line in .gitattributes or one NUL could hide a guarded change.
-		options := []string{"log", "--reverse", "--patch-with-stat", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--ignore-submodules=none", "--format=medium"}
+		options := []string{"log", "--reverse", "--patch-with-stat", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--ignore-submodules=none", "--submodule=short", "--format=medium"}
 		if len(l.Guarded) > 0 {
 			options = append(options, "--text")
 		}
