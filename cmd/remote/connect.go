@@ -6,17 +6,24 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"termlings/lib/model/modelconfig"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/environ"
+	"termlings/lib/sys/git"
 	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/text"
 	"termlings/lib/sys/xdg"
+	"termlings/lib/team/apps"
 	"termlings/lib/team/remote"
+	"termlings/lib/team/runtimes"
+	"termlings/lib/team/spawnfile"
+	"termlings/lib/team/workspace"
 )
 
 // The other machine's lines start with these, since its shell may print others first.
@@ -60,7 +67,7 @@ func (t transport) failure() error {
 }
 
 // connect starts the command, and termlings through it.
-func connect(on string) (t transport, facts remote.Facts, err error) {
+func connect(ws workspace.Dir, on string) (t transport, facts remote.Facts, err error) {
 	words, err := text.Fields(on)
 	if err != nil {
 		return t, facts, err
@@ -70,9 +77,7 @@ func connect(on string) (t transport, facts remote.Facts, err error) {
 			words[i] = xdg.Absolute(word)
 		}
 	}
-	dir, _ := os.Getwd()
-	env := environ.Env(os.Environ()).Without(func(key string) bool { return key == "TERMLINGS_EXEC_PATH" })
-	if t.Service, err = proc.StartService(proc.Spec{Argv: append(words, "sh"), Env: env, Dir: dir}); err != nil {
+	if t.Service, err = proc.StartService(proc.Spec{Argv: append(words, "sh"), Env: withoutKeys(ws), Dir: ws.Project()}); err != nil {
 		return t, facts, diag.Hint(err, "\"on\" is a command such as 'ssh HOST'; see termlings-machines(7)")
 	}
 	t.output = bufio.NewReaderSize(t.Service, 64<<10)
@@ -116,4 +121,24 @@ func readOpening(output *bufio.Reader) (facts remote.Facts, err error) {
 		}
 	}
 	return facts, errors.New("it prints much, and starts no shell")
+}
+
+// withoutKeys returns the command's environment, all of which srun passes on.
+func withoutKeys(ws workspace.Dir) environ.Env {
+	withheld := slices.Concat([]string{"TERMLINGS_*"}, apps.Claims(ws), modelconfig.KeyVariables())
+	for _, runtime := range runtimes.All() {
+		withheld = append(withheld, runtime.Variables(os.Environ())...)
+	}
+	keys := []string{"AWS_BEARER_TOKEN_*"}
+	routes, _ := spawnfile.Load(ws) // one that is damaged has started no agent
+	for _, definition := range routes.ACP {
+		for _, provider := range definition.Providers {
+			keys = append(keys, provider.KeyVariable)
+		}
+	}
+	// Clusters' own clients sign in with these, though a runtime may read them too.
+	needed := []string{"AWS_*", "GOOGLE_APPLICATION_CREDENTIALS", "AZURE_*"}
+	return git.Unbound(os.Environ()).Without(func(key string) bool {
+		return environ.Matches(withheld, key) && !environ.Matches(needed, key) || environ.Matches(keys, key) || strings.HasSuffix(key, "_API_KEY")
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"termlings/lib/sys/frame"
 	"termlings/lib/sys/mux"
 	"termlings/lib/team/remote"
+	"termlings/lib/team/workspace"
 )
 
 // A link serves the tools of this machine that call at its socket.
@@ -28,7 +29,7 @@ type link struct {
 }
 
 // keepLink holds the command that reaches another machine for as long as anybody calls.
-func keepLink(on, dir string) {
+func keepLink(ws workspace.Dir, on, dir string) {
 	listener, err := frame.AdoptListener(os.NewFile(3, "listener"))
 	if err != nil {
 		return
@@ -39,7 +40,7 @@ func keepLink(on, dir string) {
 	time.AfterFunc(5*time.Second, func() { l.count(0) }) // its starter may be gone before it calls
 	go func() {
 		defer close(l.explained)
-		if err := l.hold(on); err != nil {
+		if err := l.hold(ws, on); err != nil {
 			disk.Write(remote.EndPath(dir), []byte(err.Error()), disk.Disposable)
 		}
 	}()
@@ -55,8 +56,8 @@ func keepLink(on, dir string) {
 }
 
 // hold connects, and returns why the link has dropped.
-func (l *link) hold(on string) error {
-	transport, facts, err := connect(on)
+func (l *link) hold(ws workspace.Dir, on string) error {
+	transport, facts, err := connect(ws, on)
 	l.greeting = remote.Greeting{Facts: facts, Fault: remote.FaultOf(err)}
 	if err == nil {
 		l.session = mux.Start(frame.Over(transport), mux.Near, func(*mux.Stream) {})

@@ -10,6 +10,7 @@ import (
 	"termlings/lib/sys/mux"
 	"termlings/lib/team/presence"
 	"termlings/lib/team/remote"
+	"termlings/lib/team/workspace"
 )
 
 type input struct {
@@ -19,7 +20,7 @@ type input struct {
 func main() {
 	switch os.Args[0] {
 	case remote.LinkName:
-		keepLink(os.Args[1], os.Args[2])
+		keepLink(workspace.Dir(os.Args[1]), os.Args[2], os.Args[3])
 		return
 	case jobName:
 		doJob()

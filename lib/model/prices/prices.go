@@ -8,11 +8,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"termlings/lib/model/modelconfig"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/jsonx"
-	"termlings/lib/sys/pattern"
 )
 
 // Tokens counts what a provider bills. No token is in two of the first four.
@@ -124,11 +124,25 @@ func HowToPrice(model string) string {
 		modelconfig.ConfigPath(), jsonx.Quote(model))
 }
 
-const (
-	// decoration is what a router or a runtime adds to a name: a vendor or a window.
-	decoration pattern.Regexp = `^.*/|\[.*\]$`
-	snapshot   pattern.Regexp = `[-@]20\d\d-?\d\d-?\d\d$`
-)
+// undecorated drops what a router or a runtime adds to a name: a vendor or a window.
+func undecorated(model string) string {
+	model = model[strings.LastIndex(model, "/")+1:]
+	if name, window, _ := strings.Cut(model, "["); strings.HasSuffix(window, "]") {
+		return name
+	}
+	return model
+}
+
+// withoutDate drops the date that names a snapshot.
+func withoutDate(model string) string {
+	for _, layout := range []string{"-20060102", "@20060102", "-2006-01-02", "@2006-01-02"} {
+		end := max(len(model)-len(layout), 0)
+		if _, err := time.Parse(layout, model[end:]); err == nil {
+			return model[:end]
+		}
+	}
+	return model
+}
 
 // find never guesses from a name that is only like one in the table.
 func (t Table) find(name string) (price, bool) {
@@ -137,8 +151,8 @@ func (t Table) find(name string) (price, bool) {
 		return p, true
 	}
 	model, tier, _ := strings.Cut(name, "+")
-	plain := decoration.Compiled().ReplaceAllString(model, "")
-	undated := snapshot.Compiled().ReplaceAllString(plain, "")
+	plain := undecorated(model)
+	undated := withoutDate(plain)
 	// OpenRouter writes claude-opus-4.5.
 	for _, model := range []string{plain, undated, strings.ReplaceAll(undated, ".", "-")} {
 		if p, found := t[Name(model, tier)]; found {

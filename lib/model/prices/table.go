@@ -94,7 +94,7 @@ const usOnlyFactor = 1.1
 // allowance. The others are billed by a container's time or an image's size, which
 // no answer shows.
 func toolFee(model, tool string, calls float64) (usd float64, known bool) {
-	model = decoration.Compiled().ReplaceAllString(strings.ToLower(model), "")
+	model = undecorated(strings.ToLower(model))
 	is := func(family string) bool { return strings.HasPrefix(model, family) }
 	switch {
 	case tool == WebSearch && (is("claude-") || is("gpt-")):

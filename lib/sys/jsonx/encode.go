@@ -144,12 +144,15 @@ func (e *encoder) float(f float64, bits int) {
 }
 
 func (e *encoder) sortedMap(v reflect.Value) {
-	keys := v.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	var keys []string
+	for _, key := range v.MapKeys() {
+		keys = append(keys, key.String())
+	}
+	slices.Sort(keys)
 	e.open('{')
 	for _, key := range keys {
-		e.key(key.String())
-		e.value(v.MapIndex(key))
+		e.key(key)
+		e.value(v.MapIndex(reflect.ValueOf(key).Convert(v.Type().Key())))
 	}
 	e.close('}')
 }

@@ -8,29 +8,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
-	"termlings/lib/model/modelconfig"
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/environ"
 	"termlings/lib/sys/frame"
-	"termlings/lib/sys/git"
 	"termlings/lib/sys/libexec"
 	"termlings/lib/sys/proc"
 	"termlings/lib/sys/text"
-	"termlings/lib/team/apps"
 	"termlings/lib/team/launcher"
-	"termlings/lib/team/runtimes"
-	"termlings/lib/team/spawnfile"
 	"termlings/lib/team/trust"
 	"termlings/lib/team/workspace"
 )
 
 // LinkName, in place of the remote tool's own, makes it a link. It gets its listening
-// socket as descriptor 3, and the command and its directory as arguments.
+// socket as descriptor 3, and the workspace, the command and its directory as arguments.
 const LinkName = "termlings-link"
 
 // A Greeting is a link's first frame to each caller.
@@ -137,31 +129,9 @@ func dialOrStart(ws workspace.Dir, on string) (*frame.Conn, error) {
 		return nil, err
 	}
 	defer listener.Close()
-	link := &exec.Cmd{Path: program, Args: []string{LinkName, on, dir}, Dir: ws.Project(), Env: withoutKeys(ws), ExtraFiles: []*os.File{listener}}
+	link := &exec.Cmd{Path: program, Args: []string{LinkName, string(ws), on, dir}, Dir: ws.Project(), ExtraFiles: []*os.File{listener}}
 	if err := proc.Detach(link); err != nil {
 		return nil, err
 	}
 	return frame.Dial(socket)
-}
-
-// withoutKeys returns the command's environment, all of which srun passes on.
-func withoutKeys(ws workspace.Dir) environ.Env {
-	withheld := slices.Concat([]string{"TERMLINGS_*"}, apps.Claims(ws), modelconfig.KeyVariables())
-	for _, runtime := range runtimes.All() {
-		if variables := runtime.Footprint.Variables; variables != nil {
-			withheld = append(withheld, variables(os.Environ())...)
-		}
-	}
-	keys := []string{"AWS_BEARER_TOKEN_*"}
-	routes, _ := spawnfile.Load(ws) // one that is damaged has started no agent
-	for _, definition := range routes.ACP {
-		for _, provider := range definition.Providers {
-			keys = append(keys, provider.KeyVariable)
-		}
-	}
-	// Clusters' own clients sign in with these, though a runtime may read them too.
-	needed := []string{"AWS_*", "GOOGLE_APPLICATION_CREDENTIALS", "AZURE_*", "TERMLINGS_EXEC_PATH"}
-	return git.Unbound(os.Environ()).Without(func(key string) bool {
-		return environ.Matches(withheld, key) && !environ.Matches(needed, key) || environ.Matches(keys, key) || strings.HasSuffix(key, "_API_KEY")
-	})
 }

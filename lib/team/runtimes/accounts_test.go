@@ -18,7 +18,7 @@ func inside(t *testing.T, r Runtime, user environ.Env, c Connection) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	own := user.Only(r.Footprint.Variables(user)).Without(func(key string) bool { return slices.Contains(c.Withheld, key) })
+	own := user.Only(r.Variables(user)).Without(func(key string) bool { return slices.Contains(c.Withheld, key) })
 	all := fmt.Sprint(own.Plus(c.Env), home.Files)
 	for _, original := range home.Copies {
 		content, _ := os.ReadFile(original)

@@ -34,7 +34,6 @@ func claude() Runtime {
 			ProjectSettings: []string{".claude", ".mcp.json"},
 			Executed:        []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"},
 			UserSettings:    []string{".claude/settings.json", ".claude/hooks", ".claude.json"},
-			Variables:       claudeVariables,
 			Secrets:         claudeSecrets,
 			FolderVariable:  "CLAUDE_CONFIG_DIR",
 			TempVariable:    "CLAUDE_CODE_TMPDIR",
@@ -52,6 +51,7 @@ func claude() Runtime {
 
 func claudeDriver() driver {
 	return driver{
+		variables:   claudeVariables,
 		login:       Login{Expiry: claudeExpiry, Refresh: []string{"auth", "status"}, Read: claudeLogin},
 		bypass:      claudeBypass,
 		check:       checkClaude,

@@ -42,7 +42,6 @@ func codex() Runtime {
 			ProjectSettings: []string{".codex"},
 			Executed:        []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
 			UserSettings:    []string{".codex/config.toml"},
-			Variables:       codexVariables,
 			Secrets:         codexSecrets,
 			FolderVariable:  "CODEX_HOME",
 			SessionVariables: []string{
@@ -57,6 +56,7 @@ func codex() Runtime {
 
 func codexDriver() driver {
 	return driver{
+		variables:   codexVariables,
 		login:       Login{Expiry: codexExpiry, Refresh: []string{"debug", "models"}, Read: codexLogin},
 		bypass:      codexBypass,
 		check:       checkCodex,

@@ -68,7 +68,6 @@ func (d Definition) Runtime(name string) Runtime {
 		Title:      name,
 		Product:    name,
 		Definition: &d,
-		Footprint:  Footprint{Variables: func(environ.Env) []string { return d.Variables }},
 	}, acpMode{})
 }
 

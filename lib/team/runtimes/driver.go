@@ -7,6 +7,7 @@ import "termlings/lib/sys/environ"
 // runtimes do not link it.
 type driver struct {
 	login       Login
+	variables   func(user environ.Env) []string
 	bypass      func(args []string) string
 	check       func(args []string, env environ.Env) error
 	defuse      func(text string) string
@@ -21,7 +22,7 @@ type driver struct {
 func (r Runtime) driver() (d driver) {
 	switch {
 	case r.Definition != nil:
-		d = driver{home: r.Definition.home}
+		d = driver{home: r.Definition.home, variables: func(environ.Env) []string { return r.Definition.Variables }}
 	case r.Name == "claude":
 		d = claudeDriver()
 	case r.Name == "codex":
@@ -40,4 +41,12 @@ func (r Runtime) driver() (d driver) {
 		d.locate = locateHostedSession
 	}
 	return d
+}
+
+// Variables returns the patterns of those that it is given: its keys and settings.
+func (r Runtime) Variables(user environ.Env) []string {
+	if variables := r.driver().variables; variables != nil {
+		return variables(user)
+	}
+	return nil
 }

@@ -24,9 +24,6 @@ func gemini() Runtime {
 			ProjectSettings: []string{".gemini"},
 			Executed:        []string{".gemini/settings.json"},
 			UserSettings:    []string{".gemini/settings.json", ".gemini/extensions"},
-			Variables: func(environ.Env) []string {
-				return []string{"GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
-			},
 			Secrets: func(user environ.Env) []string {
 				return pathsIn(geminiFolder(user), "oauth_creds.json", "gemini-credentials.json", "mcp-oauth-tokens.json", ".env")
 			},
@@ -38,12 +35,17 @@ func gemini() Runtime {
 
 func geminiDriver() driver {
 	return driver{
+		variables: geminiVariables,
 		bypass:    geminiBypass,
 		check:     checkGemini,
 		arguments: geminiArguments,
 		home:      geminiHome,
 		connect:   connectGemini,
 	}
+}
+
+func geminiVariables(environ.Env) []string {
+	return []string{"GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 }
 
 func geminiFolder(user environ.Env) string {

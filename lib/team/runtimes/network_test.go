@@ -65,10 +65,7 @@ func TestKeysStayOutside(t *testing.T) {
 }
 
 func seenInside(t *testing.T, runtime Runtime, c Connection, user environ.Env) string {
-	var env environ.Env
-	if variables := runtime.Footprint.Variables; variables != nil {
-		env = user.Only(variables(user)).Without(func(key string) bool { return slices.Contains(c.Withheld, key) })
-	}
+	env := user.Only(runtime.Variables(user)).Without(func(key string) bool { return slices.Contains(c.Withheld, key) })
 	home, err := runtime.Home(user, Place{Dir: "/own", Copies: "/copies", Connection: c})
 	if err != nil {
 		t.Fatal(err)

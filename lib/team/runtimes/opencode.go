@@ -29,11 +29,7 @@ func opencode() Runtime {
 				"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
 				".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools",
 			},
-			UserSettings: []string{".config/opencode"},
-			Variables: func(user environ.Env) []string {
-				setup, _ := readOpencode(nil, user) // connect reports a damaged file
-				return append(setup.accounts.variables(), "OPENCODE_*")
-			},
+			UserSettings:     []string{".config/opencode"},
 			Secrets:          func(user environ.Env) []string { return pathsIn(opencodeData(user), "auth.json", "mcp-auth.json") },
 			FolderVariable:   "OPENCODE_CONFIG_DIR",
 			SessionVariables: []string{"OPENCODE", "OPENCODE_PID", "OPENCODE_CLIENT"},
@@ -43,11 +39,17 @@ func opencode() Runtime {
 
 func opencodeDriver() driver {
 	return driver{
+		variables: opencodeVariables,
 		arguments: opencodeArguments,
 		home:      opencodeHome,
 		connect:   connectOpencode,
 		redact:    redactOpencode,
 	}
+}
+
+func opencodeVariables(user environ.Env) []string {
+	setup, _ := readOpencode(nil, user) // connect reports a damaged file
+	return append(setup.accounts.variables(), "OPENCODE_*")
 }
 
 // opencodeProviders is a table for [knownAccounts].

@@ -32,13 +32,9 @@ func pi() Runtime {
 			Suspends:      true,
 		},
 		Footprint: Footprint{
-			ProjectSettings: []string{".pi"},
-			Executed:        []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"},
-			UserSettings:    []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions"},
-			Variables: func(user environ.Env) []string {
-				all, _ := piAccounts(user) // connect reports a damaged file
-				return append(all.variables(), "PI_*")
-			},
+			ProjectSettings:  []string{".pi"},
+			Executed:         []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"},
+			UserSettings:     []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions"},
 			Secrets:          func(user environ.Env) []string { return pathsIn(piFolder(user), "auth.json", "models.json") },
 			FolderVariable:   "PI_CODING_AGENT_DIR",
 			SessionVariables: []string{"PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"},
@@ -48,6 +44,7 @@ func pi() Runtime {
 
 func piDriver() driver {
 	return driver{
+		variables:   piVariables,
 		check:       checkPi,
 		arguments:   piArguments,
 		home:        piHome,
@@ -55,6 +52,11 @@ func piDriver() driver {
 		connect:     connectPi,
 		locate:      locatePiSession,
 	}
+}
+
+func piVariables(user environ.Env) []string {
+	all, _ := piAccounts(user) // connect reports a damaged file
+	return append(all.variables(), "PI_*")
 }
 
 // piProviders is a table for [knownAccounts].

@@ -44,8 +44,6 @@ type Footprint struct {
 	ProjectSettings []string
 	Executed        []string
 	UserSettings    []string
-	// Variables returns the patterns of those that it is given: its keys and settings.
-	Variables func(user environ.Env) []string
 	// Secrets returns the paths of the user's sign-in and sockets.
 	Secrets func(user environ.Env) []string
 	// FolderVariable moves its settings, and TempVariable its temporary files.

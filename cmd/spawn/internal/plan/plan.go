@@ -178,10 +178,9 @@ func (p *Plan) prepare(command runtimes.Command, last launcher.Record, r Request
 		return err
 	}
 	given = given.Plus(assigned.Without(func(key string) bool { return slices.Contains(p.Connection.Withheld, key) }))
-	if own := p.Runtime().Footprint.Variables; own != nil {
-		withheld := slices.Concat(runtimes.InheritedVariables(), p.Connection.Withheld)
-		given = given.Plus(user.Only(own(user)).Without(func(key string) bool { return slices.Contains(withheld, key) || p.staysHere(key) }))
-	}
+	withheld := slices.Concat(runtimes.InheritedVariables(), p.Connection.Withheld)
+	own := user.Only(p.Runtime().Variables(user))
+	given = given.Plus(own.Without(func(key string) bool { return slices.Contains(withheld, key) || p.staysHere(key) }))
 	p.NotReady = command.Check(user)
 	if err := p.moveIn(user); err != nil {
 		return err
