@@ -46,11 +46,13 @@ func ForCommand(o sandbox.Options) (*sandbox.Policy, Needs, error) {
 	return policy, needs, err
 }
 
-func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, project string) {
+// boundsFor returns the defaults that say what is hidden or protected. They decide all
+// that lies in the work tree dir, since [user.mayLend] lends nothing from there.
+func boundsFor(o sandbox.Options) (defaults sandbox.Defaults, lender user, dir string) {
 	unreadable := make(chan []string, 1)
 	go func() { unreadable <- unreadableSettings() }()
 	user := user{env: os.Environ(), links: disk.Links{}, home: disk.Resolve(xdg.Home())}
-	dir, _ := disk.Physical(cmp.Or(o.Dir, "."))
+	dir, _ = disk.Physical(cmp.Or(o.Dir, "."))
 	defaults = sandbox.Defaults{
 		WithoutTree:     dir == user.home,
 		System:          system(),
@@ -60,7 +62,7 @@ func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, pro
 		StartupFiles:    strings.Fields(startupFiles),
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),
-		ToolsOf:         user.toolsOf,
+		LateSecrets:     unreadable,
 	}
 	for _, runtime := range runtimes.All() {
 		uses := runtime.Footprint
@@ -82,6 +84,13 @@ func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, pro
 		defaults.Tools = []string{checkouts.Borrowed(), checkouts.OwnerPath()}
 	}
 	defaults.Home = disk.Resolve(xdg.Absolute(cmp.Or(o.Home, filepath.Join(xdg.Cache(), "homes", shortHash(dir)))))
+	return defaults, user, dir
+}
+
+// defaultsFor adds to [boundsFor] what a command borrows: toolchains, settings and variables.
+func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, project string) {
+	defaults, user, dir := boundsFor(o)
+	defaults.ToolsOf = user.toolsOf
 	user.theirs = []string{dir, defaults.Home}
 	for _, path := range o.Write {
 		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
@@ -108,7 +117,6 @@ func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, pro
 	defaults.Secrets = slices.AppendSeq(defaults.Secrets, maps.Keys(home.installed.hidden))
 	defaults.Furnish = home.furnish
 	defaults.StandIns = func() map[string][]byte { return user.standIns(home, dir) }
-	defaults.LateSecrets = unreadable
 	return defaults, needs, user.project
 }
 

@@ -104,7 +104,8 @@ func confined(ws workspace.Dir, agent roster.Member, launch gate.Confinement, di
 	o = o.Plus(sandbox.Options{Grants: sandbox.Grants{Hide: launch.Hide, Protect: launch.Protect, ReadOnly: launch.ReadOnly, NoNetwork: launch.NoNetwork}})
 	f := Files{dir: dir, offline: o.NoNetwork}
 	f.reach = Reach{Open: launch.Proxy == "" && o.HasHostNetwork(), Proxy: launch.Proxy, List: o.Connect}
-	if f.policy, err = NewPolicy(o); err != nil {
+	bounds, _, _ := boundsFor(o)
+	if f.policy, err = sandbox.NewPolicy(bounds, o); err != nil {
 		return f, err
 	}
 	if f.machine, err = remote.Of(launch.Tree); err != nil {
