@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"time"
-	_ "time/tzdata" // for machines without zones
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/text"
