@@ -29,7 +29,8 @@ GO ?= go
 FUZZTIME ?= 20s
 GO_LDFLAGS ?= -s -w
 LINK = $(GO_LDFLAGS) -X termlings/lib/sys/libexec.version=$(VERSION)
-FLAGS = -trimpath -buildvcs=false -ldflags '$(LINK)'
+# Every service that the tools call speaks HTTP/1.1, and a dozen would each carry HTTP/2.
+FLAGS = -tags nethttpomithttp2 -trimpath -buildvcs=false -ldflags '$(LINK)'
 BUILD = CGO_ENABLED=0 $(GO) build $(FLAGS)
 TOOLS = $(notdir $(wildcard cmd/*))
 

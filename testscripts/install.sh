@@ -53,9 +53,9 @@ mkdir -p "$HOME/linked" "$HOME/dotfiles/scripts"
 ln -s ../dotfiles/scripts "$HOME/linked/bin"
 installs "$HOME/linked/bin" PREFIX="$HOME/linked"
 
-begin 'a download of more than 35 MB fails the release'
-dd if=/dev/null of=largest bs=1 seek=35000000 2>err
-dd if=/dev/null of=larger bs=1 seek=35000001 2>err
+begin 'a download of more than 25 MB fails the release'
+dd if=/dev/null of=largest bs=1 seek=25000000 2>err
+dd if=/dev/null of=larger bs=1 seek=25000001 2>err
 sh "$SOURCE/testscripts/release/sizes.sh" largest >out
 refuses 'larger is over the limit' sh "$SOURCE/testscripts/release/sizes.sh" larger largest
 rm largest larger

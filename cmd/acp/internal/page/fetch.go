@@ -62,7 +62,7 @@ func get(address string, proxy func(*http.Request) (*url.URL, error)) (string, e
 	}
 	request.Header.Set("User-Agent", "termlings/"+libexec.Version())
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5")
-	transport := &http.Transport{Proxy: proxy, ForceAttemptHTTP2: true, OnProxyConnectResponse: checkTunnel}
+	transport := &http.Transport{Proxy: proxy, OnProxyConnectResponse: checkTunnel}
 	defer transport.CloseIdleConnections()
 	response, err := (&http.Client{Transport: transport, Timeout: patience}).Do(request)
 	if err != nil {
