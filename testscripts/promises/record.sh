@@ -15,9 +15,12 @@ serve() {
 	cat "$SCRATCH/$1/url" >url
 }
 
-begin 'a team, its mail and its work'
+begin 'a team, a run, its mail and its work'
+serve_model
 t init --yes --runtime builtin --goal 'Ship the shop.'
 t create tester --title 'Tester 测试' --reports-to pm --apps messaging,task --purpose 'Tests each change.'
+OPENAI_API_KEY=classified termlings run --quiet --timeout 2m --to designer 'SAY All done.' >out
+t stop --all
 t spawn pm -- puppet
 t message pm --wait 'Delivered mail, with "quotes" and é'
 t stop pm
@@ -83,15 +86,35 @@ serve media
 env GEMINI_API_KEY=classified GEMINI_BASE_URL="$(cat url)" termlings image generate 'a tray' >out
 
 begin 'a session with reasoning, tools, a child and a compaction'
-serve_model
 echo 'one' >notes.txt
 t console -session kept -p "$(lines 'Read the notes' 'THINK Hm.' 'CALL read {"path": "notes.txt"}' NEXT 'CALL edit {"path": "notes.txt", "old": "one", "new": "two"}' \
 	NEXT 'CALL plan {"entries": [{"content": "Prune", "status": "pending"}]}' NEXT 'RUN echo ran' NEXT 'CALL delegate {"task": "Count."}' NEXT 'SAY Done.')"
 t console -session kept -p /compact
 t console -session kept -p 'SAY Afterwards.'
 
+begin 'grants, a budget and an app of its own'
+t allow read /usr/share --agent tester
+t allow connect docs.example
+t usage budget --tokens 5e6
+t app new notes
+t notes add 'A note of an app'
+
+begin 'landings'
+git init -q -b main .
+git add -A
+git commit -qm first
+cloned tester
+commits tester landed.txt
+t land tester
+commits tester refused.txt
+land_settings '{"check": "false"}'
+exits 1 termlings land tester >out 2>err
+t stop --all
+
 portable() { sed "s|$SCRATCH|@ROOT@|g; s|/tmp/termlings-[0-9][0-9]*|@ROOT@/run|g; s|$SOURCE|@ROOT@/source|g; /^-- /s|/sessions/project[^/]*/|/sessions/@SHELF@/|"; }
-(cd "$SCRATCH" && find project/.termlings home/.config home/.local/state -type f ! -name '*.lock' ! -path '*/outputs/*' ! -name '*.log' | sort | while read -r file; do
+# What is named by a hash of this scratch path, such as a checkout, would not be found elsewhere.
+(cd "$SCRATCH" && find project/.termlings home/.config home/.local/state/termlings/sessions -type f \
+	! -name '*.lock' ! -name '*.owner' ! -path '*/outputs/*' ! -name '*.log' ! -name '*.log.1' | sort | while read -r file; do
 	echo "-- $file --"
 	awk 1 "$file"
 done) | portable >"$kept/stored.txt"
@@ -102,7 +125,8 @@ for call in org-chart 'resolve-apps tester' 'presence pm' inbox 'conversation al
 	'request list --all' "request check $asked" "request check $open" 'workflow show release --agent developer' 'brand show' "memory show $note" 'memory search csv' \
 	'memory history' 'crm list' 'crm timeline org/acme' 'crm backlinks org/acme' "cms show $entry" 'cms history' 'social queue' 'social history' 'design list' \
 	'design tree card' 'browser patterns view docs' 'finance customers' 'finance subscriptions' 'finance report' 'finance schedule list' \
-	'ads campaigns' 'ads report' 'analytics report' 'analytics pages' 'image list' activity 'sessions show kept' 'task show none' 'stop pm'; do
+	'ads campaigns' 'ads report' 'analytics report' 'analytics pages' 'image list' activity 'sessions show kept' 'task show none' 'stop pm' \
+	'allow list' 'app list' 'land list' 'usage --since 2000-01-01' 'proxy log --since 2000-01-01'; do
 	echo "-- $call --"
 	status=0
 	# shellcheck disable=SC2086 # the words of a call

@@ -12,7 +12,12 @@ import (
 func TestShapesOfAnswers(t *testing.T) {
 	p := newProject(t)
 	p.ServeModel()
+	p.Write(".termlings/spawn.json", `{"default": {"runtime": "builtin"}}`)
+	// A run comes first, since it would wait for the work below.
+	report := p.Run("termlings", "run", "--json", "--no-sandbox", "--allow-host-yolo", "--timeout", "2m", "SAY Done.")
+	today := shape(values(report)[0], "run --json: ")
 	p.Run("sh", "-ec", `
+		termlings stop --all
 		termlings brand init --name Shop --primary '#2f6b3a'
 		termlings calendar create pm Planning +1h +2h
 		export TERMLINGS_AGENT_SLUG=pm
@@ -22,13 +27,13 @@ func TestShapesOfAnswers(t *testing.T) {
 		termlings message developer Hello
 		termlings workflow create Release Build Tag
 		termlings workflow start release`)
-	var today []string
 	for _, call := range []string{
 		`PATH=/nonexistent doctor --json`, // finds no runtime, and so always gives a hint
 		`spawn pm --no-sandbox --json --dry-run -- puppet`,
 		`spawn pm --no-sandbox --json -- puppet`,
 		`TERMLINGS_AGENT_SLUG=pm brief --json`,
 		`stop pm --json`,
+		`trust status --json`,
 		`console -session first -p hello --json`,
 		`console -session first -p again -format jsonl`,
 		`sessions list --json`,

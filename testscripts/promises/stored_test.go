@@ -31,14 +31,17 @@ func sections(path, root string) (names []string, contents map[string]string) {
 }
 
 func TestStoredDataOpens(t *testing.T) {
-	opens(t, func(name, content string) string { return content })
+	for _, path := range releases(t, "stored.txt") {
+		opens(t, path, func(name, content string) string { return content })
+	}
 }
 
-// Termlings 0.3.19 stores any number that it is given as a time.
+// Termlings 0.3.19, whose files the first release shares, stores any number that it is
+// given as a time.
 func TestStoredTimesMayHaveFractions(t *testing.T) {
 	millis := regexp.MustCompile(`(": ?[1-4]\d{12})([,}\n])`)
 	changed := 0
-	opens(t, func(name, content string) string {
+	opens(t, "testdata/1/stored.txt", func(name, content string) string {
 		if !strings.Contains(name, ".termlings/") {
 			return content
 		}
@@ -50,28 +53,26 @@ func TestStoredTimesMayHaveFractions(t *testing.T) {
 	}
 }
 
-// opens checks each release's answers on its files, as alter changes them.
-func opens(t *testing.T, alter func(name, content string) string) {
-	for _, path := range releases(t, "stored.txt") {
-		p := newProject(t)
-		p.ServeModel()
-		restore(p, path, alter)
-		calls, answers := sections(filepath.Join(filepath.Dir(path), "answers.txt"), p.Root)
-		for _, call := range calls {
-			var complaint bytes.Buffer
-			cmd := p.Command("sh", "-c", "termlings "+call+" --json")
-			cmd.Stderr = &complaint
-			out, err := cmd.Output()
-			if err != nil && !errors.As(err, new(*exec.ExitError)) || strings.Contains(complaint.String(), "damaged") {
-				t.Errorf("%s: %v\n%s", call, err, &complaint)
-			}
-			got := fmt.Sprintf("%d\n%s", cmd.ProcessState.ExitCode(), out)
-			if lost := lostFrom(values(answers[call]), values(got), ""); lost != "" {
-				t.Errorf("%s: termlings %s: %s\n%s", path, call, lost, &complaint)
-			}
+// opens checks a release's answers on its files, as alter changes them.
+func opens(t *testing.T, path string, alter func(name, content string) string) {
+	p := newProject(t)
+	p.ServeModel()
+	restore(p, path, alter)
+	calls, answers := sections(filepath.Join(filepath.Dir(path), "answers.txt"), p.Root)
+	for _, call := range calls {
+		var complaint bytes.Buffer
+		cmd := p.Command("sh", "-c", "termlings "+call+" --json")
+		cmd.Stderr = &complaint
+		out, err := cmd.Output()
+		if err != nil && !errors.As(err, new(*exec.ExitError)) || strings.Contains(complaint.String(), "damaged") {
+			t.Errorf("%s: %v\n%s", call, err, &complaint)
 		}
-		goOn(t, p)
+		got := fmt.Sprintf("%d\n%s", cmd.ProcessState.ExitCode(), out)
+		if lost := lostFrom(values(answers[call]), values(got), ""); lost != "" {
+			t.Errorf("%s: termlings %s: %s\n%s", path, call, lost, &complaint)
+		}
 	}
+	goOn(t, p)
 }
 
 func restore(p *scratch.Project, path string, alter func(name, content string) string) {
@@ -82,7 +83,11 @@ func restore(p *scratch.Project, path string, alter func(name, content string) s
 	scratch.Check(os.RemoveAll(first))
 	names, contents := sections(path, p.Root)
 	for _, name := range names {
-		p.Write("../"+strings.Replace(name, "@SHELF@", filepath.Base(filepath.Dir(first)), 1), alter(name, contents[name]))
+		file := strings.Replace(name, "@SHELF@", filepath.Base(filepath.Dir(first)), 1)
+		p.Write("../"+file, alter(name, contents[name]))
+		if strings.HasPrefix(contents[name], "#!") {
+			scratch.Check(os.Chmod(filepath.Join(p.Root, file), 0o755))
+		}
 	}
 }
 
