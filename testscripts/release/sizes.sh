@@ -1,15 +1,11 @@
 #!/bin/sh
-# Prints the size of each download, and fails if one is more than 25 MB (for macOS,
-# 25 MiB), or than DOWNLOAD_LIMIT bytes.
+# Prints the size of each download, and fails if one is more than 25 MB, or than
+# DOWNLOAD_LIMIT bytes.
 #
 #   sizes.sh FILE...
 set -eu
-status=0
+limit=${DOWNLOAD_LIMIT:-25000000} status=0
 for file; do
-	case ${file##*/} in
-	*-darwin-*) limit=${DOWNLOAD_LIMIT:-26214400} ;;
-	*) limit=${DOWNLOAD_LIMIT:-25000000} ;;
-	esac
 	bytes=$(($(wc -c <"$file")))
 	printf '%9d %s\n' "$bytes" "${file##*/}"
 	if [ "$bytes" -gt "$limit" ]; then
