@@ -16,6 +16,8 @@ import (
 // Go's runtime comes first in a program, and the linker drops the parts that nothing
 // uses. Were those not the same in each tool, every address after them would differ,
 // and a download would be larger by some 4%; see termlings-packaging(7).
+//
+//lint:ignore U1000 it is there for the linker
 var linked any
 
 func init() { linked = usePartsOfRuntime }
