@@ -84,6 +84,16 @@ for type in bwrap landlock; do
 	tries 'rm -rf .vscode'
 	same "$(cat .git/config .vscode/tasks.json)" "$(lines "$config" 1)"
 
+	if [ $type = landlock ]; then # under bubblewrap it is a mount
+		begin "$type: a repository that is moved aside comes back whole, and with nothing planted"
+		boxed 'mv .git aside; sleep 0.5; mv aside .git'
+		same "$(cat "$said" .git/config; git log -1 --format=%s)" "$(lines "$config" skill)"
+		boxed 'mv .git aside; sleep 0.5; git config -f aside/config core.pager planted; mv aside .git
+			while grep -q planted .git/config; do sleep 0.05; done'
+		has 'the change is kept in' "$said"
+		same "$(cat .git/config)" "$config"
+	fi
+
 	begin "$type: nor does a nested repository that git status would run"
 	boxed "git init -q nested; cd nested; echo a >a; git add a; git commit -qm a; git config core.fsmonitor 'touch $SCRATCH/ran-on-host; false'; cd ..; git add nested"
 	has 'taken out of the index' "$said"

@@ -5,9 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/watch"
 )
 
@@ -32,6 +35,8 @@ type guard struct {
 	nested    *nestedRepositories
 	suspects  *suspects
 	undoneAt  []time.Time
+	// ended is set once the command has.
+	ended atomic.Bool
 }
 
 // A writeCounter follows the calls with which confined code changes files.
@@ -144,6 +149,7 @@ func (g *guard) start(kill func()) (stop func()) {
 	return func() {
 		close(done)
 		<-ended
+		g.ended.Store(true)
 		g.look()
 		g.looking.Lock()
 		defer g.looking.Unlock()
@@ -204,8 +210,13 @@ func (g *guard) look() (undone bool) {
 			is.seenAt = was.seenAt
 		}
 		// The sandbox could have opened the file at any time, and written only now.
-		theUsers := quiet && (!sameInode || was.seenAt == count)
+		theUsers := quiet && (!sameInode || was.seenAt == count) && (is.Exists || !was.isAway)
 		if !was.equal(is) && !theUsers && !g.prevents(path) {
+			if !is.Exists && !g.ended.Load() && isRepositoryAway(path) {
+				was.isAway = true
+				g.good[path] = was
+				continue
+			}
 			was = g.corrected(path, was)
 			harmless, kept := g.policy.compareConfig(path, was.Content, is)
 			if !was.equal(is) && !harmless {
@@ -233,4 +244,15 @@ func (g *guard) look() (undone bool) {
 		g.explained = count
 	}
 	return g.suspects.judge(false) || undone
+}
+
+// isRepositoryAway reports whether path is a file of git's whose whole repository is gone.
+// Nothing runs from there meanwhile, and if the file were put back, a command that had
+// moved the repository aside would move it back into the new directory.
+func isRepositoryAway(path string) bool {
+	if filepath.Base(path) == ".git" {
+		return !disk.Exists(filepath.Dir(path))
+	}
+	top, _, isInGit := strings.Cut(path, "/.git/")
+	return isInGit && !disk.Exists(top+"/.git")
 }

@@ -24,6 +24,8 @@ type file struct {
 	info fs.FileInfo
 	// seenAt is the count of the sandbox's writes when this inode was first seen.
 	seenAt uint64
+	// isAway means that the sandbox has moved or removed its whole repository.
+	isAway bool
 }
 
 func (f file) equal(other file) bool {
