@@ -26,6 +26,7 @@ kill -9 "$(session ada launcherPid)"
 ends 1
 
 begin 'without a terminal or a launcher, attach says what to do'
+termlings stop ada >out
 exits 1 termlings attach ada 2>err
 has 'termlings spawn ada' err
 

@@ -63,7 +63,7 @@ press "\r\r$RIGHT\r\r"
 shows 'the author needs a reason'
 press '--too red\r'
 row_is '✗ ada +rejected'
-mailed ada '--too red'
+eventually mailed ada '--too red'
 test ! -e fence
 
 begin 'a review opens from Requests too'

@@ -25,7 +25,7 @@ submits() {
 begin 'only the reviewer, or the operator, approves'
 commits ada one
 submits ada agent:rev
-mailed rev "termlings land approve $id"
+eventually mailed rev "termlings land approve $id"
 within rev "termlings land show $id" >out
 has '+one' out
 refuses 'nobody approves their own' within ada "termlings land approve $id"
@@ -46,7 +46,7 @@ test ! -e later
 begin 'a rejection reaches the author'
 submits ada agent:rev
 within rev "termlings land reject $id 'It has no test.'" >/dev/null
-mailed ada 'agent:rev says: It has no test.'
+eventually mailed ada 'agent:rev says: It has no test.'
 test ! -e later
 
 begin "the feed shows the reviewer's decisions"

@@ -72,7 +72,7 @@ git checkout -q theirs
 eventually queue_is_empty
 landing_is "$behind" rejected
 lacks unwanted theirs
-mailed ada "holds the commits of $id"
+eventually mailed ada "holds the commits of $id"
 within ada 'git fetch -q; git reset -q --hard origin/main'
 
 begin 'if the operator commits what was in the way, the author gets the conflict'

@@ -39,7 +39,7 @@ same "$(subjects)$(cat a)$(git status --porcelain -uno)" 'a operators first a'
 same "$(git log -1 --format='%an %aI%n%(trailers)')" "$(lines 'Añá Author 2001-02-03T04:05:06+07:00' 'Signed-off-by: Me' 'Termlings-Agent: ada' "Termlings-Task: $first")"
 same "$(termlings task show "$first" --json | jget commits.0)" "$(git rev-parse main)"
 same "$(within ada 'git rev-parse HEAD')" "$(git rev-parse main)"
-mailed ada "$landed of ada put 1 commit on main"
+eventually mailed ada "$landed of ada put 1 commit on main"
 
 begin 'whoever starts a dependent task has its code'
 within ada "termlings task status $first completed" >/dev/null
@@ -54,7 +54,7 @@ termlings land ada >/dev/null
 exits 1 within bob 'termlings land' >out
 has 'Files: shared' out
 has 'git pull --rebase origin main' out
-mailed bob 'Files: shared'
+eventually mailed bob 'Files: shared'
 same "$(cat shared)" ada
 within bob 'git pull -q >/dev/null 2>&1 || { echo both >shared; git add shared; GIT_EDITOR=true git rebase --continue; } >/dev/null 2>&1; termlings land' >/dev/null
 same "$(cat shared)" both
@@ -72,7 +72,7 @@ commits bob broken
 exits 1 within bob 'termlings land' >out
 has "'sh check' exited with status 4" out
 has 'it is broken' out
-mailed bob 'it is broken'
+eventually mailed bob 'it is broken'
 test ! -e broken
 termlings task status "$second" completed --unlanded 'for now' >/dev/null
 termlings task show "$second" >out

@@ -20,7 +20,7 @@ termlings spawn --quiet --allow-host-yolo --agent ada -- puppet 2>err
 
 begin 'mail stays in the queue until its turn has ended well, and does not count as waiting'
 termlings message ada --wait 'HOLD one' >/dev/null
-mailed ada 'HOLD one'
+eventually mailed ada 'HOLD one'
 lacks HOLD "$(as ada termlings inbox --take >taken && echo taken)"
 touch one
 idle
@@ -44,7 +44,7 @@ idle
 begin 'an agent that sits on its task is nudged once, and then loses it'
 eventually is_free
 same "$(count 'You are idle, and still hold' ada.log)" 1
-mailed boss "agent:ada cannot go on: it stayed idle on its task after a reminder. Its work is free for somebody else: $task"
+eventually mailed boss "agent:ada cannot go on: it stayed idle on its task after a reminder. Its work is free for somebody else: $task"
 
 begin 'a failed turn shows, is not taken for idle, and is tried again until it passes'
 echo 'API Error: 529 overloaded' >ada.log.fault
