@@ -58,8 +58,8 @@ has 'only the operator' err
 begin 'it waits for work that was handed on, and leaves running what it did not start'
 termlings spawn --quiet dev 2>err
 # shellcheck disable=SC2016 # for the agent's shell
-lines 'id=$(termlings task next --json | jget id)' 'termlings task status "$id" completed' >work
-ran 'done' "$(lines "RUN termlings task create Pears 'RUN sh work' --assign dev" "$(answer 'Under way.')" | sed "s/'RUN sh work'/\"\$(printf '\\\\nRUN sh work')\"/")"
+lines 'until [ -e answered ]; do sleep 0.05; done' 'id=$(termlings task next --json | jget id)' 'termlings task status "$id" completed' >work
+ran 'done' "$(lines "RUN termlings task create Pears 'RUN sh work' --assign dev" "$(answer 'Under way.')" 'RUN touch answered' | sed "s/'RUN sh work'/\"\$(printf '\\\\nRUN sh work')\"/")"
 same "$(jget lead out) $(jget summary out) $(jget 'tasks.*.status' out)" 'lead Under way. completed'
 has 'dev marked completed' err
 has 'sums up the result. If not, go on' lead.log
