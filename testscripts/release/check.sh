@@ -25,7 +25,7 @@ rm -r other "$SCRATCH/cache"
 (cd one/dist && sha256sum --quiet -c SHA256SUMS)
 same "$(git -C one status --porcelain)" ''
 has '# termlings v9.8.7-rc.1' one/dist/NOTES.md
-same "$(grep -c '^## What you will notice' one/dist/NOTES.md)" 1
+same "$(grep -c '^## What is new' one/dist/NOTES.md)" 1
 lacks 'SEE ALSO' one/dist/NOTES.md
 
 begin 'each download is for one platform'
