@@ -129,6 +129,7 @@ cloned ada
 exits 1 commits ada any 2>err
 has 'the hook refuses' err
 
+id -un >/dev/null 2>&1 || exit 0 # ssh-keygen refuses a user who has no account, as in release-check
 begin 'an operator who signs: the agent commits without the key, and land signs'
 mkdir -m 700 "$HOME/.ssh"
 ssh-keygen -q -t ed25519 -N '' -f "$HOME/.ssh/made-up"
