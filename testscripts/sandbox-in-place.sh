@@ -94,6 +94,16 @@ for type in bwrap landlock; do
 		same "$(cat .git/config)" "$config"
 	fi
 
+	begin "$type: so does a directory of settings, and one that stays away is put back"
+	tries 'mv .vscode aside; sleep 0.3; mv aside further; sleep 0.3; mv further .vscode'
+	same "$(find .vscode -type f) $(cat .vscode/tasks.json)" '.vscode/tasks.json 1'
+	tries 'mv .vscode aside; sleep 0.3; echo planted >aside/tasks.json; mv aside .vscode
+		while grep -q planted .vscode/tasks.json; do sleep 0.05; done'
+	tries 'mv .vscode aside; sleep 0.3; rm -r aside; until [ -e .vscode/tasks.json ]; do sleep 0.05; done'
+	tries 'mv .vscode aside'
+	same "$(find .vscode -type f) $(cat .vscode/tasks.json)" '.vscode/tasks.json 1'
+	rm -rf aside
+
 	begin "$type: nor does a nested repository that git status would run"
 	boxed "git init -q nested; cd nested; echo a >a; git add a; git commit -qm a; git config core.fsmonitor 'touch $SCRATCH/ran-on-host; false'; cd ..; git add nested"
 	has 'taken out of the index' "$said"

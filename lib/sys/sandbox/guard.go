@@ -5,12 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/watch"
 )
 
@@ -34,6 +32,7 @@ type guard struct {
 	explained uint64
 	nested    *nestedRepositories
 	suspects  *suspects
+	moved     []*movedDir
 	undoneAt  []time.Time
 	// ended is set once the command has.
 	ended atomic.Bool
@@ -212,7 +211,7 @@ func (g *guard) look() (undone bool) {
 		// The sandbox could have opened the file at any time, and written only now.
 		theUsers := quiet && (!sameInode || was.seenAt == count) && (is.Exists || !was.isAway)
 		if !was.equal(is) && !theUsers && !g.prevents(path) {
-			if !is.Exists && !g.ended.Load() && isRepositoryAway(path) {
+			if !is.Exists && !g.ended.Load() && g.isAway(path) {
 				was.isAway = true
 				g.good[path] = was
 				continue
@@ -244,15 +243,4 @@ func (g *guard) look() (undone bool) {
 		g.explained = count
 	}
 	return g.suspects.judge(false) || undone
-}
-
-// isRepositoryAway reports whether path is a file of git's whose whole repository is gone.
-// Nothing runs from there meanwhile, and if the file were put back, a command that had
-// moved the repository aside would move it back into the new directory.
-func isRepositoryAway(path string) bool {
-	if filepath.Base(path) == ".git" {
-		return !disk.Exists(filepath.Dir(path))
-	}
-	top, _, isInGit := strings.Cut(path, "/.git/")
-	return isInGit && !disk.Exists(top+"/.git")
 }

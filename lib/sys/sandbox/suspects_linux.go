@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -48,6 +50,7 @@ func (s *suspects) add(path string, found role, inNew bool) {
 // move comes before a rename. What was the user's in its old place stays so.
 func (s *suspects) move(from, to string) {
 	g := s.guard
+	g.followMove(from, to)
 	if g.policy.treeOf(to) == "" {
 		return
 	}
@@ -88,4 +91,23 @@ func (h *history) touch(path string) {
 		return
 	}
 	h.moved.Store(true)
+}
+
+// followMove comes before a rename, which may fail.
+func (g *guard) followMove(from, to string) {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	for _, dir := range g.moved {
+		if slices.Contains(dir.places, from) && dir.isAt(from) {
+			dir.places = []string{from, to}
+			return
+		}
+	}
+	if !g.covers(from) {
+		return
+	}
+	if info, err := os.Lstat(from); err == nil && info.IsDir() {
+		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == from })
+		g.moved = append(g.moved, &movedDir{origin: from, info: info, places: []string{to}})
+	}
 }
