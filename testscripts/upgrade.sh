@@ -7,7 +7,7 @@ git config --global protocol.file.allow always
 
 begin 'an agent resumes its conversation in the checkout that its worktree became, and lands'
 serve_model
-repository ada bob cy dee eve fay gus hal ida jo kim
+repository ada bob cy dee eve fay gus hal ida jo kai kim
 first_release_agent ada builtin "$(first_release_home ada)/builtin/current-967712"
 sessions=$(first_release_home ada)/builtin/sessions/ada-d8314fcb7d4e1002
 mkdir -p "$sessions/s-15e8dde7b09d"
@@ -102,6 +102,16 @@ refuses 'may already be in' env PATH="$SCRATCH/failing:$PATH" termlings spawn --
 git worktree remove --force .termlings/worktrees/jo
 cloned jo 2>err
 has unsaved "$(sed -n 's/.*its files are in //p' err)/draft"
+
+begin 'or if its files are checked out there again'
+old_worktree kai
+edited=$(git -C .termlings/worktrees/kai ls-files | head -n 1)
+echo unsaved >".termlings/worktrees/kai/$edited"
+refuses 'may already be in' env PATH="$SCRATCH/failing:$PATH" termlings spawn --agent kai -- true
+git -C .termlings/worktrees/kai restore .
+cloned kai 2>err
+same "$(cat "$(checkout_of kai path)/$edited")" unsaved
+git show "HEAD:$edited" | cmp - "$(sed -n 's/.*they are kept in //p' err)/$edited"
 
 begin 'submodules that the worktree never filled are checked out'
 for name in inner lib; do

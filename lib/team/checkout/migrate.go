@@ -74,17 +74,8 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	}
 	RemovePlaceholders(old.top)
 	RemovePlaceholders(filepath.Join(old.top, c.Project.Prefix))
-	entries, err := os.ReadDir(old.top)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if entry.Name() == ".git" {
-			continue
-		}
-		if err := move(filepath.Join(old.top, entry.Name()), filepath.Join(c.Tree, entry.Name())); err != nil {
-			return fmt.Errorf("move the worktree %s: %w", old.top, err)
-		}
+	if err := c.moveFiles(old); err != nil {
+		return fmt.Errorf("move the worktree %s: %w", old.top, err)
 	}
 	if err := f.fill(); err != nil {
 		return err
@@ -104,6 +95,37 @@ func (c *Checkout) migrate(f filling, old oldWorktree) error {
 	ref := "refs/heads/" + old.branch()
 	if commit := c.Project.Repo.Commit(ref); commit != "" {
 		return c.clone().script(nil, `git -c core.hooksPath=/dev/null update-ref "$1" "$2"`, ref, commit)
+	}
+	return nil
+}
+
+// moveFiles keeps what an earlier try has moved, whatever has taken its place since,
+// as after git restore. Across file systems the original stays, and is copied again.
+func (c *Checkout) moveFiles(old oldWorktree) error {
+	entries, err := os.ReadDir(old.top)
+	if err != nil {
+		return err
+	}
+	aside := c.asidePath("worktree")
+	for _, entry := range entries {
+		if entry.Name() == ".git" {
+			continue
+		}
+		from, to := filepath.Join(old.top, entry.Name()), filepath.Join(c.Tree, entry.Name())
+		if _, err := os.Lstat(to); err == nil {
+			if err := os.MkdirAll(aside, 0o700); err != nil {
+				return err
+			}
+			if err := os.Rename(from, filepath.Join(aside, entry.Name())); err == nil {
+				continue
+			}
+		}
+		if err := move(from, to); err != nil {
+			return err
+		}
+	}
+	if err := os.Remove(aside); err != nil && disk.Exists(aside) {
+		diag.Warnf("files came back to the worktree of %s after its move had begun; they are kept in %s", c.Agent, aside)
 	}
 	return nil
 }
