@@ -102,7 +102,7 @@ func hasReviver(ws workspace.Dir, slug string) bool {
 func noteCrash(r *launcher.Record, failure error) {
 	now := time.Now()
 	r.End = cmp.Or(r.End, &launcher.End{At: now.UnixMilli(), Crash: "its launcher was killed"})
-	if r.End.Stopped {
+	if !r.HasCrashed() { // somebody has stopped it, or run it to its end, meanwhile
 		return
 	}
 	lived := now.Sub(time.UnixMilli(r.StartedAt))

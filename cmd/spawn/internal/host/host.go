@@ -239,7 +239,11 @@ func (h *host) finish(exit int, stopped, wasUp bool) *launcher.End {
 	seen := h.terminal.observe()
 	end := &launcher.End{At: time.Now().UnixMilli(), Status: exit, Stopped: stopped, Screen: h.terminal.text()}
 	switch chosen := h.restarting.Load(); {
-	case stopped || !wasUp:
+	case stopped:
+	case !wasUp:
+		if exit != 0 { // a restart that fails leaves the crash as it was
+			end.Crash = h.plan.Crash
+		}
 	case chosen != nil:
 		end.Crash = chosen.Crash
 		end.Repair = chosen.Repair
