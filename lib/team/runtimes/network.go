@@ -22,6 +22,8 @@ type Network struct {
 	Hosts hosts.List `json:"hosts"`
 	// Optional are those that it tries and does without. Nobody is asked about them.
 	Optional hosts.List `json:"optional"`
+	// OptionalRegistry names a package manager whose registry it tries likewise.
+	OptionalRegistry string `json:"optionalRegistry,omitempty"`
 	// ProxyEnv holds the proxies and certificates that its own settings name.
 	ProxyEnv environ.Env `json:"proxyEnv"`
 }

@@ -91,7 +91,7 @@ func (p *proxy) record(address hosts.Address, why string, err error) (message st
 	case errors.As(err, &refused):
 		entry.Outcome = netlog.Refused
 		entry.Why = refused.why
-		if p.Runtime.Optional.Allows(address) {
+		if p.isOptional(address) {
 			entry.Why = "not on its list; its runtime tries this host by itself, so you were not asked"
 		}
 		message = refused.why + "; " + p.nextStep(address, refused)
@@ -107,6 +107,12 @@ func (p *proxy) record(address hosts.Address, why string, err error) (message st
 	return "termlings: " + message
 }
 
+// isOptional reports whether the runtime tries an address by itself, and does without.
+func (p *proxy) isOptional(address hosts.Address) bool {
+	program := p.Runtime.OptionalRegistry
+	return p.Runtime.Optional.Allows(address) || program != "" && p.registries.IsRegistryOf(program, address)
+}
+
 // nextStep asks the operator on an agent's behalf, and says how things stand.
 func (p *proxy) nextStep(address hosts.Address, refused *refusal) string {
 	if p.App != "" {
@@ -120,7 +126,7 @@ func (p *proxy) nextStep(address hosts.Address, refused *refusal) string {
 	}
 	howToAsk := fmt.Sprintf("ask with: termlings request access connect %s 'what for'", text.Quote(refused.entry))
 	agent, err := roster.Read(p.Workspace, roster.Agent, p.Agent)
-	if err != nil || p.Runtime.Optional.Allows(address) {
+	if err != nil || p.isOptional(address) {
 		return howToAsk
 	}
 	reason := "It has just tried."
