@@ -16,6 +16,7 @@ refuses 'no agent was named' termlings land
 refuses 'no commit that main lacks' termlings land ada
 refuses 'commit them first' within ada 'echo x >loose; termlings land'
 refuses 'you are on topic' within ada 'rm loose; git switch -qc topic; termlings land'
+refuses 'ada is on topic' termlings land ada
 within ada 'git switch -q termlings/ada'
 refuses 'may not land the work of bob' within ada 'termlings land bob'
 

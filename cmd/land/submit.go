@@ -105,6 +105,9 @@ func enqueue(own *checkout.Checkout, l landings.Landing) (landings.Landing, erro
 		return l, diag.Hint(fmt.Errorf("only %s lands, and you are on %s", own.Branch, status.Head),
 			"finish any rebase; then, to land what you have here, run 'git switch -C %s'", own.Branch)
 	}
+	if status.Head != own.Branch {
+		diag.Notef("only %s lands, and %s is on %s", own.Branch, l.Agent, status.Head)
+	}
 	open, err := landings.Open(p.WS)
 	if err != nil {
 		return l, err
