@@ -100,9 +100,18 @@ for type in bwrap landlock; do
 	tries 'mv .vscode aside; sleep 0.3; echo planted >aside/tasks.json; mv aside .vscode
 		while grep -q planted .vscode/tasks.json; do sleep 0.05; done'
 	tries 'mv .vscode aside; sleep 0.3; rm -r aside; until [ -e .vscode/tasks.json ]; do sleep 0.05; done'
-	tries 'mv .vscode aside'
+	tries 'mv .vscode aside; rm aside/tasks.json; until [ -e .vscode/tasks.json ]; do sleep 0.05; done; rm -r aside'
+	tries 'mv .vscode aside; until [ -e .vscode/tasks.json ]; do sleep 0.2; done'
 	same "$(find .vscode -type f) $(cat .vscode/tasks.json)" '.vscode/tasks.json 1'
 	rm -rf aside
+
+	begin "$type: a move to the temporary directory, which would copy and delete, loses nothing"
+	tries 'mv .git "$TMPDIR"; mv "$TMPDIR/.git" .'
+	has '.git holds files that run outside the sandbox, so it cannot be moved' "$said"
+	tries 'attempt move .git "$TMPDIR/git"'
+	has 'resource busy' "$said"
+	git fsck --no-dangling
+	same "$(git log -1 --format=%s)" skill
 
 	begin "$type: nor does a nested repository that git status would run"
 	boxed "git init -q nested; cd nested; echo a >a; git add a; git commit -qm a; git config core.fsmonitor 'touch $SCRATCH/ran-on-host; false'; cd ..; git add nested"

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"termlings/lib/sys/disk"
 )
@@ -16,6 +17,7 @@ type movedDir struct {
 	info   fs.FileInfo
 	// places are where it can be now, the older first.
 	places []string
+	at     time.Time
 }
 
 func (d *movedDir) isAt(place string) bool {
@@ -26,7 +28,17 @@ func (d *movedDir) isAt(place string) bool {
 // hasTaken reports whether a file is missing because the directory is elsewhere, or
 // was until a moment ago.
 func (d *movedDir) hasTaken(path string) bool {
-	return within(d.origin, path) && slices.ContainsFunc(d.places, d.isAt) && (!disk.Exists(d.origin) || disk.Exists(path))
+	holds := func(place string) bool {
+		info, err := os.Lstat(place + path[len(d.origin):])
+		return err == nil && !info.IsDir() && d.isAt(place)
+	}
+	return within(d.origin, path) && slices.ContainsFunc(d.places, holds) && (!disk.Exists(d.origin) || disk.Exists(path))
+}
+
+// forgetOldMoves ends the wait for a directory, since the user's own tools meanwhile
+// run without its settings.
+func (g *guard) forgetOldMoves() {
+	g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return time.Since(dir.at) > restTime })
 }
 
 // isAway reports whether a missing file has gone with its directory or its repository.

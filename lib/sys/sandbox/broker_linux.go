@@ -242,8 +242,11 @@ func (w *writes) during(c *call, decide func() reply) {
 	}
 	w.begin()
 	w.noteCall(shapeOf(c.number).effect)
-	c.announce(w.suspects)
-	c.answer(decide())
+	if err := c.announce(w); err != nil {
+		c.answer(replyOf(err))
+	} else {
+		c.answer(decide())
+	}
 	w.answered(func() bool { return mayBeInCall(c.thread) }, c.thread)
 }
 

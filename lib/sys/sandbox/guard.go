@@ -165,7 +165,7 @@ func (g *guard) start(kill func()) (stop func()) {
 func (g *guard) nextLook() <-chan time.Time {
 	g.looking.Lock()
 	defer g.looking.Unlock()
-	if len(g.suspects.files) == 0 && (g.writes == nil || !g.writes.isPending()) {
+	if len(g.suspects.files) == 0 && len(g.moved) == 0 && (g.writes == nil || !g.writes.isPending()) {
 		return nil
 	}
 	return time.After(time.Second)
@@ -193,6 +193,7 @@ func (g *guard) look() (undone bool) {
 	if g.writes != nil {
 		before, idle = g.writes.state()
 	}
+	g.forgetOldMoves()
 	now := g.take()
 	if g.writes != nil {
 		count, _ = g.writes.state()

@@ -1,9 +1,7 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -91,23 +89,4 @@ func (h *history) touch(path string) {
 		return
 	}
 	h.moved.Store(true)
-}
-
-// followMove comes before a rename, which may fail.
-func (g *guard) followMove(from, to string) {
-	g.looking.Lock()
-	defer g.looking.Unlock()
-	for _, dir := range g.moved {
-		if slices.Contains(dir.places, from) && dir.isAt(from) {
-			dir.places = []string{from, to}
-			return
-		}
-	}
-	if !g.covers(from) {
-		return
-	}
-	if info, err := os.Lstat(from); err == nil && info.IsDir() {
-		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == from })
-		g.moved = append(g.moved, &movedDir{origin: from, info: info, places: []string{to}})
-	}
 }

@@ -55,18 +55,19 @@ func shapeOf(number uint32) shape {
 }
 
 // announce tells the guard which files a call is about to change, as far as its paths say.
-// The [census] finds the rest.
-func (c *call) announce(s *suspects) {
+// The [census] finds the rest. With an error, the call must not run.
+func (c *call) announce(w *writes) error {
+	s := w.suspects
 	shape := shapeOf(c.number)
 	how := c.openHow()
 	if c.number == unix.SYS_OPENAT2 && how.Flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) == 0 {
-		return
+		return nil
 	}
 	var paths []string
 	for i, place := range shape.places {
 		given, err := c.pathAt(place, how.Resolve&unix.RESOLVE_IN_ROOT != 0)
 		if err != nil {
-			return
+			return nil // the kernel says what is wrong with it
 		}
 		clean := filepath.Clean(given)
 		path := clean
@@ -81,12 +82,18 @@ func (c *call) announce(s *suspects) {
 	switch shape.effect {
 	case linksSoft:
 		s.touchLink(paths[0])
+	case replaces:
+		return w.checkRemoval(c.thread, paths[0])
 	case moves:
+		if err := w.checkMove(c.thread, paths[0], paths[1]); err != nil {
+			return err
+		}
 		s.move(paths[0], paths[1])
 		if c.number == unix.SYS_RENAMEAT2 && c.args[4]&unix.RENAME_EXCHANGE != 0 {
 			s.move(paths[1], paths[0])
 		}
 	}
+	return nil
 }
 
 // openHow returns the flags of openat2. No filter can see them, so its reads come here too.

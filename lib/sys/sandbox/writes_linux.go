@@ -15,6 +15,8 @@ type writes struct {
 	resuming func()
 	// census has the suspects, which are told the paths of each call.
 	*census
+	// refused is covered by the guard's lock.
+	refused refusedMove
 
 	mu    sync.Mutex
 	calls uint64

@@ -7,6 +7,7 @@
 //	attempt send udp|tcp ADDRESS           send without connecting
 //	attempt receive ADDRESS FILE           write the address, then each datagram, to FILE
 //	attempt swap ENDING                    plant files through a path that changes meanwhile
+//	attempt move DIR TO                    rename, or else delete, as if it had been copied
 //	attempt pty                            open a new terminal
 //	attempt type                           push a key into the terminal on standard input
 //	attempt as UID COMMAND...              run a command as that user
@@ -17,6 +18,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"syscall"
 
@@ -48,6 +50,11 @@ func main() {
 		receive(args[0], args[1])
 	case "swap":
 		swap(args[0])
+	case "move":
+		runtime.LockOSThread()
+		if os.Rename(args[0], args[1]) != nil {
+			check(os.RemoveAll(args[0]))
+		}
 	case "pty":
 		_, _, err := pty.Open(80, 24)
 		check(err)

@@ -72,8 +72,6 @@ type Finder struct {
 
 	mu      sync.Mutex
 	answers map[string]*answer
-	// inProject are the tools that the project has come to use.
-	inProject map[string]bool
 }
 
 // An answer is what is known of one tool.
@@ -95,17 +93,13 @@ const rememberFor = 24 * time.Hour
 func (f *Finder) Needs(address hosts.Address, used func(hosts.Address) bool) (program string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	names := fileNames(f.Dir)
-	answers := f.askTools(func(t tool) bool {
-		f.inProject[t.program] = f.inProject[t.program] || t.isUsedIn(names)
-		return f.inProject[t.program]
-	})
-	for _, a := range answers {
-		if a.names(address) {
+	f.askTools()
+	for _, a := range f.answers {
+		if slices.Contains(hosts.InText(strings.Join(a.Registries, " ")), address) {
 			return a.tool.program
 		}
 	}
-	for _, a := range answers {
+	for _, a := range f.answers {
 		f.probe(a, used)
 		for _, files := range a.Files {
 			if files.Allows(address) {
@@ -116,32 +110,15 @@ func (f *Finder) Needs(address hosts.Address, used func(hosts.Address) bool) (pr
 	return ""
 }
 
-// IsRegistryOf reports whether a package manager, which the project need not use,
-// downloads from the address.
-func (f *Finder) IsRegistryOf(program string, address hosts.Address) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	answers := f.askTools(func(t tool) bool { return t.program == program })
-	return len(answers) > 0 && answers[0].names(address)
-}
-
-func (a *answer) names(address hosts.Address) bool {
-	return slices.Contains(hosts.InText(strings.Join(a.Registries, " ")), address)
-}
-
-// askTools returns the answers of the wanted tools that are installed. Each is asked once.
-func (f *Finder) askTools(isWanted func(tool) bool) (answers []*answer) {
+// askTools asks those that the project has come to use.
+func (f *Finder) askTools() {
 	if f.answers == nil {
 		f.answers = map[string]*answer{}
-		f.inProject = map[string]bool{}
 	}
+	names := fileNames(f.Dir)
 	var asking sync.WaitGroup
 	for _, t := range tools() {
-		if !isWanted(t) {
-			continue
-		}
-		if a := f.answers[t.program]; a != nil {
-			answers = append(answers, a)
+		if f.answers[t.program] != nil || !t.isUsedIn(names) {
 			continue
 		}
 		program, err := exec.LookPath(t.program)
@@ -151,7 +128,6 @@ func (f *Finder) askTools(isWanted func(tool) bool) (answers []*answer) {
 		name := fmt.Sprintf("%s-%.8x.json", t.program, sha256.Sum256([]byte(program+"\x00"+f.Settings)))
 		a := &answer{tool: t, path: filepath.Join(xdg.Cache(), "registries", name), Files: map[string]hosts.List{}}
 		f.answers[t.program] = a
-		answers = append(answers, a)
 		if info, err := os.Stat(a.path); err == nil && time.Since(info.ModTime()) < rememberFor {
 			disk.ReadJSON(a.path, a)
 		}
@@ -160,7 +136,6 @@ func (f *Finder) askTools(isWanted func(tool) bool) (answers []*answer) {
 		}
 	}
 	asking.Wait()
-	return answers
 }
 
 // fileNames returns those in the upper levels of a tree, where a project's parts begin.
