@@ -260,7 +260,10 @@ first_release_agent() {
 }
 
 # land_settings JSON replaces settings.land.
-land_settings() { echo "{\"settings\": {\"land\": $1}}" >.termlings/workspace.json; }
+land_settings() {
+	echo "{\"settings\": {\"land\": $1}}" >"$SCRATCH/settings"
+	mv "$SCRATCH/settings" .termlings/workspace.json
+}
 
 # checkout_of SLUG FIELD prints a field of the agent's row in checkout list.
 checkout_of() {

@@ -25,7 +25,11 @@ step '{"check": "sleep 600"}' 'is being checked'
 step '{"review": "rev"}' 'waits for the review of rev'
 step '{"review": "owner"}' 'waits for your review'
 
-begin 'each step takes one line'
+begin 'each step takes one line, and the run outlasts settings that an editor is still saving'
+: >.termlings/workspace.json
+sleep 0.5
+land_settings '{}'
 kill "$run"
 exits 1 wait "$run"
+has 'the run was interrupted' report
 same "$(count 'waits for the review of rev' progress)" 1

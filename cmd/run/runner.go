@@ -129,7 +129,7 @@ func (r *runner) attend(ctx context.Context) (verdict runs.Verdict, err error) {
 		if !disk.Exists(string(r.ws)) {
 			return verdict, fmt.Errorf("%s was moved or deleted", r.ws)
 		}
-		outlook, err := lookout.Look()
+		outlook, err := look(ctx, lookout)
 		if err != nil {
 			return verdict, err
 		}
@@ -150,6 +150,18 @@ func (r *runner) attend(ctx context.Context) (verdict runs.Verdict, err error) {
 			return verdict, ctx.Err()
 		}
 		time.Sleep(lookGap)
+	}
+}
+
+// look waits for a file that cannot be read, since somebody may be saving it.
+func look(ctx context.Context, lookout *runs.Lookout) (runs.Outlook, error) {
+	deadline := time.Now().Add(runs.Grace)
+	for {
+		outlook, err := lookout.Look()
+		if err == nil || ctx.Err() != nil || time.Now().After(deadline) {
+			return outlook, err
+		}
+		time.Sleep(settleTime)
 	}
 }
 
