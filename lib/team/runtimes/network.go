@@ -22,8 +22,9 @@ type Network struct {
 	Hosts hosts.List `json:"hosts"`
 	// Optional are those that it tries and does without. Nobody is asked about them.
 	Optional hosts.List `json:"optional"`
-	// OptionalRegistry names a package manager whose registry it tries likewise.
-	OptionalRegistry string `json:"optionalRegistry,omitempty"`
+	// TriesRegistry adds any host called registry.*, unless the project needs that one. The
+	// package manager that could name it may be built into the runtime, and not installed.
+	TriesRegistry bool `json:"triesRegistry,omitempty"`
 	// ProxyEnv holds the proxies and certificates that its own settings name.
 	ProxyEnv environ.Env `json:"proxyEnv"`
 }

@@ -297,7 +297,7 @@ func connectOpencode(own []string, user environ.Env) (Connection, error) {
 	c, direct, err := setup.accounts.connect("opencode", provider)
 	c.Model = model
 	c.Optional = strings.Fields("opencode.ai *.opencode.ai models.dev github.com:* api.github.com")
-	c.OptionalRegistry = "npm" // for the package that plugins import
+	c.TriesRegistry = true // for the package that plugins import
 	c.Withheld = append(c.Withheld, "OPENCODE_CONFIG", "OPENCODE_AUTH_CONTENT")
 	var inline jsonx.Object
 	decodeCommented(opencodeInline, []byte(user.Get(opencodeInline)), &inline) // it has been read once

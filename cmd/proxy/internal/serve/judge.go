@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"termlings/cmd/proxy/internal/netlog"
 	"termlings/lib/app/requests"
@@ -109,8 +110,7 @@ func (p *proxy) record(address hosts.Address, why string, err error) (message st
 
 // isOptional reports whether the runtime tries an address by itself, and does without.
 func (p *proxy) isOptional(address hosts.Address) bool {
-	program := p.Runtime.OptionalRegistry
-	return p.Runtime.Optional.Allows(address) || program != "" && p.registries.IsRegistryOf(program, address)
+	return p.Runtime.Optional.Allows(address) || p.Runtime.TriesRegistry && strings.HasPrefix(address.Host, "registry.")
 }
 
 // nextStep asks the operator on an agent's behalf, and says how things stand.
