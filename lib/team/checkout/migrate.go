@@ -118,6 +118,8 @@ func (c *Checkout) moveFiles(old oldWorktree) error {
 			}
 			if err := os.Rename(from, filepath.Join(aside, entry.Name())); err == nil {
 				continue
+			} else if !errors.Is(err, syscall.EXDEV) && !errors.Is(err, fs.ErrPermission) { // after those, move has copied
+				return err
 			}
 		}
 		if err := move(from, to); err != nil {
