@@ -88,6 +88,10 @@ termlings stop ada >out
 has 'stopped ada' out
 status_is ada why stopped
 
+begin 'a start that fails says that it has stopped the agent'
+termlings spawn --quiet --allow-host-yolo ada 2>err
+refuses 'ada was stopped for this start' termlings spawn --respawn --allow-host-yolo --agent ada -- no-such-program
+
 begin 'a program that no longer starts is given up, and its manager is told'
 lines '#!/bin/sh' 'test ! -e broken && exec puppet' >"$SCRATCH/bin/fragile"
 chmod +x "$SCRATCH/bin/fragile"

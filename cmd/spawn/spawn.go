@@ -213,16 +213,20 @@ func startAll(plans []plan.Plan, restart bool) []result {
 	return results
 }
 
-func start(p plan.Plan, restart bool) (*frame.Conn, host.Started, error) {
+func start(p plan.Plan, restart bool) (conn *frame.Conn, started host.Started, err error) {
+	var wasStopped bool
 	if _, running := launcher.Running(p.Workspace, p.Caller.Slug); p.Crash == "" && (restart || running && !isUp(p.Workspace, p.Caller.Slug)) {
-		if _, err := launcher.Stop(p.Workspace, p.Caller.Slug); err != nil {
-			return nil, host.Started{}, err
+		if wasStopped, err = launcher.Stop(p.Workspace, p.Caller.Slug); err != nil {
+			return nil, started, err
 		}
 	}
-	if err := prepareCheckout(p); err != nil {
-		return nil, host.Started{}, err
+	if err = prepareCheckout(p); err == nil {
+		conn, started, err = host.Start(p)
 	}
-	return host.Start(p)
+	if err != nil && wasStopped {
+		diag.Notef("%s was stopped for this start, and stays so until you start it again", p.Caller.Slug)
+	}
+	return conn, started, err
 }
 
 func startDetached(p plan.Plan, restart bool) result {
