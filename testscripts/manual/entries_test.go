@@ -267,12 +267,12 @@ func TestHelpOffersEveryTopic(t *testing.T) {
 	}
 }
 
-// In a table, mdoc takes a word such as An or No for a macro, and drops or restyles it.
-func TestTablesLoseNoWordToAMacro(t *testing.T) {
-	macro := regexp.MustCompile(`(\.It|Ta) (An|At|Do|In|No|So) [a-zA-Z]`)
+// In a heading or a list, mdoc takes a word such as An or No for a macro, and drops or restyles it.
+func TestHeadingsAndTablesLoseNoWordToAMacro(t *testing.T) {
+	macro := regexp.MustCompile(`^\.(Ss|It|It .* Ta) (An|At|Do|In|No|So) [a-zA-Z]`)
 	for page, lines := range pages() {
 		for _, line := range lines {
-			if strings.HasPrefix(line, ".It ") && strings.Contains(line, " Ta ") && macro.MatchString(line) {
+			if macro.MatchString(line) {
 				t.Errorf(`%s: put \& before that word: %s`, page, line)
 			}
 		}
