@@ -118,8 +118,11 @@ agent() {
 	mkdir -p ".termlings/agents/$1"
 	soul=.termlings/agents/$1/SOUL.md
 	shift
-	printf '%s\n' --- "$@" --- >"$soul"
+	printf '%s\n' --- "$@" --- | replace "$soul"
 }
+
+# replace FILE writes standard input there at once, so that no running tool reads a part.
+replace() { cat >"$SCRATCH/replacement" && mv "$SCRATCH/replacement" "$1"; }
 
 # as SLUG COMMAND... runs a command as that agent.
 as() {
@@ -260,10 +263,7 @@ first_release_agent() {
 }
 
 # land_settings JSON replaces settings.land.
-land_settings() {
-	echo "{\"settings\": {\"land\": $1}}" >"$SCRATCH/settings"
-	mv "$SCRATCH/settings" .termlings/workspace.json
-}
+land_settings() { echo "{\"settings\": {\"land\": $1}}" | replace .termlings/workspace.json; }
 
 # checkout_of SLUG FIELD prints a field of the agent's row in checkout list.
 checkout_of() {
