@@ -45,8 +45,8 @@ func (w *writes) checkMove(thread uint32, from, to string) error {
 		if !f.Exists || path == from || !within(from, path) || !leaves && !g.prevents(path) {
 			continue
 		}
-		if w.refused.dir != from {
-			g.job.breach(from + " holds files that run outside the sandbox, so it cannot be moved to " + to)
+		if leaves && w.refused.dir != from {
+			g.job.breach(from + " holds files that run outside the sandbox, so it cannot be moved out of the work tree")
 		}
 		w.refused = refusedMove{thread, from}
 		return unix.EBUSY
@@ -54,8 +54,8 @@ func (w *writes) checkMove(thread uint32, from, to string) error {
 	return nil
 }
 
-// checkRemoval stops a program that copies and deletes whyever its rename has failed, as
-// Python's shutil.move does.
+// checkRemoval stops a program that copies and deletes after any failure of its rename,
+// as Python's shutil.move does.
 func (w *writes) checkRemoval(thread uint32, path string) error {
 	g := w.suspects.guard
 	g.looking.Lock()
