@@ -10,9 +10,9 @@
 //
 // While the file PUPPET_LOG.fault exists, each turn ends with the error in it.
 //
-// With PUPPET_DEAF set it ignores that many Enters first. Installed under the
-// name claude or codex it draws their composer, takes their submit key, and
-// writes its arguments to PUPPET_LOG.argv.
+// With PUPPET_DEAF set it ignores that many Enters first, and with PUPPET_FLUSH its
+// first input. Installed under the name claude or codex it draws their composer, takes
+// their submit key, and writes its arguments to PUPPET_LOG.argv.
 package main
 
 import (
@@ -54,6 +54,10 @@ func main() {
 	fmt.Print("\x1b[?2004h")
 	p.draw()
 	report("idle")
+	if os.Getenv("PUPPET_FLUSH") != "" {
+		p.keys.Peek(1)
+		p.keys.Discard(p.keys.Buffered())
+	}
 	deaf, _ := strconv.Atoi(os.Getenv("PUPPET_DEAF"))
 	for pending := ""; ; {
 		pending += p.key()

@@ -242,6 +242,9 @@ func (m *Machine) awaitTurn(s Screen) Report {
 	case s.Composer != Unseen && s.Dialogs > m.mark.Dialogs, s.Composer == Empty && min(waited, m.now.Sub(m.lastStalled)) > lostTime:
 		m.letGo(s) // a dialog or a menu has swallowed it, or a person has deleted it
 		return Report{}
+	case m.typedEarly && m.presses == retries && min(waited, m.now.Sub(m.lastStalled)) > lostTime:
+		m.letGo(s) // the program has dropped it as it started
+		return Report{}
 	}
 	due := m.since.Add(retryTime * time.Duration(m.presses+1))
 	if pause := m.lastStalled.Add(retryTime); pause.After(due) {
@@ -272,6 +275,12 @@ func (m *Machine) takeAsRead(s Screen) Report {
 	}
 	if shown := m.firstReadAt.Add(promptTime); m.wasStarting() && m.now.Before(shown) {
 		return Report{Held: handingOver, Wake: shown} // what it printed first may be on the way
+	}
+	if s.Reports { // it was only slow to start, so a turn must show that it has the mail
+		m.mark.Reports = true
+		m.enter(submitted, m.mark)
+		m.typedEarly = true
+		return Report{Held: handingOver, Wake: m.now}
 	}
 	if m.mayHaveAnswered(s) {
 		m.letGo(s)

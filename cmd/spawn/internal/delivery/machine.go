@@ -70,6 +70,8 @@ type Machine struct {
 	lastStalled time.Time
 	// firstReadAt is when a program that reports nothing was first seen to have read mail.
 	firstReadAt time.Time
+	// typedEarly means that the text was typed before the program first reported its state.
+	typedEarly bool
 
 	// hand is the mail that has been typed and is not done.
 	hand []mail.Item
@@ -126,6 +128,7 @@ func (m *Machine) enter(p phase, s Screen) {
 	m.since = m.now
 	m.mark = s
 	m.presses = 0
+	m.typedEarly = false
 }
 
 // Beat is [Machine.Step] at a heartbeat, when it also looks at the budget and the disk.
