@@ -201,6 +201,12 @@ inside() {
 	grep -qx "status $2" out || fail "not status $2: $3"
 }
 
+# boxed SCRIPT runs in place under the backend $type, with its output in the file $said.
+boxed() { termlings sandbox-exec --type "${type:?}" -- sh -ec "$1" >"${said:?}" 2>&1 || fail "$1: $(cat "$said")"; }
+
+# tries SCRIPT is boxed for what may be refused.
+tries() { boxed "($1) || true; echo ran" && has ran "$said"; }
+
 # does SLUG STATUS COMMAND is the same for a puppet in a checkout of its own.
 does() {
 	result=$(checkout_of "$1" path)/result

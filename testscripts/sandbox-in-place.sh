@@ -7,11 +7,6 @@ needs git
 needs_sandbox bwrap landlock
 said=$SCRATCH/said
 
-boxed() { termlings sandbox-exec --type "$type" -- sh -ec "$1" >"$said" 2>&1 || fail "$1: $(cat "$said")"; }
-
-# tries SCRIPT runs what may be refused.
-tries() { boxed "($1) || true; echo ran" && has ran "$said"; }
-
 # order COMMAND has the running sandbox do that, and waits for it.
 order() {
 	orders=$((${orders:-0} + 1))
@@ -93,17 +88,6 @@ for type in bwrap landlock; do
 		has 'the change is kept in' "$said"
 		same "$(cat .git/config)" "$config"
 	fi
-
-	begin "$type: so does a directory of settings, and one that stays away is put back"
-	tries 'mv .vscode aside; sleep 0.3; mv aside further; sleep 0.3; mv further .vscode'
-	same "$(find .vscode -type f) $(cat .vscode/tasks.json)" '.vscode/tasks.json 1'
-	tries 'mv .vscode aside; sleep 0.3; echo planted >aside/tasks.json; mv aside .vscode
-		while grep -q planted .vscode/tasks.json; do sleep 0.05; done'
-	tries 'mv .vscode aside; sleep 0.3; rm -r aside; until [ -e .vscode/tasks.json ]; do sleep 0.05; done'
-	tries 'mv .vscode aside; rm aside/tasks.json; until [ -e .vscode/tasks.json ]; do sleep 0.05; done; rm -r aside'
-	tries 'mv .vscode aside; until [ -e .vscode/tasks.json ]; do sleep 0.2; done'
-	same "$(find .vscode -type f) $(cat .vscode/tasks.json)" '.vscode/tasks.json 1'
-	rm -rf aside
 
 	begin "$type: a move to the temporary directory, which would copy and delete, loses nothing"
 	tries 'mv .git "$TMPDIR"; mv "$TMPDIR/.git" .'

@@ -1,12 +1,98 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
-	"time"
 
 	"golang.org/x/sys/unix"
+
+	"termlings/lib/sys/disk"
 )
+
+func (c *call) remover() remover {
+	name, _ := os.ReadFile(c.proc("comm"))
+	group, _ := unix.Getpgid(int(c.thread))
+	return remover{isGit: string(name) == "git\n", group: group}
+}
+
+// beforeRemoval comes before a call that unlinks or renames path. With an error, the
+// call must not run.
+func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
+	g := w.suspects.guard
+	if !g.holds(path) || isInGitDir(path) || !renames && isFullDir(path) {
+		return nil
+	}
+	if !g.isAsSeen(path) || w.mounts.liftsAny(path) { // until now, a change under a mount was the user's
+		g.look()
+	}
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	by := c.remover()
+	for held, f := range g.good {
+		if !f.Exists || !within(path, held) || isInGitDir(held) {
+			continue
+		}
+		isLoose := g.policy.isLoose(held)
+		if !isLoose && (!renames || held == path) {
+			continue
+		}
+		if err := g.beginAbsence(held, remover{isGit: by.isGit && isLoose, group: by.group}); err != nil {
+			g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and cannot be removed, since no copy can be kept: %v", held, err))
+			return unix.EBUSY
+		}
+		if by.isGit && isLoose {
+			setMark(g.removalMark(held))
+		}
+	}
+	w.mounts.lift(path)
+	return nil
+}
+
+// holds is [guard.covers] for a caller without the lock.
+func (g *guard) holds(path string) bool {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	return g.covers(path)
+}
+
+// isAsSeen reports whether the guard has judged all that is at path now.
+func (g *guard) isAsSeen(path string) bool {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	now := snapshot{}
+	for _, guarded := range g.paths {
+		if within(guarded, path) {
+			now.add(g.top(path), path)
+		} else if within(path, guarded) {
+			now.add(g.top(guarded), guarded)
+		}
+	}
+	for held, is := range now {
+		if !g.good[held].equal(is) {
+			return false
+		}
+	}
+	return true
+}
+
+func isFullDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir() && !isEmptyDir(path)
+}
+
+// beforeCreation lets git add a file to a directory that is mounted read-only.
+func (w *writes) beforeCreation(c *call, path string) {
+	g := w.suspects.guard
+	if !w.mounts.liftsAny(path) || disk.Exists(path) || !c.remover().isGit {
+		return
+	}
+	g.look()
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	w.mounts.lift(path)
+}
 
 // followMove comes before a rename, which may fail.
 func (g *guard) followMove(from, to string) {
@@ -23,8 +109,28 @@ func (g *guard) followMove(from, to string) {
 	}
 	if info, err := os.Lstat(from); err == nil && info.IsDir() {
 		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == from })
-		g.moved = append(g.moved, &movedDir{origin: from, info: info, places: []string{to}, at: time.Now()})
+		g.moved = append(g.moved, &movedDir{origin: from, info: info, places: []string{to}})
 	}
+}
+
+// rename counts as a call of the sandbox's, since what it moves has been in its hands.
+func (w *writes) rename(from, to string) error {
+	p := w.suspects.guard.policy
+	source, err := p.openFolder(filepath.Dir(from), false)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(source)
+	target, err := p.openFolder(filepath.Dir(to), false)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(target)
+	w.begin()
+	defer w.answered(func() bool { return false }, 0)
+	w.noteCall(moves)
+	w.suspects.move(from, to)
+	return unix.Renameat(source, filepath.Base(from), target, filepath.Base(to))
 }
 
 // A refusedMove is the last one that [writes.checkMove] has refused.
@@ -42,7 +148,8 @@ func (w *writes) checkMove(thread uint32, from, to string) error {
 	defer g.looking.Unlock()
 	leaves := g.policy.treeOf(from) != g.policy.treeOf(to)
 	for path, f := range g.good {
-		if !f.Exists || path == from || !within(from, path) || !leaves && !g.prevents(path) {
+		isPinned := func() bool { return g.prevents(path) && !g.policy.isLoose(path) }
+		if !f.Exists || path == from || !within(from, path) || !leaves && !isPinned() {
 			continue
 		}
 		if leaves && w.refused.dir != from {

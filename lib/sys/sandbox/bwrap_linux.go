@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,7 +52,7 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 		r.Remarks = append(r.Remarks, Gap{"missing", "a hidden path that does not exist yet is seen once it does", missing})
 	}
 	if len(p.executed) > 0 {
-		r.Remarks = append(r.Remarks, Gap{"undone", "a protected path that is missing, or that you replace meanwhile, can be written, and is put back at once",
+		r.Remarks = append(r.Remarks, Gap{"undone", "a protected path that is missing, or is removed or replaced meanwhile, can be written, and is put back at once",
 			p.paths(func(r rule) bool { return !r.exists && r.access == ReadOnly })})
 	}
 	return r, nil
@@ -133,8 +132,8 @@ const (
 )
 
 func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
-	prevents, release := p.mountedNow()
-	defer release()
+	mounts := p.mountsNow()
+	defer mounts.release()
 	report, err := b.describe(p)
 	if err != nil {
 		return 0, err
@@ -168,7 +167,7 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
 	guarded := p.needsGuard(j) && auditArch() != 0
 	if j.terminal || guarded {
-		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded})
+		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded, Interest: interest{Writes: true, Dirs: mounts.liftsAny("/")}})
 		if err != nil {
 			return 0, err
 		}
@@ -205,11 +204,13 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 			return 0, notStarted{err}
 		}
 	}
-	guard := p.newGuard(j, prevents)
+	guard := p.newGuard(j, mounts.prevents)
 	unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
 	if guarded {
 		if listener, err := receiveDescriptor(sockets[0]); err == nil {
 			writes := guard.followWrites()
+			mounts.init = initPID
+			writes.mounts = mounts
 			go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
 		}
 	}
@@ -334,40 +335,4 @@ func namespaceAdvice() string {
 		return "user namespaces are off; set the sysctl kernel.unprivileged_userns_clone to 1"
 	}
 	return "bubblewrap 0.4 or later needs user namespaces and a fresh /proc, which containers and other sandboxes often forbid"
-}
-
-// mountedNow returns what tells whether a path is still under a read-only mount.
-// One is lost when its file is replaced, and an open file's inode is never reused.
-func (p *Policy) mountedNow() (prevents func(path string) bool, release func()) {
-	mounted := map[string]*os.File{}
-	for _, r := range p.rules {
-		if r.exists && r.link == "" && r.access != Writable && p.above(r).access == Writable {
-			if held, err := os.OpenFile(r.path, searchOnly|syscall.O_NOFOLLOW, 0); err == nil {
-				mounted[r.path] = held
-			}
-		}
-	}
-	prevents = func(path string) bool {
-		if p.view != "" && within(p.view, path) {
-			return true
-		}
-		for top, held := range mounted {
-			if within(top, path) && p.accessOf(path) != Writable && sameFile(held, top) {
-				return true
-			}
-		}
-		return false
-	}
-	return prevents, func() {
-		for _, held := range mounted {
-			held.Close()
-		}
-	}
-}
-
-func sameFile(held *os.File, path string) bool {
-	var was, now fs.FileInfo
-	was, _ = held.Stat()
-	now, _ = os.Lstat(path)
-	return was != nil && now != nil && os.SameFile(was, now)
 }

@@ -6,6 +6,8 @@ import "golang.org/x/sys/unix"
 const (
 	sysOpen  = unix.SYS_OPEN
 	sysChmod = unix.SYS_CHMOD
+	sysMkdir = unix.SYS_MKDIR
+	sysRmdir = unix.SYS_RMDIR
 )
 
 var olderWrites = []uint32{unix.SYS_CREAT, unix.SYS_RENAME, unix.SYS_RENAMEAT, unix.SYS_LINK, unix.SYS_SYMLINK, unix.SYS_MKNOD, unix.SYS_UNLINK}

@@ -2,8 +2,10 @@
 
 package sandbox
 
-// These processors have neither call, so the numbers match none.
+// These processors have none of these calls, so the numbers match none.
 const (
+	sysMkdir = 0x3ffffffc
+	sysRmdir = 0x3ffffffd
 	sysOpen  = 0x3ffffffe
 	sysChmod = 0x3fffffff
 )

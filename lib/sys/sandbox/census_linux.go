@@ -53,9 +53,7 @@ func (c *census) begin() {
 	defer g.looking.Unlock()
 	if c.known == nil {
 		c.known = map[string]counted{}
-		for _, h := range c.suspects.histories {
-			h.tips()
-		}
+		c.suspects.beginHistories()
 		c.search(false, func(path string, found role, _ string) { c.count(path, found) })
 	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
 		c.findNew(look{})

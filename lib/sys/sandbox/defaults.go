@@ -41,6 +41,8 @@ type Defaults struct {
 	StartupFiles    []string
 	// Anywhere are those that they execute at any depth, or under many names.
 	Anywhere Names
+	// OthersRefs are patterns for the git refs whose commits are not the user's.
+	OthersRefs []string
 	// SetAside is the directory that takes what the guard removes.
 	SetAside string
 	// Env is the command's environment. TempVariables are set as TMPDIR is.
@@ -86,14 +88,16 @@ func (p *Policy) addDefaults(trees []string) {
 				p.protectMissing(path)
 			} else if isEmptyDir(path) {
 				p.watchOver(path) // as a missing one is, since git stash -u and git clean fail on a mount
+				p.loosen(path)
 			} else if isProject || disk.Exists(path) {
 				p.protect(path)
+				p.loosen(path)
 			}
 		}
 	}
 	if home := p.links.Resolve(xdg.Home()); p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
-			p.protect(filepath.Join(home, name))
+			p.tighten(filepath.Join(home, name))
 		}
 	}
 	p.show(libexec.Dir())

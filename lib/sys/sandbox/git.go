@@ -160,9 +160,11 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 				hooks = filepath.Dir(hooks)
 			}
 			p.protect(hooks)
+			p.loosen(hooks)
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
 			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
 			p.protect(included)
+			p.loosen(included)
 			p.protectNamed(included, top, depth+1)
 		}
 	}

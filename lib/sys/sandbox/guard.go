@@ -32,6 +32,7 @@ type guard struct {
 	explained uint64
 	nested    *nestedRepositories
 	suspects  *suspects
+	absences  map[string]*absence
 	moved     []*movedDir
 	undoneAt  []time.Time
 	// ended is set once the command has.
@@ -51,6 +52,8 @@ type writeCounter interface {
 	count(path string, found role)
 	// usersFile returns what was at a path before the sandbox changed it.
 	usersFile(path string) file
+	// rename moves a directory as if the sandbox did.
+	rename(from, to string) error
 }
 
 // A look says how the sandbox's writes stood while the guard looked.
@@ -74,6 +77,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	}
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
 	g.good = g.take()
+	g.absences = map[string]*absence{}
 	g.suspects = g.newSuspects()
 	return g
 }
@@ -115,6 +119,9 @@ func (g *guard) start(kill func()) (stop func()) {
 	if g == nil {
 		return func() {}
 	}
+	if g.writes == nil { // there is no first write to wait for
+		g.suspects.beginHistories()
+	}
 	done, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -138,7 +145,9 @@ func (g *guard) start(kill func()) (stop func()) {
 			case <-done:
 				return
 			}
-			if g.look() && g.persists() {
+			g.returnDirs()
+			g.look()
+			if g.persists() {
 				g.job.breach("the command keeps changing files that run outside the sandbox, so it is stopped")
 				kill()
 			}
@@ -149,6 +158,7 @@ func (g *guard) start(kill func()) (stop func()) {
 		close(done)
 		<-ended
 		g.ended.Store(true)
+		g.returnDirs()
 		g.look()
 		g.looking.Lock()
 		defer g.looking.Unlock()
@@ -165,7 +175,7 @@ func (g *guard) start(kill func()) (stop func()) {
 func (g *guard) nextLook() <-chan time.Time {
 	g.looking.Lock()
 	defer g.looking.Unlock()
-	if len(g.suspects.files) == 0 && len(g.moved) == 0 && (g.writes == nil || !g.writes.isPending()) {
+	if len(g.suspects.files) == 0 && len(g.absences) == 0 && (g.writes == nil || !g.writes.isPending()) {
 		return nil
 	}
 	return time.After(time.Second)
@@ -180,8 +190,14 @@ func (g *guard) watched() []string {
 // persists reports whether changes are coming so fast that one might get to run.
 func (g *guard) persists() bool {
 	const most, period = 10, 2 * time.Second
-	g.undoneAt = append(slices.DeleteFunc(g.undoneAt, func(at time.Time) bool { return time.Since(at) > period }), time.Now())
-	return len(g.undoneAt) == most
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	g.undoneAt = slices.DeleteFunc(g.undoneAt, func(at time.Time) bool { return time.Since(at) > period })
+	if len(g.undoneAt) < most {
+		return false
+	}
+	g.undoneAt = nil
+	return true
 }
 
 // look reports whether it had to undo anything.
@@ -193,7 +209,6 @@ func (g *guard) look() (undone bool) {
 	if g.writes != nil {
 		before, idle = g.writes.state()
 	}
-	g.forgetOldMoves()
 	now := g.take()
 	if g.writes != nil {
 		count, _ = g.writes.state()
@@ -211,22 +226,15 @@ func (g *guard) look() (undone bool) {
 		}
 		// The sandbox could have opened the file at any time, and written only now.
 		theUsers := quiet && (!sameInode || was.seenAt == count) && (is.Exists || !was.isAway)
-		if !was.equal(is) && !theUsers && !g.prevents(path) {
-			if !is.Exists && !g.ended.Load() && g.isAway(path) {
-				was.isAway = true
-				g.good[path] = was
-				continue
-			}
-			was = g.corrected(path, was)
-			harmless, kept := g.policy.compareConfig(path, was.Content, is)
-			if !was.equal(is) && !harmless {
-				was.Content = kept
-				g.good[path] = g.undo(path, was, is)
-				undone = true
-				continue
-			}
+		switch {
+		case was.equal(is):
+			g.good[path] = is
+		case theUsers || g.prevents(path):
+			g.good[path] = is
+			g.endAbsence(path)
+		default:
+			undone = g.judgeChange(path, was, is) || undone
 		}
-		g.good[path] = is
 	}
 	if g.writes != nil {
 		g.writes.review(look{count: count, over: idle && count == before, quiet: quiet})
@@ -243,5 +251,30 @@ func (g *guard) look() (undone bool) {
 	if idle && count == before {
 		g.explained = count
 	}
-	return g.suspects.judge(false) || undone
+	g.judgeAbsences()
+	if undone = g.suspects.judge(false) || undone; undone {
+		g.undoneAt = append(g.undoneAt, time.Now())
+	}
+	return undone
+}
+
+// judgeChange takes one that may be the sandbox's, and reports whether it had to undo it.
+func (g *guard) judgeChange(path string, was, is file) (undone bool) {
+	if !is.Exists && !g.ended.Load() && isAway(path) {
+		was.isAway = true
+		g.good[path] = was
+		return false
+	}
+	was = g.corrected(path, was)
+	harmless, kept := g.policy.compareConfig(path, was.Content, is)
+	if was.equal(is) || harmless || g.allows(path, was, is) {
+		g.good[path] = is
+		return false
+	}
+	was.Content = kept
+	if a := g.absences[path]; a != nil && was.isBlank() {
+		was = a.was
+	}
+	g.good[path] = g.undo(path, was, is)
+	return true
 }

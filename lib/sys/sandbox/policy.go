@@ -46,6 +46,8 @@ type Policy struct {
 	theirs []string
 	// executed are the paths within those that programs outside run; see [guard].
 	executed []string
+	// loose are those among them that are a project's own files; see [Policy.loosen].
+	loose []string
 	// repositories are the git work trees within those.
 	repositories []string
 	// followed are the directories throughout which [Defaults.Anywhere] count.
@@ -84,7 +86,7 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 		if p.links.Resolve(xdg.From(p.dir, path)) == p.dir && !o.ReadOnly {
 			return nil, diag.Hint(fmt.Errorf("cannot protect %q: it is the work tree", path), "--read-only keeps all of it read-only")
 		}
-		p.protect(xdg.From(p.dir, path))
+		p.tighten(xdg.From(p.dir, path))
 	}
 	for _, path := range o.Hide {
 		path = p.links.Resolve(xdg.From(p.dir, path))
@@ -211,10 +213,11 @@ func (p *Policy) protect(path string) {
 	}
 }
 
-// protectMissing is protect for a physical path that is known not to be there.
+// protectMissing is protect and loosen for a physical path that is known not to be there.
 func (p *Policy) protectMissing(path string) {
 	if i, found := p.find(path); !found && p.accessOf(path) == Writable {
 		p.executed = append(p.executed, path)
+		p.loose = append(p.loose, path)
 		p.rules = slices.Insert(p.rules, i, rule{path: path, access: ReadOnly})
 	}
 }

@@ -123,6 +123,8 @@ func withoutNamespacesFilter(i interest) program {
 type interest struct {
 	// Writes are the calls that can make or change a file, for the guard.
 	Writes bool
+	// Dirs are those that make or remove a directory, where a mount could be in their way.
+	Dirs bool
 	// Opens is every open, for stand-ins.
 	Opens bool
 	// Sockets are the calls that could reach another machine, or the host's servers.
@@ -146,6 +148,9 @@ func (i interest) filter() program {
 	if i.Writes {
 		cases = append(cases, whenAny(append([]uint32{unix.SYS_OPENAT2, unix.SYS_RENAMEAT2, unix.SYS_LINKAT, unix.SYS_SYMLINKAT,
 			unix.SYS_MKNODAT, unix.SYS_UNLINKAT, unix.SYS_TRUNCATE}, olderWrites...), notify)...)
+	}
+	if i.Dirs {
+		cases = append(cases, whenAny([]uint32{sysMkdir, unix.SYS_MKDIRAT, sysRmdir}, notify)...)
 	}
 	if i.Writes || i.ABI > 0 {
 		cases = append(cases, whenAny([]uint32{sysChmod, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2}, notify)...)

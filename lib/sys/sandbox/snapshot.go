@@ -24,7 +24,7 @@ type file struct {
 	info fs.FileInfo
 	// seenAt is the count of the sandbox's writes when this inode was first seen.
 	seenAt uint64
-	// isAway means that it is missing, and that [guard.isAway] has let it be.
+	// isAway means that it is missing, and that [isAway] has let it be.
 	isAway bool
 }
 

@@ -24,11 +24,11 @@ const stageFlag = "--last-stage"
 // A stage is what a process must do to itself before it becomes the command.
 type stage struct {
 	Terminal bool // take standard input as the controlling terminal
-	Guarded  bool // under bwrap, report every write on [stageFD]
+	Guarded  bool // under bwrap, report the calls of Interest on [stageFD]
+	Interest interest
 
 	// The rest is for Landlock. Broker is the socket that takes the calls of Interest.
 	Write, Read, Hide, Connect []string
-	Interest                   interest
 	Broker                     string
 }
 
@@ -77,7 +77,7 @@ func prepare(encoded string) error {
 		return s.restrict()
 	}
 	if s.Guarded {
-		if err := reportWrites(); err != nil {
+		if err := s.reportWrites(); err != nil {
 			return err
 		}
 	}
@@ -95,10 +95,10 @@ func prepare(encoded string) error {
 
 // reportWrites sends no descriptor if another sandbox around this one has the kernel's
 // one listener. The guard then does without.
-func reportWrites() error {
+func (s stage) reportWrites() error {
 	defer unix.Close(stageFD)
 	var rights []byte
-	if listener, err := (interest{Writes: true}).listen(); err == nil {
+	if listener, err := s.Interest.listen(); err == nil {
 		defer unix.Close(listener)
 		rights = unix.UnixRights(listener)
 	}

@@ -45,6 +45,12 @@ func (g *guard) newSuspects() *suspects {
 	return s
 }
 
+func (s *suspects) beginHistories() {
+	for _, h := range s.histories {
+		h.begin()
+	}
+}
+
 // walk visits all that is not a directory, at path or below it in the directories that it enters.
 func walk(path string, enters func(dir string) bool, visit func(path string, isLink bool)) {
 	seen := snapshot{}
@@ -118,7 +124,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 	}
 	if ended {
 		for _, h := range s.histories {
-			h.markNew()
+			h.end()
 		}
 	}
 	return undone
@@ -135,7 +141,7 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 	if !harmless {
 		harmless, was = s.runsNothing(path, suspect.role, was, is)
 	}
-	if !harmless && !g.remembers(path, is) && !slices.ContainsFunc(s.histories, func(h *history) bool { return h.holds(path, is) }) {
+	if !harmless && !g.isUsersVersion(path, is) {
 		g.undo(path, was, is)
 		return true
 	}

@@ -2,16 +2,12 @@ package sandbox
 
 import (
 	"path/filepath"
-	"strings"
 	"time"
 )
 
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
-	for _, h := range s.histories {
-		h.touch(path)
-	}
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -65,28 +61,18 @@ func (s *suspects) move(from, to string) {
 			s.add(path, found, true)
 		}
 		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
-			g.remember(path, s.usersFile(old))
+			s.rememberAs(old, path)
 		}
 	})
 }
 
-func (s *suspects) usersFile(path string) file {
-	s.guard.looking.Lock()
-	defer s.guard.looking.Unlock()
-	if suspect := s.files[path]; suspect != nil {
-		return suspect.was
+func (s *suspects) rememberAs(old, path string) {
+	g := s.guard
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if suspect := s.files[old]; suspect != nil {
+		g.remember(path, suspect.was)
+	} else {
+		g.remember(path, g.writes.usersFile(old))
 	}
-	return s.guard.writes.usersFile(path)
-}
-
-// touch comes before each change to a path.
-func (h *history) touch(path string) {
-	if !within(h.repo.Common, path) && path != filepath.Join(h.repo.Top, ".git") {
-		return
-	}
-	// These are all that git status and git add write.
-	if within(filepath.Join(h.repo.Common, "objects"), path) || strings.HasPrefix(filepath.Base(path), "index") && filepath.Dir(path) == h.repo.Dir {
-		return
-	}
-	h.moved.Store(true)
 }

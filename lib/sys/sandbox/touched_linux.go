@@ -26,6 +26,7 @@ const (
 	moves
 	linksHard
 	linksSoft
+	makesDir
 )
 
 type shape struct {
@@ -33,7 +34,7 @@ type shape struct {
 	places []place
 }
 
-// shapeOf knows each call of [interest.Writes].
+// shapeOf knows each call of [interest.Writes] and [interest.Dirs].
 func shapeOf(number uint32) shape {
 	switch number {
 	case sysOpen, sysChmod, unix.SYS_TRUNCATE:
@@ -44,6 +45,12 @@ func shapeOf(number uint32) shape {
 		return shape{changes, []place{{0, none}}}
 	case unix.SYS_UNLINKAT, unix.SYS_MKNODAT:
 		return shape{replaces, []place{{0, 1}}}
+	case sysRmdir:
+		return shape{replaces, []place{{none, 0}}}
+	case sysMkdir:
+		return shape{makesDir, []place{{none, 0}}}
+	case unix.SYS_MKDIRAT:
+		return shape{makesDir, []place{{0, 1}}}
 	case unix.SYS_SYMLINKAT:
 		return shape{linksSoft, []place{{1, 2}}}
 	case unix.SYS_LINKAT:
@@ -76,16 +83,27 @@ func (c *call) announce(w *writes) error {
 		if s.guard.policy.treeOf(clean) == "" || strings.Contains(given, "/..") || mayHaveLink(clean) {
 			path = c.resolve(given, followLast)
 		}
-		s.touch(path, clean)
+		if shape.effect != makesDir {
+			s.touch(path, clean)
+		}
 		paths = append(paths, path)
 	}
 	switch shape.effect {
+	case changes, makesDir:
+		w.beforeCreation(c, paths[0])
 	case linksSoft:
+		w.beforeCreation(c, paths[0])
 		s.touchLink(paths[0])
 	case replaces:
-		return w.checkRemoval(c.thread, paths[0])
+		if err := w.checkRemoval(c.thread, paths[0]); err != nil {
+			return err
+		}
+		return w.beforeRemoval(c, paths[0], false)
 	case moves:
 		if err := w.checkMove(c.thread, paths[0], paths[1]); err != nil {
+			return err
+		}
+		if err := w.beforeRemoval(c, paths[0], true); err != nil {
 			return err
 		}
 		s.move(paths[0], paths[1])

@@ -63,22 +63,29 @@ func (g *guard) unshare(path string, f file) {
 // returns the end of a sentence that says where.
 func (g *guard) setAside(root *os.Root, name string, f file) string {
 	path := filepath.Join(root.Name(), name)
-	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000"))
-	kept := filepath.Join(dir, strings.ReplaceAll(name, "/", "_")+".txt")
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil && f.Partial {
-		err = os.Rename(path, kept)
-	} else if err == nil {
-		err = os.WriteFile(kept, f.Content, 0o600)
-	}
+	kept, err := g.keepCopy(path, f)
 	if err != nil { // a full disk, or another file system
-		kept = path + "." + filepath.Base(dir) + neverRun
+		kept = path + "." + filepath.Base(filepath.Dir(kept)) + neverRun
 		err = root.Rename(name, name+strings.TrimPrefix(kept, path))
 	}
 	if err != nil {
 		return fmt.Sprintf(", and the change could not be kept (%v)", err)
 	}
 	return ", and the change is kept in " + kept
+}
+
+// keepCopy moves a file that is too large to copy.
+func (g *guard) keepCopy(path string, f file) (kept string, err error) {
+	name, _ := filepath.Rel(g.top(path), path)
+	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000000"))
+	kept = filepath.Join(dir, strings.ReplaceAll(name, "/", "_")+".txt")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return kept, err
+	}
+	if f.Partial {
+		return kept, os.Rename(path, kept)
+	}
+	return kept, os.WriteFile(kept, f.Content, 0o600)
 }
 
 // announcement returns the file that tells other guards of a tree that one content

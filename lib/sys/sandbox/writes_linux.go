@@ -17,6 +17,8 @@ type writes struct {
 	*census
 	// refused is covered by the guard's lock.
 	refused refusedMove
+	// mounts is nil under Landlock.
+	mounts *mounts
 
 	mu    sync.Mutex
 	calls uint64

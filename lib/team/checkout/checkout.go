@@ -18,8 +18,6 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-const branchPrefix = "termlings/"
-
 // A Checkout is one agent's clone, which may not have been made yet.
 type Checkout struct {
 	Record
@@ -92,10 +90,10 @@ func (p *Project) Of(slug string) (*Checkout, error) {
 	if found, err := disk.ReadJSON(c.recordPath(), &c.Record); err != nil || found {
 		return c, err
 	}
-	c.Branch = branchPrefix + slug
+	c.Branch = workspace.BranchPrefix + slug
 	if _, err := p.Repo.Run("check-ref-format", "refs/heads/"+c.Branch); err != nil {
 		agent, _ := roster.Read(p.WS, roster.Agent, slug)
-		c.Branch = branchPrefix + text.Slug(slug+"-"+agent.DNA, "")
+		c.Branch = workspace.BranchPrefix + text.Slug(slug+"-"+agent.DNA, "")
 	}
 	return c, nil
 }

@@ -21,7 +21,7 @@ const mirrorMessage = "termlings: mirror"
 // tipRef holds the agent's branch as it was last fetched. The operator may check
 // out or delete the visible branch.
 func (c *Checkout) tipRef() string {
-	return c.Project.Ref("agents/" + strings.TrimPrefix(c.Branch, branchPrefix))
+	return c.Project.Ref("agents/" + strings.TrimPrefix(c.Branch, workspace.BranchPrefix))
 }
 
 // Mirrored returns the last commit of the agent's branch as it was last fetched.
@@ -200,5 +200,5 @@ func triesAgentsBranch(change string) bool {
 	if strings.HasPrefix(change, "commit: ") {
 		return false
 	}
-	return strings.Contains(strings.ReplaceAll(change, workspace.Name+"/", ""), branchPrefix)
+	return strings.Contains(strings.ReplaceAll(change, workspace.Name+"/", ""), workspace.BranchPrefix)
 }

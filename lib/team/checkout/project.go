@@ -170,7 +170,7 @@ func (p *Project) update(change func(*state)) error {
 }
 
 func refsOf(place workspace.Checkouts) string {
-	return "refs/termlings/" + filepath.Base(string(place)) + "/"
+	return workspace.RefPrefix + filepath.Base(string(place)) + "/"
 }
 
 // Ref returns the name of a ref of ours in the operator's repository.
@@ -194,7 +194,7 @@ func (p *Project) DropRef(ref string) {
 func (p *Project) currentBranch() string {
 	ref, _ := p.Repo.Run("symbolic-ref", "--quiet", "HEAD")
 	branch := strings.TrimPrefix(ref, "refs/heads/")
-	if strings.HasPrefix(branch, branchPrefix) {
+	if strings.HasPrefix(branch, workspace.BranchPrefix) {
 		return ""
 	}
 	return branch

@@ -60,6 +60,7 @@ func boundsFor(o sandbox.Options) (defaults sandbox.Defaults, lender user, dir s
 		ProjectSettings: protectedInPlace(),
 		Anywhere:        GuardedNames(),
 		StartupFiles:    strings.Fields(startupFiles),
+		OthersRefs:      []string{"refs/heads/" + workspace.BranchPrefix + "*", workspace.RefPrefix + "*"},
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),
 		LateSecrets:     unreadable,

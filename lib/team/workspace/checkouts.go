@@ -12,6 +12,12 @@ import (
 // workspace. Each clone is two levels below it. termlings-checkout(1) has the layout.
 type Checkouts string
 
+// The branches of agents, and the other refs that hold their commits, begin with these.
+const (
+	BranchPrefix = "termlings/"
+	RefPrefix    = "refs/termlings/"
+)
+
 // CheckoutsNamed returns the directory of that name. It need not exist.
 func CheckoutsNamed(name string) (Checkouts, error) {
 	path, err := disk.Child(checkoutsRoot(), name, "")
