@@ -96,6 +96,19 @@ func (g *guard) fileAt(path string) file {
 	return taken[path]
 }
 
+// whole waits a moment for a file that is being written in parts, as git writes a long one.
+func (g *guard) whole(path string, seen file) file {
+	if len(seen.Content) < os.Getpagesize() {
+		return seen
+	}
+	for deadline := time.Now().Add(time.Second); isOpenForWriting(path) && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	is := g.fileAt(path)
+	is.seenAt = seen.seenAt
+	return is
+}
+
 func (g *guard) take() snapshot {
 	taken := snapshot{}
 	for _, path := range g.paths {
@@ -233,7 +246,7 @@ func (g *guard) look() (undone bool) {
 			g.good[path] = is
 			g.endAbsence(path)
 		default:
-			undone = g.judgeChange(path, was, is) || undone
+			undone = g.judgeChange(path, was, g.whole(path, is)) || undone
 		}
 	}
 	if g.writes != nil {

@@ -145,7 +145,8 @@ func (h *history) holds(path string, f file) (held, isUsers bool) {
 	for _, content := range slices.Compact([]string{string(f.Content), strings.ReplaceAll(string(f.Content), "\r\n", "\n")}) {
 		id, _ := h.guard.policy.hostGit(h.repo.Top, []byte(content), "hash-object", "--no-filters", "--stdin")
 		v := version{name, strings.TrimSpace(strings.Join(id, "")), f.Mode&fs.ModeSymlink != 0}
-		if h.wasThere(v) {
+		// The search of a long history is slow, and a plant must not wait for it.
+		if _, err := h.guard.policy.hostGit(h.repo.Top, nil, "cat-file", "-e", v.blob); err == nil && h.wasThere(v) {
 			return true, !disk.Exists(h.markOf(v))
 		}
 	}

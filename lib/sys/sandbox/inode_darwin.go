@@ -13,3 +13,5 @@ func birthOf(path string) (time.Time, error) {
 }
 
 func mayBeOpen(string) bool { return true }
+
+func isOpenForWriting(string) bool { return false }

@@ -134,6 +134,9 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 	g := s.guard
 	is := g.fileAt(path)
 	was := g.corrected(path, suspect.was)
+	if !was.alike(is) && !suspect.passed.alike(is) {
+		is = g.whole(path, is)
+	}
 	if !was.alike(is) && suspect.role != aHead {
 		g.remember(path, was) // so that git stash pop can bring it back
 	}
