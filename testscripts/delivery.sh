@@ -61,23 +61,22 @@ PUPPET_DEAF=1 termlings spawn --quiet --agent deaf -- puppet
 termlings message deaf --wait once >/dev/null
 same "$(count once deaf.log)" 1
 
+# arrives_once_in SLUG COMMAND has mail typed before that command starts.
+arrives_once_in() {
+	agent "$1"
+	termlings message "$1" early >/dev/null
+	termlings spawn --quiet --agent "$1" -- sh -c "until [ -e go-$1 ]; do sleep 0.05; done; exec $2"
+	eventually held "$1" 'is not reading its terminal'
+	touch "go-$1"
+	eventually grep -qx early "$1.log"
+	same "$(count early "$1.log")" 1
+}
+
 begin 'mail that was typed before a slow program had started begins a turn'
-agent slow
-termlings message slow early >/dev/null
-termlings spawn --quiet --agent slow -- sh -c 'until [ -e go ]; do sleep 0.05; done; exec puppet'
-eventually held slow 'is not reading its terminal'
-touch go
-eventually grep -qx early slow.log
-same "$(count early slow.log)" 1
+arrives_once_in slow puppet
 
 begin 'and is typed again if the program has dropped it'
-agent hasty
-termlings message hasty early >/dev/null
-termlings spawn --quiet --agent hasty -- sh -c 'until [ -e go-on ]; do sleep 0.05; done; PUPPET_FLUSH=1 exec puppet'
-eventually held hasty 'is not reading its terminal'
-touch go-on
-eventually grep -qx early hasty.log
-same "$(count early hasty.log)" 1
+arrives_once_in hasty 'env PUPPET_FLUSH=1 puppet'
 
 begin 'mail pending at kill -9 of the launcher arrives after its restart'
 termlings message puppet --wait 'HOLD later' >/dev/null

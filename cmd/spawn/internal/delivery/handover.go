@@ -230,6 +230,7 @@ func (m *Machine) awaitTurn(s Screen) Report {
 	unread := m.world.Unread()
 	// Until it has drawn, the screen is that from before the paste.
 	stalled := unread || s.Composer != Unseen && !s.OutputAt.After(m.mark.OutputAt)
+	isLost := min(waited, m.now.Sub(m.lastStalled)) > lostTime
 	switch {
 	case stalled && m.mark.Reports && waited > m.scaled(hungTime):
 		m.world.Restart("it stopped answering its terminal")
@@ -239,10 +240,10 @@ func (m *Machine) awaitTurn(s Screen) Report {
 		return m.notReading()
 	case !m.mark.Reports:
 		return m.takeAsRead(s)
-	case s.Composer != Unseen && s.Dialogs > m.mark.Dialogs, s.Composer == Empty && min(waited, m.now.Sub(m.lastStalled)) > lostTime:
+	case s.Composer != Unseen && s.Dialogs > m.mark.Dialogs, s.Composer == Empty && isLost:
 		m.letGo(s) // a dialog or a menu has swallowed it, or a person has deleted it
 		return Report{}
-	case m.typedEarly && m.presses == retries && min(waited, m.now.Sub(m.lastStalled)) > lostTime:
+	case m.typedEarly && m.presses == retries && isLost:
 		m.letGo(s) // the program has dropped it as it started
 		return Report{}
 	}
