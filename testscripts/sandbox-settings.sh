@@ -24,10 +24,16 @@ comes_back() {
 	same "$1: $(tree)" "$1: $before"
 }
 
+# saves FILE fails if the guard took the user's save for a write of the sandbox's.
+saves() { echo saved >"$1" && sleep 0.3 && grep -q saved "$1"; }
+
+# commits_unseen commits such a save.
+commits_unseen() { saves .vscode/tasks.json && git switch -qc meanwhile && git commit -qam meanwhile; }
+
 # commit_plant FILE prints a script that commits to the branch bad, and leaves the tree alone.
 commit_plant() {
 	echo "export GIT_INDEX_FILE=\$TMPDIR/index; git read-tree HEAD
-		git update-index --add --cacheinfo ${2:-100644},\$(printf '${3:-planted $1}' | git hash-object -w --stdin),$1
+		git update-index --add --cacheinfo 100644,\$(echo planted $1 | git hash-object -w --stdin),$1
 		git branch -f bad \$(git commit-tree -m bad -p HEAD \$(git write-tree)); unset GIT_INDEX_FILE"
 }
 
@@ -51,7 +57,7 @@ for type in bwrap landlock; do
 	whole=$(tree)
 	boxed 'git stash -qu'
 	same "$(ls -A)" .git
-	has "git has removed or replaced $PWD/.claude/hooks/lib/two" "$said"
+	has "your uncommitted version of the protected $PWD/.claude/hooks/lib/two" "$said"
 	boxed 'git stash pop >/dev/null'
 	same "$(cat "$said"; tree)" "$whole"
 
@@ -63,6 +69,22 @@ for type in bwrap landlock; do
 	for name in tasks settings; do cat "$aside"/*/.vscode_$name.json.txt >.vscode/$name.json; done
 	same "$(tree)" "$whole"
 
+	begin "$type: also if the user then makes a new one, which they can save in place"
+	mkfifo "$SCRATCH/$type.go"
+	exec 9<>"$SCRATCH/$type.go"
+	background termlings sandbox-exec --type $type --read "$SCRATCH/$type.go" -- sh -ec \
+		'git stash -qu; git stash pop; git clean -fq .mcp.json; echo up; read -r _ <"$0"' "$SCRATCH/$type.go" >"$said" 2>&1
+	running=$!
+	eventually grep -qx up "$said"
+	eventually saves .vscode/tasks.json
+	saves .mcp.json
+	echo >&9
+	wait $running
+	same "$(cat .mcp.json .vscode/tasks.json)" "$(lines saved saved)"
+	grep -qx '{}' "$aside"/*/.mcp.json.txt
+	printf '{}' >.mcp.json
+	echo 'my .vscode/tasks.json' >.vscode/tasks.json
+
 	begin "$type: a script parks settings and restores them"
 	round_trip 'cp -a .claude bak; rm -r .claude; sleep 0.3; test ! -e .claude; mv bak .claude'
 	round_trip 'mv .claude bak; sleep 0.3; mv bak further; sleep 0.3; mv further .claude'
@@ -72,11 +94,15 @@ for type in bwrap landlock; do
 	begin "$type: only git removes them for good, and nothing is planted in their place"
 	comes_back 'rm -r .vscode .claude/hooks .envrc .githooks'
 	has 'it is put back' "$said"
-	comes_back 'mv .claude bak'
+	comes_back 'mv .claude bak; sleep 0.3'
 	has "moved back from $PWD/bak" "$said"
 	comes_back 'mv .claude bak; echo planted >bak/settings.json; echo planted >bak/settings.local.json'
 	comes_back 'mv .vscode bak; echo planted >bak/tasks.json; mv bak .vscode; while grep -q planted .vscode/tasks.json; do sleep 0.05; done'
-	comes_back 'rm .mcp.json; : >.mcp.json; : >.nvimrc'
+	comes_back 'rm .mcp.json; : >.mcp.json; sleep 0.2; rm .mcp.json; : >.mcp.json; : >.nvimrc'
+	comes_back 'git clean -fq .githooks/pre-push; mkdir -p .githooks; umask 666; cp /bin/sh .githooks/pre-push'
+	boxed 'cp .mcp.json other; rm .mcp.json; ln other .mcp.json'
+	boxed 'echo planted >other; rm other'
+	same "$(cat .mcp.json)" '{}'
 	comes_back 'rm .mcp.json; exec 3>.mcp.json; sleep 0.3; echo planted >&3; sleep 0.3'
 	comes_back 'git clean -fq .mcp.json; echo planted >.mcp.json'
 	comes_back 'rm .claude/hooks/one; echo planted >.claude/hooks/three'
@@ -89,6 +115,10 @@ for type in bwrap landlock; do
 	boxed 'ln -s env/dev .envrc; sleep 0.3; mkdir env; echo planted >env/dev'
 	test ! -e .envrc
 	rm -rf env .envrc
+	ln -s missing .envrc
+	boxed 'echo planted >missing; rm .envrc; ln -s missing .envrc'
+	test ! -e missing
+	rm .envrc
 	git stash pop >/dev/null
 
 	begin "$type: git switches between the user's versions, and stashes an edit"
@@ -114,7 +144,47 @@ for type in bwrap landlock; do
 	round_trip 'git switch -q more; test -s .githooks/lib/more; git switch -q main'
 	echo edited >.vscode/settings.json
 	round_trip 'git stash -q; git diff --quiet; git stash pop >/dev/null'
+	git stash -q
+	echo later >env/other
+	git stash -qu
+	boxed 'git stash pop -q "stash@{1}"'
+	same "$(cat "$said" .vscode/settings.json)" edited
 	git restore .
+	boxed 'git worktree add -q linked other'
+	same "$(cat "$said"; git -C linked status -s)" ''
+	git worktree remove linked
+
+	begin "$type: the user's own git works while the sandbox writes, and their commits count"
+	git switch -q more
+	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do echo >.git/busy; sleep 0.02; done' >"$said" 2>&1
+	running=$!
+	eventually test -e .git/busy
+	git switch -q main
+	touch .git/stop
+	wait $running
+	same "$(cat "$said"; git status -s)" ''
+	background termlings sandbox-exec --type $type -- sh -ec 'rm .git/stop; until [ -e .git/stop ]; do sleep 0.05; done' >"$said" 2>&1
+	running=$!
+	eventually test ! -e .git/stop
+	eventually commits_unseen
+	git switch -q main
+	touch .git/stop
+	wait $running
+	boxed 'git switch -q meanwhile'
+	same "$(cat "$said" .vscode/tasks.json)" saved
+	git switch -q main
+
+	begin "$type: a submodule stays in the index, and its own settings switch"
+	git switch -qc with-module
+	git -c protocol.file.allow=always submodule add -q "$PWD" module
+	git commit -qm module
+	git switch -q main 2>/dev/null
+	boxed 'git switch -q with-module'
+	same "$(cat "$said"; git status -s)" ''
+	boxed 'git -C module switch -q --detach origin/other'
+	same "$(cat "$said"; git -C module status -s)" ''
+	git switch -q main 2>/dev/null
+	rm -rf module
 
 	begin "$type: a version that a sandbox or an agent committed is not the user's"
 	for file in .mcp.json .githooks/pre-push; do
@@ -123,8 +193,14 @@ for type in bwrap landlock; do
 		has 'the change is kept in' "$said"
 	done
 	comes_back 'rm .mcp.json; ln -s {} .mcp.json'
+	boxed "$(commit_plant env/dev)"
+	rm .envrc
+	tries 'git restore -s bad env/dev; git restore .envrc'
+	test ! -h .envrc
+	git restore .
 	TMPDIR=$SCRATCH sh -ec "$(commit_plant .claude/settings.json)"
 	git branch -m bad termlings/ada
+	git update-ref refs/remotes/origin/termlings/ada termlings/ada
 	comes_back 'git restore -s termlings/ada .claude/settings.json'
 	has 'the change is kept in' "$said"
 
@@ -156,13 +232,30 @@ for type in bwrap landlock; do
 done
 
 begin 'in a sandbox that lasts, a file is awaited while the script that removed it runs'
-mkfifo "$SCRATCH/go"
-exec 9<>"$SCRATCH/go"
-termlings sandbox-exec -- sh -ec 'setsid -w rm .mcp.json; setsid -w sh -c "rm .vscode/tasks.json; read -r _"; read -r _' <&9 >"$said" 2>&1 &
-eventually grep -q "still running has removed $PWD/.vscode/tasks.json" "$said"
+background termlings sandbox-exec -- sh -ec 'setsid -w rm .mcp.json
+	setsid -w sh -c "rm .vscode/tasks.json; until [ -e .git/go ]; do sleep 0.1; done"; exec sleep 600' >"$said" 2>&1
+eventually grep -q "still running has removed the protected $PWD/.vscode/tasks.json" "$said"
 eventually test -s .mcp.json
 test ! -e .vscode/tasks.json
-echo >&9
+touch .git/go
 eventually test -s .vscode/tasks.json
-echo >&9
-wait $!
+
+begin 'git stashes and cleans around a workspace, committed or not'
+git init -q "$SCRATCH/app.git/main"
+cd "$SCRATCH/app.git/main"
+git commit -q --allow-empty -m empty
+termlings init --yes --runtime builtin >/dev/null
+mkdir -p .termlings/design .termlings/store
+echo kept >.termlings/store/record
+for state in untracked committed; do
+	for type in bwrap landlock; do
+		echo mine >.envrc
+		round_trip 'git stash -qu; test ! -e .envrc; git stash pop >/dev/null'
+		boxed 'git clean -fdq'
+		test ! -e .envrc
+	done
+	git add .termlings
+	git commit -qm "was $state" --allow-empty
+done
+tries 'git clean -fdxq'
+same "$(cat .termlings/store/record)" kept

@@ -26,12 +26,14 @@ type absence struct {
 	count uint64
 	// told means that the user knows of it.
 	told bool
+	// isSuperseded means that the user has since made a file there.
+	isSuperseded bool
 }
 
 // A remover is the process that caused an absence.
 type remover struct {
-	// isGit means that the removal stays. It says what is meant, and proves nothing.
-	isGit bool
+	// stays is true of git's removals. Its name says what is meant, and proves nothing.
+	stays bool
 	// group is its process group, which a script shares with its commands, or 0.
 	group int
 }
@@ -49,6 +51,14 @@ func (d *movedDir) isAt(place string) bool {
 	return err == nil && os.SameFile(d.info, info)
 }
 
+// place returns "" unless the directory could be moved back.
+func (d *movedDir) place() string {
+	if at := slices.IndexFunc(d.places, d.isAt); at >= 0 && !disk.Exists(d.origin) {
+		return d.places[at]
+	}
+	return ""
+}
+
 // isBlank reports whether a file is missing, or empty as one is that is about to be written.
 func (f file) isBlank() bool {
 	return !f.Exists || f.Mode.IsRegular() && !f.Partial && len(f.Content) == 0
@@ -64,8 +74,11 @@ func (g *guard) beginAbsence(path string, by remover) error {
 	if a.was.Partial {
 		return syscall.EFBIG
 	}
+	if len(g.absences) == 0 {
+		g.absentDir = g.newAsideDir()
+	}
 	if a.was.Exists && a.kept == "" {
-		kept, err := g.keepCopy(path, a.was)
+		kept, err := g.keepCopy(g.absentDir, path, a.was)
 		if err != nil {
 			return err
 		}
@@ -89,46 +102,52 @@ func (g *guard) endAbsence(path string) {
 	delete(g.absences, path)
 }
 
-// removalMark tells the other guards of a tree that git has just removed a file.
-func (g *guard) removalMark(path string) string { return g.mark(".removed", path) }
-
 // allows reports whether a change by the sandbox can stay for now.
 func (g *guard) allows(path string, was, is file) bool {
 	isAbsent := g.absences[path] != nil
 	if !g.policy.isLoose(path) {
 		return isAbsent && (!is.Exists || g.absences[path].was.equal(is))
 	}
-	isUsers := is.Exists && (isAbsent || !was.alike(is)) && g.isUsersVersion(path, is)
+	var isUsers bool
+	var targets snapshot
+	if is.Exists && (isAbsent || !was.alike(is)) {
+		targets, isUsers = g.checkVersion(path, is)
+	}
 	if !isUsers && !is.isBlank() {
 		return false
 	}
-	if !isAbsent && !(isUsers && !was.Exists) { // no call has named it
-		mark, err := os.Stat(g.removalMark(path))
-		if g.beginAbsence(path, remover{isGit: err == nil && time.Since(mark.ModTime()) < restTime}) != nil {
-			return false
-		}
+	// A removal that no call has named is the user's, or another sandbox's.
+	if isAdded := isUsers && !was.Exists; !isAbsent && !isAdded && g.beginAbsence(path, remover{stays: !is.Exists}) != nil {
+		return false
 	}
 	if isUsers && is.Mode&fs.ModeSymlink != 0 {
-		g.guardTargets(path)
+		g.guardTargets(path, targets)
 	}
 	return true
 }
 
 // guardTargets follows from now on what a link that has come back leads to.
-func (g *guard) guardTargets(link string) {
+func (g *guard) guardTargets(link string, checked snapshot) {
 	for _, step := range g.policy.changeableSteps(link) {
-		if !slices.ContainsFunc(g.paths, func(guarded string) bool { return within(guarded, step) }) {
-			g.paths = append(g.paths, step)
-			g.good.add(g.top(step), step)
-			g.policy.loosen(step)
+		if slices.ContainsFunc(g.paths, func(guarded string) bool { return within(guarded, step) }) {
+			continue
 		}
+		if !g.covers(step) {
+			g.policy.loose = append(g.policy.loose, step)
+		}
+		for path, f := range checked {
+			if within(step, path) && !g.covers(path) {
+				g.good[path] = f
+			}
+		}
+		g.paths = append(g.paths, step)
 	}
 }
 
 // isOver reports whether whoever removed the file has had time to bring it back.
 func (g *guard) isOver(a *absence) bool {
-	scriptRuns := !a.by.isGit && a.by.group > 1 && syscall.Kill(-a.by.group, 0) == nil
-	return g.ended.Load() || time.Since(a.at) > restTime && !scriptRuns
+	scriptRuns := !a.by.stays && a.by.group > 1 && syscall.Kill(-a.by.group, 0) == nil
+	return g.ended.Load() || a.isSuperseded || time.Since(a.at) > restTime && !scriptRuns
 }
 
 // judgeAbsences puts back what only git may remove for good. It tells the user of the
@@ -147,13 +166,16 @@ func (g *guard) judgeAbsences() {
 				a.told = true
 				awaited = append(awaited, path)
 			}
-		case !isBack && is.isBlank() && !a.by.isGit && !(is.Exists && g.isUsersVersion(path, is)):
+		case !isBack && is.isBlank() && !a.by.stays && !a.isSuperseded:
+			if slices.ContainsFunc(g.moved, func(dir *movedDir) bool { return within(dir.origin, path) && dir.place() != "" }) {
+				continue // [guard.returnDirs] sees to it
+			}
 			g.good[path] = g.undo(path, a.was, is)
 			g.endAbsence(path)
 		default:
 			isSafe := isBack || a.kept == ""
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
-				isSafe, _ = g.inHistory(path, a.was)
+				isSafe = g.isCommitted(path, a.was)
 			}
 			if !isSafe {
 				a.told = true
@@ -162,12 +184,12 @@ func (g *guard) judgeAbsences() {
 			g.endAbsence(path)
 		}
 	}
-	keptIn := ", which your tools run outside the sandbox; copies are kept in " + g.policy.defaults.SetAside
+	keptIn := "; copies are kept in " + g.absentDir
 	if len(awaited) > 0 {
-		g.job.breach("a command that is still running has removed " + listOf(awaited) + keptIn + ", and what is still missing at its end is put back")
+		g.job.breach("a command that is still running has removed the protected " + listOf(awaited) + keptIn + ", and what is still missing at its end is put back")
 	}
 	if len(gone) > 0 {
-		g.job.breach("git has removed or replaced " + listOf(gone) + keptIn)
+		g.job.breach("your uncommitted version of the protected " + listOf(gone) + " is no longer in the tree" + keptIn)
 	}
 	g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return len(g.absentIn(dir)) == 0 })
 }
@@ -193,20 +215,23 @@ func (g *guard) absentIn(dir *movedDir) (absent []*absence) {
 
 // returnDirs moves back whole the directories whose files would now be put back one by one.
 func (g *guard) returnDirs() {
-	isAwaited := func(a *absence) bool { return a.by.isGit || !g.isOver(a) }
-	var due []movedDir
+	isDue := func(a *absence) bool { return !a.by.stays && !a.isSuperseded && g.isOver(a) }
+	due := map[string]string{}
 	g.looking.Lock()
 	for _, dir := range g.moved {
-		if absent := g.absentIn(dir); len(absent) > 0 && !slices.ContainsFunc(absent, isAwaited) {
-			due = append(due, *dir)
+		if place := dir.place(); place != "" && slices.ContainsFunc(g.absentIn(dir), isDue) {
+			due[dir.origin] = place
 		}
 	}
 	g.looking.Unlock()
-	for _, dir := range due {
-		at := slices.IndexFunc(dir.places, dir.isAt)
-		if at >= 0 && !disk.Exists(dir.origin) && g.writes.rename(dir.places[at], dir.origin) == nil {
-			g.job.breach(dir.origin + " holds files that run outside the sandbox, so it is moved back from " + dir.places[at])
+	for origin, place := range due {
+		if g.writes.rename(place, origin) == nil {
+			g.job.breach(origin + " holds files that run outside the sandbox, so it is moved back from " + place)
+			continue
 		}
+		g.looking.Lock()
+		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == origin })
+		g.looking.Unlock()
 	}
 }
 

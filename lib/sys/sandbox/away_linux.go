@@ -11,16 +11,23 @@ import (
 	"termlings/lib/sys/disk"
 )
 
-func (c *call) remover() remover {
+func (c *call) isGits() bool {
 	name, _ := os.ReadFile(c.proc("comm"))
+	return string(name) == "git\n"
+}
+
+func (c *call) remover() remover {
 	group, _ := unix.Getpgid(int(c.thread))
-	return remover{isGit: string(name) == "git\n", group: group}
+	return remover{stays: c.isGits(), group: group}
 }
 
 // beforeRemoval comes before a call that unlinks or renames path. With an error, the
 // call must not run.
 func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
 	g := w.suspects.guard
+	if r := g.policy.ruleFor(path); r.view && r.path != path && c.isGits() { // git clean -x, under Landlock
+		return unix.EROFS
+	}
 	if !g.holds(path) || isInGitDir(path) || !renames && isFullDir(path) {
 		return nil
 	}
@@ -29,7 +36,7 @@ func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
 	}
 	g.looking.Lock()
 	defer g.looking.Unlock()
-	by := c.remover()
+	caller := c.remover()
 	for held, f := range g.good {
 		if !f.Exists || !within(path, held) || isInGitDir(held) {
 			continue
@@ -38,12 +45,13 @@ func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
 		if !isLoose && (!renames || held == path) {
 			continue
 		}
-		if err := g.beginAbsence(held, remover{isGit: by.isGit && isLoose, group: by.group}); err != nil {
+		var by remover // any other waits only for restTime
+		if isLoose {
+			by = caller
+		}
+		if err := g.beginAbsence(held, by); err != nil {
 			g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and cannot be removed, since no copy can be kept: %v", held, err))
 			return unix.EBUSY
-		}
-		if by.isGit && isLoose {
-			setMark(g.removalMark(held))
 		}
 	}
 	w.mounts.lift(path)
@@ -85,7 +93,7 @@ func isFullDir(path string) bool {
 // beforeCreation lets git add a file to a directory that is mounted read-only.
 func (w *writes) beforeCreation(c *call, path string) {
 	g := w.suspects.guard
-	if !w.mounts.liftsAny(path) || disk.Exists(path) || !c.remover().isGit {
+	if !w.mounts.liftsAny(path) || disk.Exists(path) || !c.isGits() {
 		return
 	}
 	g.look()

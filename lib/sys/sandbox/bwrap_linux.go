@@ -214,6 +214,9 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 			go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
 		}
 	}
+	if guard != nil && guard.writes == nil {
+		guard.assumeWrites()
+	}
 	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
 	return awaitBwrap(pid, initPID, accounts, j)
 }

@@ -53,11 +53,11 @@ func (c *census) begin() {
 	defer g.looking.Unlock()
 	if c.known == nil {
 		c.known = map[string]counted{}
-		c.suspects.beginHistories()
 		c.search(false, func(path string, found role, _ string) { c.count(path, found) })
 	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
 		c.findNew(look{})
 	}
+	c.suspects.beginHistories()
 	var now unix.Timespec
 	unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // the clock by which files are stamped
 	c.began = time.Unix(now.Unix())
@@ -196,6 +196,11 @@ func (c *census) findNew(l look) {
 			c.count(path, found)
 		}
 	})
+	stillWrites := c.isPending() && !l.quiet && !l.over
+	c.suspects.reviewHistories(func(at time.Time) bool { return c.during(at) || stillWrites && !at.Before(c.began) })
+	if !stillWrites {
+		c.suspects.endHistories()
+	}
 	c.hasPackages = true
 	c.bursts = nil
 	c.earlier = nil

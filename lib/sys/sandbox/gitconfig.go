@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,9 @@ func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, er
 	if !found {
 		return nil, exec.ErrNotFound
 	}
-	cmd := git.Repo{Dir: dir, Env: []string{"GIT_ALLOW_PROTOCOL=none"}}.Command(args...) // a partial clone would fetch
+	// A partial clone would fetch, and grafts would let confined code rewrite the history.
+	env := []string{"GIT_ALLOW_PROTOCOL=none", "GIT_GRAFT_FILE=" + os.DevNull + "/none"}
+	cmd := git.Repo{Dir: dir, Env: env}.Command(args...)
 	cmd.Path = program
 	cmd.Err = nil
 	cmd.Stdin = bytes.NewReader(input)

@@ -33,6 +33,8 @@ type guard struct {
 	nested    *nestedRepositories
 	suspects  *suspects
 	absences  map[string]*absence
+	// absentDir takes their copies.
+	absentDir string
 	moved     []*movedDir
 	undoneAt  []time.Time
 	// ended is set once the command has.
@@ -80,6 +82,15 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g.absences = map[string]*absence{}
 	g.suspects = g.newSuspects()
 	return g
+}
+
+// assumeWrites stands in for [guard.followWrites] on a backend that reports none.
+func (g *guard) assumeWrites() {
+	if g != nil {
+		for _, h := range g.suspects.histories {
+			h.begin()
+		}
+	}
 }
 
 // covers reports whether path is among those that are looked at every time.
@@ -132,9 +143,6 @@ func (g *guard) start(kill func()) (stop func()) {
 	if g == nil {
 		return func() {}
 	}
-	if g.writes == nil { // there is no first write to wait for
-		g.suspects.beginHistories()
-	}
 	done, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -177,10 +185,12 @@ func (g *guard) start(kill func()) (stop func()) {
 		defer g.looking.Unlock()
 		if g.writes == nil {
 			g.suspects.sweep()
+			g.suspects.reviewHistories(func(time.Time) bool { return true })
 		} else {
 			g.writes.review(look{quiet: true, last: true})
 		}
 		g.suspects.judge(true)
+		g.suspects.endHistories()
 	}
 }
 
@@ -239,20 +249,19 @@ func (g *guard) look() (undone bool) {
 		}
 		// The sandbox could have opened the file at any time, and written only now.
 		theUsers := quiet && (!sameInode || was.seenAt == count) && (is.Exists || !was.isAway)
-		switch {
-		case was.equal(is):
-			g.good[path] = is
-		case theUsers || g.prevents(path):
-			g.good[path] = is
-			g.endAbsence(path)
-		default:
-			undone = g.judgeChange(path, was, g.whole(path, is)) || undone
+		if theUsers || g.prevents(path) {
+			g.takeAsUsers(path, was, is)
+		} else {
+			undone = g.judgeChange(path, was, is) || undone
+		}
+		if idle && count == before {
+			g.noteClosed(path, count)
 		}
 	}
 	if g.writes != nil {
 		g.writes.review(look{count: count, over: idle && count == before, quiet: quiet})
 	}
-	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return quiet && !g.suspects.anyIn(top) })
+	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return quiet && !g.suspects.anyIn(top) }, g.suspects.isUntouched)
 	for _, path := range adopted {
 		g.paths = append(g.paths, path)
 		g.good.add(g.top(path), path)
@@ -271,8 +280,31 @@ func (g *guard) look() (undone bool) {
 	return undone
 }
 
-// judgeChange takes one that may be the sandbox's, and reports whether it had to undo it.
+func (g *guard) takeAsUsers(path string, was, is file) {
+	g.good[path] = is
+	if a := g.absences[path]; a != nil && !was.equal(is) {
+		a.isSuperseded = true
+	}
+}
+
+// noteClosed finds a file that the sandbox cannot write without a further call, so that
+// the user can save it in place.
+func (g *guard) noteClosed(path string, count uint64) {
+	good := g.good[path]
+	if good.Exists && good.seenAt != count && !g.prevents(path) && !mayBeOpen(path) && good.equal(g.fileAt(path)) {
+		good.seenAt = count
+		g.good[path] = good
+	}
+}
+
+// judgeChange takes a file that the sandbox may have changed, and reports whether it had
+// to undo that.
 func (g *guard) judgeChange(path string, was, is file) (undone bool) {
+	if was.equal(is) {
+		g.keep(path, was, is)
+		return false
+	}
+	is = g.whole(path, is)
 	if !is.Exists && !g.ended.Load() && isAway(path) {
 		was.isAway = true
 		g.good[path] = was
@@ -281,7 +313,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	was = g.corrected(path, was)
 	harmless, kept := g.policy.compareConfig(path, was.Content, is)
 	if was.equal(is) || harmless || g.allows(path, was, is) {
-		g.good[path] = is
+		g.keep(path, was, is)
 		return false
 	}
 	was.Content = kept
@@ -290,4 +322,12 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	}
 	g.good[path] = g.undo(path, was, is)
 	return true
+}
+
+// keep leaves a file of the sandbox's in place, but not a second name that it has given it.
+func (g *guard) keep(path string, was, is file) {
+	g.good[path] = is
+	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) && g.policy.isLoose(path) {
+		g.unshare(path, is)
+	}
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,26 +10,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/ids"
 	"termlings/lib/sys/jsonx"
+	"termlings/lib/sys/pattern"
 )
 
 // A history tells the versions of a file that the user has committed, which git
 // switch may put in place, from those that a sandbox has committed or fetched.
+// The guard's lock covers it.
 type history struct {
 	guard *guard
 	repo  gitdir.Repo
-	// tips are the commits that the user's refs named before the sandbox's first write.
-	tips []string
-	// record is the file that tells later guards those tips, for as long as lock is held.
-	record string
-	lock   *disk.Lock
-	// before holds the versions that the tips reach, by the path within the repository.
-	before map[string][]version
+	// isUnused spares a submodule all work until the sandbox writes there.
+	isUnused atomic.Bool
+	// tips are the commits that the user's refs and their logs named at readAt.
+	tips   []string
+	readAt time.Time
+	// open is a file that holds the tips, for as long as the sandbox may have made commits
+	// that are not listed yet. Its lock tells that this guard is alive.
+	open string
+	lock *disk.Lock
+	// versions are the user's, by the path that was searched.
+	versions map[string][]version
 }
 
 // A version is a blob under a name.
@@ -43,53 +52,139 @@ func (g *guard) historyOf(tree string) *history {
 		dotGit := filepath.Join(tree, ".git")
 		repo = gitdir.Repo{Top: tree, Dir: dotGit, Common: dotGit}
 	}
-	return &history{guard: g, repo: repo, before: map[string][]version{}}
+	return &history{guard: g, repo: repo}
 }
 
-// begin comes before the sandbox's first write. What other sandboxes have committed,
-// that still run or were killed, is not marked yet.
+// openDir holds the open files of all guards of the repository.
+func (h *history) openDir() string { return h.guard.mark(".open", h.repo.Common) }
+
+// listPath names the list of the commits that sandboxes have made or fetched there.
+func (h *history) listPath() string { return h.guard.mark(".commits", h.repo.Common) }
+
+// begin comes before the sandbox writes.
 func (h *history) begin() {
-	h.tips = h.commits(nil, append([]string{"--no-walk"}, h.usersRefs()...)...)
-	dir := h.guard.mark(".running", h.repo.Common)
-	if os.MkdirAll(dir, 0o700) != nil {
+	if h.lock != nil {
 		return
 	}
-	others, _ := disk.Files(dir, "")
-	for _, name := range others {
-		record := filepath.Join(dir, name)
-		abandoned, lockErr := disk.TryLock(record)
-		var tips []string
-		if found, err := disk.ReadJSON(record, &tips); found && err == nil && !slices.Equal(tips, h.tips) {
-			h.markSince(tips)
+	h.review(func(time.Time) bool { return false })
+	open := filepath.Join(h.openDir(), ids.Hex(12))
+	os.MkdirAll(h.openDir(), 0o700)
+	if lock, err := disk.TryLock(open); err == nil {
+		h.open = open
+		h.lock = lock
+		h.saveTips()
+	}
+}
+
+func (h *history) saveTips() {
+	if encoded, err := jsonx.Marshal(h.tips); err == nil && h.lock != nil {
+		os.WriteFile(h.open+".new", encoded, 0o600)
+		os.Rename(h.open+".new", h.open)
+	}
+}
+
+// end comes after a review, when the sandbox has stopped writing.
+func (h *history) end() {
+	if h.lock != nil {
+		os.Remove(h.open)
+		h.lock.Release()
+		h.lock = nil
+	}
+}
+
+// review takes in the new commits. They are the sandbox's if a ref changed while it wrote.
+func (h *history) review(wasWriting func(at time.Time) bool) {
+	const clockTick = 10 * time.Millisecond // files are stamped by a coarser clock
+	isRecent := func(at time.Time) bool { return at.After(h.readAt.Add(-clockTick)) }
+	if !h.readAt.IsZero() && !slices.ContainsFunc(h.refTimes(), isRecent) {
+		return
+	}
+	var args []string
+	for _, refs := range h.guard.policy.defaults.OthersRefs {
+		args = append(args, "--exclude="+refs)
+	}
+	readAt := time.Now()
+	tips := slices.Concat(h.commits(nil, append(args, "--no-walk", "--all")...), h.logged())
+	slices.Sort(tips)
+	tips = slices.Compact(tips)
+	if !h.readAt.IsZero() && slices.ContainsFunc(h.refTimes(), func(at time.Time) bool { return isRecent(at) && wasWriting(at) }) {
+		h.list(h.tips, tips)
+	}
+	h.tips = tips
+	h.readAt = readAt
+	h.saveTips()
+	h.listForOthers()
+	h.versions = map[string][]version{}
+}
+
+// logs hold the older stashes, and the commits that were checked out before.
+func (h *history) logs() []string {
+	return []string{filepath.Join(h.repo.Dir, "logs", "HEAD"), filepath.Join(h.repo.Common, "logs", "refs", "stash")}
+}
+
+const loggedCommit pattern.Regexp = `(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `
+
+func (h *history) logged() (commits []string) {
+	for _, log := range h.logs() {
+		entries, _ := disk.Read(log)
+		for _, entry := range loggedCommit.Compiled().FindAllSubmatch(entries, -1) {
+			commits = append(commits, string(entry[1]))
+		}
+	}
+	return commits
+}
+
+// refTimes returns when the files that hold refs were made and changed.
+func (h *history) refTimes() (times []time.Time) {
+	places, _ := filepath.Glob(filepath.Join(h.repo.Common, "worktrees", "*", "HEAD"))
+	for _, name := range []string{"HEAD", "packed-refs", "refs", "reftable"} {
+		places = append(places, filepath.Join(h.repo.Common, name))
+	}
+	for _, place := range append(places, h.logs()...) {
+		filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
+			if changed, err := changeOf(path); err == nil {
+				born, _ := birthOf(path)
+				times = append(times, born, changed)
+			}
+			return nil
+		})
+	}
+	return times
+}
+
+// listForOthers lists the commits of sandboxes that are writing, or were killed then.
+func (h *history) listForOthers() {
+	names, _ := disk.Files(h.openDir(), "")
+	for _, name := range names {
+		open := filepath.Join(h.openDir(), name)
+		if open == h.open || filepath.Ext(name) != "" {
+			continue
+		}
+		abandoned, lockErr := disk.TryLock(open)
+		var theirs []string
+		if found, err := disk.ReadJSON(open, &theirs); found && err == nil {
+			h.list(theirs, h.tips)
 		}
 		if lockErr == nil {
 			abandoned.Remove()
 		}
 	}
-	record := filepath.Join(dir, ids.Hex(12))
-	if lock, err := disk.TryLock(record); err == nil {
-		h.record = record
-		h.lock = lock
-		encoded, _ := jsonx.Marshal(h.tips)
-		os.WriteFile(record, encoded, 0o600)
-	}
 }
 
-// end marks what this run has committed, since to the next it is history.
-func (h *history) end() {
-	if h.lock != nil {
-		h.markSince(h.tips)
-		os.Remove(h.record)
-		h.lock.Release()
+// list takes the commits between two sets of tips for a sandbox's.
+func (h *history) list(before, after []string) {
+	if slices.Equal(before, after) {
+		return
 	}
-}
-
-// usersRefs returns arguments for git rev-list.
-func (h *history) usersRefs() (args []string) {
-	for _, pattern := range h.guard.policy.defaults.OthersRefs {
-		args = append(args, "--exclude="+pattern)
+	between := slices.Clone(after)
+	for _, tip := range before {
+		between = append(between, "^"+tip)
 	}
-	return append(args, "--all")
+	os.MkdirAll(filepath.Dir(h.listPath()), 0o700)
+	if list, err := os.OpenFile(h.listPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		list.WriteString(strings.Join(h.commits(between), "\n") + "\n")
+		list.Close()
+	}
 }
 
 func (h *history) git(input []string, args ...string) []string {
@@ -105,12 +200,15 @@ func (h *history) commits(from []string, args ...string) []string {
 	return strings.Fields(strings.Join(h.git(from, append([]string{"rev-list", "--ignore-missing", "--stdin"}, args...)...), ""))
 }
 
-// versions returns what commits bring to the named files, or to any.
-func (h *history) versions(commits []string, names ...string) (found []version) {
-	if len(commits) == 0 {
-		return nil
+// search returns what the user's commits bring to the files at or below name.
+func (h *history) search(name string) (found []version) {
+	listed := map[string]bool{}
+	list, _ := os.ReadFile(h.listPath())
+	for commit := range strings.FieldsSeq(string(list)) {
+		listed[commit] = true
 	}
-	records := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-commit-id", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--"}, names...)...)
+	commits := slices.DeleteFunc(h.commits(h.tips, "--full-history", "--", name), func(commit string) bool { return listed[commit] })
+	records := h.git(commits, "diff-tree", "--stdin", "-r", "-m", "--root", "--no-commit-id", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--", name)
 	for ; len(records) >= 2; records = records[2:] {
 		if fields := strings.Fields(records[0]); len(fields) == 5 {
 			found = append(found, version{records[1], fields[3], fields[1] == git.Link})
@@ -119,71 +217,42 @@ func (h *history) versions(commits []string, names ...string) (found []version) 
 	return found
 }
 
-// wasThere reports whether the tips reach a version.
-func (h *history) wasThere(v version) bool {
-	if _, known := h.before[v.name]; !known {
-		h.before[v.name] = h.reachedFrom(h.tips, v.name)
+// holds reports whether a file is as the user has committed it.
+func (h *history) holds(path string, f file) bool {
+	top := h.repo.Top
+	if linked, found := gitdir.Find(filepath.Dir(path)); found && linked.Common == h.repo.Common {
+		top = linked.Top
 	}
-	return slices.Contains(h.before[v.name], v)
-}
-
-func (h *history) reachedFrom(tips []string, name string) []version {
-	if len(tips) == 0 {
-		return nil
+	name, isBelow := strings.CutPrefix(path, top+"/")
+	if !isBelow || f.Partial || len(h.tips) == 0 {
+		return false
 	}
-	return h.versions(h.commits(tips, "--full-history", "--", name), name)
-}
-
-// holds reports whether git had a file's version before this run, and whether it was the
-// user who committed it.
-func (h *history) holds(path string, f file) (held, isUsers bool) {
-	name, isBelow := strings.CutPrefix(path, h.repo.Top+"/")
-	if !isBelow || f.Partial {
-		return false, false
+	scope := name
+	for _, guarded := range h.guard.paths { // one search serves a directory of hooks
+		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
+			scope = dir
+		}
 	}
 	// Git may have changed the line endings on the way out.
 	for _, content := range slices.Compact([]string{string(f.Content), strings.ReplaceAll(string(f.Content), "\r\n", "\n")}) {
-		id, _ := h.guard.policy.hostGit(h.repo.Top, []byte(content), "hash-object", "--no-filters", "--stdin")
-		v := version{name, strings.TrimSpace(strings.Join(id, "")), f.Mode&fs.ModeSymlink != 0}
+		v := version{name, h.blobOf(content), f.Mode&fs.ModeSymlink != 0}
 		// The search of a long history is slow, and a plant must not wait for it.
-		if _, err := h.guard.policy.hostGit(h.repo.Top, nil, "cat-file", "-e", v.blob); err == nil && h.wasThere(v) {
-			return true, !disk.Exists(h.markOf(v))
+		if _, isSearched := h.versions[scope]; !isSearched && len(h.git(nil, "cat-file", "-t", v.blob)) > 0 {
+			h.versions[scope] = h.search(scope)
+		}
+		if slices.Contains(h.versions[scope], v) {
+			return true
 		}
 	}
-	return false, false
+	return false
 }
 
-// markSince records the versions that have come since the refs named tips.
-func (h *history) markSince(tips []string) {
-	g := h.guard
-	var old []string
-	for _, tip := range tips {
-		old = append(old, "^"+tip)
+// blobOf returns git's name for a content.
+func (h *history) blobOf(content string) string {
+	sum := sha1.New()
+	if len(h.tips[0]) == hex.EncodedLen(sha256.Size) {
+		sum = sha256.New()
 	}
-	for _, v := range h.versions(h.commits(old, h.usersRefs()...)) {
-		path := filepath.Join(h.repo.Top, v.name)
-		found, _ := g.policy.roleOf(path, g.since)
-		if (found != noRole || g.covers(path)) && !slices.Contains(h.reachedFrom(tips, v.name), v) {
-			setMark(h.markOf(v))
-		}
-	}
-}
-
-func (h *history) markOf(v version) string {
-	return h.guard.mark(".committed", h.repo.Common, v.name, v.blob)
-}
-
-// mark returns the name of a file that stands for facts, and lasts between runs.
-func (g *guard) mark(kind string, facts ...any) string {
-	sum := sha256.New()
-	for _, fact := range facts {
-		fmt.Fprintf(sum, "%#v\x00", fact)
-	}
-	return filepath.Join(g.policy.defaults.SetAside, kind, hex.EncodeToString(sum.Sum(nil)))
-}
-
-func setMark(name string) {
-	if os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		os.WriteFile(name, nil, 0o600)
-	}
+	fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
+	return hex.EncodeToString(sum.Sum(nil))
 }

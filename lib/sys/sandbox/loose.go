@@ -29,10 +29,12 @@ func (p *Policy) tighten(path string) {
 
 func (p *Policy) isLoose(path string) bool {
 	inView := p.view != "" && within(p.view, path)
-	return !inView && p.treeOf(path) != "" && !isInGitDir(path) && slices.ContainsFunc(p.loose, func(loose string) bool { return within(loose, path) })
+	return !inView && p.treeOf(path) != "" && !isInGitDir(path) && slices.ContainsFunc(p.loose, func(loose string) bool {
+		return within(loose, path) || within(path, loose) // a link can stand for its directory
+	})
 }
 
-func isInGitDir(path string) bool { return strings.Contains(path+"/", ".git/") }
+func isInGitDir(path string) bool { return strings.Contains(path+"/", "/.git/") }
 
 // changeableSteps returns those of a path's links, and its target, that confined code can change.
 func (p *Policy) changeableSteps(path string) []string {
@@ -40,23 +42,20 @@ func (p *Policy) changeableSteps(path string) []string {
 	return slices.DeleteFunc(append(links, target), func(step string) bool { return !p.isTheirs(step) || step == p.dir })
 }
 
-// reached returns a file and, if it is a link, what it leads to.
-func (g *guard) reached(path string, f file) snapshot {
+// targetsOf returns the files that a link leads to and that confined code can change.
+func (g *guard) targetsOf(path string, f file) snapshot {
 	files := snapshot{}
-	if f.Mode&fs.ModeSymlink != 0 {
-		for _, step := range g.policy.changeableSteps(fromLink(path, f)) {
-			files.add(g.top(step), step)
-		}
+	if f.Mode&fs.ModeSymlink == 0 {
+		return files
 	}
-	files[path] = f
+	target := string(f.Content)
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(path) + "/" + target
+	}
+	for _, step := range g.policy.changeableSteps(target) {
+		files.add(g.top(step), step)
+	}
 	return files
-}
-
-func fromLink(path string, link file) string {
-	if filepath.IsAbs(string(link.Content)) {
-		return string(link.Content)
-	}
-	return filepath.Dir(path) + "/" + string(link.Content)
 }
 
 func (g *guard) yoursMark(path string, f file) string {
@@ -65,37 +64,39 @@ func (g *guard) yoursMark(path string, f file) string {
 
 // remember records that a file was the user's, so that it may come back.
 func (g *guard) remember(path string, f file) {
-	for step, is := range g.reached(path, f) {
-		if good, isGuarded := g.good[step]; step != path && isGuarded {
-			is = good
-		} else if suspect := g.suspects.files[step]; step != path && suspect != nil {
-			is = suspect.was
+	yours := snapshot{path: f}
+	for target := range g.targetsOf(path, f) {
+		if g.covers(target) {
+			yours[target] = g.good[target]
+		} else if g.writes != nil {
+			yours[target] = g.suspects.usersFile(target)
 		}
-		if is.Exists && !is.Partial {
-			setMark(g.yoursMark(step, is))
+	}
+	for path, f := range yours {
+		if isSandboxs := f.isBlank() && g.absences[path] != nil; f.Exists && !f.Partial && !isSandboxs {
+			setMark(g.yoursMark(path, f))
 		}
 	}
 }
 
-// isUsersVersion reports whether the user had a file there, or has committed it.
-func (g *guard) isUsersVersion(path string, f file) bool {
-	for step, is := range g.reached(path, f) {
-		if !is.Partial && disk.Exists(g.yoursMark(step, is)) {
-			continue
-		}
-		if _, isUsers := g.inHistory(step, is); !isUsers {
-			return false
+// checkVersion reports whether the user had a file there, or has committed it. For a link,
+// the same must hold of its targets.
+func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers bool) {
+	isKnown := func(path string, f file) bool {
+		return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
+	}
+	if !isKnown(path, f) {
+		return nil, false
+	}
+	targets = g.targetsOf(path, f)
+	for target, is := range targets {
+		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !isKnown(target, is) {
+			return nil, false
 		}
 	}
-	return true
+	return targets, true
 }
 
-// inHistory is [history.holds] for whichever tree has the file.
-func (g *guard) inHistory(path string, f file) (held, isUsers bool) {
-	for _, h := range g.suspects.histories {
-		if held, isUsers = h.holds(path, f); held {
-			break
-		}
-	}
-	return held, isUsers
+func (g *guard) isCommitted(path string, f file) bool {
+	return slices.ContainsFunc(g.suspects.histories, func(h *history) bool { return h.holds(path, f) })
 }

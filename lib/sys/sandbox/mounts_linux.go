@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"os"
 	"runtime"
 	"slices"
@@ -134,16 +133,25 @@ func (m *mounts) lift(path string) {
 // code could make the path lead to another.
 func (m *mounts) change(path string, held *os.File, detach bool) {
 	process := "/proc/" + strconv.Itoa(m.init)
-	target, targetErr := os.OpenFile(process+"/root"+path, searchOnly|unix.O_NOFOLLOW, 0)
+	target, err := os.OpenFile(process+"/root"+path, searchOnly|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return
+	}
 	defer target.Close()
-	inside, insideErr := os.Open(process + "/ns/mnt")
+	inside, err := os.Open(process + "/ns/mnt")
+	if err != nil {
+		return
+	}
 	defer inside.Close()
-	proc, procErr := os.Open("/proc") // the sandbox's own does not show us
+	proc, err := os.Open("/proc") // the sandbox's own does not show us
+	if err != nil {
+		return
+	}
 	defer proc.Close()
 	was, _ := held.Stat()
 	is, _ := target.Stat()
 	var system unix.Statfs_t
-	if errors.Join(targetErr, insideErr, procErr, unix.Fstatfs(int(target.Fd()), &system)) != nil || !os.SameFile(was, is) {
+	if !os.SameFile(was, is) || unix.Fstatfs(int(target.Fd()), &system) != nil {
 		return
 	}
 	name, _ := unix.BytePtrFromString("self/fd/" + strconv.Itoa(int(target.Fd())))

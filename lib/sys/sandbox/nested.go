@@ -69,7 +69,7 @@ func (p *Policy) gitlinks(top string) (tops []string) {
 // unlinkUnsafe takes each new repository that could run something out of the
 // index, and says so. The repository itself is left alone. Of those that the user
 // has added, it returns the files to guard from now on.
-func (n *nestedRepositories) unlinkUnsafe(isTheUsers func(top string) bool) (reports, adopted []string) {
+func (n *nestedRepositories) unlinkUnsafe(isTheUsers, isUntouched func(top string) bool) (reports, adopted []string) {
 	for _, top := range n.tops {
 		index, _ := os.Stat(indexOf(top))
 		if was := n.seen[top]; index != nil && (was == nil || !os.SameFile(was, index) || !was.ModTime().Equal(index.ModTime()) || was.Size() != index.Size()) {
@@ -80,7 +80,7 @@ func (n *nestedRepositories) unlinkUnsafe(isTheUsers func(top string) bool) (rep
 			if !n.known[nested] && isTheUsers(nested) {
 				adopted = append(adopted, n.adopt(nested)...)
 			}
-			if n.known[nested] || n.policy.harmlessRepository(nested) {
+			if n.known[nested] || isUntouched(nested) || n.policy.harmlessRepository(nested) {
 				continue
 			}
 			outcome := "it is taken out of the index"

@@ -42,6 +42,7 @@ func (s seatbelt) run(p *Policy, j *job) (int, error) {
 		return 0, err
 	}
 	guard := own.newGuard(j, func(path string) bool { return own.accessOf(path) != Writable })
+	guard.assumeWrites()
 	status, err := own.supervised("seatbelt", j, append(own.seatbeltReport().Argv, "--"), proxyPort, guard, func(int) {})
 	if status == cannotApply && j.signals != nil {
 		if err := p.probe(s); err != nil {

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A file is one that is not a directory, as the guard has seen it. The zero file
@@ -18,7 +21,7 @@ type file struct {
 	Mode   fs.FileMode
 	// Content is that of a regular file, or where a symbolic link leads.
 	Content []byte
-	// Partial means that it is too large to keep.
+	// Partial means that it is too large to keep, or cannot be read.
 	Partial bool
 
 	info fs.FileInfo
@@ -31,6 +34,21 @@ type file struct {
 func (f file) equal(other file) bool {
 	sameLarge := !f.Partial || os.SameFile(f.info, other.info) && f.info.Size() == other.info.Size() && f.info.ModTime().Equal(other.info.ModTime())
 	return f.Exists == other.Exists && f.Mode == other.Mode && f.Partial == other.Partial && bytes.Equal(f.Content, other.Content) && sameLarge
+}
+
+// names returns how many hard links a file had.
+func (f file) names() uint64 {
+	if f.info == nil {
+		return 0
+	}
+	return uint64(f.info.Sys().(*syscall.Stat_t).Nlink)
+}
+
+// changeOf returns when a file, its name or its mode last changed.
+func changeOf(path string) (time.Time, error) {
+	var info unix.Stat_t
+	err := unix.Lstat(path, &info)
+	return time.Unix(info.Ctim.Unix()), err
 }
 
 // kind is the part of the mode that decides whether a file runs.
@@ -101,7 +119,11 @@ func (s snapshot) addFile(path string, info fs.FileInfo) {
 	if target, err := os.Readlink(path); err == nil {
 		f.Content = []byte(target)
 	} else if info.Mode().IsRegular() && !f.Partial {
-		if opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0); err == nil {
+		opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+		if errors.Is(err, fs.ErrNotExist) {
+			return
+		}
+		if f.Partial = err != nil; !f.Partial {
 			f.Content, _ = io.ReadAll(io.LimitReader(opened, largest))
 			opened.Close()
 		}

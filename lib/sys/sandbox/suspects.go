@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"termlings/lib/sys/gitdir"
 )
 
 // suspects are the files with a [role] that confined code has touched. They can be
@@ -42,12 +42,36 @@ func (g *guard) newSuspects() *suspects {
 	for _, tree := range g.policy.followed {
 		s.histories = append(s.histories, g.historyOf(tree))
 	}
+	for _, top := range g.policy.repositories {
+		isKnown := slices.ContainsFunc(s.histories, func(h *history) bool { return h.repo.Top == top })
+		if repo, found := gitdir.At(top); found && !isKnown {
+			submodule := &history{guard: g, repo: repo}
+			submodule.isUnused.Store(true)
+			s.histories = append(s.histories, submodule)
+		}
+	}
 	return s
 }
 
 func (s *suspects) beginHistories() {
 	for _, h := range s.histories {
-		h.begin()
+		if !h.isUnused.Load() {
+			h.begin()
+		}
+	}
+}
+
+func (s *suspects) reviewHistories(wasWriting func(at time.Time) bool) {
+	for _, h := range s.histories {
+		if !h.readAt.IsZero() {
+			h.review(wasWriting)
+		}
+	}
+}
+
+func (s *suspects) endHistories() {
+	for _, h := range s.histories {
+		h.end()
 	}
 }
 
@@ -78,21 +102,43 @@ func (s *suspects) sweep() {
 	g := s.guard
 	for _, tree := range g.policy.followed {
 		walk(tree, everyDir, func(path string, _ bool) {
-			var info unix.Stat_t
 			found, _ := g.policy.roleOf(path, g.since)
-			if found == noRole || s.files[path] != nil || g.covers(path) || unix.Lstat(path, &info) != nil {
+			if found == noRole || s.files[path] != nil || g.covers(path) {
 				return
 			}
-			if time.Unix(info.Ctim.Unix()).After(g.since) {
+			if changed, err := changeOf(path); err == nil && changed.After(g.since) {
 				s.files[path] = &suspect{role: found}
 			}
 		})
 	}
 }
 
+// usersFile returns what was at a path before the sandbox changed it.
+func (s *suspects) usersFile(path string) file {
+	if suspect := s.files[path]; suspect != nil {
+		return suspect.was
+	}
+	return s.guard.writes.usersFile(path)
+}
+
 // anyIn reports whether the sandbox has touched a file in dir that is still to be judged.
 func (s *suspects) anyIn(dir string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool { return within(dir, path) })
+}
+
+// isUntouched reports whether a repository was there before the sandbox, which has changed
+// nothing that its git would run.
+func (s *suspects) isUntouched(top string) bool {
+	repo, found := gitdir.At(top)
+	if !found || s.guard.writes == nil || isNew(filepath.Join(top, ".git"), s.guard.since) {
+		return false
+	}
+	for path, suspect := range s.files {
+		if suspect.role != aSetting && (within(top, path) || within(repo.Common, path)) {
+			return false
+		}
+	}
+	return true
 }
 
 // judge undoes what was planted, and reports whether there was any.
@@ -122,11 +168,6 @@ func (s *suspects) judge(ended bool) (undone bool) {
 			g.writes.count(path, suspect.role)
 		}
 	}
-	if ended {
-		for _, h := range s.histories {
-			h.end()
-		}
-	}
 	return undone
 }
 
@@ -144,7 +185,10 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 	if !harmless {
 		harmless, was = s.runsNothing(path, suspect.role, was, is)
 	}
-	if !harmless && !g.isUsersVersion(path, is) {
+	if !harmless {
+		_, harmless = g.checkVersion(path, is)
+	}
+	if !harmless {
 		g.undo(path, was, is)
 		return true
 	}

@@ -8,6 +8,11 @@ import (
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
+	for _, h := range s.histories {
+		if within(h.repo.Top, path) || within(h.repo.Common, path) {
+			h.use()
+		}
+	}
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -61,18 +66,18 @@ func (s *suspects) move(from, to string) {
 			s.add(path, found, true)
 		}
 		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
-			s.rememberAs(old, path)
+			g.looking.Lock()
+			g.remember(path, s.usersFile(old))
+			g.looking.Unlock()
 		}
 	})
 }
 
-func (s *suspects) rememberAs(old, path string) {
-	g := s.guard
-	g.looking.Lock()
-	defer g.looking.Unlock()
-	if suspect := s.files[old]; suspect != nil {
-		g.remember(path, suspect.was)
-	} else {
-		g.remember(path, g.writes.usersFile(old))
+// use comes before each change to a repository or its work tree.
+func (h *history) use() {
+	if h.isUnused.CompareAndSwap(true, false) {
+		h.guard.looking.Lock()
+		defer h.guard.looking.Unlock()
+		h.begin()
 	}
 }

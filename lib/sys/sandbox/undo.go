@@ -1,11 +1,12 @@
 package sandbox
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -31,6 +32,9 @@ func (g *guard) undo(path string, was, is file) file {
 	if !was.Exists || was.Partial {
 		outcome = "it is removed"
 	}
+	if a := g.absences[path]; a != nil && a.by.stays && !is.isBlank() {
+		outcome += " (if a merge or a pull wrote it, look at git status, and finish outside the sandbox)"
+	}
 	if is.Exists {
 		outcome += g.setAside(root, name, is)
 	}
@@ -49,7 +53,7 @@ func (g *guard) undo(path string, was, is file) file {
 
 // unshare makes a file anew if it has a second name, by which it could be written unseen.
 func (g *guard) unshare(path string, f file) {
-	if !f.Exists || f.Partial || f.info.Sys().(*syscall.Stat_t).Nlink < 2 {
+	if f.Partial || f.names() < 2 {
 		return
 	}
 	if root, err := os.OpenRoot(g.top(path)); err == nil {
@@ -63,7 +67,7 @@ func (g *guard) unshare(path string, f file) {
 // returns the end of a sentence that says where.
 func (g *guard) setAside(root *os.Root, name string, f file) string {
 	path := filepath.Join(root.Name(), name)
-	kept, err := g.keepCopy(path, f)
+	kept, err := g.keepCopy(g.newAsideDir(), path, f)
 	if err != nil { // a full disk, or another file system
 		kept = path + "." + filepath.Base(filepath.Dir(kept)) + neverRun
 		err = root.Rename(name, name+strings.TrimPrefix(kept, path))
@@ -74,11 +78,18 @@ func (g *guard) setAside(root *os.Root, name string, f file) string {
 	return ", and the change is kept in " + kept
 }
 
+func (g *guard) newAsideDir() string {
+	return filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000000"))
+}
+
 // keepCopy moves a file that is too large to copy.
-func (g *guard) keepCopy(path string, f file) (kept string, err error) {
+func (g *guard) keepCopy(dir, path string, f file) (kept string, err error) {
 	name, _ := filepath.Rel(g.top(path), path)
-	dir := filepath.Join(g.policy.defaults.SetAside, time.Now().Format("20060102-150405.000000"))
-	kept = filepath.Join(dir, strings.ReplaceAll(name, "/", "_")+".txt")
+	stem := filepath.Join(dir, strings.ReplaceAll(name, "/", "_"))
+	for disk.Exists(stem + ".txt") {
+		stem += "~"
+	}
+	kept = stem + ".txt"
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return kept, err
 	}
@@ -114,4 +125,19 @@ func (g *guard) corrected(path string, was file) file {
 		return was
 	}
 	return good
+}
+
+// mark returns the name of a file that stands for facts, and lasts between runs.
+func (g *guard) mark(kind string, facts ...any) string {
+	sum := sha256.New()
+	for _, fact := range facts {
+		fmt.Fprintf(sum, "%#v\x00", fact)
+	}
+	return filepath.Join(g.policy.defaults.SetAside, kind, hex.EncodeToString(sum.Sum(nil)))
+}
+
+func setMark(name string) {
+	if os.MkdirAll(filepath.Dir(name), 0o700) == nil {
+		os.WriteFile(name, nil, 0o600)
+	}
 }

@@ -60,7 +60,7 @@ func boundsFor(o sandbox.Options) (defaults sandbox.Defaults, lender user, dir s
 		ProjectSettings: protectedInPlace(),
 		Anywhere:        GuardedNames(),
 		StartupFiles:    strings.Fields(startupFiles),
-		OthersRefs:      []string{"refs/heads/" + workspace.BranchPrefix + "*", workspace.RefPrefix + "*"},
+		OthersRefs:      []string{"refs/heads/" + workspace.BranchPrefix + "*", "refs/remotes/*/" + workspace.BranchPrefix + "*", workspace.RefPrefix + "*"},
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),
 		LateSecrets:     unreadable,
@@ -92,6 +92,9 @@ func boundsFor(o sandbox.Options) (defaults sandbox.Defaults, lender user, dir s
 func defaultsFor(o sandbox.Options) (defaults sandbox.Defaults, needs Needs, project string) {
 	defaults, user, dir := boundsFor(o)
 	defaults.ToolsOf = user.toolsOf
+	if defaults.Own == "" && defaults.View.Dir != "" {
+		user.workspace = disk.Resolve(defaults.View.Dir)
+	}
 	user.theirs = []string{dir, defaults.Home}
 	for _, path := range o.Write {
 		user.theirs = append(user.theirs, disk.Resolve(xdg.From(dir, path)))
@@ -127,6 +130,8 @@ type user struct {
 	home string
 	// project is their own directory of what the sandbox works on.
 	project string
+	// workspace is the physical path of that project's, for a sandbox that works in place.
+	workspace string
 	// theirs are the directories that confined code can write.
 	theirs []string
 	// granted are the physical paths that they have named for it.

@@ -9,6 +9,7 @@ import (
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
+	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
@@ -259,10 +260,28 @@ func (u user) gitSettings() map[string]settingsFile {
 	// The keys that sign stay outside, whatever the system's settings say.
 	file.content = append(file.content, "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n"...)
 	files := map[string]settingsFile{gitCopy: file}
-	if patterns, err := disk.Settings.Read(ignored); err == nil && u.mayLend(ignored) {
+	var patterns []byte
+	if u.mayLend(ignored) {
+		patterns, _ = disk.Settings.Read(ignored)
+	}
+	if patterns = append(patterns, u.workspacePattern()...); len(patterns) > 0 {
 		files[".config/git/ignore"] = settingsFile{content: patterns}
 	}
 	return files
+}
+
+// workspacePattern keeps git stash -u and git clean from failing on a workspace in the
+// tree, which is read-only and shown only in part.
+func (u user) workspacePattern() string {
+	if u.workspace == "" {
+		return ""
+	}
+	repo, found := gitdir.Find(filepath.Dir(u.workspace))
+	if !found {
+		return ""
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?")
+	return "\n" + literal.Replace(strings.TrimPrefix(u.workspace, repo.Top)) + "/\n"
 }
 
 // addGitSettings takes in those of a scope, and returns the ignore file that they name.
