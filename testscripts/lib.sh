@@ -207,6 +207,24 @@ boxed() { termlings sandbox-exec --type "${type:?}" -- sh -ec "$1" >"${said:?}" 
 # tries SCRIPT is boxed for what may be refused.
 tries() { boxed "($1) || true; echo ran" && has ran "$said"; }
 
+# take_orders starts such a sandbox that lasts until descriptor 9 is closed. Its id is $running.
+# shellcheck disable=SC2016,SC2034 # for the confined shell, and for the caller
+take_orders() {
+	rm -f .git/orders
+	mkfifo .git/orders
+	background termlings sandbox-exec --type "$type" -- sh -c 'echo up; while read -r order; do eval "$order"; done <.git/orders' >"$said" 2>&1
+	running=$!
+	exec 9>.git/orders
+	eventually grep -q up "$said"
+}
+
+# order COMMAND has that sandbox do it, and waits for it.
+order() {
+	orders=$((${orders:-0} + 1))
+	echo "$1; echo done-$orders." >&9
+	(eventually grep -q "done-$orders\." "$said") || fail "$1: $(cat "$said")"
+}
+
 # does SLUG STATUS COMMAND is the same for a puppet in a checkout of its own.
 does() {
 	result=$(checkout_of "$1" path)/result

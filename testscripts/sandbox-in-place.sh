@@ -7,13 +7,6 @@ needs git
 needs_sandbox bwrap landlock
 said=$SCRATCH/said
 
-# order COMMAND has the running sandbox do that, and waits for it.
-order() {
-	orders=$((${orders:-0} + 1))
-	echo "$1; echo done-$orders." >&9
-	eventually grep -q "done-$orders\." "$said"
-}
-
 # users_changes_stay fails if they were made while the sandbox was still writing.
 users_changes_stay() {
 	sleep 0.2
@@ -203,11 +196,7 @@ for type in bwrap landlock; do
 	same "$(cat "$said"; git status -s)" ''
 
 	begin "$type: the user's own tools work meanwhile, and a lost mount is no way in"
-	mkfifo orders
-	background termlings sandbox-exec --type "$type" -- sh -c 'echo up; while read -r order; do eval "$order"; done <orders' >"$said" 2>&1
-	running=$!
-	exec 9>orders
-	eventually grep -q up "$said"
+	take_orders
 	same "$(git status --short --ignored)" ''
 	until users_changes_stay >/dev/null 2>&1; do [ "$orders" -lt 100 ] || fail "the user's changes never stay"; done
 	order 'echo planted >.mcp.json; git config core.pager planted'

@@ -24,11 +24,26 @@ comes_back() {
 	same "$1: $(tree)" "$1: $before"
 }
 
-# saves FILE fails if the guard took the user's save for a write of the sandbox's.
-saves() { echo saved >"$1" && sleep 0.3 && grep -q saved "$1"; }
+# saves FILE fails if the sandbox that takes orders was still writing. The guard comes
+# to .zed last.
+saves() {
+	sleep 0.3
+	echo saved >"$1"
+	sleep 0.1
+	order 'mkdir -p .zed; echo planted >.zed/tasks.json; while [ -e .zed/tasks.json ]; do sleep 0.05; done; rmdir .zed'
+	grep -q saved "$1"
+}
 
-# commits_unseen commits such a save.
-commits_unseen() { saves .vscode/tasks.json && git switch -qc meanwhile && git commit -qam meanwhile; }
+saves_after_clean() { order "git clean -fq $1" && saves "$1"; }
+
+# users_commit_counts fails likewise.
+users_commit_counts() {
+	order ': >"$TMPDIR/burst"'
+	sleep 0.3
+	TMPDIR=$SCRATCH sh -ec "$(commit_plant "new-$orders.code-workspace")"
+	termlings sandbox-exec --type "$type" -- git restore -s bad "new-$orders.code-workspace"
+	rm "new-$orders.code-workspace"
+}
 
 # commit_plant FILE prints a script that commits to the branch bad, and leaves the tree alone.
 commit_plant() {
@@ -70,15 +85,11 @@ for type in bwrap landlock; do
 	same "$(tree)" "$whole"
 
 	begin "$type: also if the user then makes a new one, which they can save in place"
-	mkfifo "$SCRATCH/$type.go"
-	exec 9<>"$SCRATCH/$type.go"
-	background termlings sandbox-exec --type $type --read "$SCRATCH/$type.go" -- sh -ec \
-		'git stash -qu; git stash pop; git clean -fq .mcp.json; echo up; read -r _ <"$0"' "$SCRATCH/$type.go" >"$said" 2>&1
-	running=$!
-	eventually grep -qx up "$said"
+	take_orders
+	order 'git stash -qu; git stash pop'
 	eventually saves .vscode/tasks.json
-	saves .mcp.json
-	echo >&9
+	eventually saves_after_clean .mcp.json
+	exec 9>&-
 	wait $running
 	same "$(cat .mcp.json .vscode/tasks.json)" "$(lines saved saved)"
 	grep -qx '{}' "$aside"/*/.mcp.json.txt
@@ -96,6 +107,7 @@ for type in bwrap landlock; do
 	has 'it is put back' "$said"
 	comes_back 'mv .claude bak; sleep 0.3'
 	has "moved back from $PWD/bak" "$said"
+	comes_back 'mv .claude/hooks .claude/moved; mv .claude bak'
 	comes_back 'mv .claude bak; echo planted >bak/settings.json; echo planted >bak/settings.local.json'
 	comes_back 'mv .vscode bak; echo planted >bak/tasks.json; mv bak .vscode; while grep -q planted .vscode/tasks.json; do sleep 0.05; done'
 	comes_back 'rm .mcp.json; : >.mcp.json; sleep 0.2; rm .mcp.json; : >.mcp.json; : >.nvimrc'
@@ -106,6 +118,10 @@ for type in bwrap landlock; do
 	comes_back 'rm .mcp.json; exec 3>.mcp.json; sleep 0.3; echo planted >&3; sleep 0.3'
 	comes_back 'git clean -fq .mcp.json; echo planted >.mcp.json'
 	comes_back 'rm .claude/hooks/one; echo planted >.claude/hooks/three'
+
+	termlings sandbox-exec --type $type -- sh -c 'while :; do exec 3>.nvimrc; seq 2000 >&3; sleep 0.02; done' >"$said" 2>&1 && fail 'it ended well'
+	has 'so it is stopped' "$said"
+	test ! -e .nvimrc
 
 	begin "$type: a link comes back only to what it led to"
 	boxed 'git stash -qu'
@@ -144,12 +160,16 @@ for type in bwrap landlock; do
 	round_trip 'git switch -q more; test -s .githooks/lib/more; git switch -q main'
 	echo edited >.vscode/settings.json
 	round_trip 'git stash -q; git diff --quiet; git stash pop >/dev/null'
-	git stash -q
+	mkdir sub
+	echo stashed >sub/.envrc
+	git stash -qu
 	echo later >env/other
 	git stash -qu
 	boxed 'git stash pop -q "stash@{1}"'
-	same "$(cat "$said" .vscode/settings.json)" edited
-	git restore .
+	same "$(cat "$said" .vscode/settings.json sub/.envrc)" "$(lines edited stashed)"
+	rm -r sub
+	comes_back 'git mv .claude/hooks/one .claude/hooks/renamed'
+	git reset -q --hard
 	boxed 'git worktree add -q linked other'
 	same "$(cat "$said"; git -C linked status -s)" ''
 	git worktree remove linked
@@ -163,16 +183,10 @@ for type in bwrap landlock; do
 	touch .git/stop
 	wait $running
 	same "$(cat "$said"; git status -s)" ''
-	background termlings sandbox-exec --type $type -- sh -ec 'rm .git/stop; until [ -e .git/stop ]; do sleep 0.05; done' >"$said" 2>&1
-	running=$!
-	eventually test ! -e .git/stop
-	eventually commits_unseen
-	git switch -q main
-	touch .git/stop
+	take_orders
+	eventually users_commit_counts
+	exec 9>&-
 	wait $running
-	boxed 'git switch -q meanwhile'
-	same "$(cat "$said" .vscode/tasks.json)" saved
-	git switch -q main
 
 	begin "$type: a submodule stays in the index, and its own settings switch"
 	git switch -qc with-module
@@ -201,6 +215,8 @@ for type in bwrap landlock; do
 	TMPDIR=$SCRATCH sh -ec "$(commit_plant .claude/settings.json)"
 	git branch -m bad termlings/ada
 	git update-ref refs/remotes/origin/termlings/ada termlings/ada
+	git switch -q termlings/ada
+	git switch -q main
 	comes_back 'git restore -s termlings/ada .claude/settings.json'
 	has 'the change is kept in' "$said"
 
@@ -257,5 +273,7 @@ for state in untracked committed; do
 	git add .termlings
 	git commit -qm "was $state" --allow-empty
 done
-tries 'git clean -fdxq'
-same "$(cat .termlings/store/record)" kept
+for type in bwrap landlock; do
+	tries 'git clean -fdxq'
+	same "$(cat .termlings/store/record)" kept
+done

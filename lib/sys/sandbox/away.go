@@ -227,11 +227,13 @@ func (g *guard) returnDirs() {
 	for origin, place := range due {
 		if g.writes.rename(place, origin) == nil {
 			g.job.breach(origin + " holds files that run outside the sandbox, so it is moved back from " + place)
-			continue
 		}
 		g.looking.Lock()
 		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == origin })
 		g.looking.Unlock()
+	}
+	if len(due) > 0 { // one may have brought back another that was moved within it
+		g.returnDirs()
 	}
 }
 

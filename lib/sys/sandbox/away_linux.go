@@ -21,10 +21,11 @@ func (c *call) remover() remover {
 	return remover{stays: c.isGits(), group: group}
 }
 
-// beforeRemoval comes before a call that unlinks or renames path. With an error, the
-// call must not run.
-func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
+// beforeRemoval comes before a call that unlinks path, or renames it to newPath. With an
+// error, the call must not run.
+func (w *writes) beforeRemoval(c *call, path, newPath string) error {
 	g := w.suspects.guard
+	renames := newPath != ""
 	if r := g.policy.ruleFor(path); r.view && r.path != path && c.isGits() { // git clean -x, under Landlock
 		return unix.EROFS
 	}
@@ -37,6 +38,9 @@ func (w *writes) beforeRemoval(c *call, path string, renames bool) error {
 	g.looking.Lock()
 	defer g.looking.Unlock()
 	caller := c.remover()
+	if renames && g.covers(newPath) { // it will not stay there
+		caller.stays = false
+	}
 	for held, f := range g.good {
 		if !f.Exists || !within(path, held) || isInGitDir(held) {
 			continue

@@ -57,7 +57,6 @@ func (c *census) begin() {
 	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
 		c.findNew(look{})
 	}
-	c.suspects.beginHistories()
 	var now unix.Timespec
 	unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // the clock by which files are stamped
 	c.began = time.Unix(now.Unix())
@@ -196,11 +195,6 @@ func (c *census) findNew(l look) {
 			c.count(path, found)
 		}
 	})
-	stillWrites := c.isPending() && !l.quiet && !l.over
-	c.suspects.reviewHistories(func(at time.Time) bool { return c.during(at) || stillWrites && !at.Before(c.began) })
-	if !stillWrites {
-		c.suspects.endHistories()
-	}
 	c.hasPackages = true
 	c.bursts = nil
 	c.earlier = nil

@@ -37,6 +37,8 @@ type guard struct {
 	absentDir string
 	moved     []*movedDir
 	undoneAt  []time.Time
+	// waitedInVain is when [guard.whole] last did.
+	waitedInVain time.Time
 	// ended is set once the command has.
 	ended atomic.Bool
 }
@@ -109,11 +111,15 @@ func (g *guard) fileAt(path string) file {
 
 // whole waits a moment for a file that is being written in parts, as git writes a long one.
 func (g *guard) whole(path string, seen file) file {
-	if len(seen.Content) < os.Getpagesize() {
+	// Otherwise a plant that is held open would get that moment again and again.
+	if len(seen.Content) < os.Getpagesize() || time.Since(g.waitedInVain) < restTime {
 		return seen
 	}
-	for deadline := time.Now().Add(time.Second); isOpenForWriting(path) && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	for began := time.Now(); isOpenForWriting(path); time.Sleep(time.Millisecond) {
+		if time.Since(began) > time.Second {
+			g.waitedInVain = time.Now()
+			break
+		}
 	}
 	is := g.fileAt(path)
 	is.seenAt = seen.seenAt
@@ -185,7 +191,6 @@ func (g *guard) start(kill func()) (stop func()) {
 		defer g.looking.Unlock()
 		if g.writes == nil {
 			g.suspects.sweep()
-			g.suspects.reviewHistories(func(time.Time) bool { return true })
 		} else {
 			g.writes.review(look{quiet: true, last: true})
 		}
@@ -272,6 +277,7 @@ func (g *guard) look() (undone bool) {
 	}
 	if idle && count == before {
 		g.explained = count
+		g.suspects.endHistories()
 	}
 	g.judgeAbsences()
 	if undone = g.suspects.judge(false) || undone; undone {
@@ -327,7 +333,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.
 func (g *guard) keep(path string, was, is file) {
 	g.good[path] = is
-	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) && g.policy.isLoose(path) {
+	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) {
 		g.unshare(path, is)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -27,15 +27,16 @@ import (
 type history struct {
 	guard *guard
 	repo  gitdir.Repo
-	// isUnused spares a submodule all work until the sandbox writes there.
-	isUnused atomic.Bool
-	// tips are the commits that the user's refs and their logs named at readAt.
+	// isSubmodule spares it all work until the sandbox writes there.
+	isSubmodule bool
+	// tips are the commits that the user's refs and their logs have named, up to readAt.
 	tips   []string
 	readAt time.Time
-	// open is a file that holds the tips, for as long as the sandbox may have made commits
-	// that are not listed yet. Its lock tells that this guard is alive.
-	open string
-	lock *disk.Lock
+	// While the sandbox isWriting, the file open tells other guards the tips from before.
+	// Its lock tells them that this one is alive.
+	isWriting bool
+	open      string
+	lock      *disk.Lock
 	// versions are the user's, by the path that was searched.
 	versions map[string][]version
 }
@@ -61,95 +62,84 @@ func (h *history) openDir() string { return h.guard.mark(".open", h.repo.Common)
 // listPath names the list of the commits that sandboxes have made or fetched there.
 func (h *history) listPath() string { return h.guard.mark(".commits", h.repo.Common) }
 
-// begin comes before the sandbox writes.
+// begin comes before the sandbox writes. The commits that have come until now are the user's.
 func (h *history) begin() {
-	if h.lock != nil {
+	if h.isWriting {
 		return
 	}
-	h.review(func(time.Time) bool { return false })
-	open := filepath.Join(h.openDir(), ids.Hex(12))
+	h.isWriting = true
+	h.readTips()
+	h.open = filepath.Join(h.openDir(), ids.Hex(12))
 	os.MkdirAll(h.openDir(), 0o700)
-	if lock, err := disk.TryLock(open); err == nil {
-		h.open = open
-		h.lock = lock
-		h.saveTips()
-	}
+	h.lock, _ = disk.TryLock(h.open)
+	encoded, _ := jsonx.Marshal(h.tips)
+	os.WriteFile(h.open, encoded, 0o600)
 }
 
-func (h *history) saveTips() {
-	if encoded, err := jsonx.Marshal(h.tips); err == nil && h.lock != nil {
-		os.WriteFile(h.open+".new", encoded, 0o600)
-		os.Rename(h.open+".new", h.open)
-	}
-}
-
-// end comes after a review, when the sandbox has stopped writing.
+// end comes when it has stopped. The commits that have come meanwhile are its own.
 func (h *history) end() {
-	if h.lock != nil {
-		os.Remove(h.open)
-		h.lock.Release()
-		h.lock = nil
-	}
-}
-
-// review takes in the new commits. They are the sandbox's if a ref changed while it wrote.
-func (h *history) review(wasWriting func(at time.Time) bool) {
-	const clockTick = 10 * time.Millisecond // files are stamped by a coarser clock
-	isRecent := func(at time.Time) bool { return at.After(h.readAt.Add(-clockTick)) }
-	if !h.readAt.IsZero() && !slices.ContainsFunc(h.refTimes(), isRecent) {
+	if !h.isWriting {
 		return
 	}
+	h.isWriting = false
+	before := h.tips
+	h.readTips()
+	h.list(before, h.tips)
+	os.Remove(h.open)
+	if h.lock != nil {
+		h.lock.Release()
+	}
+}
+
+func (h *history) readTips() {
+	if !h.readAt.IsZero() && !h.changedSince(h.readAt.Add(-clockTick)) {
+		return
+	}
+	h.readAt = time.Now()
 	var args []string
 	for _, refs := range h.guard.policy.defaults.OthersRefs {
 		args = append(args, "--exclude="+refs)
 	}
-	readAt := time.Now()
-	tips := slices.Concat(h.commits(nil, append(args, "--no-walk", "--all")...), h.logged())
+	tips := slices.Concat(h.tips, h.commits(nil, append(args, "--no-walk", "--all")...), h.logged())
 	slices.Sort(tips)
-	tips = slices.Compact(tips)
-	if !h.readAt.IsZero() && slices.ContainsFunc(h.refTimes(), func(at time.Time) bool { return isRecent(at) && wasWriting(at) }) {
-		h.list(h.tips, tips)
-	}
-	h.tips = tips
-	h.readAt = readAt
-	h.saveTips()
-	h.listForOthers()
+	h.tips = slices.Compact(tips)
 	h.versions = map[string][]version{}
+	h.listForOthers()
 }
 
-// logs hold the older stashes, and the commits that were checked out before.
-func (h *history) logs() []string {
-	return []string{filepath.Join(h.repo.Dir, "logs", "HEAD"), filepath.Join(h.repo.Common, "logs", "refs", "stash")}
+// logs name the older stashes, and the commits that were made here and are on no branch now.
+func (h *history) logs() map[string]pattern.Regexp {
+	const entry = `(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `
+	return map[string]pattern.Regexp{
+		filepath.Join(h.repo.Common, "logs", "refs", "stash"): entry,
+		filepath.Join(h.repo.Dir, "logs", "HEAD"):             entry + `[^\t\n]*\tcommit`,
+	}
 }
-
-const loggedCommit pattern.Regexp = `(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `
 
 func (h *history) logged() (commits []string) {
-	for _, log := range h.logs() {
+	for log, wanted := range h.logs() {
 		entries, _ := disk.Read(log)
-		for _, entry := range loggedCommit.Compiled().FindAllSubmatch(entries, -1) {
+		for _, entry := range wanted.Compiled().FindAllSubmatch(entries, -1) {
 			commits = append(commits, string(entry[1]))
 		}
 	}
 	return commits
 }
 
-// refTimes returns when the files that hold refs were made and changed.
-func (h *history) refTimes() (times []time.Time) {
+// changedSince asks the files that hold the refs, which is quicker than to ask git.
+func (h *history) changedSince(since time.Time) (changed bool) {
 	places, _ := filepath.Glob(filepath.Join(h.repo.Common, "worktrees", "*", "HEAD"))
 	for _, name := range []string{"HEAD", "packed-refs", "refs", "reftable"} {
 		places = append(places, filepath.Join(h.repo.Common, name))
 	}
-	for _, place := range append(places, h.logs()...) {
+	for _, place := range slices.AppendSeq(places, maps.Keys(h.logs())) {
 		filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
-			if changed, err := changeOf(path); err == nil {
-				born, _ := birthOf(path)
-				times = append(times, born, changed)
-			}
+			at, err := changeOf(path)
+			changed = changed || err == nil && at.After(since)
 			return nil
 		})
 	}
-	return times
+	return changed
 }
 
 // listForOthers lists the commits of sandboxes that are writing, or were killed then.
@@ -157,7 +147,7 @@ func (h *history) listForOthers() {
 	names, _ := disk.Files(h.openDir(), "")
 	for _, name := range names {
 		open := filepath.Join(h.openDir(), name)
-		if open == h.open || filepath.Ext(name) != "" {
+		if open == h.open {
 			continue
 		}
 		abandoned, lockErr := disk.TryLock(open)

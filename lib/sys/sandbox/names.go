@@ -140,9 +140,11 @@ func matchAny(patterns, parts []string) (found role) {
 	return found
 }
 
+// clockTick allows for the coarser clock by which files are stamped.
+const clockTick = 10 * time.Millisecond
+
 // isNew reports whether a path was made after since, or is still to be made.
 func isNew(file string, since time.Time) bool {
-	const clockTick = 10 * time.Millisecond // files are stamped by a coarser clock
 	born, err := birthOf(file)
 	return err != nil || born.After(since.Add(-clockTick))
 }

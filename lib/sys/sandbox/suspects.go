@@ -45,28 +45,10 @@ func (g *guard) newSuspects() *suspects {
 	for _, top := range g.policy.repositories {
 		isKnown := slices.ContainsFunc(s.histories, func(h *history) bool { return h.repo.Top == top })
 		if repo, found := gitdir.At(top); found && !isKnown {
-			submodule := &history{guard: g, repo: repo}
-			submodule.isUnused.Store(true)
-			s.histories = append(s.histories, submodule)
+			s.histories = append(s.histories, &history{guard: g, repo: repo, isSubmodule: true})
 		}
 	}
 	return s
-}
-
-func (s *suspects) beginHistories() {
-	for _, h := range s.histories {
-		if !h.isUnused.Load() {
-			h.begin()
-		}
-	}
-}
-
-func (s *suspects) reviewHistories(wasWriting func(at time.Time) bool) {
-	for _, h := range s.histories {
-		if !h.readAt.IsZero() {
-			h.review(wasWriting)
-		}
-	}
 }
 
 func (s *suspects) endHistories() {

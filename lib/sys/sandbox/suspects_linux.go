@@ -8,11 +8,7 @@ import (
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
-	for _, h := range s.histories {
-		if within(h.repo.Top, path) || within(h.repo.Common, path) {
-			h.use()
-		}
-	}
+	s.beginHistories(path)
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -73,11 +69,13 @@ func (s *suspects) move(from, to string) {
 	})
 }
 
-// use comes before each change to a repository or its work tree.
-func (h *history) use() {
-	if h.isUnused.CompareAndSwap(true, false) {
-		h.guard.looking.Lock()
-		defer h.guard.looking.Unlock()
-		h.begin()
+// beginHistories comes before each call, with any path that it names.
+func (s *suspects) beginHistories(path string) {
+	s.guard.looking.Lock()
+	defer s.guard.looking.Unlock()
+	for _, h := range s.histories {
+		if !h.isSubmodule || within(h.repo.Top, path) || within(h.repo.Common, path) {
+			h.begin()
+		}
 	}
 }

@@ -98,19 +98,25 @@ func (c *call) announce(w *writes) error {
 		if err := w.checkRemoval(c.thread, paths[0]); err != nil {
 			return err
 		}
-		return w.beforeRemoval(c, paths[0], false)
+		return w.beforeRemoval(c, paths[0], "")
 	case moves:
-		if err := w.checkMove(c.thread, paths[0], paths[1]); err != nil {
-			return err
+		err := w.beforeMove(c, paths[0], paths[1])
+		if err == nil && c.number == unix.SYS_RENAMEAT2 && c.args[4]&unix.RENAME_EXCHANGE != 0 {
+			err = w.beforeMove(c, paths[1], paths[0])
 		}
-		if err := w.beforeRemoval(c, paths[0], true); err != nil {
-			return err
-		}
-		s.move(paths[0], paths[1])
-		if c.number == unix.SYS_RENAMEAT2 && c.args[4]&unix.RENAME_EXCHANGE != 0 {
-			s.move(paths[1], paths[0])
-		}
+		return err
 	}
+	return nil
+}
+
+func (w *writes) beforeMove(c *call, from, to string) error {
+	if err := w.checkMove(c.thread, from, to); err != nil {
+		return err
+	}
+	if err := w.beforeRemoval(c, from, to); err != nil {
+		return err
+	}
+	w.suspects.move(from, to)
 	return nil
 }
 
