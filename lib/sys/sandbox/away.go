@@ -32,9 +32,10 @@ type absence struct {
 
 // A remover is the process that caused an absence.
 type remover struct {
-	// stays is true of git's removals. Its name says what is meant, and proves nothing.
+	// stays is true of git's removals. Any program can pass for git, so no plant may depend on it.
 	stays bool
-	// group is its process group, which a script shares with its commands, or 0.
+	// group is its process group, which a script shares with its commands. It is 0 if no
+	// call has named the file.
 	group int
 }
 
@@ -104,20 +105,22 @@ func (g *guard) endAbsence(path string) {
 
 // allows reports whether a change by the sandbox can stay for now.
 func (g *guard) allows(path string, was, is file) bool {
-	isAbsent := g.absences[path] != nil
+	a := g.absences[path]
 	if !g.policy.isLoose(path) {
-		return isAbsent && (!is.Exists || g.absences[path].was.equal(is))
+		return a != nil && (!is.Exists || a.was.equal(is))
 	}
 	var isUsers bool
 	var targets snapshot
-	if is.Exists && (isAbsent || !was.alike(is)) {
+	if is.Exists && (a != nil || !was.alike(is)) {
 		targets, isUsers = g.checkVersion(path, is)
 	}
 	if !isUsers && !is.isBlank() {
 		return false
 	}
 	// A removal that no call has named is the user's, or another sandbox's.
-	if isAdded := isUsers && !was.Exists; !isAbsent && !isAdded && g.beginAbsence(path, remover{stays: !is.Exists}) != nil {
+	isNamed := a != nil && a.by.group != 0
+	isAdded := isUsers && !was.Exists
+	if !isNamed && !isAdded && g.beginAbsence(path, remover{stays: !is.Exists}) != nil {
 		return false
 	}
 	if isUsers && is.Mode&fs.ModeSymlink != 0 {

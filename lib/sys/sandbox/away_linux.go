@@ -11,14 +11,14 @@ import (
 	"termlings/lib/sys/disk"
 )
 
-func (c *call) isGits() bool {
+func (c *call) isByGit() bool {
 	name, _ := os.ReadFile(c.proc("comm"))
 	return string(name) == "git\n"
 }
 
 func (c *call) remover() remover {
 	group, _ := unix.Getpgid(int(c.thread))
-	return remover{stays: c.isGits(), group: group}
+	return remover{stays: c.isByGit(), group: group}
 }
 
 // beforeRemoval comes before a call that unlinks path, or renames it to newPath. With an
@@ -26,7 +26,7 @@ func (c *call) remover() remover {
 func (w *writes) beforeRemoval(c *call, path, newPath string) error {
 	g := w.suspects.guard
 	renames := newPath != ""
-	if r := g.policy.ruleFor(path); r.view && r.path != path && c.isGits() { // git clean -x, under Landlock
+	if r := g.policy.ruleFor(path); r.view && r.path != path && c.isByGit() { // git clean -x, under Landlock
 		return unix.EROFS
 	}
 	if !g.holds(path) || isInGitDir(path) || !renames && isFullDir(path) {
@@ -97,7 +97,7 @@ func isFullDir(path string) bool {
 // beforeCreation lets git add a file to a directory that is mounted read-only.
 func (w *writes) beforeCreation(c *call, path string) {
 	g := w.suspects.guard
-	if !w.mounts.liftsAny(path) || disk.Exists(path) || !c.isGits() {
+	if !w.mounts.liftsAny(path) || disk.Exists(path) || !c.isByGit() {
 		return
 	}
 	g.look()

@@ -73,7 +73,8 @@ func (g *guard) remember(path string, f file) {
 		}
 	}
 	for path, f := range yours {
-		if isSandboxs := f.isBlank() && g.absences[path] != nil; f.Exists && !f.Partial && !isSandboxs {
+		wasEmptied := f.isBlank() && g.absences[path] != nil
+		if f.Exists && !f.Partial && !wasEmptied {
 			setMark(g.yoursMark(path, f))
 		}
 	}
