@@ -84,7 +84,8 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	tasks.Go(h.terminal.pump)
 	tasks.Go(func() { attendant.attend(ended) })
 	tasks.Go(func() { h.keepLogin(ended) })
-	go h.mirrorAfterTurns(ended)
+	var mirroring sync.WaitGroup
+	mirroring.Go(func() { h.mirrorAfterTurns(ended) })
 	reported := make(chan bool, 1)
 	go func() { reported <- !p.Inline && h.reportStart(ended, starter) }()
 
@@ -95,6 +96,7 @@ func run(p plan.Plan, starter *frame.Conn) error {
 	tasks.Wait()
 	attendant.finish()
 	if h.lostLink() == "" {
+		mirroring.Wait() // or its git could still run in the checkout after the stop
 		h.mirror()
 	}
 	// Whoever started it hears of an end that comes at once.

@@ -23,7 +23,7 @@ func (h *host) mirrorAfterTurns(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if own, tip := h.mirror(); own != nil {
+		if own, tip := h.mirror(); own != nil && ctx.Err() == nil {
 			if err := h.remind(own, tip); err != nil {
 				diag.Warnf("%v", err)
 			}
