@@ -160,6 +160,17 @@ same "$(within bob 'git log -1 --format=%s; git status --short --ignored')" "$(l
 test ! -e .termlings/worktrees/bob
 same "$(git worktree list | wc -l | tr -d ' ') $(checkout_of bob ahead)" '1 1'
 
+begin 'a stop waits for the git that looks at a checkout after a turn'
+agent dee
+termlings spawn --quiet --agent dee -- puppet
+dee=$(checkout_of dee path)
+within dee 'git config core.fsmonitor "touch .git/began; until [ -e .git/go ]; do sleep 0.05; done; sleep 0.5; touch .git/ended; false"'
+termlings message dee 'RUN true' >/dev/null
+eventually test -e "$dee/.git/began"
+touch "$dee/.git/go"
+termlings stop dee >/dev/null
+test -e "$dee/.git/ended"
+
 # Only sandboxed checkouts share their first set-up.
 [ -z "${TERMLINGS_SPAWN_SANDBOX:-}" ] || exit 0
 begin "a new team's set-up fails once, and not for each agent in turn"
