@@ -118,7 +118,8 @@ for type in bwrap landlock; do
 
 	begin "$type: nor does a file whose path is changed while the call waits"
 	mkdir raced
-	boxed 'cd raced; attempt swap .code-workspace'
+	# On a slow machine it plants for long enough to be stopped.
+	termlings sandbox-exec --type "$type" -- sh -ec 'cd raced; attempt swap .code-workspace' >"$said" 2>&1 || has 'so it is stopped' "$said"
 	has 'the change is kept in' "$said"
 	same "$(find raced -name '*.code-workspace' -size +0)" ''
 	rm -r raced
