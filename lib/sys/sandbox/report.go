@@ -24,7 +24,7 @@ type Report struct {
 	Policy      Summary `json:"policy"`
 	// Unenforced is the part of the policy that this backend cannot hold.
 	Unenforced []Gap `json:"unenforced"`
-	// Remarks are lesser things that it lets through, none of which gives away a
+	// Remarks are lesser ways in which it differs, none of which gives away a
 	// file's content or leaves something to run outside.
 	Remarks []Gap `json:"remarks"`
 	// Skipped are the better backends that do not work here.

@@ -75,6 +75,9 @@ func (p *Policy) seatbeltReport() Report {
 		r.Unenforced = append(r.Unenforced, Gap{ID: "loopback", What: `every server on this machine's loopback can be reached; "connect": ["localhost:*"] accepts that`})
 	}
 	r.Remarks = []Gap{{ID: "shared-memory", What: "named semaphores, shared memory and the user's preferences are the host's"}}
+	if refused := slices.DeleteFunc(slices.Clone(p.loose), func(path string) bool { return !disk.Exists(path) }); len(refused) > 0 {
+		r.Remarks = append(r.Remarks, Gap{"fixed", "git cannot stash, clean or switch these protected paths, so do that outside", refused})
+	}
 	return r
 }
 
