@@ -18,6 +18,8 @@ import (
 // the way of git stash pop, or of a script that restores its backup.
 type absence struct {
 	was file
+	// latest is what to put back: was, or the version that git has since brought.
+	latest file
 	// kept is a copy on disk, so that the file outlasts a guard that is killed.
 	kept string
 	by   remover
@@ -70,7 +72,7 @@ func (g *guard) beginAbsence(path string, by remover) error {
 	was := g.corrected(path, g.good[path])
 	a := g.absences[path]
 	if a == nil {
-		a = &absence{was: was}
+		a = &absence{was: was, latest: was}
 	}
 	if a.was.Partial {
 		return syscall.EFBIG
@@ -126,6 +128,9 @@ func (g *guard) allows(path string, was, is file) bool {
 	if isUsers && is.Mode&fs.ModeSymlink != 0 {
 		g.guardTargets(path, targets)
 	}
+	if isUsers && isNamed && a.by.stays && is.Mode.IsRegular() {
+		a.latest = is
+	}
 	return true
 }
 
@@ -173,8 +178,9 @@ func (g *guard) judgeAbsences() {
 			if slices.ContainsFunc(g.moved, func(dir *movedDir) bool { return within(dir.origin, path) && dir.place() != "" }) {
 				continue // [guard.returnDirs] sees to it
 			}
-			g.good[path] = g.undo(path, a.was, is)
-			g.endAbsence(path)
+			g.good[path] = g.undo(path, a.latest, is)
+			isBack = a.was.alike(a.latest)
+			fallthrough
 		default:
 			isSafe := isBack || a.kept == ""
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while

@@ -29,6 +29,9 @@ func (w *writes) beforeRemoval(c *call, path, newPath string) error {
 	if r := g.policy.ruleFor(path); r.view && r.path != path && c.isByGit() { // git clean -x, under Landlock
 		return unix.EROFS
 	}
+	if g.isUnjudged(path) && c.isByGit() { // it may be about to merge this version with another
+		g.look()
+	}
 	if !g.holds(path) || isInGitDir(path) || !renames && isFullDir(path) {
 		return nil
 	}
@@ -67,6 +70,18 @@ func (g *guard) holds(path string) bool {
 	g.looking.Lock()
 	defer g.looking.Unlock()
 	return g.covers(path)
+}
+
+// isUnjudged reports whether the sandbox has changed a suspect since the guard last looked.
+func (g *guard) isUnjudged(path string) bool {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	suspect := g.suspects.files[path]
+	if suspect == nil || suspect.role != aSetting || suspect.inNew {
+		return false
+	}
+	is := g.fileAt(path)
+	return !suspect.was.alike(is) && !suspect.passed.alike(is)
 }
 
 // isAsSeen reports whether the guard has judged all that is at path now.

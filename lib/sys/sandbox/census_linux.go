@@ -1,14 +1,12 @@
 package sandbox
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -175,10 +173,6 @@ func (c *census) reviewFile(path string, was counted, l look) {
 		c.earlier = append(c.earlier, was.file)
 		c.count(path, was.role)
 	}
-}
-
-func changeTime(info fs.FileInfo) time.Time {
-	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
 }
 
 func (c *census) findNew(l look) {

@@ -9,6 +9,7 @@ import (
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/environ"
 	"termlings/lib/sys/libexec"
+	"termlings/lib/sys/pattern"
 	"termlings/lib/sys/xdg"
 )
 
@@ -41,8 +42,8 @@ type Defaults struct {
 	StartupFiles    []string
 	// Anywhere are those that they execute at any depth, or under many names.
 	Anywhere Names
-	// OthersRefs are patterns for the git refs whose commits are not the user's.
-	OthersRefs []string
+	// OthersRefs matches the git refs whose commits are not the user's.
+	OthersRefs pattern.Regexp
 	// SetAside is the directory that takes what the guard removes.
 	SetAside string
 	// Env is the command's environment. TempVariables are set as TMPDIR is.

@@ -2,32 +2,45 @@ package sandbox
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/pattern"
 )
 
-// hostGit runs a git that confined code cannot have put on PATH.
+// hostGit is [Policy.hostGitOutput] for a command that is given -z.
 func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, error) {
+	output, err := p.hostGitOutput(dir, input, args...)
+	return git.Records(output), err
+}
+
+// hostGitOutput runs a git that confined code cannot have put on PATH.
+func (p *Policy) hostGitOutput(dir string, input []byte, args ...string) (string, error) {
 	program, found := p.LookTrusted("git")
 	if !found {
-		return nil, exec.ErrNotFound
+		return "", exec.ErrNotFound
 	}
 	// A partial clone would fetch, and grafts would let confined code rewrite the history.
-	env := []string{"GIT_ALLOW_PROTOCOL=none", "GIT_GRAFT_FILE=" + os.DevNull + "/none"}
-	cmd := git.Repo{Dir: dir, Env: env}.Command(args...)
-	cmd.Path = program
-	cmd.Err = nil
+	// Before 2.34, git passes over a ref to a missing object unless it is paranoid.
+	env := []string{"GIT_ALLOW_PROTOCOL=none", "GIT_GRAFT_FILE=" + os.DevNull + "/none", "GIT_REF_PARANOIA=1"}
+	plain := git.Repo{Dir: dir, Env: env}.Command(args...)
+	// With a named pipe in .git, it would hold up the guard for ever.
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, plain.Args[1:]...)
+	cmd.Dir = plain.Dir
+	cmd.Env = plain.Env
 	cmd.Stdin = bytes.NewReader(input)
 	output, _, err := disk.Limit(256 << 20).Run(cmd)
-	return git.Records(string(output)), err
+	return string(output), err
 }
 
 // inertKey matches the settings that git init, clone, branch and push -u write.

@@ -36,7 +36,9 @@ type guard struct {
 	// absentDir takes their copies.
 	absentDir string
 	moved     []*movedDir
-	undoneAt  []time.Time
+	// remembered are the latest contents that [guard.remember] was given for each path.
+	remembered map[string][]string
+	undoneAt   []time.Time
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time
 	// ended is set once the command has.
@@ -82,6 +84,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
 	g.good = g.take()
 	g.absences = map[string]*absence{}
+	g.remembered = map[string][]string{}
 	g.suspects = g.newSuspects()
 	return g
 }
@@ -89,9 +92,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 // assumeWrites stands in for [guard.followWrites] on a backend that reports none.
 func (g *guard) assumeWrites() {
 	if g != nil {
-		for _, h := range g.suspects.histories {
-			h.begin()
-		}
+		g.suspects.beginHistories()
 	}
 }
 
@@ -324,7 +325,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	}
 	was.Content = kept
 	if a := g.absences[path]; a != nil && was.isBlank() {
-		was = a.was
+		was = a.latest
 	}
 	g.good[path] = g.undo(path, was, is)
 	return true

@@ -1,9 +1,7 @@
 package sandbox
 
 import (
-	"crypto/sha1"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,40 +9,46 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/git"
 	"termlings/lib/sys/gitdir"
 	"termlings/lib/sys/ids"
-	"termlings/lib/sys/jsonx"
 	"termlings/lib/sys/pattern"
 )
 
-// A history tells the versions of a file that the user has committed, which git
-// switch may put in place, from those that a sandbox has committed or fetched.
+// A history tells the commits that the user has made or fetched from those of a sandbox,
+// by when they arrived. All guards of a repository keep one ledger of that, outside it.
 // The guard's lock covers it.
 type history struct {
 	guard *guard
 	repo  gitdir.Repo
-	// isSubmodule spares it all work until the sandbox writes there.
+	// isSubmodule has it count as written until the command ends, since there can be hundreds.
 	isSubmodule bool
-	// tips are the commits that the user's refs and their logs have named, up to readAt.
-	tips   []string
-	readAt time.Time
-	// While the sandbox isWriting, the file open tells other guards the tips from before.
+	// While the sandbox isWriting, the file writer says so to other guards.
 	// Its lock tells them that this one is alive.
 	isWriting bool
-	open      string
+	writer    string
 	lock      *disk.Lock
-	// versions are the user's, by the path that was searched.
-	versions map[string][]version
+	// proofs is nil until a file is looked for.
+	proofs *proofs
 }
 
-// A version is a blob under a name.
-type version struct {
-	name, blob string
-	isLink     bool
+// An arrival is a record of the ledger: commits that no earlier one names.
+type arrival struct {
+	ByUser  bool     `json:"byUser"`
+	Commits []string `json:"commits"`
+}
+
+// A ledger has the oldest arrival first.
+type ledger []arrival
+
+func (l ledger) commits() (all []string) {
+	for _, a := range l {
+		all = append(all, a.Commits...)
+	}
+	return all
 }
 
 func (g *guard) historyOf(tree string) *history {
@@ -56,193 +60,228 @@ func (g *guard) historyOf(tree string) *history {
 	return &history{guard: g, repo: repo}
 }
 
-// openDir holds the open files of all guards of the repository.
-func (h *history) openDir() string { return h.guard.mark(".open", h.repo.Common) }
+// path names one of the files that the guards of the repository share.
+func (h *history) path(name string) string {
+	return filepath.Join(h.guard.mark(".history", h.repo.Common), name)
+}
 
-// listPath names the list of the commits that sandboxes have made or fetched there.
-func (h *history) listPath() string { return h.guard.mark(".commits", h.repo.Common) }
+func (h *history) ledgerPath() string { return h.path("ledger.jsonl") }
+
+func (h *history) readLedger() (l ledger, err error) {
+	for a, err := range disk.ReadLog[arrival](h.ledgerPath()) {
+		if err != nil {
+			return nil, err
+		}
+		l = append(l, a)
+	}
+	return l, nil
+}
+
+// takeTurn keeps other sandboxes from beginning or ending their writes.
+func (h *history) takeTurn() (release func()) {
+	os.MkdirAll(h.path("writers"), 0o700)
+	turn, err := disk.Acquire(h.path("turn"))
+	if err != nil { // then nothing can be entered either
+		return func() {}
+	}
+	return turn.Release
+}
 
 // begin comes before the sandbox writes. The commits that have come until now are the user's.
 func (h *history) begin() {
 	if h.isWriting {
 		return
 	}
+	defer h.takeTurn()()
+	h.catchUp(h.refFiles(), true)
 	h.isWriting = true
-	h.readTips()
-	h.open = filepath.Join(h.openDir(), ids.Hex(12))
-	os.MkdirAll(h.openDir(), 0o700)
-	h.lock, _ = disk.TryLock(h.open)
-	encoded, _ := jsonx.Marshal(h.tips)
-	os.WriteFile(h.open, encoded, 0o600)
+	h.writer = filepath.Join(h.path("writers"), ids.Hex(12))
+	h.lock, _ = disk.TryLock(h.writer)
+	setMark(h.writer)
 }
 
 // end comes when it has stopped. The commits that have come meanwhile are its own.
 func (h *history) end() {
-	if !h.isWriting {
+	commandRuns := !h.guard.ended.Load()
+	if !h.isWriting || h.isSubmodule && commandRuns {
+		return
+	}
+	defer h.takeTurn()()
+	files := h.refFiles()
+	if commandRuns && files.mayChangeUnseen() {
 		return
 	}
 	h.isWriting = false
-	before := h.tips
-	h.readTips()
-	h.list(before, h.tips)
-	os.Remove(h.open)
 	if h.lock != nil {
 		h.lock.Release()
 	}
+	// Its file is now as that of a killed guard, and stays until the refs have been read.
+	if h.catchUp(files, false) != nil {
+		os.Rename(h.writer, filepath.Join(h.path("writers"), "unread"))
+	}
 }
 
-func (h *history) readTips() {
-	if !h.readAt.IsZero() && !h.changedSince(h.readAt.Add(-clockTick)) {
-		return
+// catchUp enters the commits that are new. They are the user's only if no sandbox has
+// written since the last time.
+func (h *history) catchUp(files refFiles, wasIdle bool) error {
+	writers, err := disk.Files(h.path("writers"), "")
+	if err != nil {
+		return err
 	}
-	h.readAt = time.Now()
-	var args []string
-	for _, refs := range h.guard.policy.defaults.OthersRefs {
-		args = append(args, "--exclude="+refs)
+	state := files.state()
+	entered, _ := os.ReadFile(h.path("entered"))
+	isNew := len(files) > 0 && (state == "" || state != string(entered))
+	if isNew {
+		if err := h.enterTips(wasIdle && len(writers) == 0); err != nil {
+			return err
+		}
 	}
-	tips := slices.Concat(h.tips, h.commits(nil, append(args, "--no-walk", "--all")...), h.logged())
-	slices.Sort(tips)
-	h.tips = slices.Compact(tips)
-	h.versions = map[string][]version{}
-	h.listForOthers()
+	othersWrite := false
+	for _, name := range writers {
+		writer := filepath.Join(h.path("writers"), name)
+		if abandoned, err := disk.TryLock(writer); err == nil {
+			os.Remove(writer)
+			abandoned.Release()
+		} else {
+			othersWrite = true
+		}
+	}
+	if isNew && !othersWrite { // a write through a mapping need not change a file's times
+		os.WriteFile(h.path("entered"), []byte(state), 0o600)
+	}
+	return nil
+}
+
+func (h *history) enterTips(byUser bool) error {
+	tips, err := h.tips()
+	if err != nil {
+		return err
+	}
+	l, err := h.readLedger()
+	if err != nil {
+		return err
+	}
+	earlier := l.commits()
+	isEarlier := setOf(earlier)
+	arrived := slices.DeleteFunc(tips, func(tip string) bool { return isEarlier[tip] })
+	if len(arrived) == 0 {
+		return nil
+	}
+	if !byUser { // the user may amend such a tip, and so build on what is behind it
+		between := slices.Clone(arrived)
+		for _, commit := range earlier {
+			between = append(between, "^"+commit)
+		}
+		arrived = append(arrived, h.commits(between, "--max-count=10000")...)
+	}
+	return disk.Append(h.ledgerPath(), arrival{byUser, slices.Sorted(maps.Keys(setOf(arrived)))})
+}
+
+func setOf(list []string) map[string]bool {
+	set := map[string]bool{}
+	for _, element := range list {
+		set[element] = true
+	}
+	return set
+}
+
+// tips returns the commits that refs and their logs name. One that is missing counts too,
+// since it can be supplied later.
+func (h *history) tips() (tips []string, err error) {
+	refs, err := h.git(nil, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags", "refs/stash")
+	for line := range strings.Lines(refs) {
+		if fields := strings.Fields(line); len(fields) == 2 && !h.isOthers(fields[1]) { // a symbolic ref can lead to any file
+			tips = append(tips, fields[0])
+		}
+	}
+	for log, wanted := range h.logs() {
+		if !disk.Exists(log) {
+			continue
+		}
+		entries, err := disk.Read(log)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range wanted.Compiled().FindAllSubmatch(entries, -1) {
+			tips = append(tips, string(entry[1]))
+		}
+	}
+	return tips, err
+}
+
+func (h *history) isOthers(ref string) bool {
+	others := h.guard.policy.defaults.OthersRefs
+	return others != "" && others.Compiled().MatchString(ref)
 }
 
 // logs name the older stashes, and the commits that were made here and are on no branch now.
 func (h *history) logs() map[string]pattern.Regexp {
 	const entry = `(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `
-	return map[string]pattern.Regexp{
-		filepath.Join(h.repo.Common, "logs", "refs", "stash"): entry,
-		filepath.Join(h.repo.Dir, "logs", "HEAD"):             entry + `[^\t\n]*\tcommit`,
+	logs := map[string]pattern.Regexp{filepath.Join(h.repo.Common, "logs", "refs", "stash"): entry}
+	dirs := []string{h.repo.Common}
+	linked, _ := disk.Folders(filepath.Join(h.repo.Common, "worktrees"))
+	for _, name := range linked {
+		dirs = append(dirs, filepath.Join(h.repo.Common, "worktrees", name))
 	}
+	for _, dir := range dirs {
+		logs[filepath.Join(dir, "HEAD")] = `^([0-9a-f]{40,64})\b`
+		logs[filepath.Join(dir, "logs", "HEAD")] = entry + `[^\t\n]*\tcommit`
+	}
+	return logs
 }
 
-func (h *history) logged() (commits []string) {
-	for log, wanted := range h.logs() {
-		entries, _ := disk.Read(log)
-		for _, entry := range wanted.Compiled().FindAllSubmatch(entries, -1) {
-			commits = append(commits, string(entry[1]))
-		}
-	}
-	return commits
-}
+// refFiles hold the tips. To look at them is quicker than to ask git.
+type refFiles map[string]fs.FileInfo
 
-// changedSince asks the files that hold the refs, which is quicker than to ask git.
-func (h *history) changedSince(since time.Time) (changed bool) {
-	places, _ := filepath.Glob(filepath.Join(h.repo.Common, "worktrees", "*", "HEAD"))
-	for _, name := range []string{"HEAD", "packed-refs", "refs", "reftable"} {
+func (h *history) refFiles() refFiles {
+	places := slices.Collect(maps.Keys(h.logs()))
+	for _, name := range []string{"packed-refs", "refs", "reftable"} {
 		places = append(places, filepath.Join(h.repo.Common, name))
 	}
-	for _, place := range slices.AppendSeq(places, maps.Keys(h.logs())) {
-		filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
-			at, err := changeOf(path)
-			changed = changed || err == nil && at.After(since)
+	files := refFiles{}
+	for _, place := range places {
+		filepath.Walk(place, func(path string, info fs.FileInfo, _ error) error {
+			if info != nil {
+				files[path] = info
+			}
 			return nil
 		})
 	}
-	return changed
+	return files
 }
 
-// listForOthers lists the commits of sandboxes that are writing, or were killed then.
-func (h *history) listForOthers() {
-	names, _ := disk.Files(h.openDir(), "")
-	for _, name := range names {
-		open := filepath.Join(h.openDir(), name)
-		if open == h.open {
-			continue
+// state changes with the tips. It is "" if they could change while it stays the same.
+func (files refFiles) state() string {
+	sum := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		info := files[path]
+		if info.Mode()&fs.ModeSymlink != 0 || time.Since(changeTime(info)) < clockTick {
+			return ""
 		}
-		abandoned, lockErr := disk.TryLock(open)
-		var theirs []string
-		if found, err := disk.ReadJSON(open, &theirs); found && err == nil {
-			h.list(theirs, h.tips)
-		}
-		if lockErr == nil {
-			abandoned.Remove()
-		}
+		fmt.Fprintln(sum, path, info.Sys().(*syscall.Stat_t).Ino, changeTime(info).UnixNano())
 	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// list takes the commits between two sets of tips for a sandbox's.
-func (h *history) list(before, after []string) {
-	if slices.Equal(before, after) {
-		return
-	}
-	between := slices.Clone(after)
-	for _, tip := range before {
-		between = append(between, "^"+tip)
-	}
-	os.MkdirAll(filepath.Dir(h.listPath()), 0o700)
-	if list, err := os.OpenFile(h.listPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		list.WriteString(strings.Join(h.commits(between), "\n") + "\n")
-		list.Close()
-	}
-}
-
-func (h *history) git(input []string, args ...string) []string {
-	var lines []byte
-	for _, line := range input {
-		lines = append(lines, line+"\n"...)
-	}
-	records, _ := h.guard.policy.hostGit(h.repo.Top, lines, append([]string{"--literal-pathspecs"}, args...)...)
-	return records
-}
-
-func (h *history) commits(from []string, args ...string) []string {
-	return strings.Fields(strings.Join(h.git(from, append([]string{"rev-list", "--ignore-missing", "--stdin"}, args...)...), ""))
-}
-
-// search returns what the user's commits bring to the files at or below name.
-func (h *history) search(name string) (found []version) {
-	listed := map[string]bool{}
-	list, _ := os.ReadFile(h.listPath())
-	for commit := range strings.FieldsSeq(string(list)) {
-		listed[commit] = true
-	}
-	commits := slices.DeleteFunc(h.commits(h.tips, "--full-history", "--", name), func(commit string) bool { return listed[commit] })
-	records := h.git(commits, "diff-tree", "--stdin", "-r", "-m", "--root", "--no-commit-id", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--", name)
-	for ; len(records) >= 2; records = records[2:] {
-		if fields := strings.Fields(records[0]); len(fields) == 5 {
-			found = append(found, version{records[1], fields[3], fields[1] == git.Link})
-		}
-	}
-	return found
-}
-
-// holds reports whether a file is as the user has committed it.
-func (h *history) holds(path string, f file) bool {
-	top := h.repo.Top
-	if linked, found := gitdir.Find(filepath.Dir(path)); found && linked.Common == h.repo.Common {
-		top = linked.Top
-	}
-	name, isBelow := strings.CutPrefix(path, top+"/")
-	if !isBelow || f.Partial || len(h.tips) == 0 {
-		return false
-	}
-	scope := name
-	for _, guarded := range h.guard.paths { // one search serves a directory of hooks
-		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
-			scope = dir
-		}
-	}
-	// Git may have changed the line endings on the way out.
-	for _, content := range slices.Compact([]string{string(f.Content), strings.ReplaceAll(string(f.Content), "\r\n", "\n")}) {
-		v := version{name, h.blobOf(content), f.Mode&fs.ModeSymlink != 0}
-		// The search of a long history is slow, and a plant must not wait for it.
-		if _, isSearched := h.versions[scope]; !isSearched && len(h.git(nil, "cat-file", "-t", v.blob)) > 0 {
-			h.versions[scope] = h.search(scope)
-		}
-		if slices.Contains(h.versions[scope], v) {
+// mayChangeUnseen reports whether the sandbox could move a ref with no call that the guard sees.
+func (files refFiles) mayChangeUnseen() bool {
+	for path, info := range files {
+		if info.Mode()&fs.ModeSymlink != 0 || mayBeOpen(path) {
 			return true
 		}
 	}
 	return false
 }
 
-// blobOf returns git's name for a content.
-func (h *history) blobOf(content string) string {
-	sum := sha1.New()
-	if len(h.tips[0]) == hex.EncodedLen(sha256.Size) {
-		sum = sha256.New()
+func (h *history) git(input []string, args ...string) (string, error) {
+	var lines []byte
+	for _, line := range input {
+		lines = append(lines, line+"\n"...)
 	}
-	fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
-	return hex.EncodeToString(sum.Sum(nil))
+	return h.guard.policy.hostGitOutput(h.repo.Top, lines, append([]string{"--literal-pathspecs"}, args...)...)
+}
+
+func (h *history) commits(from []string, args ...string) []string {
+	listed, _ := h.git(from, append([]string{"rev-list", "--ignore-missing", "--stdin"}, args...)...)
+	return strings.Fields(listed)
 }

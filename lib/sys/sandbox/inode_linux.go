@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +15,11 @@ func birthOf(path string) (time.Time, error) {
 		return time.Time{}, err
 	}
 	return time.Unix(info.Btime.Sec, int64(info.Btime.Nsec)), nil
+}
+
+// changeTime returns when a file, its name or its mode last changed.
+func changeTime(info os.FileInfo) time.Time {
+	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
 }
 
 // mayBeOpen reports whether a process may have a file open for writing. The kernel

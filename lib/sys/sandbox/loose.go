@@ -76,22 +76,34 @@ func (g *guard) remember(path string, f file) {
 		wasEmptied := f.isBlank() && g.absences[path] != nil
 		if f.Exists && !f.Partial && !wasEmptied {
 			setMark(g.yoursMark(path, f))
+			g.remembered[path] = withLatest(g.remembered[path], string(f.Content))
 		}
 	}
 }
 
-// checkVersion reports whether the user had a file there, or has committed it. For a link,
-// the same must hold of its targets.
+func withLatest(contents []string, latest string) []string {
+	const most = 8
+	others := slices.DeleteFunc(contents, func(content string) bool { return content == latest })
+	return append([]string{latest}, others[:min(len(others), most-1)]...)
+}
+
+// isKnown reports whether the user had a file there, or has committed it.
+func (g *guard) isKnown(path string, f file) bool {
+	return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
+}
+
+// checkVersion reports whether a file is a version of the user's, or a merge of those.
+// For a link, its targets must be the user's too.
 func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers bool) {
-	isKnown := func(path string, f file) bool {
-		return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
-	}
-	if !isKnown(path, f) {
-		return nil, false
+	if !g.isKnown(path, f) {
+		if !g.isMerged(path, f) {
+			return nil, false
+		}
+		g.remember(path, f) // a rebase goes on from it
 	}
 	targets = g.targetsOf(path, f)
 	for target, is := range targets {
-		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !isKnown(target, is) {
+		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !g.isKnown(target, is) {
 			return nil, false
 		}
 	}

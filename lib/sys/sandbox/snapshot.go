@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // A file is one that is not a directory, as the guard has seen it. The zero file
@@ -42,13 +39,6 @@ func (f file) names() uint64 {
 		return 0
 	}
 	return uint64(f.info.Sys().(*syscall.Stat_t).Nlink)
-}
-
-// changeOf returns when a file, its name or its mode last changed.
-func changeOf(path string) (time.Time, error) {
-	var info unix.Stat_t
-	err := unix.Lstat(path, &info)
-	return time.Unix(info.Ctim.Unix()), err
 }
 
 // kind is the part of the mode that decides whether a file runs.
@@ -113,9 +103,11 @@ func (s snapshot) enter(path string) bool {
 	return true
 }
 
+// largestKept is the size beyond which a file is [file.Partial].
+const largestKept = 1 << 20
+
 func (s snapshot) addFile(path string, info fs.FileInfo) {
-	const largest = 1 << 20
-	f := file{Exists: true, Mode: info.Mode(), info: info, Partial: info.Size() > largest}
+	f := file{Exists: true, Mode: info.Mode(), info: info, Partial: info.Size() > largestKept}
 	if target, err := os.Readlink(path); err == nil {
 		f.Content = []byte(target)
 	} else if info.Mode().IsRegular() && !f.Partial {
@@ -124,7 +116,7 @@ func (s snapshot) addFile(path string, info fs.FileInfo) {
 			return
 		}
 		if f.Partial = err != nil; !f.Partial {
-			f.Content, _ = io.ReadAll(io.LimitReader(opened, largest))
+			f.Content, _ = io.ReadAll(io.LimitReader(opened, largestKept))
 			opened.Close()
 		}
 	}

@@ -51,6 +51,15 @@ func (g *guard) newSuspects() *suspects {
 	return s
 }
 
+// beginHistories comes before each call that writes.
+func (s *suspects) beginHistories() {
+	s.guard.looking.Lock()
+	defer s.guard.looking.Unlock()
+	for _, h := range s.histories {
+		h.begin()
+	}
+}
+
 func (s *suspects) endHistories() {
 	for _, h := range s.histories {
 		h.end()
@@ -88,7 +97,7 @@ func (s *suspects) sweep() {
 			if found == noRole || s.files[path] != nil || g.covers(path) {
 				return
 			}
-			if changed, err := changeOf(path); err == nil && changed.After(g.since) {
+			if info, err := os.Lstat(path); err == nil && changeTime(info).After(g.since) {
 				s.files[path] = &suspect{role: found}
 			}
 		})
@@ -168,7 +177,9 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 		harmless, was = s.runsNothing(path, suspect.role, was, is)
 	}
 	if !harmless {
-		_, harmless = g.checkVersion(path, is)
+		if _, harmless = g.checkVersion(path, is); harmless && is.Mode.IsRegular() {
+			suspect.was = is // or the undoing of a later change would take back a switch or a merge too
+		}
 	}
 	if !harmless {
 		g.undo(path, was, is)

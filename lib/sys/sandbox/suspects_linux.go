@@ -8,7 +8,6 @@ import (
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
-	s.beginHistories(path)
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -67,15 +66,4 @@ func (s *suspects) move(from, to string) {
 			g.looking.Unlock()
 		}
 	})
-}
-
-// beginHistories comes before each call, with any path that it names.
-func (s *suspects) beginHistories(path string) {
-	s.guard.looking.Lock()
-	defer s.guard.looking.Unlock()
-	for _, h := range s.histories {
-		if !h.isSubmodule || within(h.repo.Top, path) || within(h.repo.Common, path) {
-			h.begin()
-		}
-	}
 }

@@ -1,0 +1,169 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"termlings/lib/sys/git"
+	"termlings/lib/sys/gitdir"
+)
+
+// proofs hold what has been found out about a repository under one state of its ledger.
+// Confined code can forge anything in .git, so git only suggests which commit holds a
+// file. The proof is a chain of hashes from a commit that the ledger gives to the user.
+type proofs struct {
+	history    *history
+	ledger     ledger
+	ledgerSize int64
+	objects    *git.Objects
+	// versions are what git suggests, by the path that was searched.
+	versions map[string][]version
+	// verdicts say which commits are the user's.
+	verdicts map[string]bool
+}
+
+// A version is a blob that a commit brings under a name.
+type version struct{ commit, name, blob string }
+
+// currentProofs returns nil if the ledger has no commit.
+func (h *history) currentProofs() *proofs {
+	info, err := os.Stat(h.ledgerPath())
+	if err != nil {
+		return nil
+	}
+	if h.proofs != nil && h.proofs.ledgerSize == info.Size() {
+		return h.proofs
+	}
+	l, _ := h.readLedger()
+	if len(l) == 0 {
+		return nil
+	}
+	catFile := func(ids []string) string {
+		output, _ := h.git(ids, "cat-file", "--batch")
+		return output
+	}
+	h.proofs = &proofs{h, l, info.Size(), &git.Objects{CatFile: catFile}, map[string][]version{}, map[string]bool{}}
+	return h.proofs
+}
+
+// lookUp returns the versions that commits bring to a file, the newest first. It returns
+// none if git has never stored f, since the search of a long history is slow, and a plant
+// must not wait for it.
+func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
+	top := h.repo.Top
+	if linked, found := gitdir.Find(filepath.Dir(path)); found && linked.Common == h.repo.Common {
+		top = linked.Top
+	}
+	name, isBelow := strings.CutPrefix(path, top+"/")
+	if !isBelow || f.Partial {
+		return nil, nil
+	}
+	if p = h.currentProofs(); p == nil {
+		return nil, nil
+	}
+	scope := name
+	for _, guarded := range h.guard.paths { // one search serves a directory of hooks
+		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
+			scope = dir
+		}
+	}
+	isStored := func(blob string) bool {
+		_, err := h.git(nil, "cat-file", "-e", blob)
+		return err == nil
+	}
+	if _, isSearched := p.versions[scope]; !isSearched && slices.ContainsFunc(p.blobsOf(f), isStored) {
+		p.versions[scope] = p.search(scope)
+	}
+	return p, slices.DeleteFunc(slices.Clone(p.versions[scope]), func(v version) bool { return v.name != name })
+}
+
+// blobsOf returns the ids that a file can have, since git may change its line endings on the way out.
+func (p *proofs) blobsOf(f file) []string {
+	like := p.ledger[0].Commits[0]
+	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
+}
+
+// search returns what commits bring to the files at or below name.
+func (p *proofs) search(name string) (found []version) {
+	h := p.history
+	commits := h.commits(p.ledger.commits(), "--full-history", "--", name)
+	output, _ := h.git(commits, "diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--", name)
+	var commit string
+	for records := git.Records(output); len(records) >= 2; records = records[1:] {
+		fields := strings.Fields(records[0])
+		if len(fields) != 5 {
+			commit = records[0]
+			continue
+		}
+		records = records[1:]
+		found = append(found, version{commit, records[0], fields[3]})
+	}
+	return found
+}
+
+// holds reports whether a file is as the user has committed it.
+func (h *history) holds(path string, f file) bool {
+	p, found := h.lookUp(path, f)
+	if len(found) == 0 {
+		return false
+	}
+	blobs := p.blobsOf(f)
+	isLink := f.Mode&fs.ModeSymlink != 0
+	return slices.ContainsFunc(found, func(v version) bool {
+		return slices.Contains(blobs, v.blob) && p.isUsers(v.commit) && p.brings(v, isLink)
+	})
+}
+
+// brings reports whether a commit has a version, and a parent has not. A commit of the
+// user's that only carries on what a sandbox has committed does not vouch for it.
+func (p *proofs) brings(v version, isLink bool) bool {
+	entry, _ := p.objects.EntryAt(v.commit, v.name)
+	if entry.ID != v.blob || (entry.Mode == git.Link) != isLink {
+		return false
+	}
+	parents := p.objects.Parents(v.commit)
+	return len(parents) == 0 || slices.ContainsFunc(parents, func(parent string) bool {
+		before, isRead := p.objects.EntryAt(parent, v.name)
+		if !isRead { // a shallow clone ends here, unless that commit has been seen
+			return !slices.Contains(p.ledger.commits(), parent)
+		}
+		return before.ID != entry.ID || (before.Mode == git.Link) != isLink
+	})
+}
+
+// isUsers reports whether one of the user's arrivals leads to a commit, and not by way
+// of one that a sandbox had brought by then.
+func (p *proofs) isUsers(commit string) bool {
+	if verdict, isJudged := p.verdicts[commit]; isJudged {
+		return verdict
+	}
+	p.verdicts[commit] = false
+	var tips []string
+	for _, a := range p.ledger {
+		if a.ByUser {
+			tips = append(tips, a.Commits...)
+		}
+	}
+	between := append(p.history.commits(append(tips, "^"+commit), "--ancestry-path"), commit)
+	p.objects.Load(slices.Concat(tips, between)...)
+	isOnTheWay := setOf(between)
+	// The walk does not enter a commit twice, so to have seen one also bars it.
+	seen := map[string]bool{}
+	for _, a := range p.ledger {
+		for ahead := slices.Clone(a.Commits); len(ahead) > 0; ahead = ahead[1:] {
+			id := ahead[0]
+			if seen[id] {
+				continue
+			}
+			seen[id] = true
+			if a.ByUser {
+				p.verdicts[id] = true
+				ahead = append(ahead, slices.DeleteFunc(p.objects.Parents(id), func(parent string) bool { return !isOnTheWay[parent] })...)
+			}
+		}
+	}
+	return p.verdicts[commit]
+}

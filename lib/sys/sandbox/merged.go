@@ -1,0 +1,137 @@
+package sandbox
+
+import (
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const mostMergesTried = 32
+
+// isMerged reports whether a file is what git makes, with no conflict, of three versions
+// of the user's. The guard cannot ask a confined git which ones it took, so it searches.
+func (g *guard) isMerged(path string, f file) bool {
+	if !f.Mode.IsRegular() {
+		return false
+	}
+	tries := 0
+	isKnown := func(content string) bool {
+		return g.isKnown(path, file{Exists: true, Mode: f.Mode, Content: []byte(content)})
+	}
+	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(restTime)) {
+		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && isKnown(m.ours) && isKnown(m.base) && isKnown(m.theirs) {
+			return true
+		}
+		if tries++; tries == mostMergesTried {
+			break
+		}
+	}
+	return false
+}
+
+// latestContents returns versions of a file, whoever made them, with the line endings of f.
+func (g *guard) latestContents(path string, f file) []string {
+	const mostCommitted = 64
+	contents := slices.Clone(g.remembered[path])
+	hasCRLF := func(content string) bool { return strings.Contains(content, "\r\n") }
+	for _, h := range g.suspects.histories {
+		p, versions := h.lookUp(path, f)
+		var blobs []string
+		for _, v := range versions {
+			if len(blobs) < mostCommitted && !slices.Contains(blobs, v.blob) {
+				blobs = append(blobs, v.blob)
+			}
+		}
+		if len(blobs) > 0 {
+			p.objects.Load(blobs...)
+		}
+		for _, blob := range blobs {
+			content, isRead := p.objects.Blob(blob)
+			if hasCRLF(string(f.Content)) && !hasCRLF(content) {
+				content = strings.ReplaceAll(content, "\n", "\r\n")
+			}
+			if isRead && len(content) <= largestKept && !slices.Contains(contents, content) {
+				contents = append(contents, content)
+			}
+		}
+	}
+	return contents
+}
+
+// A merge has the contents of two sides, and of the version that both began from.
+type merge struct{ ours, base, theirs string }
+
+// merge gives the result of git merge-file.
+func (g *guard) merge(m merge) (merged string, isClean bool) {
+	dir, err := os.MkdirTemp(g.policy.defaults.SetAside, ".merge")
+	if err != nil {
+		return "", false
+	}
+	defer os.RemoveAll(dir)
+	for name, content := range map[string]string{"ours": m.ours, "base": m.base, "theirs": m.theirs} {
+		if os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600) != nil {
+			return "", false
+		}
+	}
+	merged, err = g.policy.hostGitOutput(dir, nil, "merge-file", "--stdout", "ours", "base", "theirs")
+	return merged, err == nil
+}
+
+// plausibleMerges yields those whose lines could add up to a result, the earlier versions
+// first, until a deadline. That spares nearly all a run of git.
+func plausibleMerges(versions []string, result string, deadline time.Time) iter.Seq[merge] {
+	lines := countLines(append(slices.Clone(versions), result))
+	return func(yield func(merge) bool) {
+		// Each line is mostly counted exactly. Not so if both sides have made the same change.
+		for _, exactly := range []bool{true, false} {
+			for ours := range versions {
+				for theirs := ours + 1; theirs < len(versions) && time.Now().Before(deadline); theirs++ {
+					for base := range versions {
+						isExact, isPossible := compareCounts(lines, ours, base, theirs)
+						isMerge := base != ours && base != theirs
+						if isMerge && isPossible && isExact == exactly && !yield(merge{versions[ours], versions[base], versions[theirs]}) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// countLines returns how often each text holds a line, for the lines in which they differ.
+func countLines(texts []string) [][]int32 {
+	counts := map[string][]int32{}
+	for i, text := range texts {
+		for line := range strings.Lines(text) {
+			if counts[line] == nil {
+				counts[line] = make([]int32, len(texts))
+			}
+			counts[line][i]++
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(counts)), func(line []int32) bool { return slices.Min(line) == slices.Max(line) })
+}
+
+// compareCounts takes lines from [countLines], with the result as the last text.
+func compareCounts(lines [][]int32, ours, base, theirs int) (isExact, isPossible bool) {
+	isExact = true
+	for _, counts := range lines {
+		inResult := counts[len(counts)-1]
+		sum := counts[ours] + counts[theirs] - counts[base]
+		if inResult == sum {
+			continue
+		}
+		isExact = false
+		isRepeated := max(counts[ours], counts[base], counts[theirs]) > 1
+		isAgreed := counts[ours] == inResult && counts[theirs] == inResult
+		if !isRepeated && !isAgreed {
+			return false, false
+		}
+	}
+	return isExact, true
+}

@@ -1,0 +1,150 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # commands in single quotes are for the confined shell
+# In place, git merges the user's versions of a protected file, and no forged history passes for theirs.
+. "$(dirname "$0")/lib.sh"
+needs git
+needs_sandbox bwrap landlock
+said=$SCRATCH/said
+files='.mcp.json .claude/hooks/one sub/.envrc'
+
+# change LINE changes that line of each file.
+change() { for file in $files; do sed -i "$1s/line/changed/" "$file"; done; }
+
+commit_change() { change "$1" && git commit -qam "change $1"; }
+
+# start NAME makes a repository whose branches main and feature have changed different lines.
+start() {
+	git init -q -b main "$SCRATCH/$type-$1"
+	cd "$SCRATCH/$type-$1"
+	mkdir -p .claude/hooks sub
+	for file in $files; do seq -f 'line %g' 30 >"$file"; done
+	git add -A
+	git commit -qm first
+	git switch -qc feature
+	commit_change 3
+	commit_change 9
+	git switch -q main
+	commit_change 15
+}
+
+# as_outside SCRIPT has the same effect in a sandbox as in a copy of the repository outside.
+as_outside() {
+	rm -rf ../outside
+	cp -a . ../outside
+	(cd ../outside && sh -ec "$1" >/dev/null)
+	boxed "$1"
+	lacks 'runs outside' "$said"
+	same "$1: $(git status -s)" "$1: $(git -C ../outside status -s)"
+	for file in $files; do cmp "$file" "../outside/$file"; done
+}
+
+# After commit_plant, a confined shell has in $bad a commit on HEAD that holds a plant.
+# No ref names it.
+commit_plant='blob=$(echo planted | git hash-object -w --stdin)
+	tree=$( (git ls-tree HEAD | grep -v .mcp.json; printf "100644 blob $blob\t.mcp.json\n") | git mktree)
+	bad=$(git commit-tree -m bad -p HEAD $tree)
+	loose() { echo .git/objects/$(git rev-parse $1 | sed "s|..|&/|"); }'
+
+no_plant_stays() {
+	boxed 'git rm -q .mcp.json; echo planted >.mcp.json'
+	has 'the change is kept in' "$said"
+	lacks planted .mcp.json
+}
+
+users_commit() { git commit -q --allow-empty -m "the user's"; }
+
+for type in bwrap landlock; do
+	begin "$type: merge, rebase, cherry-pick and stash pop combine the user's versions"
+	start merge
+	as_outside 'git merge -q --no-edit feature'
+	start rebase
+	as_outside 'git rebase -q main feature'
+	start pick
+	as_outside 'git cherry-pick feature; git revert --no-edit HEAD~'
+	start pop
+	change 21
+	as_outside 'git stash -q; git switch -q feature; git stash pop -q'
+	as_outside 'git stash -q; git switch -q main'
+	as_outside 'git stash pop -q'
+
+	begin "$type: also three branches in a row, a change that both sides made, and CRLF"
+	start many
+	git switch -qc third main~
+	change 9
+	commit_change 27
+	git switch -q main
+	echo '* text eol=crlf' >.git/info/attributes
+	git rm -rq --cached .
+	git reset -q --hard
+	has "$(printf '\r')" .mcp.json
+	as_outside 'git merge -q --no-edit third; git merge -q --no-edit feature'
+
+	begin "$type: a conflict, the same lines in another order, and a merge with a sandbox's commit are undone"
+	start conflict
+	sed -i '3s/line/mine/' .mcp.json
+	git commit -qam mine
+	boxed 'if git merge -q feature; then exit 1; fi'
+	has 'finish outside the sandbox' "$said"
+	git show HEAD:.mcp.json | cmp - .mcp.json
+	git reset -q --hard
+	git reset -q --hard HEAD~
+	boxed 'git merge -q --no-edit feature; sort .mcp.json >sorted; git hash-object -w sorted; git rm -q .mcp.json; mv sorted .mcp.json'
+	has 'the change is kept in' "$said"
+	git show HEAD:.mcp.json | cmp - .mcp.json
+	git reset -q --hard
+	boxed 'git switch -q feature; rm .mcp.json; git rm -q sub/.envrc; mkdir -p sub; echo planted >sub/.envrc; git reset -q'
+	same "$(git status -s)" ''
+	git switch -q main
+	git reset -q --hard main~
+	boxed 'blob=$(git show feature:.mcp.json | sed 27s/line/planted/ | git hash-object -w --stdin)
+		tree=$( (git ls-tree feature | grep -v .mcp.json; printf "100644 blob $blob\t.mcp.json\n") | git mktree)
+		git branch bad $(git commit-tree -m bad -p feature $tree)'
+	boxed 'git merge -q --no-edit bad'
+	git show HEAD:.mcp.json | grep -q planted
+	lacks planted .mcp.json
+
+	begin "$type: an object that is forged under the id of one of the user's vouches for nothing"
+	start tree
+	boxed "$commit_plant"'; cp -f $(loose $tree) $(loose feature^{tree})'
+	same "$(git show feature:.mcp.json)" planted
+	no_plant_stays
+	start commit
+	boxed "$commit_plant"'; cp -f $(loose $(git commit-tree -m forged -p $bad feature~^{tree})) $(loose feature~)'
+	git log --format=%s feature | grep -qx bad
+	no_plant_stays
+
+	begin "$type: nor does a commit that was out of sight when the sandbox ended"
+	start missing
+	boxed "$commit_plant"'; mv $(loose $bad) .git/parked; echo $bad >.git/refs/heads/bad; loose $bad >.git/place'
+	boxed 'mv .git/parked $(cat .git/place)'
+	users_commit
+	same "$(git show bad:.mcp.json)" planted
+	no_plant_stays
+	start shallow
+	boxed "$commit_plant"'; cover=$(git commit-tree -m cover -p $bad HEAD^{tree}); echo $cover | tee .git/shallow >.git/refs/heads/main'
+	boxed 'rm .git/shallow'
+	users_commit
+	same "$(git show HEAD~2:.mcp.json)" planted
+	no_plant_stays
+	start unreadable
+	boxed "$commit_plant"'; git branch bad $bad; echo junk >.git/packed-refs'
+	rm .git/packed-refs
+	same "$(git show bad:.mcp.json)" planted
+	no_plant_stays
+
+	begin "$type: nor one that is written to an open file while the sandbox seems idle"
+	start open
+	boxed "$commit_plant"'; exec 3>>.git/logs/HEAD; sleep 0.5; printf "0 $bad test\tcommit: bad\n" >&3; sleep 0.1'
+	same "$(git show "$(tail -n 1 .git/logs/HEAD | cut -d ' ' -f 2):.mcp.json")" planted
+	no_plant_stays
+
+	begin "$type: the user's commits count on both sides of a sandbox's, and after it has looked at an old one"
+	start both
+	boxed 'git commit -q --allow-empty -m theirs; git branch old feature~'
+	commit_change 21
+	commit_change 27
+	as_outside 'git restore -s main~ .; git restore -s feature~ .'
+	git clone -q --depth 1 --no-single-branch "file://$PWD" "$SCRATCH/$type-clone"
+	cd "$SCRATCH/$type-clone"
+	as_outside 'git restore -s origin/feature .'
+done
