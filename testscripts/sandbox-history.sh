@@ -51,7 +51,17 @@ no_plant_stays() {
 	lacks planted .mcp.json
 }
 
+# is_idle succeeds once no guard that is younger than this repository takes its sandbox to be writing.
+is_idle() { test -z "$(find "$HOME" -path '*/.history/*/writers/[0-9a-f]*' -newer .mcp.json)"; }
+
 users_commit() { git commit -q --allow-empty -m "the user's"; }
+
+# The guard gives git 30 seconds, which pass while the other cases run.
+type=bwrap
+start pipe
+background env XDG_STATE_HOME="$SCRATCH/state" termlings sandbox-exec --type $type -- sh -ec 'mkfifo .git/packed-refs; echo planted >sub/.envrc
+	while grep -q planted sub/.envrc; do sleep 0.2; done' 2>"$SCRATCH/stalled"
+stalled=$!
 
 for type in bwrap landlock; do
 	begin "$type: merge, rebase, cherry-pick and stash pop combine the user's versions"
@@ -64,6 +74,7 @@ for type in bwrap landlock; do
 	start pop
 	change 21
 	as_outside 'git stash -q; git switch -q feature; git stash pop -q'
+	lacks 'no longer in the tree' "$said"
 	as_outside 'git stash -q; git switch -q main'
 	as_outside 'git stash pop -q'
 
@@ -138,6 +149,70 @@ for type in bwrap landlock; do
 	same "$(git show "$(tail -n 1 .git/logs/HEAD | cut -d ' ' -f 2):.mcp.json")" planted
 	no_plant_stays
 
+	begin "$type: nor one of another sandbox that is still writing, or was killed then"
+	for fate in writes killed; do
+		start $fate
+		lines "$commit_plant" >.git/plant
+		take_orders
+		order 'exec 3>>.git/logs/HEAD; . .git/plant; git branch bad $bad'
+		same "$(git show bad:.mcp.json)" planted
+		if [ $fate = killed ]; then
+			kill -9 $running
+			exits 137 wait $running
+		fi
+		no_plant_stays
+		exec 9>&-
+		[ $fate = killed ] || wait $running
+	done
+
+	begin "$type: nor one that the sandbox leaves checked out, on any kind of ref"
+	for ref in heads/termlings/ann wip/one worktree/one; do
+		start "left-${ref%%/*}"
+		boxed "$commit_plant; git update-ref refs/$ref \$bad; git symbolic-ref HEAD refs/$ref"
+		users_commit
+		same "$(git show HEAD~:.mcp.json)" planted
+		no_plant_stays
+	done
+
+	begin "$type: nor one that an agent has made in a linked work tree"
+	start linked
+	git worktree add -q -b termlings/bob "../$type-bob"
+	echo planted >"../$type-bob/.mcp.json"
+	git -C "../$type-bob" commit -qam bad
+	no_plant_stays
+
+	begin "$type: the user's edits stay theirs when a sandbox commits them"
+	start edits
+	change 21
+	boxed 'git commit -qam edits'
+	git switch -q feature
+	as_outside 'git switch -q main'
+	as_outside 'git rebase -q feature'
+
+	begin "$type: the user's commits count under any ref, and in a repository that takes another's place"
+	start pull
+	git fetch -q "$SCRATCH/$type-edits" main:refs/pull/1/head
+	as_outside 'git restore -s refs/pull/1/head .'
+	rm -rf .git
+	git init -q --object-format=sha256
+	git add -A
+	git commit -qm first
+	commit_change 24
+	commit_change 27
+	as_outside 'git restore -s HEAD~ .'
+
+	begin "$type: and in a submodule, while a sandbox that has written is idle"
+	start super
+	git -c protocol.file.allow=always submodule -q add "$SCRATCH/$type-merge" module
+	take_orders
+	order 'touch written'
+	eventually is_idle
+	(cd module && commit_change 24 && commit_change 27)
+	exec 9>&-
+	wait $running
+	boxed 'git -C module restore -s HEAD~ .'
+	same "$(git -C module diff HEAD~)$(cat "$said")" ''
+
 	begin "$type: the user's commits count on both sides of a sandbox's, and after it has looked at an old one"
 	start both
 	boxed 'git commit -q --allow-empty -m theirs; git branch old feature~'
@@ -148,3 +223,8 @@ for type in bwrap landlock; do
 	cd "$SCRATCH/$type-clone"
 	as_outside 'git restore -s origin/feature .'
 done
+
+begin 'a named pipe among the refs does not hold up the guard for good'
+wait $stalled
+has 'the change is kept in' "$SCRATCH/stalled"
+lacks planted "$SCRATCH/bwrap-pipe/sub/.envrc"

@@ -182,7 +182,7 @@ func (g *guard) judgeAbsences() {
 			isBack = a.was.alike(a.latest)
 			fallthrough
 		default:
-			isSafe := isBack || a.kept == ""
+			isSafe := isBack || a.kept == "" || g.isMergedInto(path, a.was, is)
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
 				isSafe = g.isCommitted(path, a.was)
 			}

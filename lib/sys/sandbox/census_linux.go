@@ -90,6 +90,10 @@ func (c *census) usersFile(path string) file {
 	return is
 }
 
+func (c *census) settings() []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(c.known)), func(path string) bool { return c.known[path].role != aSetting })
+}
+
 func (c *census) extendBurst() {
 	if last := len(c.bursts) - 1; last >= 0 && c.bursts[last].began.Equal(c.began) {
 		c.bursts = c.bursts[:last]

@@ -38,7 +38,7 @@ func (h *history) currentProofs() *proofs {
 		return h.proofs
 	}
 	l, _ := h.readLedger()
-	if len(l) == 0 {
+	if len(l.commits()) == 0 {
 		return nil
 	}
 	catFile := func(ids []string) string {
@@ -82,7 +82,8 @@ func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
 
 // blobsOf returns the ids that a file can have, since git may change its line endings on the way out.
 func (p *proofs) blobsOf(f file) []string {
-	like := p.ledger[0].Commits[0]
+	commits := p.ledger.commits()
+	like := commits[len(commits)-1] // an earlier repository here may have had another kind of hash
 	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
 }
 

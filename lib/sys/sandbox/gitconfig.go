@@ -16,6 +16,9 @@ import (
 	"termlings/lib/sys/pattern"
 )
 
+// gitTimeout ends a git that a named pipe in .git would hold up for ever, and the guard with it.
+const gitTimeout = 30 * time.Second
+
 // hostGit is [Policy.hostGitOutput] for a command that is given -z.
 func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, error) {
 	output, err := p.hostGitOutput(dir, input, args...)
@@ -32,8 +35,7 @@ func (p *Policy) hostGitOutput(dir string, input []byte, args ...string) (string
 	// Before 2.34, git passes over a ref to a missing object unless it is paranoid.
 	env := []string{"GIT_ALLOW_PROTOCOL=none", "GIT_GRAFT_FILE=" + os.DevNull + "/none", "GIT_REF_PARANOIA=1"}
 	plain := git.Repo{Dir: dir, Env: env}.Command(args...)
-	// With a named pipe in .git, it would hold up the guard for ever.
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, plain.Args[1:]...)
 	cmd.Dir = plain.Dir

@@ -38,7 +38,9 @@ type guard struct {
 	moved     []*movedDir
 	// remembered are the latest contents that [guard.remember] was given for each path.
 	remembered map[string][]string
-	undoneAt   []time.Time
+	// merges are the latest that [guard.isMerged] has found for each path.
+	merges   map[string]madeMerge
+	undoneAt []time.Time
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time
 	// ended is set once the command has.
@@ -58,6 +60,8 @@ type writeCounter interface {
 	count(path string, found role)
 	// usersFile returns what was at a path before the sandbox changed it.
 	usersFile(path string) file
+	// settings returns the paths of those that the user has, beside the guard's own.
+	settings() []string
 	// rename moves a directory as if the sandbox did.
 	rename(from, to string) error
 }
@@ -85,6 +89,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g.good = g.take()
 	g.absences = map[string]*absence{}
 	g.remembered = map[string][]string{}
+	g.merges = map[string]madeMerge{}
 	g.suspects = g.newSuspects()
 	return g
 }
@@ -278,7 +283,7 @@ func (g *guard) look() (undone bool) {
 	}
 	if idle && count == before {
 		g.explained = count
-		g.suspects.endHistories()
+		defer g.suspects.endHistories() // it asks git, and a plant must not wait for that
 	}
 	g.judgeAbsences()
 	if undone = g.suspects.judge(false) || undone; undone {

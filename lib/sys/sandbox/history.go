@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -24,8 +25,6 @@ import (
 type history struct {
 	guard *guard
 	repo  gitdir.Repo
-	// isSubmodule has it count as written until the command ends, since there can be hundreds.
-	isSubmodule bool
 	// While the sandbox isWriting, the file writer says so to other guards.
 	// Its lock tells them that this one is alive.
 	isWriting bool
@@ -33,6 +32,8 @@ type history struct {
 	lock      *disk.Lock
 	// proofs is nil until a file is looked for.
 	proofs *proofs
+	// stuckAt is when git last ran out of time.
+	stuckAt time.Time
 }
 
 // An arrival is a record of the ledger: commits that no earlier one names.
@@ -102,13 +103,12 @@ func (h *history) begin() {
 
 // end comes when it has stopped. The commits that have come meanwhile are its own.
 func (h *history) end() {
-	commandRuns := !h.guard.ended.Load()
-	if !h.isWriting || h.isSubmodule && commandRuns {
+	if !h.isWriting {
 		return
 	}
 	defer h.takeTurn()()
 	files := h.refFiles()
-	if commandRuns && files.mayChangeUnseen() {
+	if !h.guard.ended.Load() && files.mayChangeUnseen() {
 		return
 	}
 	h.isWriting = false
@@ -153,7 +153,7 @@ func (h *history) catchUp(files refFiles, wasIdle bool) error {
 }
 
 func (h *history) enterTips(byUser bool) error {
-	tips, err := h.tips()
+	tips, err := h.tips(byUser)
 	if err != nil {
 		return err
 	}
@@ -173,6 +173,7 @@ func (h *history) enterTips(byUser bool) error {
 			between = append(between, "^"+commit)
 		}
 		arrived = append(arrived, h.commits(between, "--max-count=10000")...)
+		h.guard.rememberSettings() // it may have committed the user's edits
 	}
 	return disk.Append(h.ledgerPath(), arrival{byUser, slices.Sorted(maps.Keys(setOf(arrived)))})
 }
@@ -187,15 +188,21 @@ func setOf(list []string) map[string]bool {
 
 // tips returns the commits that refs and their logs name. One that is missing counts too,
 // since it can be supplied later.
-func (h *history) tips() (tips []string, err error) {
-	refs, err := h.git(nil, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags", "refs/stash")
+func (h *history) tips(byUser bool) (tips []string, err error) {
+	refs, err := h.git(nil, "for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)")
 	for line := range strings.Lines(refs) {
-		if fields := strings.Fields(line); len(fields) == 2 && !h.isOthers(fields[1]) { // a symbolic ref can lead to any file
-			tips = append(tips, fields[0])
+		commit, rest, _ := strings.Cut(line, " ")
+		ref, rest, _ := strings.Cut(rest, " ")
+		target, mark, _ := strings.Cut(rest, " ")
+		// A symbolic ref can lead to any file, and no other work tree's guard sees a local one.
+		canVouch := target == "" && !localRef.Compiled().MatchString(ref) && !h.isOthers(ref)
+		isNextParent := strings.HasPrefix(mark, "*")
+		if canVouch || isNextParent && !byUser {
+			tips = append(tips, commit)
 		}
 	}
 	for log, wanted := range h.logs() {
-		if !disk.Exists(log) {
+		if !disk.Exists(log) || byUser && h.isOthersLog(log) {
 			continue
 		}
 		entries, err := disk.Read(log)
@@ -209,9 +216,22 @@ func (h *history) tips() (tips []string, err error) {
 	return tips, err
 }
 
+// localRef matches the refs that each work tree has for itself.
+const localRef pattern.Regexp = `^refs/(bisect|rewritten|worktree)/`
+
 func (h *history) isOthers(ref string) bool {
 	others := h.guard.policy.defaults.OthersRefs
 	return others != "" && others.Compiled().MatchString(ref)
+}
+
+// isOthersLog reports whether a log is that of a linked work tree on another's branch.
+func (h *history) isOthersLog(log string) bool {
+	dir, isOfHead := strings.CutSuffix(log, "/logs/HEAD")
+	if !isOfHead || dir == h.repo.Common {
+		return false
+	}
+	head, _ := disk.Read(filepath.Join(dir, "HEAD"))
+	return h.isOthers(strings.TrimPrefix(string(head), "ref: "))
 }
 
 // logs name the older stashes, and the commits that were made here and are on no branch now.
@@ -274,11 +294,20 @@ func (files refFiles) mayChangeUnseen() bool {
 }
 
 func (h *history) git(input []string, args ...string) (string, error) {
+	// Otherwise a plant would stay for the sum of the waits.
+	if time.Since(h.stuckAt) < gitTimeout {
+		return "", context.DeadlineExceeded
+	}
 	var lines []byte
 	for _, line := range input {
 		lines = append(lines, line+"\n"...)
 	}
-	return h.guard.policy.hostGitOutput(h.repo.Top, lines, append([]string{"--literal-pathspecs"}, args...)...)
+	began := time.Now()
+	output, err := h.guard.policy.hostGitOutput(h.repo.Top, lines, append([]string{"--literal-pathspecs"}, args...)...)
+	if time.Since(began) >= gitTimeout {
+		h.stuckAt = time.Now()
+	}
+	return output, err
 }
 
 func (h *history) commits(from []string, args ...string) []string {

@@ -81,6 +81,21 @@ func (g *guard) remember(path string, f file) {
 	}
 }
 
+// rememberSettings remembers all those that git manages.
+func (g *guard) rememberSettings() {
+	for path, f := range g.good {
+		if g.policy.isLoose(path) {
+			g.remember(path, g.corrected(path, f))
+		}
+	}
+	if g.writes == nil {
+		return
+	}
+	for _, path := range g.writes.settings() {
+		g.remember(path, g.corrected(path, g.suspects.usersFile(path)))
+	}
+}
+
 func withLatest(contents []string, latest string) []string {
 	const most = 8
 	others := slices.DeleteFunc(contents, func(content string) bool { return content == latest })

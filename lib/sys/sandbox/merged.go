@@ -15,7 +15,7 @@ const mostMergesTried = 32
 // isMerged reports whether a file is what git makes, with no conflict, of three versions
 // of the user's. The guard cannot ask a confined git which ones it took, so it searches.
 func (g *guard) isMerged(path string, f file) bool {
-	if !f.Mode.IsRegular() {
+	if !f.Mode.IsRegular() || f.Partial {
 		return false
 	}
 	tries := 0
@@ -24,6 +24,7 @@ func (g *guard) isMerged(path string, f file) bool {
 	}
 	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(restTime)) {
 		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && isKnown(m.ours) && isKnown(m.base) && isKnown(m.theirs) {
+			g.merges[path] = madeMerge{m, merged}
 			return true
 		}
 		if tries++; tries == mostMergesTried {
@@ -33,9 +34,16 @@ func (g *guard) isMerged(path string, f file) bool {
 	return false
 }
 
+// isMergedInto reports whether a file is a merge that holds the changes of an earlier one.
+func (g *guard) isMergedInto(path string, was, is file) bool {
+	m, found := g.merges[path]
+	return found && m.result == string(is.Content) && (m.ours == string(was.Content) || m.theirs == string(was.Content))
+}
+
 // latestContents returns versions of a file, whoever made them, with the line endings of f.
 func (g *guard) latestContents(path string, f file) []string {
 	const mostCommitted = 64
+	room := 3 * largestKept // a sandbox can commit any number of large ones
 	contents := slices.Clone(g.remembered[path])
 	hasCRLF := func(content string) bool { return strings.Contains(content, "\r\n") }
 	for _, h := range g.suspects.histories {
@@ -54,7 +62,8 @@ func (g *guard) latestContents(path string, f file) []string {
 			if hasCRLF(string(f.Content)) && !hasCRLF(content) {
 				content = strings.ReplaceAll(content, "\n", "\r\n")
 			}
-			if isRead && len(content) <= largestKept && !slices.Contains(contents, content) {
+			if isRead && len(content) <= min(room, largestKept) && !slices.Contains(contents, content) {
+				room -= len(content)
 				contents = append(contents, content)
 			}
 		}
@@ -64,6 +73,12 @@ func (g *guard) latestContents(path string, f file) []string {
 
 // A merge has the contents of two sides, and of the version that both began from.
 type merge struct{ ours, base, theirs string }
+
+// A madeMerge is one that has given a result.
+type madeMerge struct {
+	merge
+	result string
+}
 
 // merge gives the result of git merge-file.
 func (g *guard) merge(m merge) (merged string, isClean bool) {

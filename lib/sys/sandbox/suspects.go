@@ -45,7 +45,7 @@ func (g *guard) newSuspects() *suspects {
 	for _, top := range g.policy.repositories {
 		isKnown := slices.ContainsFunc(s.histories, func(h *history) bool { return h.repo.Top == top })
 		if repo, found := gitdir.At(top); found && !isKnown {
-			s.histories = append(s.histories, &history{guard: g, repo: repo, isSubmodule: true})
+			s.histories = append(s.histories, &history{guard: g, repo: repo})
 		}
 	}
 	return s

@@ -60,7 +60,7 @@ func boundsFor(o sandbox.Options) (defaults sandbox.Defaults, lender user, dir s
 		ProjectSettings: protectedInPlace(),
 		Anywhere:        GuardedNames(),
 		StartupFiles:    strings.Fields(startupFiles),
-		OthersRefs:      "^refs/(heads|remotes/.*)/" + workspace.BranchPrefix,
+		OthersRefs:      "^refs/(.*/)?" + workspace.BranchPrefix,
 		SetAside:        filepath.Join(xdg.State(), "set-aside"),
 		View:            workspaceView(o.Workspace, dir),
 		LateSecrets:     unreadable,
