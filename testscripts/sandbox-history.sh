@@ -104,6 +104,9 @@ for type in bwrap landlock; do
 	git show HEAD:.mcp.json | cmp - .mcp.json
 	git reset -q --hard
 	boxed 'git switch -q feature; rm .mcp.json; git rm -q sub/.envrc; mkdir -p sub; echo planted >sub/.envrc; git reset -q'
+	has 'sub_.envrc' "$said"
+	# If the guard looks before the plant, the removal stands. Otherwise this branch's version is back.
+	[ -e sub/.envrc ] || git restore sub/.envrc
 	same "$(git status -s)" ''
 	git switch -q main
 	git reset -q --hard main~
