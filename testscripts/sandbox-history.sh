@@ -56,13 +56,6 @@ is_idle() { test -z "$(find "$HOME" -path '*/.history/*/writers/[0-9a-f]*' -newe
 
 users_commit() { git commit -q --allow-empty -m "the user's"; }
 
-# The guard gives git 30 seconds, which pass while the other cases run.
-type=bwrap
-start pipe
-background env XDG_STATE_HOME="$SCRATCH/state" termlings sandbox-exec --type $type -- sh -ec 'mkfifo .git/packed-refs; echo planted >sub/.envrc
-	while grep -q planted sub/.envrc; do sleep 0.2; done' 2>"$SCRATCH/stalled"
-stalled=$!
-
 for type in bwrap landlock; do
 	begin "$type: merge, rebase, cherry-pick and stash pop combine the user's versions"
 	start merge
@@ -226,8 +219,3 @@ for type in bwrap landlock; do
 	cd "$SCRATCH/$type-clone"
 	as_outside 'git restore -s origin/feature .'
 done
-
-begin 'a named pipe among the refs does not hold up the guard for good'
-wait $stalled
-has 'the change is kept in' "$SCRATCH/stalled"
-lacks planted "$SCRATCH/bwrap-pipe/sub/.envrc"

@@ -99,8 +99,7 @@ func (g *guard) beginAbsence(path string, by remover) error {
 
 func (g *guard) endAbsence(path string) {
 	if a := g.absences[path]; a != nil && a.kept != "" && !a.told {
-		os.Remove(a.kept)
-		os.Remove(filepath.Dir(a.kept))
+		dropCopy(a.kept)
 	}
 	delete(g.absences, path)
 }
@@ -119,6 +118,7 @@ func (g *guard) allows(path string, was, is file) bool {
 	if !isUsers && !is.isBlank() {
 		return false
 	}
+	g.giveBack(path, is)
 	// A removal that no call has named is the user's, or another sandbox's.
 	isNamed := a != nil && a.by.group != 0
 	isAdded := isUsers && !was.Exists
@@ -184,7 +184,7 @@ func (g *guard) judgeAbsences() {
 		default:
 			isSafe := isBack || a.kept == "" || g.isMergedInto(path, a.was, is)
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
-				isSafe = g.isCommitted(path, a.was)
+				isSafe = g.ask(func() bool { return g.isCommitted(path, a.was) })
 			}
 			if !isSafe {
 				a.told = true

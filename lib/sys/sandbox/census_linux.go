@@ -47,8 +47,7 @@ type burst struct {
 // begin comes before the first call of each burst.
 func (c *census) begin() {
 	g := c.suspects.guard
-	g.looking.Lock()
-	defer g.looking.Unlock()
+	defer g.hold()()
 	if c.known == nil {
 		c.known = map[string]counted{}
 		c.search(false, func(path string, found role, _ string) { c.count(path, found) })
@@ -127,6 +126,7 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 	for _, tree := range g.policy.followed {
 		var plainDir string // the last that was found to give no role
 		walk(tree, enters, func(path string, isLink bool) {
+			g.withholdIfLate()
 			dir, name := filepath.Split(path)
 			if dir != plainDir && g.policy.namesArePlain(dir[len(tree):]) {
 				plainDir = dir

@@ -90,7 +90,7 @@ func (p *proofs) blobsOf(f file) []string {
 // search returns what commits bring to the files at or below name.
 func (p *proofs) search(name string) (found []version) {
 	h := p.history
-	commits := h.commits(p.ledger.commits(), "--full-history", "--", name)
+	commits, _ := h.commits(p.ledger.commits(), "--full-history", "--", name)
 	output, _ := h.git(commits, "diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--", name)
 	var commit string
 	for records := git.Records(output); len(records) >= 2; records = records[1:] {
@@ -148,7 +148,8 @@ func (p *proofs) isUsers(commit string) bool {
 			tips = append(tips, a.Commits...)
 		}
 	}
-	between := append(p.history.commits(append(tips, "^"+commit), "--ancestry-path"), commit)
+	between, _ := p.history.commits(append(tips, "^"+commit), "--ancestry-path")
+	between = append(between, commit)
 	p.objects.Load(slices.Concat(tips, between)...)
 	isOnTheWay := setOf(between)
 	// The walk does not enter a commit twice, so to have seen one also bars it.

@@ -77,7 +77,8 @@ func (p *Policy) protectRepository(repo gitdir.Repo, depth int) {
 			p.protect(filepath.Join(repo.Common, "worktrees", name, file))
 		}
 	}
-	for _, top := range p.gitlinks(repo.Top) {
+	submodules, _ := p.gitlinks(repo.Top)
+	for _, top := range submodules {
 		if nested, found := gitdir.At(top); found && depth < deepest {
 			p.protectRepository(nested, depth+1)
 			continue

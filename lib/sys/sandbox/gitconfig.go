@@ -16,7 +16,7 @@ import (
 	"termlings/lib/sys/pattern"
 )
 
-// gitTimeout ends a git that a named pipe in .git would hold up for ever, and the guard with it.
+// gitTimeout ends a git that a named pipe in .git would hold up for ever, and the sandbox with it.
 const gitTimeout = 30 * time.Second
 
 // hostGit is [Policy.hostGitOutput] for a command that is given -z.

@@ -41,6 +41,9 @@ type guard struct {
 	// merges are the latest that [guard.isMerged] has found for each path.
 	merges   map[string]madeMerge
 	undoneAt []time.Time
+	// withheld is empty whenever the lock is free.
+	withheld     map[string]*withheldFile
+	patientUntil time.Time
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time
 	// ended is set once the command has.
@@ -68,11 +71,19 @@ type writeCounter interface {
 
 // A look says how the sandbox's writes stood while the guard looked.
 type look struct {
-	count uint64
+	// before and count are how many there had been as it began, and as it ended.
+	before, count uint64
 	// over means that none was under way, and quiet that there has been none since the last such look.
 	over, quiet bool
 	// last is the look after the command's end.
 	last bool
+}
+
+// isByUser reports whether the sandbox cannot have made a change.
+func (l look) isByUser(was, is file) bool {
+	// It could have opened the file at any time, and written only now.
+	couldBeOpen := os.SameFile(was.info, is.info) && was.seenAt != l.count
+	return l.quiet && !couldBeOpen && (is.Exists || !was.isAway)
 }
 
 // settleTime is how long a burst of writes is given to end.
@@ -85,8 +96,10 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	if !p.needsGuard(j) {
 		return nil
 	}
-	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), nested: p.watchNested(), since: time.Now()}
-	g.good = g.take()
+	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), since: time.Now()}
+	g.nested = p.watchNested(g.await)
+	g.good, _ = g.takeFromDisk()
+	g.withheld = map[string]*withheldFile{}
 	g.absences = map[string]*absence{}
 	g.remembered = map[string][]string{}
 	g.merges = map[string]madeMerge{}
@@ -106,8 +119,16 @@ func (g *guard) covers(path string) bool {
 	return slices.ContainsFunc(g.paths, func(guarded string) bool { return within(guarded, path) || within(path, guarded) })
 }
 
-// fileAt returns what is at path, unless that is a directory.
+// fileAt returns what is at path, or is withheld from there.
 func (g *guard) fileAt(path string) file {
+	if held := g.withheld[path]; held != nil {
+		return held.file
+	}
+	return g.onDisk(path)
+}
+
+// onDisk returns what is at path, unless that is a directory.
+func (g *guard) onDisk(path string) file {
 	taken := snapshot{}
 	if taken.reach(g.top(path), path) {
 		taken.enter(path)
@@ -126,18 +147,29 @@ func (g *guard) whole(path string, seen file) file {
 			g.waitedInVain = time.Now()
 			break
 		}
+		g.withholdIfLate()
 	}
 	is := g.fileAt(path)
 	is.seenAt = seen.seenAt
 	return is
 }
 
-func (g *guard) take() snapshot {
-	taken := snapshot{}
+// takeFromDisk returns the guarded files, and how the sandbox's writes stood meanwhile.
+func (g *guard) takeFromDisk() (taken snapshot, l look) {
+	var idle bool
+	if g.writes != nil {
+		l.before, idle = g.writes.state()
+	}
+	taken = snapshot{}
 	for _, path := range g.paths {
 		taken.add(g.top(path), path)
 	}
-	return taken
+	if g.writes != nil {
+		l.count, _ = g.writes.state()
+	}
+	l.over = idle && l.count == l.before
+	l.quiet = l.over && l.count == g.explained
+	return taken, l
 }
 
 // top returns the outermost writable directory above path.
@@ -192,12 +224,12 @@ func (g *guard) start(kill func()) (stop func()) {
 		<-ended
 		g.ended.Store(true)
 		g.returnDirs()
-		g.look()
-		g.looking.Lock()
-		defer g.looking.Unlock()
+		defer g.hold()()
 		if g.writes == nil {
 			g.suspects.sweep()
-		} else {
+		}
+		g.judgeAll()
+		if g.writes != nil {
 			g.writes.review(look{quiet: true, last: true})
 		}
 		g.suspects.judge(true)
@@ -236,43 +268,39 @@ func (g *guard) persists() bool {
 
 // look reports whether it had to undo anything.
 func (g *guard) look() (undone bool) {
-	g.looking.Lock()
-	defer g.looking.Unlock()
-	var before, count uint64
-	var idle bool
-	if g.writes != nil {
-		before, idle = g.writes.state()
+	defer g.hold()()
+	return g.judgeAll()
+}
+
+func (g *guard) judgeAll() (undone bool) {
+	now, l := g.takeFromDisk()
+	for path, held := range g.withheld {
+		if g.covers(path) {
+			now[path] = held.file
+		}
 	}
-	now := g.take()
-	if g.writes != nil {
-		count, _ = g.writes.state()
-	}
-	quiet := idle && count == before && count == g.explained
 	paths := slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(g.good)))
 	slices.Sort(paths) // a link in place of a directory goes before its files come back
 	for _, path := range slices.Compact(paths) {
 		was := g.good[path]
 		is := now[path]
-		is.seenAt = min(before, g.explained)
-		sameInode := os.SameFile(was.info, is.info)
-		if sameInode {
+		is.seenAt = min(l.before, g.explained)
+		if os.SameFile(was.info, is.info) {
 			is.seenAt = was.seenAt
 		}
-		// The sandbox could have opened the file at any time, and written only now.
-		theUsers := quiet && (!sameInode || was.seenAt == count) && (is.Exists || !was.isAway)
-		if theUsers || g.prevents(path) {
+		if l.isByUser(was, is) || g.prevents(path) {
 			g.takeAsUsers(path, was, is)
 		} else {
 			undone = g.judgeChange(path, was, is) || undone
 		}
-		if idle && count == before {
-			g.noteClosed(path, count)
+		if l.over {
+			g.noteClosed(path, l.count)
 		}
 	}
 	if g.writes != nil {
-		g.writes.review(look{count: count, over: idle && count == before, quiet: quiet})
+		g.writes.review(l)
 	}
-	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return quiet && !g.suspects.anyIn(top) }, g.suspects.isUntouched)
+	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return l.quiet && !g.suspects.anyIn(top) }, g.suspects.isUntouched)
 	for _, path := range adopted {
 		g.paths = append(g.paths, path)
 		g.good.add(g.top(path), path)
@@ -281,9 +309,9 @@ func (g *guard) look() (undone bool) {
 		g.job.breach(what)
 		undone = true
 	}
-	if idle && count == before {
-		g.explained = count
-		defer g.suspects.endHistories() // it asks git, and a plant must not wait for that
+	if l.over {
+		g.explained = l.count
+		defer g.suspects.endHistories() // it asks git, so it comes after the plants
 	}
 	g.judgeAbsences()
 	if undone = g.suspects.judge(false) || undone; undone {
@@ -293,6 +321,7 @@ func (g *guard) look() (undone bool) {
 }
 
 func (g *guard) takeAsUsers(path string, was, is file) {
+	g.giveBack(path, is)
 	g.good[path] = is
 	if a := g.absences[path]; a != nil && !was.equal(is) {
 		a.isSuperseded = true
@@ -338,6 +367,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.
 func (g *guard) keep(path string, was, is file) {
+	g.giveBack(path, is)
 	g.good[path] = is
 	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) {
 		g.unshare(path, is)

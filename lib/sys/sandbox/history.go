@@ -30,6 +30,8 @@ type history struct {
 	isWriting bool
 	writer    string
 	lock      *disk.Lock
+	// hasSandboxCommits is set when some have been entered.
+	hasSandboxCommits bool
 	// proofs is nil until a file is looked for.
 	proofs *proofs
 	// stuckAt is when git last ran out of time.
@@ -90,9 +92,6 @@ func (h *history) takeTurn() (release func()) {
 
 // begin comes before the sandbox writes. The commits that have come until now are the user's.
 func (h *history) begin() {
-	if h.isWriting {
-		return
-	}
 	defer h.takeTurn()()
 	h.catchUp(h.refFiles(), true)
 	h.isWriting = true
@@ -103,9 +102,6 @@ func (h *history) begin() {
 
 // end comes when it has stopped. The commits that have come meanwhile are its own.
 func (h *history) end() {
-	if !h.isWriting {
-		return
-	}
 	defer h.takeTurn()()
 	files := h.refFiles()
 	if !h.guard.ended.Load() && files.mayChangeUnseen() {
@@ -172,8 +168,12 @@ func (h *history) enterTips(byUser bool) error {
 		for _, commit := range earlier {
 			between = append(between, "^"+commit)
 		}
-		arrived = append(arrived, h.commits(between, "--max-count=10000")...)
-		h.guard.rememberSettings() // it may have committed the user's edits
+		h.hasSandboxCommits = true
+		behind, err := h.commits(between, "--max-count=10000")
+		if err != nil {
+			return err
+		}
+		arrived = append(arrived, behind...)
 	}
 	return disk.Append(h.ledgerPath(), arrival{byUser, slices.Sorted(maps.Keys(setOf(arrived)))})
 }
@@ -294,7 +294,7 @@ func (files refFiles) mayChangeUnseen() bool {
 }
 
 func (h *history) git(input []string, args ...string) (string, error) {
-	// Otherwise a plant would stay for the sum of the waits.
+	// Otherwise the sandbox would be held up for the sum of the waits.
 	if time.Since(h.stuckAt) < gitTimeout {
 		return "", context.DeadlineExceeded
 	}
@@ -310,7 +310,7 @@ func (h *history) git(input []string, args ...string) (string, error) {
 	return output, err
 }
 
-func (h *history) commits(from []string, args ...string) []string {
-	listed, _ := h.git(from, append([]string{"rev-list", "--ignore-missing", "--stdin"}, args...)...)
-	return strings.Fields(listed)
+func (h *history) commits(from []string, args ...string) ([]string, error) {
+	listed, err := h.git(from, append([]string{"rev-list", "--ignore-missing", "--stdin"}, args...)...)
+	return strings.Fields(listed), err
 }

@@ -110,15 +110,16 @@ func (g *guard) isKnown(path string, f file) bool {
 // checkVersion reports whether a file is a version of the user's, or a merge of those.
 // For a link, its targets must be the user's too.
 func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers bool) {
-	if !g.isKnown(path, f) {
-		if !g.isMerged(path, f) {
+	isKnown := func(path string, f file) bool { return g.ask(func() bool { return g.isKnown(path, f) }) }
+	if !isKnown(path, f) {
+		if !g.ask(func() bool { return g.isMerged(path, f) }) {
 			return nil, false
 		}
 		g.remember(path, f) // a rebase goes on from it
 	}
 	targets = g.targetsOf(path, f)
 	for target, is := range targets {
-		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !g.isKnown(target, is) {
+		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !isKnown(target, is) {
 			return nil, false
 		}
 	}

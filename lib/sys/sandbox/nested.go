@@ -20,6 +20,8 @@ import (
 // The user's git status runs git in each, under its own settings.
 type nestedRepositories struct {
 	policy *Policy
+	// await is [guard.await].
+	await func(slow func())
 	// tops are the repositories whose indexes are followed.
 	tops []string
 	// known are those that the policy protects, or that the user has added.
@@ -27,10 +29,16 @@ type nestedRepositories struct {
 	// linked holds what each index linked to, when it was as seen says.
 	linked map[string][]string
 	seen   map[string]os.FileInfo
+	// unchecked are the tops whose index git has failed to read, or to mend.
+	unchecked map[string]bool
 }
 
-func (p *Policy) watchNested() *nestedRepositories {
-	n := &nestedRepositories{policy: p, tops: slices.Clone(p.repositories), known: map[string]bool{}, linked: map[string][]string{}, seen: map[string]os.FileInfo{}}
+func (p *Policy) watchNested(await func(func())) *nestedRepositories {
+	n := &nestedRepositories{policy: p, await: await, tops: slices.Clone(p.repositories)}
+	n.known = map[string]bool{}
+	n.linked = map[string][]string{}
+	n.seen = map[string]os.FileInfo{}
+	n.unchecked = map[string]bool{}
 	for _, top := range p.repositories {
 		n.known[top] = true
 		n.seen[top], _ = os.Stat(indexOf(top))
@@ -50,20 +58,53 @@ func (n *nestedRepositories) indexes() (paths []string) {
 	return paths
 }
 
-// gitlinks returns the tops of the repositories that the index of top links to.
-func (p *Policy) gitlinks(top string) (tops []string) {
-	// Few indexes hold the bytes of that mode, and the others need no git.
+// mayHaveGitlinks spares most indexes a run of git, since few hold the bytes of that mode.
+func mayHaveGitlinks(top string) bool {
 	index, err := disk.Read(indexOf(top))
-	if errors.Is(err, os.ErrNotExist) || err == nil && !bytes.Contains(index, []byte{0, 0, 0xe0, 0}) && !bytes.Contains(index, []byte("link\x00")) {
-		return nil
+	if err != nil {
+		return !errors.Is(err, os.ErrNotExist)
 	}
-	entries, _ := p.hostGit(top, nil, "ls-files", "--stage", "-z")
+	return bytes.Contains(index, []byte{0, 0, 0xe0, 0}) || bytes.Contains(index, []byte("link\x00"))
+}
+
+// gitlinks returns the tops of the repositories that the index of top links to.
+func (p *Policy) gitlinks(top string) (tops []string, err error) {
+	if !mayHaveGitlinks(top) {
+		return nil, nil
+	}
+	entries, err := p.hostGit(top, nil, "ls-files", "--stage", "-z")
 	for _, entry := range entries {
 		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, git.Submodule) && filepath.IsLocal(path) {
 			tops = append(tops, filepath.Join(top, path))
 		}
 	}
-	return tops
+	return tops, err
+}
+
+// changedIndex returns nil if the index of top is as it was last read.
+func (n *nestedRepositories) changedIndex(top string) os.FileInfo {
+	index, _ := os.Stat(indexOf(top))
+	if was := n.seen[top]; was != nil && os.SameFile(was, index) && was.ModTime().Equal(index.ModTime()) && was.Size() == index.Size() {
+		return nil
+	}
+	return index
+}
+
+// isUnchecked reports whether path is below an index that could link to any repository.
+func (n *nestedRepositories) isUnchecked(path string) bool {
+	return slices.ContainsFunc(n.tops, func(top string) bool { return n.unchecked[top] && within(top, path) })
+}
+
+// enterable returns the directories in which git status may enter a repository that is
+// still to be judged.
+func (n *nestedRepositories) enterable() (dirs []string) {
+	for _, top := range n.tops {
+		if n.unchecked[top] || n.changedIndex(top) != nil && mayHaveGitlinks(top) {
+			dirs = append(dirs, top)
+		}
+		dirs = append(dirs, n.linked[top]...)
+	}
+	return dirs
 }
 
 // unlinkUnsafe takes each new repository that could run something out of the
@@ -71,26 +112,42 @@ func (p *Policy) gitlinks(top string) (tops []string) {
 // has added, it returns the files to guard from now on.
 func (n *nestedRepositories) unlinkUnsafe(isTheUsers, isUntouched func(top string) bool) (reports, adopted []string) {
 	for _, top := range n.tops {
-		index, _ := os.Stat(indexOf(top))
-		if was := n.seen[top]; index != nil && (was == nil || !os.SameFile(was, index) || !was.ModTime().Equal(index.ModTime()) || was.Size() != index.Size()) {
+		if index := n.changedIndex(top); index != nil {
+			var linked []string
+			var err error
+			n.await(func() { linked, err = n.policy.gitlinks(top) })
 			n.seen[top] = index
-			n.linked[top] = n.policy.gitlinks(top)
+			n.linked[top] = linked
+			n.unchecked[top] = err != nil
 		}
 		for _, nested := range n.linked[top] {
 			if !n.known[nested] && isTheUsers(nested) {
 				adopted = append(adopted, n.adopt(nested)...)
 			}
-			if n.known[nested] || isUntouched(nested) || n.policy.harmlessRepository(nested) {
+			if n.known[nested] || isUntouched(nested) {
 				continue
 			}
-			outcome := "it is taken out of the index"
-			if _, err := n.policy.hostGit(top, nil, "update-index", "--force-remove", "--", nested[len(top)+1:]); err != nil {
-				outcome = "it could NOT be taken out of the index, so run no git command here until you have looked at it"
+			var isHarmless bool
+			n.await(func() { isHarmless = n.policy.harmlessRepository(nested) })
+			if !isHarmless {
+				reports = append(reports, n.unlink(top, nested))
 			}
-			reports = append(reports, "the repository "+nested+" has settings or hooks that git status would run outside the sandbox; "+outcome)
 		}
 	}
 	return reports, adopted
+}
+
+func (n *nestedRepositories) unlink(top, nested string) (report string) {
+	var err error
+	n.await(func() {
+		_, err = n.policy.hostGit(top, nil, "update-index", "--force-remove", "--", nested[len(top)+1:])
+	})
+	outcome := "it is taken out of the index"
+	if err != nil {
+		n.unchecked[top] = true
+		outcome = "it could NOT be taken out of the index, so run no git command here until you have looked at it"
+	}
+	return "the repository " + nested + " has settings or hooks that git status would run outside the sandbox; " + outcome
 }
 
 // adopt follows a repository that the user has added, and returns what git executes
@@ -121,7 +178,8 @@ func (p *Policy) harmlessRepository(top string) bool {
 			return false
 		}
 	}
-	return len(p.gitlinks(top)) == 0
+	linked, err := p.gitlinks(top)
+	return len(linked) == 0 && err == nil
 }
 
 // harmlessGitFile judges a file of a repository that is not the work tree's own.

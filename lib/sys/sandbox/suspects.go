@@ -27,6 +27,9 @@ type suspect struct {
 	role role
 	// was is the user's file, and passed what has been found harmless since.
 	was, passed file
+	// judged is the last that was found harmless. Unlike passed, it can be a link, which
+	// is judged again at each look.
+	judged file
 	// inNew means that the sandbox has made the directory, as a test suite does.
 	inNew bool
 	// count is that of the sandbox's writes when it was last touched.
@@ -53,16 +56,27 @@ func (g *guard) newSuspects() *suspects {
 
 // beginHistories comes before each call that writes.
 func (s *suspects) beginHistories() {
-	s.guard.looking.Lock()
-	defer s.guard.looking.Unlock()
+	defer s.guard.hold()()
 	for _, h := range s.histories {
-		h.begin()
+		if !h.isWriting {
+			s.advance(h, h.begin)
+		}
 	}
 }
 
 func (s *suspects) endHistories() {
 	for _, h := range s.histories {
-		h.end()
+		if h.isWriting {
+			s.advance(h, h.end)
+		}
+	}
+}
+
+func (s *suspects) advance(h *history, step func()) {
+	s.guard.await(step)
+	if h.hasSandboxCommits { // they may hold the user's edits
+		h.hasSandboxCommits = false
+		s.guard.rememberSettings()
 	}
 }
 
@@ -132,14 +146,16 @@ func (s *suspects) isUntouched(top string) bool {
 	return true
 }
 
+func (s *suspects) isRested() bool { return time.Since(time.Unix(0, s.touchedAt.Load())) > restTime }
+
 // judge undoes what was planted, and reports whether there was any.
 func (s *suspects) judge(ended bool) (undone bool) {
 	g := s.guard
-	rested := ended || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
+	rested := ended || s.isRested()
 	var due, heads []string
 	for path, suspect := range s.files {
 		switch {
-		case suspect.inNew && !rested:
+		case suspect.inNew && !rested && (suspect.role == aSetting || !g.nested.isUnchecked(path)):
 		case suspect.role == aHead: // by then, what is beside it has been mended
 			heads = append(heads, path)
 		default:
@@ -152,6 +168,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		// A file that is open can be written with no further call that we see.
 		over := ended || suspect.count <= g.explained && !mayBeOpen(path)
 		undone = s.judgeFile(path, suspect) || undone
+		over = over && g.withheld[path] == nil
 		if over {
 			delete(s.files, path)
 		}
@@ -185,6 +202,8 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 		g.undo(path, was, is)
 		return true
 	}
+	g.giveBack(path, is)
+	suspect.judged = is
 	if is.Mode.IsRegular() {
 		suspect.passed = is
 	}

@@ -15,67 +15,100 @@ import (
 // undo puts a file back as it was, and keeps what was there in its place. It
 // returns what should be there now.
 func (g *guard) undo(path string, was, is file) file {
-	root, err := os.OpenRoot(g.top(path))
-	if err != nil {
-		g.job.breach(fmt.Sprintf("%s was changed, and cannot be put back: %v", path, err))
-		return was
-	}
-	defer root.Close()
-	name := strings.TrimPrefix(path, strings.TrimSuffix(root.Name(), "/")+"/")
-	for _, dir := range between(root.Name(), path) { // confined code may have locked the way
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
-			root.Chmod(strings.TrimPrefix(dir, root.Name()+"/"), info.Mode().Perm()|0o700)
-		}
-	}
 	g.announce(path, is, was)
 	outcome := "it is put back as it was"
 	if !was.Exists || was.Partial {
+		was = file{}
 		outcome = "it is removed"
 	}
 	if a := g.absences[path]; a != nil && a.by.stays && !is.isBlank() {
 		outcome += " (if a merge or a pull wrote it, look at git status, and finish outside the sandbox)"
 	}
+	standIn := was
+	if held := g.withheld[path]; held != nil {
+		delete(g.withheld, path)
+		outcome += held.aside.clause()
+		standIn = held.standIn
+		is = file{}
+	}
+	if now := g.onDisk(path); !now.isBlank() && !now.equal(standIn) { // the user may have saved it since
+		is = now
+	}
 	if is.Exists {
-		outcome += g.setAside(root, name, is)
+		outcome += g.setAside(path, is).clause()
 	}
-	if !was.Exists || was.Partial {
-		err = root.RemoveAll(name)
-		was = file{}
-	} else {
-		err = was.writeTo(root, name)
-	}
-	if err != nil {
+	if err := g.put(path, was); err != nil {
 		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
 	}
 	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
 	return was
 }
 
+// inTop acts on a path by its name in the directory above, which no link can lead out of.
+func (g *guard) inTop(path string, act func(root *os.Root, name string) error) error {
+	root, err := os.OpenRoot(g.top(path))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	nameOf := func(below string) string { return strings.TrimPrefix(below, strings.TrimSuffix(root.Name(), "/")+"/") }
+	for _, dir := range between(root.Name(), path) { // confined code may have locked the way
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm()&0o700 != 0o700 {
+			root.Chmod(nameOf(dir), info.Mode().Perm()|0o700)
+		}
+	}
+	return act(root, nameOf(path))
+}
+
+// put replaces whatever is at path. A file that cannot be made again is left out.
+func (g *guard) put(path string, f file) error {
+	return g.inTop(path, func(root *os.Root, name string) error {
+		if !f.Exists || f.Partial {
+			return root.RemoveAll(name)
+		}
+		return f.writeTo(root, name)
+	})
+}
+
 // unshare makes a file anew if it has a second name, by which it could be written unseen.
 func (g *guard) unshare(path string, f file) {
-	if f.Partial || f.names() < 2 {
-		return
-	}
-	if root, err := os.OpenRoot(g.top(path)); err == nil {
-		defer root.Close()
-		name, _ := filepath.Rel(root.Name(), path)
-		f.writeTo(root, name)
+	if !f.Partial && f.names() > 1 {
+		g.put(path, f)
 	}
 }
 
-// setAside keeps a copy, since the change may have been the user's after all. It
-// returns the end of a sentence that says where.
-func (g *guard) setAside(root *os.Root, name string, f file) string {
-	path := filepath.Join(root.Name(), name)
-	kept, err := g.keepCopy(g.newAsideDir(), path, f)
-	if err != nil { // a full disk, or another file system
-		kept = path + "." + filepath.Base(filepath.Dir(kept)) + neverRun
-		err = root.Rename(name, name+strings.TrimPrefix(kept, path))
+// An aside is the copy of a change, or the reason that there is none.
+type aside struct {
+	path string
+	err  error
+}
+
+// clause returns the end of a sentence about the change.
+func (a aside) clause() string {
+	if a.err != nil {
+		return fmt.Sprintf(", and the change could not be kept (%v)", a.err)
 	}
-	if err != nil {
-		return fmt.Sprintf(", and the change could not be kept (%v)", err)
-	}
-	return ", and the change is kept in " + kept
+	return ", and the change is kept in " + a.path
+}
+
+// setAside keeps a copy, since the change may have been the user's after all.
+func (g *guard) setAside(path string, f file) (kept aside) {
+	kept.err = g.inTop(path, func(root *os.Root, name string) (err error) {
+		if kept.path, err = g.keepCopy(g.newAsideDir(), path, f); err == nil {
+			return nil
+		}
+		// A full disk, or another file system.
+		suffix := "." + filepath.Base(filepath.Dir(kept.path)) + neverRun
+		kept.path = path + suffix
+		return root.Rename(name, name+suffix)
+	})
+	return kept
+}
+
+// dropCopy also removes its directory, if that is then empty.
+func dropCopy(kept string) {
+	os.Remove(kept)
+	os.Remove(filepath.Dir(kept))
 }
 
 func (g *guard) newAsideDir() string {

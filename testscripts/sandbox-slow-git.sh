@@ -1,0 +1,161 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # commands in single quotes are for the confined shell
+# In place, no plant stays in the tree while the guard waits for git, and nothing of the user's is lost by that.
+. "$(dirname "$0")/lib.sh"
+needs git
+needs_sandbox bwrap landlock
+said=$SCRATCH/said
+aside=$HOME/.local/state/termlings/set-aside
+files='.mcp.json .claude/hooks/one sub/.envrc'
+
+# Outside the sandbox, this git waits while the file slow holds one of its arguments, and
+# fails if the file broken does.
+mkdir "$SCRATCH/bin"
+cat >"$SCRATCH/bin/git" <<-END
+	#!/bin/sh
+	for argument; do
+		while [ "\$argument" = "\$(cat $SCRATCH/slow 2>/dev/null || echo /)" ]; do : >$SCRATCH/waiting; sleep 0.05; done
+		[ "\$argument" != "\$(cat $SCRATCH/broken 2>/dev/null || echo /)" ] || exit 128
+	done
+	exec $(command -v git) "\$@"
+END
+chmod +x "$SCRATCH/bin/git"
+
+# start NAME makes a repository in which each file holds the name of its branch.
+start() {
+	rm -rf "$aside" "$SCRATCH/waiting"
+	git init -q -b main "$SCRATCH/$type-$1"
+	cd "$SCRATCH/$type-$1"
+	mkdir -p .claude/hooks sub
+	for file in $files; do echo main >"$file"; done
+	git add -A
+	git commit -qm main
+	git switch -qc feature
+	for file in $files; do echo feature >"$file"; done
+	ln -s sub/.envrc .envrc
+	git add -A
+	git commit -qm feature
+	git switch -q main
+}
+
+# meanwhile SCRIPT starts a sandbox, whose id is $running. Within it, git is the real one.
+meanwhile() {
+	background env PATH="$SCRATCH/bin:$PATH" termlings sandbox-exec --type "$type" -- sh -ec "PATH=\${PATH#*:}; $1" >"$said" 2>&1
+	running=$!
+}
+
+slow() { echo "$1" >"$SCRATCH/slow"; }
+
+answer() {
+	test -e "$SCRATCH/waiting"
+	rm "$SCRATCH/slow"
+	wait $running
+}
+
+# soon is eventually, but ends well before the 30 seconds after which the guard gives git up.
+soon() { (PATIENCE=20 && eventually "$@"); }
+
+is_aside() { grep -rqx "$1" "$aside"/[0-9]*; }
+
+all_hold() { for file in $files; do grep -qx "$1" "$file" || return 1; done; }
+
+open_pipe() {
+	exec 8<>.git/packed-refs
+	rm .git/packed-refs
+	exec 8>&-
+}
+
+for type in bwrap landlock; do
+	begin "$type: plants go while a named pipe holds up git, also those written to files that were open"
+	start pipe
+	meanwhile 'git rm -q .mcp.json; exec 3>.mcp.json 4>sub/.envrc 5>.envrc 6>sub/mise.toml; mkfifo .git/packed-refs
+		echo planted >&3; echo planted >&4; sleep 2.5; echo later >&5; echo later >&6; echo written'
+	soon grep -q written "$said"
+	soon is_aside planted
+	soon is_aside later
+	soon not grep -rqE 'planted|later' --exclude-dir=.git .
+	kill -0 $running
+	open_pipe
+	wait $running
+	for file in .mcp.json sub/.envrc .envrc sub/mise.toml; do has "$PWD/$file runs outside" "$said"; done
+	exits 1 grep -rqE 'planted|later' --exclude-dir=.git .
+
+	begin "$type: a switch that git is slow to prove comes back without a word, before the next write"
+	start switch
+	slow rev-list
+	meanwhile 'git switch -q feature; until [ -e .git/go ]; do sleep 0.05; done; cat .envrc .mcp.json >seen'
+	soon is_aside feature
+	touch .git/go
+	answer
+	all_hold feature
+	same "$(cat seen "$said"; git status -s; ls "$aside")" "$(lines feature feature '?? seen')"
+done
+
+# withheld NAME has the guard take out a version of the user's, and wait for git.
+withheld() {
+	start "$1"
+	slow rev-list
+	meanwhile 'git restore -s feature sub/.envrc'
+	soon is_aside feature
+	soon grep -q main sub/.envrc
+}
+
+begin 'a save of the user that comes meanwhile is not overwritten'
+withheld save
+echo saved | replace sub/.envrc
+answer
+grep -q saved sub/.envrc || is_aside saved
+has "$PWD/sub/.envrc runs outside" "$said"
+is_aside feature
+
+begin 'a guard that is killed meanwhile leaves the earlier version, and a copy of the change'
+withheld killed
+kill -9 $running
+exits 137 wait $running
+rm "$SCRATCH/slow"
+all_hold main
+is_aside feature
+
+begin "the user's saves stay in place if the sandbox is idle"
+start idle
+slow rev-list
+meanwhile 'exec 3>.envrc; commit=$(git commit-tree -m new HEAD^{tree}); echo $commit >.git/refs/heads/new
+	until [ -e .git/go ]; do sleep 0.05; done; echo planted >&3'
+soon test -e "$SCRATCH/waiting"
+echo saved | replace .mcp.json
+touch .git/go
+soon is_aside planted
+same "$(cat .mcp.json)" saved
+answer
+same "$(cat .mcp.json)" saved
+lacks .mcp.json "$said"
+
+begin 'a repository that the index may link to loses its settings while git is slow to read the index, or fails to'
+link_unsafe='git init -q new; git -C new commit -q --allow-empty -m new; git -C new config core.fsmonitor planted; git add new'
+start nested
+slow ls-files
+meanwhile "$link_unsafe"
+soon is_aside '.*fsmonitor = planted'
+soon not grep -q planted new/.git/config
+answer
+has "$PWD/new/.git/config runs outside" "$said"
+start unread
+echo ls-files >"$SCRATCH/broken"
+meanwhile "$link_unsafe; while grep -q planted new/.git/config; do : >busy; sleep 0.1; done"
+soon gone $running
+rm "$SCRATCH/broken"
+has "$PWD/new/.git/config runs outside" "$said"
+
+begin "a sandbox's commits are not the user's because git once failed to list them"
+start unlisted
+echo rev-list >"$SCRATCH/broken"
+meanwhile 'blob=$(echo planted | git hash-object -w --stdin)
+	tree=$( (git ls-tree HEAD | grep -v .mcp.json; printf "100644 blob $blob\t.mcp.json\n") | git mktree)
+	git update-ref HEAD $(git commit-tree -m cover -p $(git commit-tree -m bad -p HEAD $tree) HEAD^{tree})'
+wait $running
+rm "$SCRATCH/broken"
+git commit -q --amend -m "the user's"
+same "$(git show HEAD~:.mcp.json)" planted
+boxed 'git rm -q .mcp.json; echo planted >.mcp.json'
+has 'the change is kept in' "$said"
+lacks planted .mcp.json
