@@ -159,3 +159,20 @@ same "$(git show HEAD~:.mcp.json)" planted
 boxed 'git rm -q .mcp.json; echo planted >.mcp.json'
 has 'the change is kept in' "$said"
 lacks planted .mcp.json
+
+begin 'no plant stays because the pipe that takes the warnings is full'
+start unheard
+mkfifo .git/warnings
+exec 8<>.git/warnings
+exits 1 dd if=/dev/zero of=.git/warnings oflag=nonblock bs=4096 2>/dev/null
+background termlings sandbox-exec --type $type -- sh -c 'exec 3>.envrc 4>sub/.envrc; echo planted >&3; echo later >&4' 2>.git/warnings 8>&-
+running=$!
+soon is_aside planted
+soon is_aside later
+soon grep -q main sub/.envrc
+soon not grep -q planted .envrc
+kill -0 $running
+exec 7<.git/warnings 8>&-
+tr -d '\0' <&7 >"$said"
+wait $running
+for file in .envrc sub/.envrc; do has "$PWD/$file runs outside" "$said"; done

@@ -195,10 +195,10 @@ func (g *guard) judgeAbsences() {
 	}
 	keptIn := "; copies are kept in " + g.absentDir
 	if len(awaited) > 0 {
-		g.job.breach("a command that is still running has removed the protected " + listOf(awaited) + keptIn + ", and what is still missing at its end is put back")
+		g.tell("a command that is still running has removed the protected " + listOf(awaited) + keptIn + ", and what is still missing at its end is put back")
 	}
 	if len(gone) > 0 {
-		g.job.breach("your uncommitted version of the protected " + listOf(gone) + " is no longer in the tree" + keptIn)
+		g.tell("your uncommitted version of the protected " + listOf(gone) + " is no longer in the tree" + keptIn)
 	}
 	g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return len(g.absentIn(dir)) == 0 })
 }
@@ -234,12 +234,13 @@ func (g *guard) returnDirs() {
 	}
 	g.looking.Unlock()
 	for origin, place := range due {
-		if g.writes.rename(place, origin) == nil {
-			g.job.breach(origin + " holds files that run outside the sandbox, so it is moved back from " + place)
+		err := g.writes.rename(place, origin)
+		release := g.hold()
+		if err == nil {
+			g.tell(origin + " holds files that run outside the sandbox, so it is moved back from " + place)
 		}
-		g.looking.Lock()
 		g.moved = slices.DeleteFunc(g.moved, func(dir *movedDir) bool { return dir.origin == origin })
-		g.looking.Unlock()
+		release()
 	}
 	if len(due) > 0 { // one may have brought back another that was moved within it
 		g.returnDirs()

@@ -38,8 +38,7 @@ func (w *writes) beforeRemoval(c *call, path, newPath string) error {
 	if !g.isAsSeen(path) || w.mounts.liftsAny(path) { // until now, a change under a mount was the user's
 		g.look()
 	}
-	g.looking.Lock()
-	defer g.looking.Unlock()
+	defer g.hold()()
 	caller := c.remover()
 	if renames && g.covers(newPath) { // it will not stay there
 		caller.stays = false
@@ -57,7 +56,7 @@ func (w *writes) beforeRemoval(c *call, path, newPath string) error {
 			by = caller
 		}
 		if err := g.beginAbsence(held, by); err != nil {
-			g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and cannot be removed, since no copy can be kept: %v", held, err))
+			g.tell(fmt.Sprintf("%s runs outside the sandbox, and cannot be removed, since no copy can be kept: %v", held, err))
 			return unix.EBUSY
 		}
 	}
@@ -171,8 +170,7 @@ type refusedMove struct {
 // files, and the only whole copy might go with the sandbox's temporary directory.
 func (w *writes) checkMove(thread uint32, from, to string) error {
 	g := w.suspects.guard
-	g.looking.Lock()
-	defer g.looking.Unlock()
+	defer g.hold()()
 	leaves := g.policy.treeOf(from) != g.policy.treeOf(to)
 	for path, f := range g.good {
 		isPinned := func() bool { return g.prevents(path) && !g.policy.isLoose(path) }
@@ -180,7 +178,7 @@ func (w *writes) checkMove(thread uint32, from, to string) error {
 			continue
 		}
 		if leaves && w.refused.dir != from {
-			g.job.breach(from + " holds files that run outside the sandbox, so it cannot be moved out of the work tree")
+			g.tell(from + " holds files that run outside the sandbox, so it cannot be moved out of the work tree")
 		}
 		w.refused = refusedMove{thread, from}
 		return unix.EBUSY

@@ -41,8 +41,9 @@ type guard struct {
 	// merges are the latest that [guard.isMerged] has found for each path.
 	merges   map[string]madeMerge
 	undoneAt []time.Time
-	// withheld is empty whenever the lock is free.
+	// withheld and untold are empty whenever the lock is free.
 	withheld     map[string]*withheldFile
+	untold       []string
 	patientUntil time.Time
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time
@@ -213,7 +214,6 @@ func (g *guard) start(kill func()) (stop func()) {
 			g.returnDirs()
 			g.look()
 			if g.persists() {
-				g.job.breach("the command keeps changing files that run outside the sandbox, so it is stopped")
 				kill()
 			}
 			again = g.nextLook()
@@ -256,13 +256,13 @@ func (g *guard) watched() []string {
 // persists reports whether changes are coming so fast that one might get to run.
 func (g *guard) persists() bool {
 	const most, period = 10, 2 * time.Second
-	g.looking.Lock()
-	defer g.looking.Unlock()
+	defer g.hold()()
 	g.undoneAt = slices.DeleteFunc(g.undoneAt, func(at time.Time) bool { return time.Since(at) > period })
 	if len(g.undoneAt) < most {
 		return false
 	}
 	g.undoneAt = nil
+	g.tell("the command keeps changing files that run outside the sandbox, so it is stopped")
 	return true
 }
 
@@ -306,7 +306,7 @@ func (g *guard) judgeAll() (undone bool) {
 		g.good.add(g.top(path), path)
 	}
 	for _, what := range reports {
-		g.job.breach(what)
+		g.tell(what)
 		undone = true
 	}
 	if l.over {

@@ -40,7 +40,7 @@ func (g *guard) undo(path string, was, is file) file {
 	if err := g.put(path, was); err != nil {
 		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
 	}
-	g.job.breach(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
+	g.tell(fmt.Sprintf("%s runs outside the sandbox, and changed while the sandbox was writing; %s", path, outcome))
 	return was
 }
 

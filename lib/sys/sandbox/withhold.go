@@ -23,24 +23,36 @@ type withheldFile struct {
 	wasOpen bool
 }
 
-// hold takes the guard's lock for work that can be slow. The sandbox's next write waits
+// hold takes the guard's lock for work that can be slow, or reports. The sandbox's next write waits
 // for that lock, and finds nothing withheld.
 func (g *guard) hold() (release func()) {
 	g.looking.Lock()
 	g.patientUntil = time.Now().Add(patience)
 	return func() {
-		for len(g.withheld) > 0 {
-			g.judgeAll()
+		for len(g.withheld) > 0 || len(g.untold) > 0 {
+			if len(g.withheld) > 0 {
+				g.judgeAll()
+			} else {
+				g.await(func() {})
+			}
 		}
 		g.looking.Unlock()
 	}
 }
 
+// tell leaves a report to [guard.await], since the sandbox can block the stream that takes it.
+func (g *guard) tell(what string) { g.untold = append(g.untold, what) }
+
 // await runs slow work, which must leave alone the files and what the guard has seen of them.
 func (g *guard) await(slow func()) {
+	reports := g.untold
+	g.untold = nil
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		for _, what := range reports {
+			g.job.breach(what)
+		}
 		slow()
 	}()
 	for {
@@ -146,5 +158,5 @@ func (g *guard) giveBack(path string, judged file) {
 }
 
 func (g *guard) reportLost(path string, held *withheldFile) {
-	g.job.breach(path + " runs outside the sandbox; it was put back as it was before a change to it could be judged" + held.aside.clause())
+	g.tell(path + " runs outside the sandbox; it was put back as it was before a change to it could be judged" + held.aside.clause())
 }
