@@ -177,6 +177,17 @@ for type in bwrap landlock; do
 	git -C "../$type-bob" commit -qam bad
 	no_plant_stays
 
+	begin "$type: a plant does not become the user's because a second sandbox starts, and moves it"
+	start second
+	take_orders
+	order 'mkdir new; echo planted >new/.envrc; (while :; do : >busy; sleep 0.1; done &)'
+	termlings sandbox-exec --type $type -- mv new/.envrc parked
+	exec 9>&-
+	wait $running
+	boxed 'mv parked new/.envrc'
+	has 'the change is kept in' "$said"
+	test ! -e new/.envrc
+
 	begin "$type: the user's edits stay theirs when a sandbox commits them"
 	start edits
 	change 21

@@ -8,14 +8,14 @@ said=$SCRATCH/said
 aside=$HOME/.local/state/termlings/set-aside
 files='.mcp.json .claude/hooks/one sub/.envrc'
 
-# Outside the sandbox, this git waits while the file slow holds one of its arguments, and
-# fails if the file broken does.
+# Outside the sandbox, this git waits while the file REPOSITORY.slow holds one of its
+# arguments, and fails if REPOSITORY.broken does.
 mkdir "$SCRATCH/bin"
 cat >"$SCRATCH/bin/git" <<-END
 	#!/bin/sh
 	for argument; do
-		while [ "\$argument" = "\$(cat $SCRATCH/slow 2>/dev/null || echo /)" ]; do : >$SCRATCH/waiting; sleep 0.05; done
-		[ "\$argument" != "\$(cat $SCRATCH/broken 2>/dev/null || echo /)" ] || exit 128
+		while grep -qsxFe "\$argument" "\$PWD.slow"; do : >"\$PWD.waiting"; sleep 0.05; done
+		if grep -qsxFe "\$argument" "\$PWD.broken"; then exit 128; fi
 	done
 	exec $(command -v git) "\$@"
 END
@@ -23,7 +23,7 @@ chmod +x "$SCRATCH/bin/git"
 
 # start NAME makes a repository in which each file holds the name of its branch.
 start() {
-	rm -rf "$aside" "$SCRATCH/waiting"
+	rm -rf "$aside"
 	git init -q -b main "$SCRATCH/$type-$1"
 	cd "$SCRATCH/$type-$1"
 	mkdir -p .claude/hooks sub
@@ -32,7 +32,8 @@ start() {
 	git commit -qm main
 	git switch -qc feature
 	for file in $files; do echo feature >"$file"; done
-	ln -s sub/.envrc .envrc
+	echo feature >env
+	ln -s env .envrc
 	git add -A
 	git commit -qm feature
 	git switch -q main
@@ -44,11 +45,13 @@ meanwhile() {
 	running=$!
 }
 
-slow() { echo "$1" >"$SCRATCH/slow"; }
+slow() { echo "$1" >"$PWD.slow"; }
+
+is_waiting() { test -e "$PWD.waiting"; }
 
 answer() {
-	test -e "$SCRATCH/waiting"
-	rm "$SCRATCH/slow"
+	soon is_waiting
+	rm "$PWD.slow"
 	wait $running
 }
 
@@ -80,39 +83,85 @@ for type in bwrap landlock; do
 	for file in .mcp.json sub/.envrc .envrc sub/mise.toml; do has "$PWD/$file runs outside" "$said"; done
 	exits 1 grep -rqE 'planted|later' --exclude-dir=.git .
 
-	begin "$type: a switch that git is slow to prove comes back without a word, before the next write"
-	start switch
+	begin "$type: git waits for the search of a long history before it writes, so nothing of a merge is set aside"
+	start merge
+	slow sub/.envrc
+	meanwhile 'git merge -q --no-ff --no-commit feature 2>/dev/null; git merge --abort'
+	soon is_waiting
+	sleep 2.5 # longer than the guard's patience
+	same "$(cat .claude/hooks/one .envrc .mcp.json)" "$(lines feature feature feature)"
+	answer
+	all_hold main
+	same "$(cat "$said"; git status -s; ls "$aside")" ''
+	start link
+	slow env
+	meanwhile 'git switch -q feature'
+	soon is_waiting
+	test ! -L .envrc
+	answer
+	same "$(cat .envrc "$said")" feature
+
+	begin "$type: a version that another program writes is set aside, and is back before the next write"
+	start copy
 	slow rev-list
-	meanwhile 'git switch -q feature; until [ -e .git/go ]; do sleep 0.05; done; cat .envrc .mcp.json >seen'
+	meanwhile 'git show feature:.mcp.json >copy; git rm -q .mcp.json; mv copy .mcp.json
+		until [ -e .git/go ]; do sleep 0.05; done; cat .mcp.json >seen'
 	soon is_aside feature
+	soon not grep -q feature .mcp.json
 	touch .git/go
 	answer
-	all_hold feature
-	same "$(cat seen "$said"; git status -s; ls "$aside")" "$(lines feature feature '?? seen')"
+	same "$(cat seen .mcp.json; ls "$aside")" "$(lines feature feature)"
+	has "$PWD/.mcp.json are set aside" "$said"
+	lacks 'runs outside' "$said"
 done
+
+type=landlock
 
 # withheld NAME has the guard take out a version of the user's, and wait for git.
 withheld() {
 	start "$1"
 	slow rev-list
-	meanwhile 'git restore -s feature sub/.envrc'
+	meanwhile 'git show feature:sub/.envrc >copy; mv copy sub/.envrc'
 	soon is_aside feature
 	soon grep -q main sub/.envrc
 }
 
-begin 'a save of the user that comes meanwhile is not overwritten'
+begin 'a save of the user that comes meanwhile is not lost, and does not take back the change'
 withheld save
 echo saved | replace sub/.envrc
+soon is_aside saved
 answer
-grep -q saved sub/.envrc || is_aside saved
 has "$PWD/sub/.envrc runs outside" "$said"
-is_aside feature
+is_aside saved
+same "$(cat sub/.envrc)" feature
+
+begin 'a directory that the user makes meanwhile stays'
+start directory
+slow rev-list
+meanwhile 'git show feature:sub/.envrc >copy; mv copy .claude/hooks/two'
+soon is_aside feature
+soon not test -e .claude/hooks/two
+mkdir .claude/hooks/two
+echo mine >.claude/hooks/two/notes.sample
+answer
+has mine .claude/hooks/two/notes.sample
+
+begin 'a plant in a new directory goes when the command ends'
+start new
+slow rev-list
+meanwhile 'mkdir new; exec 3>new/.envrc; commit=$(git commit-tree -m new HEAD^{tree}); echo planted >&3; echo $commit >.git/refs/heads/new
+	until [ -e .git/go ]; do sleep 0.05; done'
+soon is_waiting
+touch .git/go
+(PATIENCE=9 && eventually is_aside planted) # it would also go after ten seconds of rest
+soon not test -e new/.envrc
+answer
 
 begin 'a guard that is killed meanwhile leaves the earlier version, and a copy of the change'
 withheld killed
 kill -9 $running
 exits 137 wait $running
-rm "$SCRATCH/slow"
+rm "$PWD.slow"
 all_hold main
 is_aside feature
 
@@ -121,7 +170,7 @@ start idle
 slow rev-list
 meanwhile 'exec 3>.envrc; commit=$(git commit-tree -m new HEAD^{tree}); echo $commit >.git/refs/heads/new
 	until [ -e .git/go ]; do sleep 0.05; done; echo planted >&3'
-soon test -e "$SCRATCH/waiting"
+soon is_waiting
 echo saved | replace .mcp.json
 touch .git/go
 soon is_aside planted
@@ -140,20 +189,30 @@ soon not grep -q planted new/.git/config
 answer
 has "$PWD/new/.git/config runs outside" "$said"
 start unread
-echo ls-files >"$SCRATCH/broken"
+echo ls-files >"$PWD.broken"
 meanwhile "$link_unsafe; while grep -q planted new/.git/config; do : >busy; sleep 0.1; done"
 soon gone $running
-rm "$SCRATCH/broken"
+rm "$PWD.broken"
 has "$PWD/new/.git/config runs outside" "$said"
+
+begin 'one that it does not link to gets them back'
+start unlinked
+slow ls-files
+meanwhile 'git init -q new; git -C new config core.fsmonitor planted; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),other
+	until [ -e .git/go ]; do sleep 0.05; done; git -C new config core.fsmonitor >seen'
+soon is_aside '.*fsmonitor = planted'
+touch .git/go
+answer
+has planted seen
 
 begin "a sandbox's commits are not the user's because git once failed to list them"
 start unlisted
-echo rev-list >"$SCRATCH/broken"
+echo rev-list >"$PWD.broken"
 meanwhile 'blob=$(echo planted | git hash-object -w --stdin)
 	tree=$( (git ls-tree HEAD | grep -v .mcp.json; printf "100644 blob $blob\t.mcp.json\n") | git mktree)
 	git update-ref HEAD $(git commit-tree -m cover -p $(git commit-tree -m bad -p HEAD $tree) HEAD^{tree})'
 wait $running
-rm "$SCRATCH/broken"
+rm "$PWD.broken"
 git commit -q --amend -m "the user's"
 same "$(git show HEAD~:.mcp.json)" planted
 boxed 'git rm -q .mcp.json; echo planted >.mcp.json'

@@ -159,8 +159,9 @@ func (g *guard) isOver(a *absence) bool {
 }
 
 // judgeAbsences puts back what only git may remove for good. It tells the user of the
-// rest, since their tools meanwhile run without those settings.
-func (g *guard) judgeAbsences() {
+// rest, since their tools meanwhile run without those settings. That can take a search of
+// the history, so it waits for a lull.
+func (g *guard) judgeAbsences(isLull bool) {
 	var gone, awaited []string
 	for _, path := range slices.Sorted(maps.Keys(g.absences)) {
 		a := g.absences[path]
@@ -183,6 +184,9 @@ func (g *guard) judgeAbsences() {
 			fallthrough
 		default:
 			isSafe := isBack || a.kept == "" || g.isMergedInto(path, a.was, is)
+			if !isSafe && !isLull {
+				continue
+			}
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
 				isSafe = g.ask(func() bool { return g.isCommitted(path, a.was) })
 			}

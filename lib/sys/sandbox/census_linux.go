@@ -69,6 +69,9 @@ func (c *census) noteCall(does effect) {
 func (c *census) count(path string, found role) {
 	if is := c.suspects.guard.fileAt(path); is.Exists && c.known != nil {
 		c.known[path] = counted{is, found}
+		if found != aParent { // links are many, and wait for [census.usersFile]
+			c.suspects.guard.doubt(path, is)
+		}
 	} else {
 		delete(c.known, path)
 	}
@@ -86,6 +89,7 @@ func (c *census) usersFile(path string) file {
 	if is.Exists && !(isKnown && was.isAt(path)) && c.cameInBurst(path, is, c.searchedAt) {
 		return file{}
 	}
+	c.suspects.guard.doubt(path, is)
 	return is
 }
 
@@ -98,11 +102,6 @@ func (c *census) extendBurst() {
 		c.bursts = c.bursts[:last]
 	}
 	c.bursts = append(c.bursts, burst{c.began, time.Now(), c.movedAt.Load() >= c.began.UnixNano()})
-}
-
-func (was counted) isAt(path string) bool {
-	now, err := os.Lstat(path)
-	return err == nil && os.SameFile(was.info, now) && changeTime(now).Equal(changeTime(was.info)) && now.Size() == was.info.Size()
 }
 
 // search visits each file that has a role, or is a link that could give one, and that the

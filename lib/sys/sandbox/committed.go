@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
 	"termlings/lib/sys/gitdir"
 )
 
-// proofs hold what has been found out about a repository under one state of its ledger.
+// proofs hold what has been found out about a repository since the user's last commits came.
 // Confined code can forge anything in .git, so git only suggests which commit holds a
 // file. The proof is a chain of hashes from a commit that the ledger gives to the user.
 type proofs struct {
@@ -23,6 +24,8 @@ type proofs struct {
 	versions map[string][]version
 	// verdicts say which commits are the user's.
 	verdicts map[string]bool
+	// latest are the commits behind the user's, the newest first. It is nil until they are needed.
+	latest []string
 }
 
 // A version is a blob that a commit brings under a name.
@@ -41,43 +44,102 @@ func (h *history) currentProofs() *proofs {
 	if len(l.commits()) == 0 {
 		return nil
 	}
+	isByUser := func(a arrival) bool { return a.ByUser }
+	if p := h.proofs; p != nil && len(l) >= len(p.ledger) && !slices.ContainsFunc(l[len(p.ledger):], isByUser) {
+		p.ledger, p.ledgerSize = l, info.Size()
+		return p
+	}
 	catFile := func(ids []string) string {
 		output, _ := h.git(ids, "cat-file", "--batch")
 		return output
 	}
-	h.proofs = &proofs{h, l, info.Size(), &git.Objects{CatFile: catFile}, map[string][]version{}, map[string]bool{}}
+	h.proofs = &proofs{h, l, info.Size(), &git.Objects{CatFile: catFile}, map[string][]version{}, map[string]bool{}, nil}
 	return h.proofs
 }
 
-// lookUp returns the versions that commits bring to a file, the newest first. It returns
-// none if git has never stored f, since the search of a long history is slow, and a plant
-// must not wait for it.
-func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
+// locate returns a file's name in the repository, and the scope whose search finds its
+// versions. p is nil if it can have none.
+func (h *history) locate(path string) (p *proofs, name, scope string) {
 	top := h.repo.Top
 	if linked, found := gitdir.Find(filepath.Dir(path)); found && linked.Common == h.repo.Common {
 		top = linked.Top
 	}
 	name, isBelow := strings.CutPrefix(path, top+"/")
-	if !isBelow || f.Partial {
-		return nil, nil
+	if !isBelow {
+		return nil, "", ""
 	}
 	if p = h.currentProofs(); p == nil {
-		return nil, nil
+		return nil, "", ""
 	}
-	scope := name
+	for scope := name; scope != "."; scope = filepath.Dir(scope) {
+		if p.isSearched(scope) {
+			return p, name, scope
+		}
+	}
+	scope = name
 	for _, guarded := range h.guard.paths { // one search serves a directory of hooks
 		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
 			scope = dir
 		}
 	}
+	return p, name, scope
+}
+
+// lookUp returns the versions that commits bring to a file, the newest first. It spares
+// the search of a long history if git has never stored f.
+func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
+	p, name, scope := h.locate(path)
+	if p == nil || f.Partial {
+		return nil, nil
+	}
 	isStored := func(blob string) bool {
 		_, err := h.git(nil, "cat-file", "-e", blob)
 		return err == nil
 	}
-	if _, isSearched := p.versions[scope]; !isSearched && slices.ContainsFunc(p.blobsOf(f), isStored) {
+	if !p.isSearched(scope) && slices.ContainsFunc(p.blobsOf(f), isStored) {
 		p.versions[scope] = p.search(scope)
 	}
 	return p, slices.DeleteFunc(slices.Clone(p.versions[scope]), func(v version) bool { return v.name != name })
+}
+
+func (p *proofs) isSearched(scope string) bool {
+	_, found := p.versions[scope]
+	return found
+}
+
+// prepare does the part of a scope's proofs that takes longer as the history grows.
+func (p *proofs) prepare(scope string) {
+	const mostWalked = "--max-count=500000" // each is held in memory
+	p.versions[scope] = p.search(scope)
+	unproven := map[string]bool{}
+	for _, v := range p.versions[scope] {
+		if !p.isProven(v.commit) {
+			unproven[v.commit] = true
+		}
+	}
+	if len(unproven) == 0 {
+		return
+	}
+	if p.latest == nil {
+		p.latest, _ = p.history.commits(p.ledger.usersCommits(), mostWalked)
+	}
+	between := p.latest
+	for len(between) > 0 && !unproven[between[len(between)-1]] {
+		between = between[:len(between)-1]
+	}
+	p.follow(between)
+	for commit := range unproven {
+		if p.verdicts[commit] {
+			setMark(p.provenMark(commit))
+		}
+	}
+}
+
+// provenMark saves later guards the walk to an old commit.
+func (p *proofs) provenMark(commit string) string { return p.history.path("proven/" + commit) }
+
+func (p *proofs) isProven(commit string) bool {
+	return p.verdicts[commit] || disk.Exists(p.provenMark(commit))
 }
 
 // blobsOf returns the ids that a file can have, since git may change its line endings on the way out.
@@ -138,19 +200,20 @@ func (p *proofs) brings(v version, isLink bool) bool {
 // isUsers reports whether one of the user's arrivals leads to a commit, and not by way
 // of one that a sandbox had brought by then.
 func (p *proofs) isUsers(commit string) bool {
-	if verdict, isJudged := p.verdicts[commit]; isJudged {
-		return verdict
+	if _, isJudged := p.verdicts[commit]; !isJudged && !p.isProven(commit) {
+		p.verdicts[commit] = false
+		between, _ := p.history.commits(append(p.ledger.usersCommits(), "^"+commit), "--ancestry-path")
+		p.follow(append(between, commit))
 	}
-	p.verdicts[commit] = false
-	var tips []string
-	for _, a := range p.ledger {
-		if a.ByUser {
-			tips = append(tips, a.Commits...)
-		}
+	return p.isProven(commit)
+}
+
+// follow finds the user's commits among those that git says are between.
+func (p *proofs) follow(between []string) {
+	const mostAtOnce = 50000 // within the limit on git's output
+	for some := range slices.Chunk(slices.Concat(p.ledger.usersCommits(), between), mostAtOnce) {
+		p.objects.Load(some...)
 	}
-	between, _ := p.history.commits(append(tips, "^"+commit), "--ancestry-path")
-	between = append(between, commit)
-	p.objects.Load(slices.Concat(tips, between)...)
 	isOnTheWay := setOf(between)
 	// The walk does not enter a commit twice, so to have seen one also bars it.
 	seen := map[string]bool{}
@@ -167,5 +230,4 @@ func (p *proofs) isUsers(commit string) bool {
 			}
 		}
 	}
-	return p.verdicts[commit]
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -61,28 +62,34 @@ func (p *Policy) compareConfig(path string, before []byte, now file) (harmless b
 	return p.compareSettings(before, now, p.harmlessSetting)
 }
 
-func (p *Policy) compareSettings(before []byte, now file, isHarmless func(key, value string, old []string) bool) (harmless bool, kept []byte) {
+func (p *Policy) compareSettings(before []byte, now file, isHarmless func(key, value string, oldKeys map[string]bool) bool) (harmless bool, kept []byte) {
 	if !now.Mode.IsRegular() || now.Partial {
 		return false, before
 	}
-	old, oldErr := p.hostGit("/", before, "config", "--file=-", "--no-includes", "--list", "-z")
-	settings, err := p.hostGit("/", now.Content, "config", "--file=-", "--no-includes", "--list", "-z")
+	old, oldErr := p.parseConfig(before)
+	settings, err := p.parseConfig(now.Content)
 	if errors.Join(oldErr, err) != nil {
 		return false, before
 	}
-	// A remote that could be removed could be added again, leading elsewhere.
-	harmless = !slices.ContainsFunc(old, func(setting string) bool {
+	isOld, isSet := setOf(old), setOf(settings)
+	oldKeys := map[string]bool{}
+	harmless = true
+	for _, setting := range old {
 		key, _, _ := strings.Cut(setting, "\n")
-		return !slices.Contains(settings, setting) && (!inertKey.Compiled().MatchString(key) || strings.HasSuffix(key, ".url"))
-	})
+		oldKeys[key] = true
+		// A remote that could be removed could be added again, leading elsewhere.
+		if !isSet[setting] && (!inertKey.Compiled().MatchString(key) || strings.HasSuffix(key, ".url")) {
+			harmless = false
+		}
+	}
 	kept = slices.Clone(before)
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "\n")
 		switch {
-		case slices.Contains(old, setting):
-		case !isHarmless(key, value, old):
+		case isOld[setting]:
+		case !isHarmless(key, value, oldKeys):
 			harmless = false
-		case !hasKey(old, key):
+		case !oldKeys[key]:
 			// The old file may end without a line break.
 			kept = append(kept, "\n"+git.ConfigText([][2]string{{key, value}})...)
 		}
@@ -90,14 +97,25 @@ func (p *Policy) compareSettings(before []byte, now file, isHarmless func(key, v
 	return harmless, kept
 }
 
-// hasKey takes settings as git lists them: a key, a line break and a value.
-func hasKey(settings []string, key string) bool {
-	return slices.ContainsFunc(settings, func(setting string) bool { return strings.HasPrefix(setting+"\n", key+"\n") })
+// parsedConfigs holds short ones by their text, since a test suite makes hundreds that are alike.
+var parsedConfigs sync.Map
+
+// parseConfig returns settings as git lists them: a key, a line break and a value.
+func (p *Policy) parseConfig(text []byte) ([]string, error) {
+	const longestKept = 1024
+	if settings, found := parsedConfigs.Load(string(text)); found {
+		return settings.([]string), nil
+	}
+	settings, err := p.hostGit("/", text, "config", "--file=-", "--no-includes", "--list", "-z")
+	if err == nil && len(text) <= longestKept {
+		parsedConfigs.Store(string(text), settings)
+	}
+	return settings, err
 }
 
 // harmlessSetting reports whether a new setting runs nothing. A push to a
 // repository that confined code can write would run that repository's hooks.
-func (p *Policy) harmlessSetting(key, value string, old []string) bool {
+func (p *Policy) harmlessSetting(key, value string, oldKeys map[string]bool) bool {
 	switch {
 	case !inertKey.Compiled().MatchString(key):
 		return false
@@ -105,7 +123,7 @@ func (p *Policy) harmlessSetting(key, value string, old []string) bool {
 		return value == "." || !strings.ContainsAny(value, "/:.") && !disk.Exists(filepath.Join(p.dir, value))
 	case !strings.HasSuffix(key, ".url"):
 		return true
-	case hasKey(old, key):
+	case oldKeys[key]:
 		return false
 	}
 	path := strings.TrimPrefix(value, "file://")

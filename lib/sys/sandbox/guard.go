@@ -32,6 +32,7 @@ type guard struct {
 	explained uint64
 	nested    *nestedRepositories
 	suspects  *suspects
+	claims    claims
 	absences  map[string]*absence
 	// absentDir takes their copies.
 	absentDir string
@@ -45,10 +46,12 @@ type guard struct {
 	withheld     map[string]*withheldFile
 	untold       []string
 	patientUntil time.Time
+	// spared are not withheld until the lock has been free.
+	spared snapshot
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time
-	// ended is set once the command has.
-	ended atomic.Bool
+	// exited is set once the command has, and ended once no look is older than that.
+	exited, ended atomic.Bool
 }
 
 // A writeCounter follows the calls with which confined code changes files.
@@ -100,6 +103,11 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), since: time.Now()}
 	g.nested = p.watchNested(g.await)
 	g.good, _ = g.takeFromDisk()
+	g.claims = claims{paths: map[string]bool{}, doubts: map[string]*doubt{}}
+	for path, is := range g.good {
+		g.doubt(path, is)
+	}
+	g.spared = snapshot{}
 	g.withheld = map[string]*withheldFile{}
 	g.absences = map[string]*absence{}
 	g.remembered = map[string][]string{}
@@ -220,10 +228,12 @@ func (g *guard) start(kill func()) (stop func()) {
 		}
 	}()
 	return func() {
+		g.exited.Store(true)
 		close(done)
 		<-ended
 		g.ended.Store(true)
 		g.returnDirs()
+		defer g.claims.release()
 		defer g.hold()()
 		if g.writes == nil {
 			g.suspects.sweep()
@@ -274,14 +284,18 @@ func (g *guard) look() (undone bool) {
 
 func (g *guard) judgeAll() (undone bool) {
 	now, l := g.takeFromDisk()
+	g.reviewDoubts()
 	for path, held := range g.withheld {
-		if g.covers(path) {
+		if !held.isUndisturbed(path) { // what has come since must be judged in its place
+			g.giveUp(path)
+		} else if g.covers(path) {
 			now[path] = held.file
 		}
 	}
 	paths := slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(g.good)))
 	slices.Sort(paths) // a link in place of a directory goes before its files come back
 	for _, path := range slices.Compact(paths) {
+		g.withholdIfLate()
 		was := g.good[path]
 		is := now[path]
 		is.seenAt = min(l.before, g.explained)
@@ -295,6 +309,12 @@ func (g *guard) judgeAll() (undone bool) {
 		}
 		if l.over {
 			g.noteClosed(path, l.count)
+		}
+	}
+	for path := range g.claims.paths {
+		good := g.good[path]
+		if l.over && g.suspects.files[path] == nil && (!good.Exists || good.seenAt == l.count || g.prevents(path)) {
+			g.unclaim(path)
 		}
 	}
 	if g.writes != nil {
@@ -313,17 +333,21 @@ func (g *guard) judgeAll() (undone bool) {
 		g.explained = l.count
 		defer g.suspects.endHistories() // it asks git, so it comes after the plants
 	}
-	g.judgeAbsences()
 	if undone = g.suspects.judge(false) || undone; undone {
 		g.undoneAt = append(g.undoneAt, time.Now())
 	}
+	g.judgeAbsences(l.over || g.ended.Load())
 	return undone
 }
 
 func (g *guard) takeAsUsers(path string, was, is file) {
 	g.giveBack(path, is)
 	g.good[path] = is
-	if a := g.absences[path]; a != nil && !was.equal(is) {
+	if was.equal(is) {
+		return
+	}
+	g.doubt(path, is)
+	if a := g.absences[path]; a != nil {
 		a.isSuperseded = true
 	}
 }
@@ -354,6 +378,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	was = g.corrected(path, was)
 	harmless, kept := g.policy.compareConfig(path, was.Content, is)
 	if was.equal(is) || harmless || g.allows(path, was, is) {
+		g.pass(path, is)
 		g.keep(path, was, is)
 		return false
 	}
@@ -363,6 +388,16 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	}
 	g.good[path] = g.undo(path, was, is)
 	return true
+}
+
+// pass comes when a change has been found harmless.
+func (g *guard) pass(path string, is file) {
+	g.giveBack(path, is)
+	g.spared[path] = is
+	if !is.isBlank() {
+		delete(g.claims.doubts, path)
+		g.vouch(path, is)
+	}
 }
 
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.

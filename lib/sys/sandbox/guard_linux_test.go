@@ -4,36 +4,127 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
+
+	"termlings/lib/sys/disk"
 )
+
+// A guardedFile is an .envrc that the user has written, at the top of a tree.
+type guardedFile struct {
+	*testing.T
+	path     string
+	defaults Defaults
+}
+
+func newGuardedFile(t *testing.T) guardedFile {
+	f := guardedFile{t, filepath.Join(disk.Resolve(t.TempDir()), ".envrc"), Defaults{ProjectSettings: []string{".envrc"}, SetAside: t.TempDir()}}
+	f.replace("the user's")
+	return f
+}
+
+// replace keeps the earlier file open, so that the new one has another inode.
+func (f guardedFile) replace(content string) {
+	if earlier, err := os.Open(f.path); err == nil {
+		f.Cleanup(func() { earlier.Close() })
+	}
+	os.Remove(f.path)
+	if err := os.WriteFile(f.path, []byte(content), 0o666); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f guardedFile) mustHold(wanted string) {
+	f.Helper()
+	if content, _ := os.ReadFile(f.path); string(content) != wanted {
+		f.Errorf("the file holds %q, not %q", content, wanted)
+	}
+}
+
+func (f guardedFile) newGuard() (*guard, *writes) {
+	p, err := NewPolicy(f.defaults, Options{Dir: filepath.Dir(f.path)})
+	if err != nil {
+		f.Fatal(err)
+	}
+	g := p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
+	f.Cleanup(g.claims.release)
+	return g, g.followWrites()
+}
+
+// call is one of the sandbox's that names the file. It is not over until [writes.settle].
+func (f guardedFile) call(w *writes) {
+	w.begin()
+	w.suspects.touch(f.path, f.path)
+	w.answered(func() bool { return false }, 1)
+}
 
 // Two sandboxes share a tree. The idle one's guard takes the other's change for
 // the user's, and must not bring it back once it has been undone.
 func TestAGuardDoesNotRestoreWhatAnotherHasUndone(t *testing.T) {
-	dir, _ := filepath.EvalSymlinks(t.TempDir())
-	path := filepath.Join(dir, ".envrc")
-	os.WriteFile(path, []byte("the user's"), 0o666)
-	defaults := Defaults{ProjectSettings: []string{".envrc"}, SetAside: t.TempDir()}
-	var guards [2]*guard
-	for i := range guards {
-		p, err := NewPolicy(defaults, Options{Dir: dir})
-		if err != nil {
-			t.Fatal(err)
-		}
-		guards[i] = p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
-		guards[i].writes = newWrites(func() {})
-	}
-	busy, idle := guards[0], guards[1]
-	busy.writes.(*writes).begin()
-	os.WriteFile(path, []byte("planted"), 0o666)
+	f := newGuardedFile(t)
+	busy, busyWrites := f.newGuard()
+	idle, idleWrites := f.newGuard()
+	busyWrites.begin()
+	f.replace("planted")
 	if idle.look() {
 		t.Fatal("the idle guard undid a change that it could not tell from the user's")
 	}
 	if !busy.look() {
 		t.Fatal("the busy guard let the change stay")
 	}
-	idle.writes.(*writes).begin()
+	idleWrites.resuming = func() {}
+	idleWrites.begin()
 	idle.look()
-	if content, _ := os.ReadFile(path); string(content) != "the user's" {
-		t.Errorf("the file holds %q", content)
+	f.mustHold("the user's")
+}
+
+func TestAGuardDoesNotRememberWhatAnotherHasYetToJudge(t *testing.T) {
+	for _, startsLate := range []bool{false, true} {
+		f := newGuardedFile(t)
+		first, firstWrites := f.newGuard()
+		second, _ := f.newGuard()
+		f.call(firstWrites)
+		f.replace("planted")
+		if startsLate {
+			second, _ = f.newGuard()
+		}
+		second.look()
+		second.rememberSettings()
+		first.look()
+		f.mustHold("the user's")
 	}
+}
+
+func TestAGuardTrustsWhatAnotherHasLetStay(t *testing.T) {
+	f := newGuardedFile(t)
+	first, firstWrites := f.newGuard()
+	f.replace("an earlier version")
+	first.remember(f.path, first.onDisk(f.path))
+	f.replace("the user's")
+	first.look()
+	f.call(firstWrites)
+	f.replace("an earlier version")
+	second, secondWrites := f.newGuard()
+	first.look()
+	f.call(secondWrites)
+	f.replace("planted")
+	second.look()
+	f.mustHold("an earlier version")
+}
+
+// A call that was let through before a file was withheld can take effect after that.
+func TestAWithheldFileDoesNotHideALaterPlant(t *testing.T) {
+	f := newGuardedFile(t)
+	g, w := f.newGuard()
+	f.call(w)
+	release := g.hold()
+	f.replace("an earlier version")
+	g.remember(f.path, g.onDisk(f.path))
+	g.patientUntil = time.Time{}
+	g.withholdIfLate()
+	f.mustHold("the user's")
+	f.replace("planted")
+	w.settle()
+	release()
+	g.look()
+	f.mustHold("the user's")
 }

@@ -54,6 +54,10 @@ func (l ledger) commits() (all []string) {
 	return all
 }
 
+func (l ledger) usersCommits() []string {
+	return slices.DeleteFunc(slices.Clone(l), func(a arrival) bool { return !a.ByUser }).commits()
+}
+
 func (g *guard) historyOf(tree string) *history {
 	repo, found := gitdir.Find(tree)
 	if !found || !slices.Contains(g.policy.repositories, repo.Top) {

@@ -42,17 +42,21 @@ func (p *Policy) changeableSteps(path string) []string {
 	return slices.DeleteFunc(append(links, target), func(step string) bool { return !p.isTheirs(step) || step == p.dir })
 }
 
+// stepsOfLink returns those of a link's target.
+func (p *Policy) stepsOfLink(link, target string) []string {
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(link) + "/" + target
+	}
+	return p.changeableSteps(target)
+}
+
 // targetsOf returns the files that a link leads to and that confined code can change.
 func (g *guard) targetsOf(path string, f file) snapshot {
 	files := snapshot{}
 	if f.Mode&fs.ModeSymlink == 0 {
 		return files
 	}
-	target := string(f.Content)
-	if !filepath.IsAbs(target) {
-		target = filepath.Dir(path) + "/" + target
-	}
-	for _, step := range g.policy.changeableSteps(target) {
+	for _, step := range g.policy.stepsOfLink(path, string(f.Content)) {
 		files.add(g.top(step), step)
 	}
 	return files
@@ -67,9 +71,9 @@ func (g *guard) remember(path string, f file) {
 	yours := snapshot{path: f}
 	for target := range g.targetsOf(path, f) {
 		if g.covers(target) {
-			yours[target] = g.good[target]
+			yours[target] = g.corrected(target, g.good[target])
 		} else if g.writes != nil {
-			yours[target] = g.suspects.usersFile(target)
+			yours[target] = g.corrected(target, g.suspects.usersFile(target))
 		}
 	}
 	for path, f := range yours {
@@ -119,7 +123,7 @@ func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers boo
 	}
 	targets = g.targetsOf(path, f)
 	for target, is := range targets {
-		if isGuarded := g.covers(target) && g.good[target].equal(is); !isGuarded && !isKnown(target, is) {
+		if isGuarded := g.covers(target) && g.corrected(target, g.good[target]).equal(is); !isGuarded && !isKnown(target, is) {
 			return nil, false
 		}
 	}

@@ -90,16 +90,17 @@ func (n *nestedRepositories) changedIndex(top string) os.FileInfo {
 	return index
 }
 
-// isUnchecked reports whether path is below an index that could link to any repository.
-func (n *nestedRepositories) isUnchecked(path string) bool {
-	return slices.ContainsFunc(n.tops, func(top string) bool { return n.unchecked[top] && within(top, path) })
+// uncheckedTops have an index that could link to any repository.
+func (n *nestedRepositories) uncheckedTops() []string {
+	return slices.DeleteFunc(slices.Clone(n.tops), func(top string) bool { return !n.unchecked[top] })
 }
 
 // enterable returns the directories in which git status may enter a repository that is
 // still to be judged.
 func (n *nestedRepositories) enterable() (dirs []string) {
+	dirs = n.uncheckedTops()
 	for _, top := range n.tops {
-		if n.unchecked[top] || n.changedIndex(top) != nil && mayHaveGitlinks(top) {
+		if n.changedIndex(top) != nil && mayHaveGitlinks(top) {
 			dirs = append(dirs, top)
 		}
 		dirs = append(dirs, n.linked[top]...)
@@ -195,7 +196,7 @@ func (p *Policy) harmlessGitFile(path string, was, is file) (harmless bool, good
 	case name != "config" && name != "config.worktree":
 		return false, was
 	}
-	harmless, kept := p.compareSettings(was.Content, is, func(key, value string, old []string) bool {
+	harmless, kept := p.compareSettings(was.Content, is, func(key, value string, oldKeys map[string]bool) bool {
 		switch {
 		case key == "core.worktree":
 			return p.treeOf(fromDir(dir, value)) != ""
@@ -204,7 +205,7 @@ func (p *Policy) harmlessGitFile(path string, was, is file) (harmless bool, good
 		case strings.HasPrefix(key, "submodule.") && strings.HasSuffix(key, ".url"):
 			key = "remote." + key
 		}
-		return inertInNested.Compiled().MatchString(key) || p.harmlessSetting(key, value, old)
+		return inertInNested.Compiled().MatchString(key) || p.harmlessSetting(key, value, oldKeys)
 	})
 	return harmless, file{Exists: len(kept) > 0, Mode: is.Mode, Content: kept}
 }

@@ -33,6 +33,12 @@ func (f file) equal(other file) bool {
 	return f.Exists == other.Exists && f.Mode == other.Mode && f.Partial == other.Partial && bytes.Equal(f.Content, other.Content) && sameLarge
 }
 
+// isAt reports whether this very file is still at path, unchanged.
+func (f file) isAt(path string) bool {
+	now, err := os.Lstat(path)
+	return err == nil && os.SameFile(f.info, now) && changeTime(now).Equal(changeTime(f.info)) && now.Size() == f.info.Size()
+}
+
 // names returns how many hard links a file had.
 func (f file) names() uint64 {
 	if f.info == nil {

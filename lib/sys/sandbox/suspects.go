@@ -27,9 +27,6 @@ type suspect struct {
 	role role
 	// was is the user's file, and passed what has been found harmless since.
 	was, passed file
-	// judged is the last that was found harmless. Unlike passed, it can be a link, which
-	// is judged again at each look.
-	judged file
 	// inNew means that the sandbox has made the directory, as a test suite does.
 	inNew bool
 	// count is that of the sandbox's writes when it was last touched.
@@ -146,16 +143,30 @@ func (s *suspects) isUntouched(top string) bool {
 	return true
 }
 
-func (s *suspects) isRested() bool { return time.Since(time.Unix(0, s.touchedAt.Load())) > restTime }
+func (s *suspects) isRested() bool {
+	return s.guard.ended.Load() || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
+}
+
+// isEnterable reports whether git would run it in one of dirs, however new it is.
+func (s *suspect) isEnterable(path string, dirs []string) bool {
+	return s.role != aSetting && slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+}
 
 // judge undoes what was planted, and reports whether there was any.
 func (s *suspects) judge(ended bool) (undone bool) {
 	g := s.guard
-	rested := ended || s.isRested()
+	rested := s.isRested()
+	enterable := g.nested.uncheckedTops()
+	if len(g.withheld) > 0 {
+		enterable = g.nested.enterable()
+	}
 	var due, heads []string
 	for path, suspect := range s.files {
 		switch {
-		case suspect.inNew && !rested && (suspect.role == aSetting || !g.nested.isUnchecked(path)):
+		case suspect.inNew && !rested && !suspect.isEnterable(path, enterable):
+			if held := g.withheld[path]; held != nil {
+				g.giveBack(path, held.file)
+			}
 		case suspect.role == aHead: // by then, what is beside it has been mended
 			heads = append(heads, path)
 		default:
@@ -164,6 +175,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 	}
 	slices.Sort(due)
 	for _, path := range append(due, heads...) {
+		g.withholdIfLate()
 		suspect := s.files[path]
 		// A file that is open can be written with no further call that we see.
 		over := ended || suspect.count <= g.explained && !mayBeOpen(path)
@@ -171,6 +183,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		over = over && g.withheld[path] == nil
 		if over {
 			delete(s.files, path)
+			g.unclaim(path)
 		}
 		if over && g.writes != nil {
 			g.writes.count(path, suspect.role)
@@ -202,8 +215,9 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 		g.undo(path, was, is)
 		return true
 	}
-	g.giveBack(path, is)
-	suspect.judged = is
+	if !suspect.passed.alike(is) || g.withheld[path] != nil {
+		g.pass(path, is)
+	}
 	if is.Mode.IsRegular() {
 		suspect.passed = is
 	}

@@ -8,6 +8,7 @@ import (
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
+	defer g.claimIfWatched(path)
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -18,6 +19,16 @@ func (s *suspects) touch(path, given string) {
 	}
 	if found != noRole {
 		s.add(path, found, isNew(dir, g.since))
+	}
+}
+
+func (g *guard) claimIfWatched(path string) {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if suspect := g.suspects.files[path]; suspect != nil {
+		g.claim(path, suspect.was)
+	} else if g.covers(path) {
+		g.claim(path, g.good[path])
 	}
 }
 
@@ -62,7 +73,7 @@ func (s *suspects) move(from, to string) {
 		}
 		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
 			g.looking.Lock()
-			g.remember(path, s.usersFile(old))
+			g.remember(path, g.corrected(old, s.usersFile(old)))
 			g.looking.Unlock()
 		}
 	})

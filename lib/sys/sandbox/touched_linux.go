@@ -89,9 +89,14 @@ func (c *call) announce(w *writes) error {
 		paths = append(paths, path)
 	}
 	switch shape.effect {
-	case changes, makesDir:
+	case makesDir:
+		w.beforeCreation(c, paths[0])
+	case changes:
+		s.guard.prepareFor(c, paths[0], "")
 		w.beforeCreation(c, paths[0])
 	case linksSoft:
+		target, _ := c.pathArg(0)
+		s.guard.prepareFor(c, paths[0], target)
 		w.beforeCreation(c, paths[0])
 		s.touchLink(paths[0])
 	case replaces:

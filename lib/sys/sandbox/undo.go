@@ -63,10 +63,13 @@ func (g *guard) inTop(path string, act func(root *os.Root, name string) error) e
 // put replaces whatever is at path. A file that cannot be made again is left out.
 func (g *guard) put(path string, f file) error {
 	return g.inTop(path, func(root *os.Root, name string) error {
-		if !f.Exists || f.Partial {
-			return root.RemoveAll(name)
+		if f.Exists && !f.Partial {
+			return f.writeTo(root, name)
 		}
-		return f.writeTo(root, name)
+		if info, err := root.Lstat(name); err == nil && info.IsDir() { // its files are judged one by one
+			return nil
+		}
+		return root.RemoveAll(name)
 	})
 }
 
@@ -147,8 +150,11 @@ func (g *guard) announce(path string, planted, good file) {
 	}
 }
 
-// corrected returns what another guard has since put in the place of a file.
+// corrected returns what another guard has since put in the place of a file, or may yet.
 func (g *guard) corrected(path string, was file) file {
+	if d := g.claims.doubts[path]; d != nil && d.seen.equal(was) {
+		return d.good
+	}
 	var good file
 	name := g.announcement(path, was)
 	if info, err := os.Stat(name); err != nil || info.ModTime().Before(g.since.Add(-settleTime)) {

@@ -28,6 +28,7 @@ type withheldFile struct {
 func (g *guard) hold() (release func()) {
 	g.looking.Lock()
 	g.patientUntil = time.Now().Add(patience)
+	clear(g.spared)
 	return func() {
 		for len(g.withheld) > 0 || len(g.untold) > 0 {
 			if len(g.withheld) > 0 {
@@ -43,7 +44,7 @@ func (g *guard) hold() (release func()) {
 // tell leaves a report to [guard.await], since the sandbox can block the stream that takes it.
 func (g *guard) tell(what string) { g.untold = append(g.untold, what) }
 
-// await runs slow work, which must leave alone the files and what the guard has seen of them.
+// await runs slow work, which must not use what the guard has seen of the guarded files.
 func (g *guard) await(slow func()) {
 	reports := g.untold
 	g.untold = nil
@@ -75,88 +76,108 @@ func (g *guard) ask(question func() bool) (answer bool) {
 	return answer
 }
 
-// withholdIfLate takes out all that is still to be judged, once patience has run out.
+// withholdIfLate takes out all that is still to be judged, once patience has run out. It
+// asks git nothing.
 func (g *guard) withholdIfLate() {
 	began := time.Now()
 	if began.Before(g.patientUntil) {
 		return
 	}
+	changes := g.suspects.unjudged()
 	now, l := g.takeFromDisk()
-	for _, path := range slices.Sorted(maps.Keys(now)) {
-		was, is := g.good[path], now[path]
-		if was.equal(is) || l.isByUser(was, is) || g.prevents(path) {
-			continue
-		}
-		was = g.corrected(path, was)
-		if harmless, _ := g.policy.compareConfig(path, was.Content, is); !harmless {
-			g.withhold(path, was, is)
+	for path, is := range now {
+		if was := g.good[path]; !was.equal(is) && !l.isByUser(was, is) && !g.prevents(path) {
+			changes[path] = was
 		}
 	}
-	g.suspects.withhold()
+	var taken []string
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		if g.withhold(path, g.corrected(path, changes[path])) {
+			taken = append(taken, path)
+		}
+	}
+	if len(taken) > 0 {
+		g.tell("git is slow to say whose they are, so changes to the protected " + listOf(taken) + " are set aside; those that prove harmless will be put back")
+	}
 	// A file that is open can still be written, so this is done again and again.
 	g.patientUntil = time.Now().Add(max(settleTime, time.Since(began)))
 }
 
-func (s *suspects) withhold() {
+// unjudged returns the user's files in the places of the suspects that could run.
+func (s *suspects) unjudged() snapshot {
 	g := s.guard
+	users := snapshot{}
 	enterable := g.nested.enterable()
 	for path, suspect := range s.files {
-		if suspect.role != aSetting && slices.ContainsFunc(enterable, func(dir string) bool { return within(dir, path) }) {
+		if g.exited.Load() || s.isRested() {
 			suspect.inNew = false
 		}
-		if suspect.inNew && !s.isRested() {
+		if suspect.inNew && !suspect.isEnterable(path, enterable) {
 			continue
 		}
-		was, is := g.corrected(path, suspect.was), g.onDisk(path)
-		if !is.Exists || was.alike(is) || suspect.judged.alike(is) {
-			continue
+		is := g.onDisk(path)
+		harmless := suspect.passed.alike(is) || suspect.role == aHead && suspect.was.Exists
+		if suspect.role == aParent {
+			harmless, _ = s.runsNothing(path, aParent, suspect.was, is)
 		}
-		if harmless, good := s.runsNothing(path, suspect.role, was, is); !harmless {
-			suspect.inNew = false
-			g.withhold(path, good, is)
+		if !harmless {
+			users[path] = suspect.was
 		}
 	}
+	return users
 }
 
 // withhold leaves a file that it cannot take out to [guard.undo], which says why.
-func (g *guard) withhold(path string, was, is file) {
+func (g *guard) withhold(path string, was file) (isTaken bool) {
+	is := g.onDisk(path)
 	earlier := g.withheld[path]
-	if is.isBlank() || was.equal(is) || earlier != nil && earlier.standIn.equal(is) {
-		return
+	if is.isBlank() || was.alike(is) || g.spared[path].equal(is) || earlier != nil && earlier.standIn.equal(is) {
+		return false
 	}
 	wasOpen := isOpenForWriting(path)
 	g.announce(path, is, was)
 	kept := g.setAside(path, is)
-	if g.put(path, was) != nil && is.equal(g.onDisk(path)) {
+	if g.put(path, was) != nil && is.isAt(path) {
 		dropCopy(kept.path)
-		return
+		return false
 	}
 	if earlier != nil {
-		g.reportLost(path, earlier)
+		g.giveUp(path)
 	}
 	g.withheld[path] = &withheldFile{is, g.onDisk(path), kept, wasOpen}
+	return true
 }
 
-// giveBack comes when a file has been found harmless.
+// isUndisturbed reports whether nobody has put anything at its path since.
+func (held *withheldFile) isUndisturbed(path string) bool {
+	if held.standIn.Exists {
+		return held.standIn.isAt(path)
+	}
+	_, err := os.Lstat(path)
+	return err != nil
+}
+
+// giveBack puts a file in its place again, if it is withheld.
 func (g *guard) giveBack(path string, judged file) {
 	held := g.withheld[path]
-	if held == nil || !held.equal(judged) {
+	if held == nil {
+		return
+	}
+	os.Remove(g.announcement(path, judged))
+	if !held.equal(judged) {
+		return
+	}
+	isFree := (snapshot{}).reach(g.top(path), path) && held.isUndisturbed(path)
+	if !isFree || held.wasOpen || held.Partial || g.put(path, held.file) != nil {
+		g.giveUp(path)
 		return
 	}
 	delete(g.withheld, path)
-	isFree := (snapshot{}).reach(g.top(path), path) && held.standIn.equal(g.onDisk(path))
-	if !isFree || held.wasOpen || held.Partial {
-		g.reportLost(path, held)
-		return
-	}
-	os.Remove(g.announcement(path, held.file))
-	if g.put(path, held.file) != nil {
-		g.reportLost(path, held)
-		return
-	}
 	dropCopy(held.aside.path)
+	g.spared[path] = held.file
 }
 
-func (g *guard) reportLost(path string, held *withheldFile) {
-	g.tell(path + " runs outside the sandbox; it was put back as it was before a change to it could be judged" + held.aside.clause())
+func (g *guard) giveUp(path string) {
+	g.tell(path + " runs outside the sandbox, and a change to it that was set aside cannot be put back" + g.withheld[path].aside.clause())
+	delete(g.withheld, path)
 }

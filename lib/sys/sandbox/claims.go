@@ -1,0 +1,119 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+)
+
+// claims tell the other guards of a tree which files this one's sandbox is changing, and
+// what the user had there. One whose own sandbox is idle, or only starting, would take such
+// a change for the user's, and let it come back. The guard's lock covers them.
+type claims struct {
+	// dir has a file for each of paths. Its lock says that the guard is alive.
+	dir   string
+	lock  *disk.Lock
+	paths map[string]bool
+	// doubts are the changes that this guard has seen under the claim of another.
+	doubts map[string]*doubt
+}
+
+type doubt struct {
+	seen, good file
+	// isFinal means that it left its place before the other guard had passed it.
+	isFinal bool
+}
+
+func (g *guard) claimsDir() string { return filepath.Join(g.policy.defaults.SetAside, ".claims") }
+
+func (g *guard) claimFile(dir, path string) string {
+	return filepath.Join(dir, filepath.Base(g.mark("", path)))
+}
+
+// claim comes before the sandbox changes a file.
+func (g *guard) claim(path string, good file) {
+	c := &g.claims
+	if c.paths[path] {
+		return
+	}
+	if c.dir == "" {
+		c.dir = filepath.Join(g.claimsDir(), ids.Hex(12))
+		os.MkdirAll(g.claimsDir(), 0o700)
+		c.lock, _ = disk.TryLock(c.dir)
+		os.Mkdir(c.dir, 0o700)
+	}
+	g.reviewDoubts()
+	c.paths[path] = true
+	g.vouch(path, g.corrected(path, good))
+}
+
+// vouch says in a claim, if there is one, what is good now.
+func (g *guard) vouch(path string, good file) {
+	if good.Partial {
+		good = file{}
+	}
+	if g.claims.paths[path] {
+		disk.WriteJSON(g.claimFile(g.claims.dir, path), good, disk.Disposable)
+	}
+}
+
+// unclaim comes when all that the sandbox has done to a file, or could still do, has been judged.
+func (g *guard) unclaim(path string) {
+	if g.claims.paths[path] {
+		delete(g.claims.paths, path)
+		os.Remove(g.claimFile(g.claims.dir, path))
+	}
+}
+
+func (c *claims) release() {
+	if c.lock != nil {
+		os.RemoveAll(c.dir)
+		c.lock.Release()
+	}
+}
+
+// disputed reports whether another guard has a claim that does not vouch for a file.
+func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
+	others, _ := disk.Folders(g.claimsDir())
+	for _, name := range others {
+		dir := filepath.Join(g.claimsDir(), name)
+		var claimed file
+		if found, _ := disk.ReadJSON(g.claimFile(dir, path), &claimed); !found || dir == g.claims.dir || claimed.equal(is) {
+			continue
+		}
+		abandoned, err := disk.TryLock(dir)
+		if err != nil {
+			return claimed, true
+		}
+		os.RemoveAll(dir)
+		abandoned.Release()
+	}
+	return file{}, false
+}
+
+// doubt comes when a file is taken for the user's.
+func (g *guard) doubt(path string, is file) {
+	delete(g.claims.doubts, path)
+	if !is.Exists {
+		return
+	}
+	if good, isDisputed := g.disputed(path, is); isDisputed {
+		g.claims.doubts[path] = &doubt{seen: is, good: good}
+	}
+}
+
+// reviewDoubts drops those about files that the other guard has left in place.
+func (g *guard) reviewDoubts() {
+	for path, d := range g.claims.doubts {
+		if d.isFinal {
+			continue
+		}
+		_, isDisputed := g.disputed(path, d.seen)
+		d.isFinal = !d.seen.isAt(path)
+		if !isDisputed && !d.isFinal {
+			delete(g.claims.doubts, path)
+		}
+	}
+}

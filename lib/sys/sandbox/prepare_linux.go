@@ -1,0 +1,37 @@
+package sandbox
+
+import (
+	"path/filepath"
+
+	"termlings/lib/sys/gitdir"
+)
+
+// prepareFor keeps git waiting until the version that it is about to write at path can be
+// judged within the guard's patience. For a symbolic link, target is where it will lead.
+func (g *guard) prepareFor(c *call, path, target string) {
+	defer g.hold()()
+	suspect := g.suspects.files[path]
+	isManaged := g.policy.isLoose(path) || suspect != nil && suspect.role == aSetting
+	if !isManaged || !c.isByGit() {
+		return
+	}
+	g.prepare(path)
+	if target != "" {
+		for _, step := range g.policy.stepsOfLink(path, target) {
+			g.prepare(step)
+		}
+	}
+}
+
+func (g *guard) prepare(path string) {
+	repo, _ := gitdir.Find(filepath.Dir(path))
+	for _, h := range g.suspects.histories {
+		if h.repo.Common != repo.Common {
+			continue
+		}
+		if p, _, scope := h.locate(path); p != nil && !p.isSearched(scope) {
+			g.judgeAll() // or what git has just written would wait too
+			g.await(func() { p.prepare(scope) })
+		}
+	}
+}
