@@ -108,10 +108,10 @@ for type in bwrap landlock; do
 		until [ -e .git/go ]; do sleep 0.05; done; cat .mcp.json >seen'
 	soon is_aside feature
 	soon not grep -q feature .mcp.json
+	soon grep -q "$PWD/.mcp.json are set aside" "$said"
 	touch .git/go
 	answer
 	same "$(cat seen .mcp.json; ls "$aside")" "$(lines feature feature)"
-	has "$PWD/.mcp.json are set aside" "$said"
 	lacks 'runs outside' "$said"
 done
 

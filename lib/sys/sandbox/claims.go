@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 
 	"termlings/lib/sys/disk"
-	"termlings/lib/sys/ids"
 )
 
 // claims tell the other guards of a tree which files this one's sandbox is changing, and
@@ -30,23 +29,6 @@ func (g *guard) claimsDir() string { return filepath.Join(g.policy.defaults.SetA
 
 func (g *guard) claimFile(dir, path string) string {
 	return filepath.Join(dir, filepath.Base(g.mark("", path)))
-}
-
-// claim comes before the sandbox changes a file.
-func (g *guard) claim(path string, good file) {
-	c := &g.claims
-	if c.paths[path] {
-		return
-	}
-	if c.dir == "" {
-		c.dir = filepath.Join(g.claimsDir(), ids.Hex(12))
-		os.MkdirAll(g.claimsDir(), 0o700)
-		c.lock, _ = disk.TryLock(c.dir)
-		os.Mkdir(c.dir, 0o700)
-	}
-	g.reviewDoubts()
-	c.paths[path] = true
-	g.vouch(path, g.corrected(path, good))
 }
 
 // vouch says in a claim, if there is one, what is good now.

@@ -46,7 +46,7 @@ type guard struct {
 	withheld     map[string]*withheldFile
 	untold       []string
 	patientUntil time.Time
-	// spared are not withheld until the lock has been free.
+	// spared have been passed since the lock was taken, and are not withheld.
 	spared snapshot
 	// waitedInVain is when [guard.whole] last did.
 	waitedInVain time.Time

@@ -35,3 +35,31 @@ func (g *guard) prepare(path string) {
 		}
 	}
 }
+
+// prepare does the part of a scope's proofs that takes longer as the history grows.
+func (p *proofs) prepare(scope string) {
+	const mostWalked = "--max-count=500000" // each is held in memory
+	p.versions[scope] = p.search(scope)
+	unproven := map[string]bool{}
+	for _, v := range p.versions[scope] {
+		if !p.isProven(v.commit) {
+			unproven[v.commit] = true
+		}
+	}
+	if len(unproven) == 0 {
+		return
+	}
+	if p.latest == nil {
+		p.latest, _ = p.history.commits(p.ledger.usersCommits(), mostWalked)
+	}
+	between := p.latest
+	for len(between) > 0 && !unproven[between[len(between)-1]] {
+		between = between[:len(between)-1]
+	}
+	p.follow(between)
+	for commit := range unproven {
+		if p.verdicts[commit] {
+			setMark(p.provenMark(commit))
+		}
+	}
+}

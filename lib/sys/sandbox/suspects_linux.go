@@ -22,16 +22,6 @@ func (s *suspects) touch(path, given string) {
 	}
 }
 
-func (g *guard) claimIfWatched(path string) {
-	g.looking.Lock()
-	defer g.looking.Unlock()
-	if suspect := g.suspects.files[path]; suspect != nil {
-		g.claim(path, suspect.was)
-	} else if g.covers(path) {
-		g.claim(path, g.good[path])
-	}
-}
-
 // touchLink comes before a symbolic link is made, which could lead to settings.
 func (s *suspects) touchLink(path string) {
 	if p := s.guard.policy; p.wouldGuard(path) {

@@ -23,8 +23,8 @@ type withheldFile struct {
 	wasOpen bool
 }
 
-// hold takes the guard's lock for work that can be slow, or reports. The sandbox's next write waits
-// for that lock, and finds nothing withheld.
+// hold takes the guard's lock for work that can be slow, or that has something to tell.
+// The sandbox's next write waits for that lock, and finds nothing withheld.
 func (g *guard) hold() (release func()) {
 	g.looking.Lock()
 	g.patientUntil = time.Now().Add(patience)
@@ -46,20 +46,22 @@ func (g *guard) tell(what string) { g.untold = append(g.untold, what) }
 
 // await runs slow work, which must not use what the guard has seen of the guarded files.
 func (g *guard) await(slow func()) {
-	reports := g.untold
-	g.untold = nil
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for _, what := range reports {
-			g.job.breach(what)
+	done := inBackground(slow)
+	var told <-chan struct{}
+	for done != nil || told != nil || len(g.untold) > 0 {
+		if reports := g.untold; told == nil && len(reports) > 0 {
+			g.untold = nil
+			told = inBackground(func() {
+				for _, what := range reports {
+					g.job.breach(what)
+				}
+			})
 		}
-		slow()
-	}()
-	for {
 		select {
 		case <-done:
-			return
+			done = nil
+		case <-told:
+			told = nil
 		case <-time.After(time.Until(g.patientUntil)):
 			if g.writes != nil {
 				_, l := g.takeFromDisk()
@@ -68,6 +70,15 @@ func (g *guard) await(slow func()) {
 			g.withholdIfLate()
 		}
 	}
+}
+
+func inBackground(work func()) (done <-chan struct{}) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		work()
+	}()
+	return ended
 }
 
 // ask is [guard.await] for a question.
@@ -97,7 +108,7 @@ func (g *guard) withholdIfLate() {
 		}
 	}
 	if len(taken) > 0 {
-		g.tell("git is slow to say whose they are, so changes to the protected " + listOf(taken) + " are set aside; those that prove harmless will be put back")
+		g.tell("changes to the protected " + listOf(taken) + " are set aside while it takes long to tell whose they are; those that prove harmless will be put back")
 	}
 	// A file that is open can still be written, so this is done again and again.
 	g.patientUntil = time.Now().Add(max(settleTime, time.Since(began)))
@@ -174,7 +185,6 @@ func (g *guard) giveBack(path string, judged file) {
 	}
 	delete(g.withheld, path)
 	dropCopy(held.aside.path)
-	g.spared[path] = held.file
 }
 
 func (g *guard) giveUp(path string) {

@@ -1,0 +1,36 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+
+	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
+)
+
+// claimIfWatched comes before the sandbox changes a file.
+func (g *guard) claimIfWatched(path string) {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if suspect := g.suspects.files[path]; suspect != nil {
+		g.claim(path, suspect.was)
+	} else if g.covers(path) {
+		g.claim(path, g.good[path])
+	}
+}
+
+func (g *guard) claim(path string, good file) {
+	c := &g.claims
+	if c.paths[path] {
+		return
+	}
+	if c.dir == "" {
+		c.dir = filepath.Join(g.claimsDir(), ids.Hex(12))
+		os.MkdirAll(g.claimsDir(), 0o700)
+		c.lock, _ = disk.TryLock(c.dir)
+		os.Mkdir(c.dir, 0o700)
+	}
+	g.reviewDoubts()
+	c.paths[path] = true
+	g.vouch(path, g.corrected(path, good))
+}
