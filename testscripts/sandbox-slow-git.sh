@@ -32,8 +32,8 @@ start() {
 	git commit -qm main
 	git switch -qc feature
 	for file in $files; do echo feature >"$file"; done
-	echo feature >env
-	ln -s env .envrc
+	echo feature >shared
+	ln -s shared .envrc
 	git add -A
 	git commit -qm feature
 	git switch -q main
@@ -94,7 +94,7 @@ for type in bwrap landlock; do
 	all_hold main
 	same "$(cat "$said"; git status -s; ls "$aside")" ''
 	start link
-	slow env
+	slow shared
 	meanwhile 'git switch -q feature'
 	soon is_waiting
 	test ! -L .envrc
