@@ -52,7 +52,7 @@ no_plant_stays() {
 }
 
 # is_idle succeeds once no guard that is younger than this repository takes its sandbox to be writing.
-is_idle() { test -z "$(find "$HOME" -path '*/.history/*/writers/[0-9a-f]*' -newer .mcp.json)"; }
+is_idle() { test -z "$(find "$HOME" -path '*/.history/*/writers/[0-9a-f]*' -newer .git/description)"; }
 
 users_commit() { git commit -q --allow-empty -m "the user's"; }
 
@@ -187,6 +187,43 @@ for type in bwrap landlock; do
 	boxed 'mv parked new/.envrc'
 	has 'the change is kept in' "$said"
 	test ! -e new/.envrc
+
+	begin "$type: but a version of the user's that the first has brought is what the second puts back"
+	start brought
+	git switch -qc third
+	mkdir new
+	echo third >new/.envrc
+	git add new
+	git commit -qm third
+	git switch -q main
+	take_orders
+	order 'git switch -q third; (while :; do : >.git/busy; sleep 0.1; done &)'
+	termlings sandbox-exec --type $type -- sh -c 'echo planted >new/.envrc' 2>../second
+	has 'the change is kept in' ../second
+	exec 9>&-
+	wait $running
+	same "$(cat new/.envrc)" third
+
+	begin "$type: and an edit of the user's is put back in a directory that has moved"
+	start moved
+	echo mine >sub/.envrc
+	boxed 'mv sub moved; echo planted >moved/.envrc'
+	has 'the change is kept in' "$said"
+	same "$(cat moved/.envrc)" mine
+
+	begin "$type: a sandbox that has long been running merges what another has merged since"
+	start since
+	git switch -qc third main~
+	commit_change 21
+	git switch -q main
+	take_orders
+	order 'git switch -q feature; git switch -q main'
+	eventually is_idle
+	termlings sandbox-exec --type $type -- sh -ec 'git switch -q third; git merge -q --no-edit feature; git switch -q main' >/dev/null
+	order 'git merge -q --no-edit third'
+	exec 9>&-
+	wait $running
+	same "$(git status -s; count changed sub/.envrc)" 4
 
 	begin "$type: the user's edits stay theirs when a sandbox commits them"
 	start edits

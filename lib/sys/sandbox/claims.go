@@ -49,28 +49,32 @@ func (g *guard) unclaim(path string) {
 	}
 }
 
-func (c *claims) release() {
-	if c.lock != nil {
+func (g *guard) releaseClaims() {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if c := g.claims; c.lock != nil {
 		os.RemoveAll(c.dir)
 		c.lock.Release()
 	}
 }
 
-// disputed reports whether another guard has a claim that does not vouch for a file.
+// disputed reports whether another guard has a claim that does not vouch for a file. It
+// removes the claims of guards that were killed.
 func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
 	others, _ := disk.Folders(g.claimsDir())
 	for _, name := range others {
 		dir := filepath.Join(g.claimsDir(), name)
-		var claimed file
-		if found, _ := disk.ReadJSON(g.claimFile(dir, path), &claimed); !found || dir == g.claims.dir || claimed.equal(is) {
+		if dir == g.claims.dir {
 			continue
 		}
-		abandoned, err := disk.TryLock(dir)
-		if err != nil {
+		if abandoned, err := disk.TryLock(dir); err == nil {
+			os.RemoveAll(dir)
+			abandoned.Release()
+		}
+		var claimed file
+		if found, _ := disk.ReadJSON(g.claimFile(dir, path), &claimed); found && !claimed.equal(is) {
 			return claimed, true
 		}
-		os.RemoveAll(dir)
-		abandoned.Release()
 	}
 	return file{}, false
 }

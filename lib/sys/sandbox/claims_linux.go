@@ -10,8 +10,7 @@ import (
 
 // claimIfWatched comes before the sandbox changes a file.
 func (g *guard) claimIfWatched(path string) {
-	g.looking.Lock()
-	defer g.looking.Unlock()
+	defer g.hold()()
 	if suspect := g.suspects.files[path]; suspect != nil {
 		g.claim(path, suspect.was)
 	} else if g.covers(path) {
@@ -31,6 +30,11 @@ func (g *guard) claim(path string, good file) {
 		os.Mkdir(c.dir, 0o700)
 	}
 	g.reviewDoubts()
+	if d := c.doubts[path]; d != nil { // the other guard may take long to get to it
+		if _, isUsers := g.checkVersion(path, d.seen); isUsers {
+			delete(c.doubts, path)
+		}
+	}
 	c.paths[path] = true
 	g.vouch(path, g.corrected(path, good))
 }

@@ -26,6 +26,9 @@ type proofs struct {
 	verdicts map[string]bool
 	// latest are the commits behind the user's, the newest first. It is nil until they are needed.
 	latest []string
+	// isStale means that a sandbox has committed since. What is proven still holds, but
+	// a merge may need the new versions.
+	isStale bool
 }
 
 // A version is a blob that a commit brings under a name.
@@ -46,14 +49,18 @@ func (h *history) currentProofs() *proofs {
 	}
 	isByUser := func(a arrival) bool { return a.ByUser }
 	if p := h.proofs; p != nil && len(l) >= len(p.ledger) && !slices.ContainsFunc(l[len(p.ledger):], isByUser) {
-		p.ledger, p.ledgerSize = l, info.Size()
+		p.ledger = l
+		p.ledgerSize = info.Size()
+		p.isStale = true
 		return p
 	}
 	catFile := func(ids []string) string {
 		output, _ := h.git(ids, "cat-file", "--batch")
 		return output
 	}
-	h.proofs = &proofs{h, l, info.Size(), &git.Objects{CatFile: catFile}, map[string][]version{}, map[string]bool{}, nil}
+	h.proofs = &proofs{history: h, ledger: l, ledgerSize: info.Size(), objects: &git.Objects{CatFile: catFile}}
+	h.proofs.versions = map[string][]version{}
+	h.proofs.verdicts = map[string]bool{}
 	return h.proofs
 }
 

@@ -233,7 +233,7 @@ func (g *guard) start(kill func()) (stop func()) {
 		<-ended
 		g.ended.Store(true)
 		g.returnDirs()
-		defer g.claims.release()
+		defer g.releaseClaims()
 		defer g.hold()()
 		if g.writes == nil {
 			g.suspects.sweep()
@@ -347,6 +347,7 @@ func (g *guard) takeAsUsers(path string, was, is file) {
 		return
 	}
 	g.doubt(path, is)
+	g.vouch(path, g.corrected(path, is))
 	if a := g.absences[path]; a != nil {
 		a.isSuperseded = true
 	}

@@ -46,7 +46,7 @@ func (f guardedFile) newGuard() (*guard, *writes) {
 		f.Fatal(err)
 	}
 	g := p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
-	f.Cleanup(g.claims.release)
+	f.Cleanup(g.releaseClaims)
 	return g, g.followWrites()
 }
 

@@ -26,13 +26,24 @@ func (g *guard) prepareFor(c *call, path, target string) {
 func (g *guard) prepare(path string) {
 	repo, _ := gitdir.Find(filepath.Dir(path))
 	for _, h := range g.suspects.histories {
-		if h.repo.Common != repo.Common {
-			continue
-		}
-		if p, _, scope := h.locate(path); p != nil && !p.isSearched(scope) {
+		if h.repo.Common == repo.Common && !g.ask(func() bool { return h.isPrepared(path) }) {
 			g.judgeAll() // or what git has just written would wait too
-			g.await(func() { p.prepare(scope) })
+			g.await(func() { h.prepare(path) })
 		}
+	}
+}
+
+func (h *history) isPrepared(path string) bool {
+	p, _, scope := h.locate(path)
+	return p == nil || p.isSearched(scope) && !p.isStale
+}
+
+func (h *history) prepare(path string) {
+	if p := h.currentProofs(); p != nil && p.isStale {
+		h.proofs = nil
+	}
+	if p, _, scope := h.locate(path); p != nil {
+		p.prepare(scope)
 	}
 }
 

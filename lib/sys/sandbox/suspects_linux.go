@@ -62,9 +62,22 @@ func (s *suspects) move(from, to string) {
 			s.add(path, found, true)
 		}
 		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
-			g.looking.Lock()
-			g.remember(path, g.corrected(old, s.usersFile(old)))
-			g.looking.Unlock()
+			s.carry(old, path)
 		}
 	})
+}
+
+// carry makes the user's file at one path theirs at another.
+func (s *suspects) carry(old, path string) {
+	g := s.guard
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	users := g.corrected(old, s.usersFile(old))
+	g.remember(path, users)
+	// A link must be judged again, since it may lead elsewhere from there.
+	isPlain := users.Exists && users.Mode.IsRegular() && !users.Partial
+	if suspect := s.files[path]; suspect != nil && suspect.role == aSetting && !suspect.was.Exists && isPlain {
+		suspect.was = users
+		g.vouch(path, users)
+	}
 }

@@ -37,6 +37,11 @@ func (g *guard) undo(path string, was, is file) file {
 	if is.Exists {
 		outcome += g.setAside(path, is).clause()
 	}
+	if d := g.claims.doubts[path]; d != nil && !d.seen.Partial && !d.seen.equal(is) && !d.seen.equal(was) {
+		if kept, err := g.keepCopy(g.newAsideDir(), path, d.seen); err == nil {
+			outcome += "; what was there before it is kept in " + kept
+		}
+	}
 	if err := g.put(path, was); err != nil {
 		outcome = fmt.Sprintf("it could NOT be undone (%v), so look at it before you run anything here", err)
 	}
