@@ -38,8 +38,9 @@ finish() {
 	find "$SCRATCH" -name .termlings -type d -prune | while read -r workspace; do
 		TERMLINGS_IPC_DIR=$workspace termlings stop --all >/dev/null 2>&1
 	done
-	# shellcheck disable=SC2046 # one process id a line
-	[ -s "$SCRATCH/started" ] && kill $(cat "$SCRATCH/started") 2>/dev/null
+	[ -s "$SCRATCH/started" ] && while read -r id birth; do
+		[ "$(birth_of "$id")" = "$birth" ] && kill "$id" 2>/dev/null
+	done <"$SCRATCH/started"
 	cd /
 	if [ -n "${KEEP:-}" ]; then
 		echo "kept $SCRATCH"
@@ -107,7 +108,19 @@ not() { ! "$@"; }
 # background COMMAND... starts a command that ends with the script. Its id is $!.
 background() {
 	"$@" &
-	echo $! >>"$SCRATCH/started"
+	ends_with_script $!
+}
+
+# ends_with_script PID has that process ended with the script.
+ends_with_script() { echo "$1 $(birth_of "$1")" >>"$SCRATCH/started"; }
+
+# birth_of PID prints when a process began, on Linux. On a busy machine, the id of one that
+# has ended soon belongs to another script's.
+birth_of() {
+	{ read -r fields <"/proc/$1/stat"; } 2>/dev/null || return 0
+	# shellcheck disable=SC2086 # the fields after its name
+	set -- ${fields##*) }
+	echo "${20}"
 }
 
 # gone PID succeeds once that process has ended.
@@ -202,7 +215,7 @@ inside() {
 }
 
 # boxed SCRIPT runs in place under the backend $type, with its output in the file $said.
-boxed() { termlings sandbox-exec --type "${type:?}" -- sh -ec "$1" >"${said:?}" 2>&1 || fail "$1: $(cat "$said")"; }
+boxed() { termlings sandbox-exec --type "${type:?}" -- sh -ec "$1" >"${said:?}" 2>&1 || fail "$1: status $?: $(cat "$said")"; }
 
 # tries SCRIPT is boxed for what may be refused.
 tries() { boxed "($1) || true; echo ran" && has ran "$said"; }

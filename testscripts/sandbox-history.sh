@@ -177,14 +177,14 @@ for type in bwrap landlock; do
 	git -C "../$type-bob" commit -qam bad
 	no_plant_stays
 
-	begin "$type: a plant does not become the user's because a second sandbox starts, and moves it"
+	begin "$type: a plant does not become the user's because a second sandbox starts, and removes it"
 	start second
 	take_orders
 	order 'mkdir new; echo planted >new/.envrc; (while :; do : >busy; sleep 0.1; done &)'
-	termlings sandbox-exec --type $type -- mv new/.envrc parked
+	termlings sandbox-exec --type $type -- rm -f new/.envrc
 	exec 9>&-
 	wait $running
-	boxed 'mv parked new/.envrc'
+	boxed 'echo planted >new/.envrc'
 	has 'the change is kept in' "$said"
 	test ! -e new/.envrc
 

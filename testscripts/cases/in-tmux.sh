@@ -12,7 +12,7 @@ terminal() {
 	# shellcheck disable=SC2016 # for the inner shell
 	PANE=$(mux new-session -d -P -F '#{pane_id}' -x 80 -y 24 env -u OPENAI_BASE_URL \
 		sh -c 'stty -g >"$0.before"; "$@"; status=$?; stty -g >"$0.after"; echo $status >"$0"; exec cat' "$SCRATCH/status" "$@")
-	mux display -p '#{pid}' >>"$SCRATCH/started"
+	ends_with_script "$(mux display -p '#{pid}')"
 }
 # shellcheck disable=SC2046 # one byte a word
 press() { mux send-keys -t "$PANE" -H $(printf '%b' "$1" | od -An -v -tx1); }

@@ -25,7 +25,7 @@ for slug in ada bob cy; do settled "$slug"; done
 mux() { tmux -u -f /dev/null -S "$SCRATCH/tmux" "$@"; }
 on_pane() { mux capture-pane -p >out && grep -qF -- "$1" out; }
 mux new-session -d -x 100 -y 40 termlings attach ada
-mux display -p '#{pid}' >>"$SCRATCH/started"
+ends_with_script "$(mux display -p '#{pid}')"
 eventually on_pane sandboxed
 
 begin 'each notes its step on the task, and tells the next'

@@ -13,7 +13,7 @@ modes='#{alternate_on} #{cursor_flag} #{insert_flag} #{keypad_flag} #{keypad_cur
 #{mouse_sgr_flag} #{origin_flag} #{wrap_flag} #{scroll_region_upper} #{scroll_region_lower} #{pane_tabs}'
 
 terminal new-session -d -s blank -x 40 -y 10 cat
-pane blank '#{pid}' >>"$SCRATCH/started"
+ends_with_script "$(pane blank '#{pid}')"
 
 # play FILE shows a file in a session of the same name.
 play() {

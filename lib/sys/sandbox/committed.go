@@ -24,8 +24,6 @@ type proofs struct {
 	versions map[string][]version
 	// verdicts say which commits are the user's.
 	verdicts map[string]bool
-	// latest are the commits behind the user's, the newest first. It is nil until they are needed.
-	latest []string
 	// isStale means that a sandbox has committed since. What is proven still holds, but
 	// a merge may need the new versions.
 	isStale bool

@@ -60,10 +60,7 @@ func (p *proofs) prepare(scope string) {
 	if len(unproven) == 0 {
 		return
 	}
-	if p.latest == nil {
-		p.latest, _ = p.history.commits(p.ledger.usersCommits(), mostWalked)
-	}
-	between := p.latest
+	between, _ := p.history.commits(p.ledger.usersCommits(), mostWalked)
 	for len(between) > 0 && !unproven[between[len(between)-1]] {
 		between = between[:len(between)-1]
 	}
