@@ -237,7 +237,7 @@ func (s *suspects) runsNothing(path string, found role, was, is file) (harmless 
 	case is.Mode&os.ModeSymlink != 0:
 		named, _ := p.roleOf(path, s.guard.since)
 		return found == aParent && named == noRole && !p.leadsToSettings(path), was
-	case found == aParent || is.Mode.IsRegular() && is.info.Size() == 0:
+	case found == aParent || is.isBlank():
 		return true, was
 	case found == aGitFile:
 		if isNew(filepath.Dir(path), s.guard.since) { // another repository has taken its place

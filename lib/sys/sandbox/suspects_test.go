@@ -43,3 +43,20 @@ func TestAGuardThatSeesNoWritesSearchesAtTheEnd(t *testing.T) {
 		}
 	}
 }
+
+// The guard asks for a file's size before it reads it.
+func TestAFileThatIsFilledAsItIsReadDoesNotPassForEmpty(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".envrc")
+	os.WriteFile(path, nil, 0o666)
+	empty, err := os.Lstat(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	os.WriteFile(path, []byte("planted"), 0o666)
+	taken := snapshot{}
+	taken.addFile(path, empty)
+	s := &suspects{guard: &guard{}}
+	if harmless, _ := s.runsNothing(path, aSetting, file{}, taken[path]); harmless {
+		t.Errorf("%q runs nothing", taken[path].Content)
+	}
+}
