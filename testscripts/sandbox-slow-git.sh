@@ -33,6 +33,7 @@ start() {
 	git switch -qc feature
 	for file in $files; do echo feature >"$file"; done
 	echo feature >shared
+	echo feature >sub/mise.toml
 	ln -s shared .envrc
 	git add -A
 	git commit -qm feature
@@ -85,7 +86,7 @@ for type in bwrap landlock; do
 
 	begin "$type: git waits for the search of a long history before it writes, so nothing of a merge is set aside"
 	start merge
-	slow sub/.envrc
+	slow sub/mise.toml
 	meanwhile 'git merge -q --no-ff --no-commit feature 2>/dev/null; git merge --abort'
 	soon is_waiting
 	sleep 2.5 # longer than the guard's patience

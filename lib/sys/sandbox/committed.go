@@ -102,7 +102,7 @@ func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
 		return err == nil
 	}
 	if !p.isSearched(scope) && slices.ContainsFunc(p.blobsOf(f), isStored) {
-		p.versions[scope] = p.search(scope)
+		p.search(scope)
 	}
 	return p, slices.DeleteFunc(slices.Clone(p.versions[scope]), func(v version) bool { return v.name != name })
 }
@@ -126,11 +126,12 @@ func (p *proofs) blobsOf(f file) []string {
 	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
 }
 
-// search returns what commits bring to the files at or below name.
-func (p *proofs) search(name string) (found []version) {
+// search finds what commits bring to the files at or below scopes, in one walk.
+func (p *proofs) search(scopes ...string) (found []version) {
 	h := p.history
-	commits, _ := h.commits(p.ledger.commits(), "--full-history", "--", name)
-	output, _ := h.git(commits, "diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--", name)
+	paths := append([]string{"--"}, scopes...)
+	commits, _ := h.commits(p.ledger.commits(), append([]string{"--full-history"}, paths...)...)
+	output, _ := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z"}, paths...)...)
 	var commit string
 	for records := git.Records(output); len(records) >= 2; records = records[1:] {
 		fields := strings.Fields(records[0])
@@ -140,6 +141,9 @@ func (p *proofs) search(name string) (found []version) {
 		}
 		records = records[1:]
 		found = append(found, version{commit, records[0], fields[3]})
+	}
+	for _, scope := range scopes {
+		p.versions[scope] = slices.DeleteFunc(slices.Clone(found), func(v version) bool { return !within(scope, v.name) })
 	}
 	return found
 }

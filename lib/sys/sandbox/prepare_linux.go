@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"path/filepath"
+	"slices"
 
 	"termlings/lib/sys/gitdir"
 )
@@ -27,10 +28,21 @@ func (g *guard) prepare(path string) {
 	repo, _ := gitdir.Find(filepath.Dir(path))
 	for _, h := range g.suspects.histories {
 		if h.repo.Common == repo.Common && !g.ask(func() bool { return h.isPrepared(path) }) {
-			g.judgeAll() // or what git has just written would wait too
-			g.await(func() { h.prepare(path) })
+			g.judgeAll()                                         // or what git has just written would wait too
+			paths := append([]string{path}, g.managedFiles()...) // git may write those next
+			g.await(func() { h.prepare(paths) })
 		}
 	}
+}
+
+// managedFiles are the protected files in the tree that git may change.
+func (g *guard) managedFiles() (paths []string) {
+	for path, f := range g.good {
+		if f.Exists && g.policy.isLoose(path) {
+			paths = append(paths, path)
+		}
+	}
+	return append(paths, g.writes.settings()...)
 }
 
 func (h *history) isPrepared(path string) bool {
@@ -38,21 +50,31 @@ func (h *history) isPrepared(path string) bool {
 	return p == nil || p.isSearched(scope) && !p.isStale
 }
 
-func (h *history) prepare(path string) {
+// prepare takes the path that is needed first.
+func (h *history) prepare(paths []string) {
+	const mostScopes = 32 // git compares each name in a tree with each of them
 	if p := h.currentProofs(); p != nil && p.isStale {
 		h.proofs = nil
 	}
-	if p, _, scope := h.locate(path); p != nil {
-		p.prepare(scope)
+	var scopes []string
+	for _, path := range paths {
+		if p, _, scope := h.locate(path); p != nil && !p.isSearched(scope) && !slices.Contains(scopes, scope) {
+			scopes = append(scopes, scope)
+		}
+		if len(scopes) == mostScopes {
+			break
+		}
+	}
+	if len(scopes) > 0 {
+		h.proofs.prepare(scopes)
 	}
 }
 
-// prepare does the part of a scope's proofs that takes longer as the history grows.
-func (p *proofs) prepare(scope string) {
+// prepare does the part of the proofs that takes longer as the history grows.
+func (p *proofs) prepare(scopes []string) {
 	const mostWalked = "--max-count=500000" // each is held in memory
-	p.versions[scope] = p.search(scope)
 	unproven := map[string]bool{}
-	for _, v := range p.versions[scope] {
+	for _, v := range p.search(scopes...) {
 		if !p.isProven(v.commit) {
 			unproven[v.commit] = true
 		}
