@@ -48,7 +48,7 @@ type guard struct {
 	patientUntil time.Time
 	// spared have been passed since the lock was taken, and are not withheld.
 	spared snapshot
-	// waitedInVain is when [guard.whole] last did.
+	// waitedInVain is when [guard.written] last did.
 	waitedInVain time.Time
 	// exited is set once the command has, and ended once no look is older than that.
 	exited, ended atomic.Bool
@@ -147,8 +147,16 @@ func (g *guard) onDisk(path string) file {
 
 // whole waits a moment for a file that is being written in parts, as git writes a long one.
 func (g *guard) whole(path string, seen file) file {
+	if len(seen.Content) < os.Getpagesize() {
+		return seen
+	}
+	return g.written(path, seen)
+}
+
+// written waits a moment for a file's writer to close it.
+func (g *guard) written(path string, seen file) file {
 	// Otherwise a plant that is held open would get that moment again and again.
-	if len(seen.Content) < os.Getpagesize() || time.Since(g.waitedInVain) < restTime {
+	if time.Since(g.waitedInVain) < restTime {
 		return seen
 	}
 	for began := time.Now(); isOpenForWriting(path); time.Sleep(time.Millisecond) {

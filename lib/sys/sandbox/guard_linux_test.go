@@ -128,3 +128,27 @@ func TestAWithheldFileDoesNotHideALaterPlant(t *testing.T) {
 	g.look()
 	f.mustHold("the user's")
 }
+
+// Git makes a link before it writes a target whose name comes later.
+func TestALinkStaysWhileItsTargetIsBeingWritten(t *testing.T) {
+	f := newGuardedFile(t)
+	g, w := f.newGuard()
+	target := filepath.Join(filepath.Dir(f.path), "shared")
+	f.call(w)
+	os.Remove(f.path)
+	os.Symlink("shared", f.path)
+	os.WriteFile(target, []byte("a version"), 0o666)
+	g.remember(target, g.onDisk(target))
+	g.remember(f.path, g.onDisk(f.path))
+	writer, err := os.Create(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(settleTime, func() {
+		writer.WriteString("a version")
+		writer.Close()
+	})
+	if _, isUsers := g.checkVersion(f.path, g.onDisk(f.path)); !isUsers {
+		t.Error("the link does not count as the user's")
+	}
+}

@@ -123,7 +123,12 @@ func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers boo
 	}
 	targets = g.targetsOf(path, f)
 	for target, is := range targets {
-		if isGuarded := g.covers(target) && g.corrected(target, g.good[target]).equal(is); !isGuarded && !isKnown(target, is) {
+		if g.covers(target) && g.corrected(target, g.good[target]).equal(is) {
+			continue
+		}
+		is = g.written(target, is) // git may have made the link first
+		targets[target] = is
+		if is.Exists && !isKnown(target, is) {
 			return nil, false
 		}
 	}
