@@ -46,6 +46,12 @@ meanwhile() {
 	running=$!
 }
 
+# writing [SCRIPT] starts one that counts as writing until .git/go is there, since it never sleeps.
+writing() {
+	meanwhile ": >.git/busy; until [ -e .git/go ]; do :; done; ${1:-}"
+	soon test -e .git/busy
+}
+
 slow() { echo "$1" >"$PWD.slow"; }
 
 is_waiting() { test -e "$PWD.waiting"; }
@@ -102,11 +108,40 @@ for type in bwrap landlock; do
 	answer
 	same "$(cat .envrc "$said")" feature
 
-	begin "$type: a version that another program writes is set aside, and is back before the next write"
+	begin "$type: so does any other program, and its version then stays however slow git is"
 	start copy
 	slow rev-list
-	meanwhile 'git show feature:.mcp.json >copy; git rm -q .mcp.json; mv copy .mcp.json
-		until [ -e .git/go ]; do sleep 0.05; done; cat .mcp.json >seen'
+	meanwhile 'git show feature:sub/.envrc >copy; git show feature:.mcp.json >other; rm .mcp.json; exec 3>sub/.envrc
+		mv other .mcp.json; ln copy sub/mise.toml; mkfifo .git/packed-refs; sleep 0.5; cat copy >&3; exec 3>&-; echo written'
+	soon is_waiting
+	has main sub/.envrc
+	rm "$PWD.slow"
+	soon grep -q written "$said"
+	sleep 2.5 # longer than the guard's patience
+	kill -0 $running
+	same "$(cat sub/.envrc .mcp.json sub/mise.toml)" "$(lines feature feature feature)"
+	open_pipe
+	wait $running
+	lacks 'set aside' "$said"
+	lacks 'runs outside' "$said"
+
+	begin "$type: what one guard has found needs no search when the user switches while another sandbox writes"
+	git checkout -qf main
+	git clean -qf
+	rm "$PWD.waiting"
+	slow rev-list
+	writing
+	git restore --source=feature .mcp.json sub
+	touch .git/go
+	wait $running
+	same "$(cat sub/.envrc .mcp.json sub/mise.toml "$said")" "$(lines feature feature feature)"
+	not is_waiting
+
+	begin "$type: a version that comes unannounced meanwhile is set aside, and is back before the sandbox's next write"
+	start outside
+	slow rev-list
+	writing 'cat .mcp.json >seen'
+	git restore --source=feature .mcp.json
 	soon is_aside feature
 	soon not grep -q feature .mcp.json
 	soon grep -q "$PWD/.mcp.json are set aside" "$said"
@@ -118,17 +153,19 @@ done
 
 type=landlock
 
-# withheld NAME has the guard take out a version of the user's, and wait for git.
+# withheld NAME FILE has the guard take out a version of the user's, and wait for git.
 withheld() {
 	start "$1"
 	slow rev-list
-	meanwhile 'git show feature:sub/.envrc >copy; mv copy sub/.envrc'
+	writing
+	echo feature | replace "$2"
 	soon is_aside feature
-	soon grep -q main sub/.envrc
+	soon not grep -qs feature "$2"
+	touch .git/go
 }
 
 begin 'a save of the user that comes meanwhile is not lost, and does not take back the change'
-withheld save
+withheld save sub/.envrc
 echo saved | replace sub/.envrc
 soon is_aside saved
 answer
@@ -137,11 +174,7 @@ is_aside saved
 same "$(cat sub/.envrc)" feature
 
 begin 'a directory that the user makes meanwhile stays'
-start directory
-slow rev-list
-meanwhile 'git show feature:sub/.envrc >copy; mv copy .claude/hooks/two'
-soon is_aside feature
-soon not test -e .claude/hooks/two
+withheld directory .claude/hooks/two
 mkdir .claude/hooks/two
 echo mine >.claude/hooks/two/notes.sample
 answer
@@ -159,7 +192,7 @@ soon not test -e new/.envrc
 answer
 
 begin 'a guard that is killed meanwhile leaves the earlier version, and a copy of the change'
-withheld killed
+withheld killed sub/.envrc
 kill -9 $running
 exits 137 wait $running
 rm "$PWD.slow"
@@ -168,7 +201,7 @@ is_aside feature
 
 begin "the user's saves stay in place if the sandbox is idle"
 start idle
-slow rev-list
+slow --max-count=10000 # the list of its commits
 meanwhile 'exec 3>.envrc; commit=$(git commit-tree -m new HEAD^{tree}); echo $commit >.git/refs/heads/new
 	until [ -e .git/go ]; do sleep 0.05; done; echo planted >&3'
 soon is_waiting

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,9 @@ type Objects struct {
 }
 
 type object struct{ kind, content string }
+
+// NoSHA1 and NoSHA256 are the ids that stand for no object.
+var NoSHA1, NoSHA256 = strings.Repeat("0", 2*sha1.Size), strings.Repeat("0", 2*sha256.Size)
 
 // BlobID returns the id of a file's content, in a repository whose ids are like another.
 func BlobID(content, like string) string { return object{"blob", content}.id(like) }
@@ -93,16 +97,50 @@ func (o *Objects) headers(id string, keys ...string) (values []string) {
 // Parents returns those of a commit, or what a tag names.
 func (o *Objects) Parents(id string) []string { return o.headers(id, "parent", "object") }
 
+// LoadTrees reads all that EntryAt needs for some paths in each of some commits, with one
+// run of git for each level of directories.
+func (o *Objects) LoadTrees(paths map[string][]string) {
+	o.Load(slices.Collect(maps.Keys(paths))...)
+	for depth := 0; ; depth++ {
+		var trees []string
+		for commit := range paths {
+			for _, path := range paths[commit] {
+				names := strings.Split(path, "/")
+				if depth >= len(names) {
+					continue
+				}
+				if entry, _ := o.descend(commit, names[:depth]); entry.Mode == directory {
+					trees = append(trees, entry.ID)
+				}
+			}
+		}
+		if len(trees) == 0 {
+			return
+		}
+		o.Load(trees...)
+	}
+}
+
+// directory is the mode of one, as a tree spells it.
+const directory = "40000"
+
 // EntryAt returns what a commit has at a path, which is the zero entry if it has nothing.
 // It fails if an object on the way cannot be read.
 func (o *Objects) EntryAt(commit, path string) (entry Entry, ok bool) {
-	const directory = "40000"
+	entry, ok = o.descend(commit, strings.Split(path, "/"))
+	if entry.ID != "" {
+		entry.Path = path
+	}
+	return entry, ok
+}
+
+func (o *Objects) descend(commit string, names []string) (entry Entry, ok bool) {
 	trees := o.headers(commit, "tree")
 	if len(trees) == 0 {
 		return Entry{}, false
 	}
 	entry = Entry{Mode: directory, ID: trees[0]}
-	for name := range strings.SplitSeq(path, "/") {
+	for _, name := range names {
 		if entry.Mode != directory {
 			return Entry{}, true
 		}
@@ -111,9 +149,6 @@ func (o *Objects) EntryAt(commit, path string) (entry Entry, ok bool) {
 			return Entry{}, false
 		}
 		entry = entryIn(tree, name, hex.DecodedLen(len(commit)))
-	}
-	if entry.ID != "" {
-		entry.Path = path
 	}
 	return entry, true
 }

@@ -29,13 +29,24 @@ func TestObjectsReadWhatGitLists(t *testing.T) {
 		run("commit", "-m", "second\n\nparent "+strings.Repeat("0", 40))
 		run("tag", "-m", "a tag", "v1")
 		head := repo.Commit("HEAD")
+		runs := 0
 		objects := &Objects{CatFile: func(ids []string) string {
+			runs++
 			output, _ := repo.Feed(strings.Join(ids, "\n"), "cat-file", "--batch")
 			return output
 		}}
 		entries, err := repo.Entries(head)
 		if err != nil || len(entries) != 3 {
 			t.Fatal(entries, err)
+		}
+		paths := []string{"a", "a b/c\nd", "deep/er/still", "a/below"}
+		objects.LoadTrees(map[string][]string{head: paths, repo.Commit("HEAD~"): paths})
+		loaded := runs
+		for _, path := range paths {
+			objects.EntryAt(head, path)
+		}
+		if loaded != 4 || runs != loaded {
+			t.Errorf("%s: git ran %d times for commits and three levels, and %d times after that", format, loaded, runs-loaded)
 		}
 		for _, want := range entries {
 			got, ok := objects.EntryAt(head, want.Path)

@@ -67,6 +67,14 @@ func (f file) isBlank() bool {
 	return !f.Exists || f.Mode.IsRegular() && !f.Partial && len(f.Content) == 0
 }
 
+// standingFor returns the version whose place a blank file holds during an absence.
+func (g *guard) standingFor(path string, f file) file {
+	if a := g.absences[path]; a != nil && f.isBlank() {
+		return a.latest
+	}
+	return f
+}
+
 // beginAbsence fails if the file could not be brought back.
 func (g *guard) beginAbsence(path string, by remover) error {
 	was := g.corrected(path, g.good[path])
@@ -125,7 +133,7 @@ func (g *guard) allows(path string, was, is file) bool {
 	if !isNamed && !isAdded && g.beginAbsence(path, remover{stays: !is.Exists}) != nil {
 		return false
 	}
-	if isUsers && is.Mode&fs.ModeSymlink != 0 {
+	if isUsers && is.isLink() {
 		g.guardTargets(path, targets)
 	}
 	if isUsers && isNamed && a.by.stays && is.Mode.IsRegular() {

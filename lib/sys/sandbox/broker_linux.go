@@ -241,7 +241,6 @@ func (w *writes) during(c *call, decide func() reply) {
 		return
 	}
 	w.begin()
-	w.suspects.beginHistories()
 	w.noteCall(shapeOf(c.number).effect)
 	if err := c.announce(w); err != nil {
 		c.answer(replyOf(err))

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,15 +19,9 @@ type census struct {
 	suspects *suspects
 	// known are the files with a role, as the user has them. It is nil until the first write.
 	known map[string]counted
-	// earlier are those that the user has changed or moved since the last search.
-	earlier []file
-	// began is when the latest burst of writes did, and bursts are those since the last search.
-	began  time.Time
-	bursts []burst
-	// searchedAt is when the trees were last searched, and nextSearch when that is due.
-	searchedAt, nextSearch time.Time
-	// hasPackages is set once a search has been through them. The first leaves them out.
-	hasPackages bool
+	unsearched
+	// began is when the latest burst of writes did, and nextSearch when that is due.
+	began, nextSearch time.Time
 	// movedAt is when a call last gave a file another name, in nanoseconds.
 	movedAt atomic.Int64
 }
@@ -38,19 +31,14 @@ type counted struct {
 	role role
 }
 
-type burst struct {
-	began, ended time.Time
-	// moved means that one of its calls gave a file another name.
-	moved bool
-}
-
 // begin comes before the first call of each burst.
 func (c *census) begin() {
 	g := c.suspects.guard
 	defer g.hold()()
 	if c.known == nil {
 		c.known = map[string]counted{}
-		c.search(false, func(path string, found role, _ string) { c.count(path, found) })
+		c.search(false, func(path string, found role, _ string, is file) { c.known[path] = counted{is, found} })
+		g.doubt(c.knownFiles())
 	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
 		c.findNew(look{})
 	}
@@ -67,29 +55,36 @@ func (c *census) noteCall(does effect) {
 }
 
 func (c *census) count(path string, found role) {
-	if is := c.suspects.guard.fileAt(path); is.Exists && c.known != nil {
+	is := c.suspects.guard.fileAt(path)
+	delete(c.known, path)
+	if is.Exists && c.known != nil {
 		c.known[path] = counted{is, found}
-		if found != aParent { // links are many, and wait for [census.usersFile]
-			c.suspects.guard.doubt(path, is)
-		}
-	} else {
-		delete(c.known, path)
 	}
+	c.suspects.guard.doubt(snapshot{path: is})
+}
+
+func (c *census) knownFiles() snapshot {
+	files := make(snapshot, len(c.known))
+	for path, known := range c.known {
+		files[path] = known.file
+	}
+	return files
 }
 
 // usersFile is asked during a call. What a hidden one has left at path must not pass for
 // the user's.
 func (c *census) usersFile(path string) file {
-	is := c.suspects.guard.fileAt(path)
+	g := c.suspects.guard
+	is := g.fileAt(path)
 	was, isKnown := c.known[path]
-	if isKnown && was.role != aParent {
+	if isKnown && (was.role != aParent || was.isAt(path)) {
 		return was.file
 	}
 	c.extendBurst()
-	if is.Exists && !(isKnown && was.isAt(path)) && c.cameInBurst(path, is, c.searchedAt) {
+	if !is.Exists || c.mayHaveBrought(g.policy, path, is) {
 		return file{}
 	}
-	c.suspects.guard.doubt(path, is)
+	g.doubt(snapshot{path: is})
 	return is
 }
 
@@ -98,15 +93,25 @@ func (c *census) settings() []string {
 }
 
 func (c *census) extendBurst() {
-	if last := len(c.bursts) - 1; last >= 0 && c.bursts[last].began.Equal(c.began) {
-		c.bursts = c.bursts[:last]
+	c.Bursts = append(c.earlierBursts(), burst{c.began, time.Now(), c.movedAt.Load() >= c.began.UnixNano()})
+}
+
+func (c *census) earlierBursts() []burst {
+	return slices.DeleteFunc(slices.Clone(c.Bursts), func(b burst) bool { return b.Began.Equal(c.began) })
+}
+
+func (c *census) unsearchedBursts(isWriting bool) unsearched {
+	u := c.unsearched
+	u.earlier = nil
+	if isWriting { // its calls are still to come
+		u.Bursts = append(c.earlierBursts(), burst{Began: c.began, Moved: true})
 	}
-	c.bursts = append(c.bursts, burst{c.began, time.Now(), c.movedAt.Load() >= c.began.UnixNano()})
+	return u
 }
 
 // search visits each file that has a role, or is a link that could give one, and that the
 // guard does not look at already.
-func (c *census) search(inPackages bool, visit func(path string, found role, dir string)) {
+func (c *census) search(inPackages bool, visit func(path string, found role, dir string, is file)) {
 	g := c.suspects.guard
 	started := time.Now()
 	consider := func(path, seenAs string, isLink bool) (named bool) {
@@ -117,7 +122,9 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			dir = filepath.Dir(path)
 		}
 		if _, isKnown := c.known[path]; found != noRole && !isKnown && c.suspects.files[path] == nil && !g.covers(path) {
-			visit(path, found, dir)
+			if is := g.fileAt(path); is.Exists {
+				visit(path, found, dir, is)
+			}
 		}
 		return named
 	}
@@ -142,7 +149,7 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 		})
 	}
 	const mostShare = 20 // of the time, in a large tree
-	c.searchedAt = started
+	c.SearchedAt = started
 	c.nextSearch = time.Now().Add(max(restTime, mostShare*time.Since(started)))
 }
 
@@ -157,7 +164,7 @@ func (c *census) review(l look) {
 	if !l.quiet {
 		c.extendBurst()
 	}
-	if len(c.bursts) > 0 && (l.last || time.Now().After(c.nextSearch)) {
+	if c.isPending() && (l.last || time.Now().After(c.nextSearch)) {
 		c.findNew(l)
 	}
 }
@@ -181,55 +188,21 @@ func (c *census) reviewFile(path string, was counted, l look) {
 func (c *census) findNew(l look) {
 	g := c.suspects.guard
 	maps.DeleteFunc(c.known, func(path string, was counted) bool { return was.role == aParent && !was.isAt(path) })
-	searchedAt := c.searchedAt
 	started := time.Now()
-	c.search(true, func(path string, found role, dir string) {
-		switch is := g.fileAt(path); {
-		case !is.Exists:
-		case c.cameInBurst(path, is, searchedAt):
+	users := snapshot{}
+	c.search(true, func(path string, found role, dir string, is file) {
+		if c.mayHaveBrought(g.policy, path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
-		case changeTime(is.info).Before(started): // a later one is for the next search
-			c.count(path, found)
+		} else if changeTime(is.info).Before(started) { // a later one is for the next search
+			c.known[path] = counted{is, found}
+			users[path] = is
 		}
 	})
-	c.hasPackages = true
-	c.bursts = nil
-	c.earlier = nil
+	g.doubt(users)
+	c.unsearched = unsearched{SearchedAt: c.SearchedAt, HasPackages: true}
 }
 
-// cameInBurst judges a file that was not in its place at the last search.
-func (c *census) cameInBurst(path string, is file, searchedAt time.Time) bool {
-	g := c.suspects.guard
-	if !c.isPending() {
-		return false
-	}
-	if !c.hasPackages && !g.policy.wouldGuard(path) {
-		return !changeTime(is.info).Before(c.bursts[0].began)
-	}
-	born, _ := birthOf(path)
-	if c.during(born) || c.during(changeTime(is.info)) {
-		return true
-	}
-	wasTheUsers := func(other file) bool {
-		return os.SameFile(other.info, is.info) && other.info.Name() == is.info.Name() && other.equal(is)
-	}
-	first := slices.IndexFunc(c.bursts, func(b burst) bool { return b.moved })
-	if first < 0 || born.After(searchedAt) || slices.ContainsFunc(c.earlier, wasTheUsers) {
-		return false
-	}
-	// One of these may have been renamed. Calls that we do not see, such as mkdir, can have
-	// made its time later since.
-	return slices.ContainsFunc(append(between(g.policy.treeOf(path), path), path), func(step string) bool {
-		info, err := os.Lstat(step)
-		return err == nil && !changeTime(info).Before(c.bursts[first].began)
-	})
-}
-
-func (c *census) during(t time.Time) bool {
-	return slices.ContainsFunc(c.bursts, func(b burst) bool { return !t.Before(b.began) && t.Before(b.ended) })
-}
-
-func (c *census) isPending() bool { return len(c.bursts) > 0 }
+func (c *census) isPending() bool { return len(c.Bursts) > 0 }
 
 // namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
 // in the path that could begin it.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,18 +16,25 @@ import (
 type hiddenWriter struct {
 	*testing.T
 	dir, outside string
+	defaults     Defaults
 	guard        *guard
 	writes       *writes
 }
 
 func newHiddenWriter(t *testing.T) *hiddenWriter {
-	h := &hiddenWriter{T: t, dir: disk.Resolve(t.TempDir()), outside: t.TempDir()}
 	names := Names{Settings: []string{".envrc", ".vscode/tasks.json"}, Packages: []string{"vendor"}}
-	p, err := NewPolicy(Defaults{Anywhere: names, SetAside: t.TempDir()}, Options{Dir: h.dir})
+	defaults := Defaults{Anywhere: names, ProjectSettings: []string{".mcp.json"}, SetAside: t.TempDir()}
+	return hiddenWriter{T: t, dir: disk.Resolve(t.TempDir()), outside: t.TempDir(), defaults: defaults}.another()
+}
+
+// another starts a sandbox in the same tree.
+func (h hiddenWriter) another() *hiddenWriter {
+	p, err := NewPolicy(h.defaults, Options{Dir: h.dir})
 	h.must(err)
 	h.guard = p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
 	h.writes = h.guard.followWrites()
-	return h
+	h.Cleanup(h.guard.releaseClaim)
+	return &h
 }
 
 func (h *hiddenWriter) must(err error) {
@@ -111,6 +119,89 @@ func TestAHiddenRenameIsFoundThoughItsTimesHaveChangedSince(t *testing.T) {
 	for _, name := range []string{"sub/.vscode/tasks.json", ".envrc"} {
 		if disk.Exists(h.path(name)) {
 			t.Errorf("%s stays", name)
+		}
+	}
+}
+
+func (h *hiddenWriter) put(name, content string) {
+	h.must(os.MkdirAll(filepath.Dir(h.path(name)), 0o777))
+	h.must(os.WriteFile(h.path(name)+".new", []byte(content), 0o666))
+	h.must(os.Rename(h.path(name)+".new", h.path(name)))
+}
+
+// overwrite does all by which a sandbox could have its guard keep what is at name.
+func (h *hiddenWriter) overwrite(name string) {
+	h.burst(changes, func() {
+		h.guard.rememberSettings()
+		h.guard.suspects.touch(h.path(name), h.path(name))
+		h.put(name, "another plant")
+	})
+	h.end()
+}
+
+func TestAHiddenPlantDoesNotBecomeTheUsersThroughASecondSandbox(t *testing.T) {
+	for _, c := range []struct {
+		name, users string
+		// isUnfound means that only a search would find it, and the first guard has made none.
+		isUnfound bool
+	}{
+		{name: ".mcp.json"},
+		{name: ".mcp.json", users: "the user's"},
+		{name: "sub/.envrc"},
+		{name: "sub/.envrc", users: "the user's"},
+		{name: "not \xff UTF-8/.envrc", users: "the user's"},
+		{name: "sub/.envrc", isUnfound: true},
+	} {
+		for _, startsLate := range []bool{false, true} {
+			t.Run(fmt.Sprint(c, startsLate), func(t *testing.T) {
+				first := newHiddenWriter(t)
+				if c.users != "" {
+					first.put(c.name, c.users)
+				}
+				first = first.another()
+				second := first.another()
+				second.burst(changes, func() {})
+				second.writes.nextSearch = time.Time{}
+				second.guard.look()
+				second.writes.nextSearch = time.Time{}
+				launder := func() {
+					first.tick()
+					if startsLate {
+						second = first.another()
+					}
+					second.guard.since = second.guard.since.Add(-settleTime) // so that it looks first
+					second.overwrite(c.name)
+				}
+				first.burst(changes, func() {
+					first.put(c.name, "planted")
+					if !c.isUnfound {
+						launder()
+					}
+				})
+				if c.isUnfound {
+					launder()
+				}
+				first.end()
+				third := first.another()
+				third.burst(changes, func() { third.put(c.name, "planted") })
+				third.end()
+				if content, _ := os.ReadFile(first.path(c.name)); string(content) != c.users {
+					t.Errorf("the file holds %q, not %q", content, c.users)
+				}
+			})
+		}
+	}
+}
+
+func TestWhatTheUserSavesBetweenTheBurstsOfAnotherSandboxIsPutBack(t *testing.T) {
+	for _, name := range []string{".mcp.json", "sub/.envrc", "new/.envrc"} {
+		first := newHiddenWriter(t)
+		first.put("sub/.envrc", "earlier")
+		first.burst(moves, func() { first.put("sub/work", "") })
+		first.put(name, "saved")
+		first.another().overwrite(name)
+		if content, _ := os.ReadFile(first.path(name)); string(content) != "saved" {
+			t.Errorf("%s holds %q", name, content)
 		}
 	}
 }

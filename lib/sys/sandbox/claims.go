@@ -1,105 +1,113 @@
 package sandbox
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/ids"
 )
 
-// claims tell the other guards of a tree which files this one's sandbox is changing, and
-// what the user had there. One whose own sandbox is idle, or only starting, would take such
-// a change for the user's, and let it come back. The guard's lock covers them.
-type claims struct {
-	// dir has a file for each of paths. Its lock says that the guard is alive.
-	dir   string
-	lock  *disk.Lock
-	paths map[string]bool
-	// doubts are the changes that this guard has seen under the claim of another.
-	doubts map[string]*doubt
+// A claim tells the other guards which files this one's sandbox may have changed, whatever
+// paths its calls gave. One whose own sandbox is idle, or only starting, would take such
+// a change for the user's, and let it come back.
+type claim struct {
+	// IsWriting covers all that is Guarded or good. Unjudged are covered at any time.
+	IsWriting         bool
+	Guarded, Unjudged []string
+	// Unsearched covers the new files in Trees.
+	Unsearched unsearched
+	Trees      []string
+	// Edition counts the changes to the good files. Those are many, and are written apart.
+	Edition int
 }
 
-type doubt struct {
-	seen, good file
-	// isFinal means that it left its place before the other guard had passed it.
-	isFinal bool
+// An ownClaim is what a guard has written to dir. The lock says that it is alive.
+type ownClaim struct {
+	claim
+	good snapshot
+	dir  string
+	lock *disk.Lock
 }
+
+const claimName, goodName = "claim.json", "good.json"
 
 func (g *guard) claimsDir() string { return filepath.Join(g.policy.defaults.SetAside, ".claims") }
 
-func (g *guard) claimFile(dir, path string) string {
-	return filepath.Join(dir, filepath.Base(g.mark("", path)))
-}
-
-// vouch says in a claim, if there is one, what is good now.
-func (g *guard) vouch(path string, good file) {
-	if good.Partial {
-		good = file{}
-	}
-	if g.claims.paths[path] {
-		disk.WriteJSON(g.claimFile(g.claims.dir, path), good, disk.Disposable)
-	}
-}
-
-// unclaim comes when all that the sandbox has done to a file, or could still do, has been judged.
-func (g *guard) unclaim(path string) {
-	if g.claims.paths[path] {
-		delete(g.claims.paths, path)
-		os.Remove(g.claimFile(g.claims.dir, path))
-	}
-}
-
-func (g *guard) releaseClaims() {
-	g.looking.Lock()
-	defer g.looking.Unlock()
-	if c := g.claims; c.lock != nil {
-		os.RemoveAll(c.dir)
-		c.lock.Release()
-	}
-}
-
-// disputed reports whether another guard has a claim that does not vouch for a file. It
-// removes the claims of guards that were killed.
-func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
-	others, _ := disk.Folders(g.claimsDir())
-	for _, name := range others {
-		dir := filepath.Join(g.claimsDir(), name)
-		if dir == g.claims.dir {
-			continue
-		}
-		if abandoned, err := disk.TryLock(dir); err == nil {
-			os.RemoveAll(dir)
-			abandoned.Release()
-		}
-		var claimed file
-		if found, _ := disk.ReadJSON(g.claimFile(dir, path), &claimed); found && !claimed.equal(is) {
-			return claimed, true
-		}
-	}
-	return file{}, false
-}
-
-// doubt comes when a file is taken for the user's.
-func (g *guard) doubt(path string, is file) {
-	delete(g.claims.doubts, path)
-	if !is.Exists {
+// updateClaim comes before the first write of a burst, and after each look.
+func (g *guard) updateClaim() {
+	if g.writes == nil {
 		return
 	}
-	if good, isDisputed := g.disputed(path, is); isDisputed {
-		g.claims.doubts[path] = &doubt{seen: is, good: good}
+	count, over := g.writes.state()
+	if count == 0 {
+		return
+	}
+	own := &g.ownClaim
+	if own.dir == "" {
+		own.dir = filepath.Join(g.claimsDir(), ids.Hex(12))
+		os.MkdirAll(g.claimsDir(), 0o700)
+		own.lock, _ = disk.TryLock(own.dir)
+		os.Mkdir(own.dir, 0o700)
+	}
+	now := claim{Guarded: g.paths, Unjudged: g.unjudgedPaths(), Trees: g.policy.followed, Edition: own.Edition}
+	now.IsWriting = !over || count != g.explained
+	now.Unsearched = g.writes.unsearchedBursts(now.IsWriting)
+	if good := g.goodFiles(); !maps.EqualFunc(good, own.good, file.equal) {
+		disk.WriteJSON(filepath.Join(own.dir, goodName), good, disk.Disposable)
+		own.good = good
+		now.Edition++
+	}
+	if !reflect.DeepEqual(now, own.claim) {
+		disk.WriteJSON(filepath.Join(own.dir, claimName), now, disk.Disposable)
+		own.claim = now
 	}
 }
 
-// reviewDoubts drops those about files that the other guard has left in place.
-func (g *guard) reviewDoubts() {
-	for path, d := range g.claims.doubts {
-		if d.isFinal {
-			continue
+// unjudgedPaths are the suspects, and the files that the sandbox may hold open.
+func (g *guard) unjudgedPaths() []string {
+	paths := slices.Collect(maps.Keys(g.suspects.files))
+	for path, good := range g.good {
+		if good.Exists && good.seenAt != g.explained && !g.prevents(path) {
+			paths = append(paths, path)
 		}
-		_, isDisputed := g.disputed(path, d.seen)
-		d.isFinal = !d.seen.isAt(path)
-		if !isDisputed && !d.isFinal {
-			delete(g.claims.doubts, path)
+	}
+	for i, path := range paths {
+		paths[i] = asInJSON(path)
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// goodFiles are those that the user has, or that have been found harmless since.
+func (g *guard) goodFiles() snapshot {
+	good := g.writes.knownFiles()
+	for path, suspect := range g.suspects.files {
+		good[path] = suspect.was
+		if !suspect.passed.isBlank() {
+			good[path] = suspect.passed
 		}
+	}
+	for path, f := range g.good {
+		good[path] = g.standingFor(path, f)
+	}
+	for path, d := range g.doubts {
+		if d.seen.equal(good[path]) {
+			good[path] = d.good
+		}
+	}
+	maps.DeleteFunc(good, func(_ string, f file) bool { return !f.Exists || f.Partial })
+	return good
+}
+
+func (g *guard) releaseClaim() {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if own := g.ownClaim; own.lock != nil {
+		os.RemoveAll(own.dir)
+		own.lock.Release()
 	}
 }

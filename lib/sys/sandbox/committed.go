@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +29,10 @@ type proofs struct {
 }
 
 // A version is a blob that a commit brings under a name.
-type version struct{ commit, name, blob string }
+type version struct {
+	commit, name, blob string
+	isLink             bool
+}
 
 // currentProofs returns nil if the ledger has no commit.
 func (h *history) currentProofs() *proofs {
@@ -62,14 +64,19 @@ func (h *history) currentProofs() *proofs {
 	return h.proofs
 }
 
-// locate returns a file's name in the repository, and the scope whose search finds its
-// versions. p is nil if it can have none.
-func (h *history) locate(path string) (p *proofs, name, scope string) {
+// nameOf returns a file's name in the repository.
+func (h *history) nameOf(path string) (name string, isBelow bool) {
 	top := h.repo.Top
 	if linked, found := gitdir.Find(filepath.Dir(path)); found && linked.Common == h.repo.Common {
 		top = linked.Top
 	}
-	name, isBelow := strings.CutPrefix(path, top+"/")
+	return strings.CutPrefix(path, top+"/")
+}
+
+// locate returns a file's name, and the scope whose search finds its versions. p is nil if
+// it can have none.
+func (h *history) locate(path string) (p *proofs, name, scope string) {
+	name, isBelow := h.nameOf(path)
 	if !isBelow {
 		return nil, "", ""
 	}
@@ -112,17 +119,27 @@ func (p *proofs) isSearched(scope string) bool {
 	return found
 }
 
-// provenMark saves later guards the walk to an old commit.
-func (p *proofs) provenMark(commit string) string { return p.history.path("proven/" + commit) }
+// provenMark saves all guards the search for a version, whichever commit brings it.
+func (h *history) provenMark(v version) string {
+	return h.guard.mark(".proven", h.repo.Common, v.name, v.blob, v.isLink)
+}
 
-func (p *proofs) isProven(commit string) bool {
-	return p.verdicts[commit] || disk.Exists(p.provenMark(commit))
+// isProven is [history.holds] for what needs no search.
+func (h *history) isProven(path string, f file) bool {
+	name, isBelow := h.nameOf(path)
+	isMarked := func(blob string) bool {
+		return disk.Exists(h.provenMark(version{name: name, blob: blob, isLink: f.isLink()}))
+	}
+	return isBelow && !f.Partial && slices.ContainsFunc(slices.Concat(blobsOf(f, git.NoSHA1), blobsOf(f, git.NoSHA256)), isMarked)
+}
+
+func (p *proofs) blobsOf(f file) []string {
+	commits := p.ledger.commits()
+	return blobsOf(f, commits[len(commits)-1]) // an earlier repository here may have had another kind of hash
 }
 
 // blobsOf returns the ids that a file can have, since git may change its line endings on the way out.
-func (p *proofs) blobsOf(f file) []string {
-	commits := p.ledger.commits()
-	like := commits[len(commits)-1] // an earlier repository here may have had another kind of hash
+func blobsOf(f file, like string) []string {
 	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
 }
 
@@ -140,7 +157,7 @@ func (p *proofs) search(scopes ...string) (found []version) {
 			continue
 		}
 		records = records[1:]
-		found = append(found, version{commit, records[0], fields[3]})
+		found = append(found, version{commit, records[0], fields[3], fields[1] == git.Link})
 	}
 	for _, scope := range scopes {
 		p.versions[scope] = slices.DeleteFunc(slices.Clone(found), func(v version) bool { return !within(scope, v.name) })
@@ -155,17 +172,25 @@ func (h *history) holds(path string, f file) bool {
 		return false
 	}
 	blobs := p.blobsOf(f)
-	isLink := f.Mode&fs.ModeSymlink != 0
 	return slices.ContainsFunc(found, func(v version) bool {
-		return slices.Contains(blobs, v.blob) && p.isUsers(v.commit) && p.brings(v, isLink)
+		return slices.Contains(blobs, v.blob) && v.isLink == f.isLink() && p.isUsers(v.commit) && p.prove(v)
 	})
+}
+
+// prove marks a version in a commit of the user's, if that brings it.
+func (p *proofs) prove(v version) bool {
+	isBrought := p.brings(v)
+	if isBrought {
+		setMark(p.history.provenMark(v))
+	}
+	return isBrought
 }
 
 // brings reports whether a commit has a version, and a parent has not. A commit of the
 // user's that only carries on what a sandbox has committed does not vouch for it.
-func (p *proofs) brings(v version, isLink bool) bool {
+func (p *proofs) brings(v version) bool {
 	entry, _ := p.objects.EntryAt(v.commit, v.name)
-	if entry.ID != v.blob || (entry.Mode == git.Link) != isLink {
+	if entry.ID != v.blob || (entry.Mode == git.Link) != v.isLink {
 		return false
 	}
 	parents := p.objects.Parents(v.commit)
@@ -174,19 +199,19 @@ func (p *proofs) brings(v version, isLink bool) bool {
 		if !isRead { // a shallow clone ends here, unless that commit has been seen
 			return !slices.Contains(p.ledger.commits(), parent)
 		}
-		return before.ID != entry.ID || (before.Mode == git.Link) != isLink
+		return before.ID != entry.ID || (before.Mode == git.Link) != v.isLink
 	})
 }
 
 // isUsers reports whether one of the user's arrivals leads to a commit, and not by way
 // of one that a sandbox had brought by then.
 func (p *proofs) isUsers(commit string) bool {
-	if _, isJudged := p.verdicts[commit]; !isJudged && !p.isProven(commit) {
+	if _, isJudged := p.verdicts[commit]; !isJudged {
 		p.verdicts[commit] = false
 		between, _ := p.history.commits(append(p.ledger.usersCommits(), "^"+commit), "--ancestry-path")
 		p.follow(append(between, commit))
 	}
-	return p.isProven(commit)
+	return p.verdicts[commit]
 }
 
 // follow finds the user's commits among those that git says are between.

@@ -32,8 +32,11 @@ type guard struct {
 	explained uint64
 	nested    *nestedRepositories
 	suspects  *suspects
-	claims    claims
-	absences  map[string]*absence
+	ownClaim  ownClaim
+	// otherClaims are as they were last read, by the names of their directories.
+	otherClaims map[string]otherClaim
+	doubts      map[string]*doubt
+	absences    map[string]*absence
 	// absentDir takes their copies.
 	absentDir string
 	moved     []*movedDir
@@ -67,6 +70,9 @@ type writeCounter interface {
 	count(path string, found role)
 	// usersFile returns what was at a path before the sandbox changed it.
 	usersFile(path string) file
+	// knownFiles returns all those that the user has, and unsearchedBursts when others may have come.
+	knownFiles() snapshot
+	unsearchedBursts(isWriting bool) unsearched
 	// settings returns the paths of those that the user has, beside the guard's own.
 	settings() []string
 	// rename moves a directory as if the sandbox did.
@@ -103,29 +109,39 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), since: time.Now()}
 	g.nested = p.watchNested(g.await)
 	g.good, _ = g.takeFromDisk()
-	g.claims = claims{paths: map[string]bool{}, doubts: map[string]*doubt{}}
-	for path, is := range g.good {
-		g.doubt(path, is)
-	}
+	g.doubts = map[string]*doubt{}
 	g.spared = snapshot{}
 	g.withheld = map[string]*withheldFile{}
 	g.absences = map[string]*absence{}
 	g.remembered = map[string][]string{}
 	g.merges = map[string]madeMerge{}
 	g.suspects = g.newSuspects()
+	g.doubt(g.good)
 	return g
 }
 
 // assumeWrites stands in for [guard.followWrites] on a backend that reports none.
 func (g *guard) assumeWrites() {
 	if g != nil {
-		g.suspects.beginHistories()
+		g.beforeWrite()
 	}
 }
 
+// beforeWrite comes before each call that writes.
+func (g *guard) beforeWrite() {
+	defer g.hold()()
+	if !g.ownClaim.IsWriting {
+		g.updateClaim()
+	}
+	g.suspects.beginHistories()
+}
+
 // covers reports whether path is among those that are looked at every time.
-func (g *guard) covers(path string) bool {
-	return slices.ContainsFunc(g.paths, func(guarded string) bool { return within(guarded, path) || within(path, guarded) })
+func (g *guard) covers(path string) bool { return overlaps(g.paths, path) }
+
+// overlaps reports whether path is above, at or below one of others.
+func overlaps(others []string, path string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return within(other, path) || within(path, other) })
 }
 
 // fileAt returns what is at path, or is withheld from there.
@@ -241,7 +257,7 @@ func (g *guard) start(kill func()) (stop func()) {
 		<-ended
 		g.ended.Store(true)
 		g.returnDirs()
-		defer g.releaseClaims()
+		defer g.releaseClaim()
 		defer g.hold()()
 		if g.writes == nil {
 			g.suspects.sweep()
@@ -319,19 +335,16 @@ func (g *guard) judgeAll() (undone bool) {
 			g.noteClosed(path, l.count)
 		}
 	}
-	for path := range g.claims.paths {
-		good := g.good[path]
-		if l.over && g.suspects.files[path] == nil && (!good.Exists || good.seenAt == l.count || g.prevents(path)) {
-			g.unclaim(path)
-		}
-	}
 	if g.writes != nil {
 		g.writes.review(l)
 	}
 	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return l.quiet && !g.suspects.anyIn(top) }, g.suspects.isUntouched)
 	for _, path := range adopted {
 		g.paths = append(g.paths, path)
-		g.good.add(g.top(path), path)
+		files := snapshot{}
+		files.add(g.top(path), path)
+		maps.Copy(g.good, files)
+		g.doubt(files)
 	}
 	for _, what := range reports {
 		g.tell(what)
@@ -344,6 +357,7 @@ func (g *guard) judgeAll() (undone bool) {
 	if undone = g.suspects.judge(false) || undone; undone {
 		g.undoneAt = append(g.undoneAt, time.Now())
 	}
+	g.updateClaim()
 	g.judgeAbsences(l.over || g.ended.Load())
 	return undone
 }
@@ -354,8 +368,7 @@ func (g *guard) takeAsUsers(path string, was, is file) {
 	if was.equal(is) {
 		return
 	}
-	g.doubt(path, is)
-	g.vouch(path, g.corrected(path, is))
+	g.doubt(snapshot{path: is})
 	if a := g.absences[path]; a != nil {
 		a.isSuperseded = true
 	}
@@ -392,10 +405,7 @@ func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 		return false
 	}
 	was.Content = kept
-	if a := g.absences[path]; a != nil && was.isBlank() {
-		was = a.latest
-	}
-	g.good[path] = g.undo(path, was, is)
+	g.good[path] = g.undo(path, g.standingFor(path, was), is)
 	return true
 }
 
@@ -404,8 +414,7 @@ func (g *guard) pass(path string, is file) {
 	g.giveBack(path, is)
 	g.spared[path] = is
 	if !is.isBlank() {
-		delete(g.claims.doubts, path)
-		g.vouch(path, is)
+		delete(g.doubts, path)
 	}
 }
 

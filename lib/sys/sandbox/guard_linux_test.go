@@ -46,7 +46,7 @@ func (f guardedFile) newGuard() (*guard, *writes) {
 		f.Fatal(err)
 	}
 	g := p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
-	f.Cleanup(g.releaseClaims)
+	f.Cleanup(g.releaseClaim)
 	return g, g.followWrites()
 }
 
@@ -118,10 +118,10 @@ func TestAWithheldFileDoesNotHideALaterPlant(t *testing.T) {
 	f.call(w)
 	release := g.hold()
 	f.replace("an earlier version")
-	g.remember(f.path, g.onDisk(f.path))
 	g.patientUntil = time.Time{}
 	g.withholdIfLate()
 	f.mustHold("the user's")
+	g.remember(f.path, g.fileAt(f.path))
 	f.replace("planted")
 	w.settle()
 	release()

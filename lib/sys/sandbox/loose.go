@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,9 +28,7 @@ func (p *Policy) tighten(path string) {
 
 func (p *Policy) isLoose(path string) bool {
 	inView := p.view != "" && within(p.view, path)
-	return !inView && p.treeOf(path) != "" && !isInGitDir(path) && slices.ContainsFunc(p.loose, func(loose string) bool {
-		return within(loose, path) || within(path, loose) // a link can stand for its directory
-	})
+	return !inView && p.treeOf(path) != "" && !isInGitDir(path) && overlaps(p.loose, path) // a link can stand for its directory
 }
 
 func isInGitDir(path string) bool { return strings.Contains(path+"/", "/.git/") }
@@ -53,7 +50,7 @@ func (p *Policy) stepsOfLink(link, target string) []string {
 // targetsOf returns the files that a link leads to and that confined code can change.
 func (g *guard) targetsOf(path string, f file) snapshot {
 	files := snapshot{}
-	if f.Mode&fs.ModeSymlink == 0 {
+	if !f.isLink() {
 		return files
 	}
 	for _, step := range g.policy.stepsOfLink(path, string(f.Content)) {
@@ -106,6 +103,27 @@ func withLatest(contents []string, latest string) []string {
 	return append([]string{latest}, others[:min(len(others), most-1)]...)
 }
 
+// isManaged reports whether a version of the user's may come back to a path.
+func (g *guard) isManaged(path string) bool {
+	suspect := g.suspects.files[path]
+	return g.policy.isLoose(path) || suspect != nil && suspect.role == aSetting
+}
+
+// isOnRecord reports whether some guard has found a file to be the user's. It asks git nothing.
+func (g *guard) isOnRecord(path string, f file) bool {
+	isProven := func(h *history) bool { return h.isProven(path, f) }
+	return !f.Partial && (disk.Exists(g.yoursMark(path, f)) || slices.ContainsFunc(g.suspects.histories, isProven))
+}
+
+func (g *guard) isOnRecordWithTargets(path string, f file) bool {
+	for target, is := range g.targetsOf(path, f) {
+		if !is.isBlank() && !g.isOnRecord(target, is) {
+			return false
+		}
+	}
+	return g.isOnRecord(path, f)
+}
+
 // isKnown reports whether the user had a file there, or has committed it.
 func (g *guard) isKnown(path string, f file) bool {
 	return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
@@ -136,5 +154,5 @@ func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers boo
 }
 
 func (g *guard) isCommitted(path string, f file) bool {
-	return slices.ContainsFunc(g.suspects.histories, func(h *history) bool { return h.holds(path, f) })
+	return slices.ContainsFunc(g.suspects.histories, func(h *history) bool { return h.isProven(path, f) || h.holds(path, f) })
 }

@@ -4,16 +4,19 @@ import (
 	"path/filepath"
 	"slices"
 
+	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 )
 
-// prepareFor keeps git waiting until the version that it is about to write at path can be
-// judged within the guard's patience. For a symbolic link, target is where it will lead.
+// prepareFor keeps a call waiting until the guard can tell at once whether what it puts at
+// path is a committed version. For a symbolic link, target is where it will lead.
 func (g *guard) prepareFor(c *call, path, target string) {
 	defer g.hold()()
-	suspect := g.suspects.files[path]
-	isManaged := g.policy.isLoose(path) || suspect != nil && suspect.role == aSetting
-	if !isManaged || !c.isByGit() {
+	if !g.isManaged(path) || g.prevents(path) {
+		return
+	}
+	// A test suite would wait for one search after another.
+	if suspect := g.suspects.files[path]; suspect != nil && suspect.inNew && !c.isByGit() {
 		return
 	}
 	g.prepare(path)
@@ -28,14 +31,14 @@ func (g *guard) prepare(path string) {
 	repo, _ := gitdir.Find(filepath.Dir(path))
 	for _, h := range g.suspects.histories {
 		if h.repo.Common == repo.Common && !g.ask(func() bool { return h.isPrepared(path) }) {
-			g.judgeAll()                                         // or what git has just written would wait too
-			paths := append([]string{path}, g.managedFiles()...) // git may write those next
+			g.judgeAll() // or what has just been written would wait too
+			paths := append([]string{path}, g.managedFiles()...)
 			g.await(func() { h.prepare(paths) })
 		}
 	}
 }
 
-// managedFiles are the protected files in the tree that git may change.
+// managedFiles are the protected files in the tree that git may change next.
 func (g *guard) managedFiles() (paths []string) {
 	for path, f := range g.good {
 		if f.Exists && g.policy.isLoose(path) {
@@ -70,26 +73,49 @@ func (h *history) prepare(paths []string) {
 	}
 }
 
-// prepare does the part of the proofs that takes longer as the history grows.
+// prepare marks all the versions of the user's at or below scopes.
 func (p *proofs) prepare(scopes []string) {
-	const mostWalked = "--max-count=500000" // each is held in memory
-	unproven := map[string]bool{}
-	for _, v := range p.search(scopes...) {
-		if !p.isProven(v.commit) {
-			unproven[v.commit] = true
+	unproven := slices.DeleteFunc(p.search(scopes...), p.isMarked)
+	p.judgeCommits(unproven)
+	unproven = slices.DeleteFunc(unproven, func(v version) bool { return !p.verdicts[v.commit] })
+	const mostAtOnce = 256 // within the limit on git's output
+	for some := range slices.Chunk(unproven, mostAtOnce) {
+		some = slices.DeleteFunc(some, p.isMarked) // merges repeat versions
+		p.loadTrees(some)
+		for _, v := range some {
+			p.prove(v)
 		}
 	}
-	if len(unproven) == 0 {
+}
+
+func (p *proofs) isMarked(v version) bool { return disk.Exists(p.history.provenMark(v)) }
+
+// judgeCommits finds the user's among those of versions, in one walk.
+func (p *proofs) judgeCommits(versions []version) {
+	const mostWalked = "--max-count=500000" // each is held in memory
+	unjudged := map[string]bool{}
+	for _, v := range versions {
+		if !p.verdicts[v.commit] {
+			unjudged[v.commit] = true
+		}
+	}
+	if len(unjudged) == 0 {
 		return
 	}
 	between, _ := p.history.commits(p.ledger.usersCommits(), mostWalked)
-	for len(between) > 0 && !unproven[between[len(between)-1]] {
+	for len(between) > 0 && !unjudged[between[len(between)-1]] {
 		between = between[:len(between)-1]
 	}
 	p.follow(between)
-	for commit := range unproven {
-		if p.verdicts[commit] {
-			setMark(p.provenMark(commit))
+}
+
+// loadTrees reads all that [proofs.brings] needs.
+func (p *proofs) loadTrees(versions []version) {
+	names := map[string][]string{}
+	for _, v := range versions {
+		for _, commit := range append(p.objects.Parents(v.commit), v.commit) {
+			names[commit] = append(names[commit], v.name)
 		}
 	}
+	p.objects.LoadTrees(names)
 }

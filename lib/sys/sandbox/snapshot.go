@@ -47,6 +47,8 @@ func (f file) names() uint64 {
 	return uint64(f.info.Sys().(*syscall.Stat_t).Nlink)
 }
 
+func (f file) isLink() bool { return f.Mode&fs.ModeSymlink != 0 }
+
 // kind is the part of the mode that decides whether a file runs.
 func (f file) kind() fs.FileMode { return f.Mode & (fs.ModeType | 0o100) }
 
@@ -137,7 +139,7 @@ func (f file) writeTo(root *os.Root, name string) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	if f.Mode&fs.ModeSymlink != 0 {
+	if f.isLink() {
 		return root.Symlink(string(f.Content), name)
 	}
 	written, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

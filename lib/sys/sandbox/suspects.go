@@ -51,9 +51,7 @@ func (g *guard) newSuspects() *suspects {
 	return s
 }
 
-// beginHistories comes before each call that writes.
 func (s *suspects) beginHistories() {
-	defer s.guard.hold()()
 	for _, h := range s.histories {
 		if !h.isWriting {
 			s.advance(h, h.begin)
@@ -183,7 +181,6 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		over = over && g.withheld[path] == nil
 		if over {
 			delete(s.files, path)
-			g.unclaim(path)
 		}
 		if over && g.writes != nil {
 			g.writes.count(path, suspect.role)
@@ -196,6 +193,7 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 	g := s.guard
 	is := g.fileAt(path)
 	was := g.corrected(path, suspect.was)
+	suspect.was = was // the doubt may go before the suspect does
 	if !was.alike(is) && !suspect.passed.alike(is) {
 		is = g.whole(path, is)
 	}
@@ -234,7 +232,7 @@ func (s *suspects) runsNothing(path string, found role, was, is file) (harmless 
 	switch {
 	case found == aHead:
 		return was.Exists || p.harmlessGitDir(filepath.Dir(path)), was
-	case is.Mode&os.ModeSymlink != 0:
+	case is.isLink():
 		named, _ := p.roleOf(path, s.guard.since)
 		return found == aParent && named == noRole && !p.leadsToSettings(path), was
 	case found == aParent || is.isBlank():

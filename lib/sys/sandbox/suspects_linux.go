@@ -8,7 +8,6 @@ import (
 // touch comes before a change to a physical path, which was reached by given.
 func (s *suspects) touch(path, given string) {
 	g := s.guard
-	defer g.claimIfWatched(path)
 	if g.policy.treeOf(path) == "" {
 		return
 	}
@@ -78,6 +77,5 @@ func (s *suspects) carry(old, path string) {
 	isPlain := users.Exists && users.Mode.IsRegular() && !users.Partial
 	if suspect := s.files[path]; suspect != nil && suspect.role == aSetting && !suspect.was.Exists && isPlain {
 		suspect.was = users
-		g.vouch(path, users)
 	}
 }

@@ -92,13 +92,15 @@ func (c *call) announce(w *writes) error {
 	case makesDir:
 		w.beforeCreation(c, paths[0])
 	case changes:
-		s.guard.prepareFor(c, paths[0], "")
 		w.beforeCreation(c, paths[0])
+		s.guard.prepareFor(c, paths[0], "")
 	case linksSoft:
 		target, _ := c.pathArg(0)
-		s.guard.prepareFor(c, paths[0], target)
 		w.beforeCreation(c, paths[0])
+		s.guard.prepareFor(c, paths[0], target)
 		s.touchLink(paths[0])
+	case linksHard:
+		s.guard.prepareFor(c, paths[1], "")
 	case replaces:
 		if err := w.checkRemoval(c.thread, paths[0]); err != nil {
 			return err
@@ -118,6 +120,8 @@ func (w *writes) beforeMove(c *call, from, to string) error {
 	if err := w.checkMove(c.thread, from, to); err != nil {
 		return err
 	}
+	target, _ := os.Readlink(from)
+	w.suspects.guard.prepareFor(c, to, target)
 	if err := w.beforeRemoval(c, from, to); err != nil {
 		return err
 	}

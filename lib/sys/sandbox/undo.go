@@ -37,7 +37,7 @@ func (g *guard) undo(path string, was, is file) file {
 	if is.Exists {
 		outcome += g.setAside(path, is).clause()
 	}
-	if d := g.claims.doubts[path]; d != nil && !d.seen.Partial && !d.seen.equal(is) && !d.seen.equal(was) {
+	if d := g.doubts[path]; d != nil && !d.seen.equal(is) && !d.seen.equal(was) {
 		if kept, err := g.keepCopy(g.newAsideDir(), path, d.seen); err == nil {
 			outcome += "; what was there before it is kept in " + kept
 		}
@@ -157,7 +157,7 @@ func (g *guard) announce(path string, planted, good file) {
 
 // corrected returns what another guard has since put in the place of a file, or may yet.
 func (g *guard) corrected(path string, was file) file {
-	if d := g.claims.doubts[path]; d != nil && d.seen.equal(was) {
+	if d := g.doubts[path]; d != nil && d.seen.equal(was) {
 		return d.good
 	}
 	var good file

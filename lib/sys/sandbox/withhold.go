@@ -145,6 +145,9 @@ func (g *guard) withhold(path string, was file) (isTaken bool) {
 	if is.isBlank() || was.alike(is) || g.spared[path].equal(is) || earlier != nil && earlier.standIn.equal(is) {
 		return false
 	}
+	if g.isManaged(path) && g.isOnRecordWithTargets(path, is) {
+		return false
+	}
 	wasOpen := isOpenForWriting(path)
 	g.announce(path, is, was)
 	kept := g.setAside(path, is)

@@ -53,9 +53,10 @@ func (w *writes) begin() {
 		w.resuming()
 	}
 	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.calls++
 	w.waiting++
+	w.mu.Unlock()
+	w.suspects.guard.beforeWrite()
 }
 
 func (w *writes) answered(running func() bool, thread uint32) {

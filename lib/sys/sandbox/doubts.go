@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"termlings/lib/sys/disk"
+)
+
+// A doubt is about a file that a guard has seen under the [claim] of another.
+type doubt struct {
+	seen, good file
+	// isFinal means that it left its place before the other guard had passed it.
+	isFinal bool
+}
+
+// An otherClaim has the good files of one edition.
+type otherClaim struct {
+	claim
+	good snapshot
+}
+
+// readClaims also removes those of guards that were killed.
+func (g *guard) readClaims() {
+	earlier := g.otherClaims
+	g.otherClaims = map[string]otherClaim{}
+	names, _ := disk.Folders(g.claimsDir())
+	for _, name := range names {
+		dir := filepath.Join(g.claimsDir(), name)
+		if dir == g.ownClaim.dir {
+			continue
+		}
+		if abandoned, err := disk.TryLock(dir); err == nil {
+			os.RemoveAll(dir)
+			abandoned.Release()
+		}
+		other := otherClaim{good: earlier[name].good}
+		disk.ReadJSON(filepath.Join(dir, claimName), &other.claim)
+		if !g.sharesFilesWith(other.claim) {
+			continue
+		}
+		if other.Edition != earlier[name].Edition {
+			other.good = nil
+			disk.ReadJSON(filepath.Join(dir, goodName), &other.good)
+		}
+		g.otherClaims[name] = other
+	}
+}
+
+func (g *guard) sharesFilesWith(other claim) bool {
+	theirs := slices.Concat(other.Trees, other.Guarded)
+	return slices.ContainsFunc(slices.Concat(g.policy.followed, g.paths), func(ours string) bool { return overlaps(theirs, asInJSON(ours)) })
+}
+
+// asInJSON replaces the bytes of a path that are not UTF-8.
+func asInJSON(path string) string { return string([]rune(path)) }
+
+// disputed reports whether another guard's sandbox may have made a file. The claims must
+// have been read after it was.
+func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
+	name := asInJSON(path)
+	for _, other := range g.otherClaims {
+		good, isKnown := other.good[name]
+		isGuarded := overlaps(other.Guarded, name)
+		// A change to any other file is found at the next look.
+		awaitsSearch := !isGuarded && (!isKnown || is.isLink()) && overlaps(other.Trees, name)
+		_, isUnjudged := slices.BinarySearch(other.Unjudged, name)
+		switch {
+		case good.equal(is):
+		case isUnjudged || other.IsWriting && (isKnown || isGuarded):
+			return good, true
+		case awaitsSearch && other.Unsearched.mayHaveBrought(g.policy, path, is):
+			return good, true
+		}
+	}
+	return file{}, false
+}
+
+// doubt comes when files have been taken for the user's.
+func (g *guard) doubt(files snapshot) {
+	if len(files) == 0 {
+		return
+	}
+	g.readClaims()
+	for path, is := range files {
+		delete(g.doubts, path)
+		if !is.Exists || is.Partial { // it is never put back
+			continue
+		}
+		good, isDisputed := g.disputed(path, is)
+		// Then the claim under which it came may have gone too.
+		isGone := !is.isAt(path) && !g.fileAt(path).equal(is)
+		if (isDisputed || isGone) && !g.isOnRecordWithTargets(path, is) {
+			g.doubts[path] = &doubt{seen: is, good: good}
+		}
+	}
+}
+
+// reviewDoubts drops those about files that the other guard has left in place.
+func (g *guard) reviewDoubts() {
+	if len(g.doubts) == 0 {
+		return
+	}
+	g.readClaims()
+	for path, d := range g.doubts {
+		_, isDisputed := g.disputed(path, d.seen)
+		d.isFinal = d.isFinal || !d.seen.isAt(path)
+		if !isDisputed && !d.isFinal || g.isOnRecordWithTargets(path, d.seen) {
+			delete(g.doubts, path)
+		}
+	}
+}
