@@ -126,7 +126,6 @@ func (g *guard) allows(path string, was, is file) bool {
 	if !isUsers && !is.isBlank() {
 		return false
 	}
-	g.giveBack(path, is)
 	// A removal that no call has named is the user's, or another sandbox's.
 	isNamed := a != nil && a.by.group != 0
 	isAdded := isUsers && !was.Exists
@@ -134,6 +133,7 @@ func (g *guard) allows(path string, was, is file) bool {
 		return false
 	}
 	if isUsers && is.isLink() {
+		g.giveBack(path, is) // or it would lead nowhere
 		g.guardTargets(path, targets)
 	}
 	if isUsers && isNamed && a.by.stays && is.Mode.IsRegular() {

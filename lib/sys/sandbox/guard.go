@@ -388,6 +388,7 @@ func (g *guard) noteClosed(path string, count uint64) {
 // to undo that.
 func (g *guard) judgeChange(path string, was, is file) (undone bool) {
 	if was.equal(is) {
+		g.giveBack(path, is)
 		g.keep(path, was, is)
 		return false
 	}
@@ -420,7 +421,6 @@ func (g *guard) pass(path string, is file) {
 
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.
 func (g *guard) keep(path string, was, is file) {
-	g.giveBack(path, is)
 	g.good[path] = is
 	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) {
 		g.unshare(path, is)
