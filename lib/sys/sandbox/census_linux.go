@@ -31,15 +31,19 @@ type counted struct {
 	role role
 }
 
-// begin comes before the first call of each burst.
-func (c *census) begin() {
+// takeFirst comes before the first call of all.
+func (c *census) takeFirst() {
 	g := c.suspects.guard
 	defer g.hold()()
-	if c.known == nil {
-		c.known = map[string]counted{}
-		c.search(false, func(path string, found role, _ string, is file) { c.known[path] = counted{is, found} })
-		g.doubt(c.knownFiles())
-	} else if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
+	c.known = map[string]counted{}
+	c.search(false, func(path string, found role, _ string, is file) { c.count(path, found, is) })
+	g.doubt(c.knownFiles())
+}
+
+// begin comes before the first call of each burst.
+func (c *census) begin() {
+	defer c.suspects.guard.hold()()
+	if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
 		c.findNew(look{})
 	}
 	var now unix.Timespec
@@ -54,13 +58,12 @@ func (c *census) noteCall(does effect) {
 	}
 }
 
-func (c *census) count(path string, found role) {
-	is := c.suspects.guard.fileAt(path)
-	delete(c.known, path)
-	if is.Exists && c.known != nil {
-		c.known[path] = counted{is, found}
+func (c *census) count(path string, found role, good file) {
+	if good.Exists && c.known != nil {
+		c.known[path] = counted{good, found}
+	} else {
+		delete(c.known, path)
 	}
-	c.suspects.guard.doubt(snapshot{path: is})
 }
 
 func (c *census) knownFiles() snapshot {
@@ -158,9 +161,7 @@ func (c *census) review(l look) {
 	if c.known == nil {
 		return
 	}
-	for path, was := range c.known {
-		c.reviewFile(path, was, l)
-	}
+	c.reviewKnown(l)
 	if !l.quiet {
 		c.extendBurst()
 	}
@@ -169,20 +170,30 @@ func (c *census) review(l look) {
 	}
 }
 
-func (c *census) reviewFile(path string, was counted, l look) {
-	if was.role == aParent || c.suspects.files[path] != nil { // links are many, and wait for a search
-		return
-	}
-	// A file that is open can be written when the calls are over.
-	isOpen := !l.quiet && l.over && isOpenForWriting(path)
-	switch {
-	case was.isAt(path) && !isOpen:
-	case !l.quiet:
-		c.suspects.files[path] = &suspect{role: was.role, was: was.file, count: l.count}
-	default:
+func (c *census) reviewKnown(l look) {
+	g := c.suspects.guard
+	users := snapshot{}
+	for path, was := range c.known {
+		if was.role == aParent || c.suspects.files[path] != nil { // links are many, and wait for a search
+			continue
+		}
+		// A file that is open can be written when the calls are over.
+		isOpen := !l.quiet && l.over && isOpenForWriting(path)
+		if was.isAt(path) && !isOpen {
+			continue
+		}
+		if !l.quiet {
+			c.suspects.files[path] = &suspect{role: was.role, was: was.file, count: l.count}
+			continue
+		}
+		users[path] = g.fileAt(path)
 		c.earlier = append(c.earlier, was.file)
-		c.count(path, was.role)
+		c.count(path, was.role, users[path])
+		if !users[path].Exists { // the claim must say where it has gone
+			c.nextSearch = time.Time{}
+		}
 	}
+	g.doubt(users)
 }
 
 func (c *census) findNew(l look) {
@@ -194,7 +205,7 @@ func (c *census) findNew(l look) {
 		if c.mayHaveBrought(g.policy, path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
 		} else if changeTime(is.info).Before(started) { // a later one is for the next search
-			c.known[path] = counted{is, found}
+			c.count(path, found, is)
 			users[path] = is
 		}
 	})

@@ -28,8 +28,8 @@ func newHiddenWriter(t *testing.T) *hiddenWriter {
 }
 
 // another starts a sandbox in the same tree.
-func (h hiddenWriter) another() *hiddenWriter {
-	p, err := NewPolicy(h.defaults, Options{Dir: h.dir})
+func (h hiddenWriter) another(protect ...string) *hiddenWriter {
+	p, err := NewPolicy(h.defaults, Options{Dir: h.dir, Grants: Grants{Protect: protect}})
 	h.must(err)
 	h.guard = p.newGuard(&job{breach: func(string) {}}, func(string) bool { return false })
 	h.writes = h.guard.followWrites()
@@ -185,9 +185,7 @@ func TestAHiddenPlantDoesNotBecomeTheUsersThroughASecondSandbox(t *testing.T) {
 				third := first.another()
 				third.burst(changes, func() { third.put(c.name, "planted") })
 				third.end()
-				if content, _ := os.ReadFile(first.path(c.name)); string(content) != c.users {
-					t.Errorf("the file holds %q, not %q", content, c.users)
-				}
+				first.mustHold(c.name, c.users)
 			})
 		}
 	}
@@ -200,8 +198,81 @@ func TestWhatTheUserSavesBetweenTheBurstsOfAnotherSandboxIsPutBack(t *testing.T)
 		first.burst(moves, func() { first.put("sub/work", "") })
 		first.put(name, "saved")
 		first.another().overwrite(name)
-		if content, _ := os.ReadFile(first.path(name)); string(content) != "saved" {
-			t.Errorf("%s holds %q", name, content)
+		first.mustHold(name, "saved")
+	}
+}
+
+func (h *hiddenWriter) mustHold(name, wanted string) {
+	h.Helper()
+	if content, _ := os.ReadFile(h.path(name)); string(content) != wanted {
+		h.Errorf("%s holds %q, not %q", name, content, wanted)
+	}
+}
+
+func TestWhatTheUserMovesBetweenTheBurstsOfAnotherSandboxIsPutBack(t *testing.T) {
+	for _, isSeen := range []bool{false, true} {
+		first := newHiddenWriter(t)
+		first.put("sub/.envrc", "the user's")
+		first.burst(moves, func() { first.put("work", "") })
+		first.must(os.Rename(first.path("sub"), first.path("moved")))
+		if isSeen {
+			first.guard.look()
+		}
+		first.another().overwrite("moved/.envrc")
+		first.mustHold("moved/.envrc", "the user's")
+	}
+}
+
+func TestWhatOnlyTheSecondSandboxProtectsIsPutBack(t *testing.T) {
+	first := newHiddenWriter(t)
+	first.put("conf/keys", "the user's")
+	first.burst(moves, func() { first.put("conf/work", "") })
+	first.another("conf/keys").overwrite("conf/keys")
+	first.mustHold("conf/keys", "the user's")
+}
+
+func TestAFileOfAnotherSandboxIsLeftToItsGuardIfOnlyOpened(t *testing.T) {
+	first := newHiddenWriter(t)
+	first.burst(changes, func() { first.put("new/.envrc", "a fixture") })
+	second := first.another()
+	second.burst(changes, func() { second.guard.suspects.touch(second.path("new/.envrc"), second.path("new/.envrc")) })
+	second.end()
+	first.mustHold("new/.envrc", "a fixture")
+	first.end()
+	first.mustHold("new/.envrc", "")
+}
+
+func TestAPlantThatOneGuardHasUndoneCannotBeRepeatedUnderAnother(t *testing.T) {
+	first := newHiddenWriter(t)
+	first.put(".mcp.json", "the user's")
+	first = first.another()
+	var second *hiddenWriter
+	first.burst(changes, func() {
+		first.put(".mcp.json", "planted")
+		second = first.another()
+		second.writes.begin()
+	})
+	first.end()
+	second.put(".mcp.json", "planted")
+	second.end()
+	first.mustHold(".mcp.json", "the user's")
+}
+
+func TestAFileThatGoesBeforeTheClaimsAreReadIsDoubtedOnlyIfThereWasOne(t *testing.T) {
+	for _, hasCompany := range []bool{false, true} {
+		h := newHiddenWriter(t)
+		other := h.another()
+		if hasCompany {
+			other.writes.begin()
+		}
+		h.put("sub/.envrc", "fleeting")
+		seen := snapshot{}
+		seen.add(h.dir, h.path("sub/.envrc"))
+		h.must(os.Remove(h.path("sub/.envrc")))
+		other.end()
+		h.guard.doubt(seen)
+		if isDoubted := len(h.guard.doubts) > 0; isDoubted != hasCompany {
+			t.Errorf("that it is doubted should be %v", hasCompany)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"termlings/lib/sys/disk"
 )
@@ -59,22 +60,47 @@ func asInJSON(path string) string { return string([]rune(path)) }
 // disputed reports whether another guard's sandbox may have made a file. The claims must
 // have been read after it was.
 func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
+	// Then the claim under which it came may have gone too.
+	isGone := !is.isAt(path) && !g.fileAt(path).equal(is)
 	name := asInJSON(path)
 	for _, other := range g.otherClaims {
 		good, isKnown := other.good[name]
+		if good.equal(is) {
+			continue
+		}
 		isGuarded := overlaps(other.Guarded, name)
-		// A change to any other file is found at the next look.
-		awaitsSearch := !isGuarded && (!isKnown || is.isLink()) && overlaps(other.Trees, name)
 		_, isUnjudged := slices.BinarySearch(other.Unjudged, name)
-		switch {
-		case good.equal(is):
-		case isUnjudged || other.IsWriting && (isKnown || isGuarded):
+		if isGone || isUnjudged || other.IsWriting && (isKnown || isGuarded) {
 			return good, true
-		case awaitsSearch && other.Unsearched.mayHaveBrought(g.policy, path, is):
+		}
+		// A change to any other file is found at its next look.
+		if !isGuarded && (!isKnown || is.isLink()) && g.awaitsSearch(other, path, is) {
 			return good, true
 		}
 	}
-	return file{}, false
+	return file{}, isGone && g.claimsChangedSince(is.readAt)
+}
+
+// awaitsSearch reports whether the other guard's next search will find a file, and suspect it.
+func (g *guard) awaitsSearch(other otherClaim, path string, is file) bool {
+	if !overlaps(other.Trees, asInJSON(path)) || !other.Unsearched.mayHaveBrought(g.policy, path, is) {
+		return false
+	}
+	if found, _ := g.policy.roleOf(path, g.since); found == noRole && g.covers(path) { // only this guard protects it
+		return false
+	}
+	for old, good := range other.good { // anybody may move the user's file with its directory
+		if good.equal(is) && filepath.Base(old) == filepath.Base(path) && !disk.Exists(old) {
+			return false
+		}
+	}
+	return true
+}
+
+// claimsChangedSince reports whether a claim has been made or released.
+func (g *guard) claimsChangedSince(then time.Time) bool {
+	info, err := os.Stat(g.claimsDir())
+	return err == nil && changeTime(info).After(then.Add(-clockTick))
 }
 
 // doubt comes when files have been taken for the user's.
@@ -88,13 +114,22 @@ func (g *guard) doubt(files snapshot) {
 		if !is.Exists || is.Partial { // it is never put back
 			continue
 		}
-		good, isDisputed := g.disputed(path, is)
-		// Then the claim under which it came may have gone too.
-		isGone := !is.isAt(path) && !g.fileAt(path).equal(is)
-		if (isDisputed || isGone) && !g.isOnRecordWithTargets(path, is) {
+		if good, isDisputed := g.disputed(path, is); isDisputed && !g.isOnRecordWithTargets(path, is) {
 			g.doubts[path] = &doubt{seen: is, good: good}
 		}
 	}
+}
+
+// isLeftToOthers reports whether a doubted file is untouched, and so for its own guard to judge.
+func (g *guard) isLeftToOthers(path string) bool {
+	d := g.doubts[path]
+	return d != nil && d.seen.isAt(path)
+}
+
+// isUnchanged is false for a doubted file that has been written again.
+func (g *guard) isUnchanged(path string, was, is file) bool {
+	d := g.doubts[path]
+	return was.equal(is) && (d == nil || !d.seen.equal(is) || d.seen.isAt(path))
 }
 
 // reviewDoubts drops those about files that the other guard has left in place.

@@ -67,7 +67,7 @@ type writeCounter interface {
 	review(look)
 	isPending() bool
 	// count takes a file that has been judged for the user's.
-	count(path string, found role)
+	count(path string, found role, good file)
 	// usersFile returns what was at a path before the sandbox changed it.
 	usersFile(path string) file
 	// knownFiles returns all those that the user has, and unsearchedBursts when others may have come.
@@ -365,11 +365,11 @@ func (g *guard) judgeAll() (undone bool) {
 func (g *guard) takeAsUsers(path string, was, is file) {
 	g.giveBack(path, is)
 	g.good[path] = is
-	if was.equal(is) {
-		return
+	isChanged := !was.equal(is)
+	if isChanged || g.doubts[path] != nil {
+		g.doubt(snapshot{path: is})
 	}
-	g.doubt(snapshot{path: is})
-	if a := g.absences[path]; a != nil {
+	if a := g.absences[path]; a != nil && isChanged {
 		a.isSuperseded = true
 	}
 }
@@ -387,7 +387,7 @@ func (g *guard) noteClosed(path string, count uint64) {
 // judgeChange takes a file that the sandbox may have changed, and reports whether it had
 // to undo that.
 func (g *guard) judgeChange(path string, was, is file) (undone bool) {
-	if was.equal(is) {
+	if g.isUnchanged(path, was, is) {
 		g.giveBack(path, is)
 		g.keep(path, was, is)
 		return false

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,12 +17,15 @@ func (g *guard) prepareFor(c *call, path, target string) {
 	if !g.isManaged(path) || g.prevents(path) {
 		return
 	}
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		return
+	}
 	// A test suite would wait for one search after another.
 	if suspect := g.suspects.files[path]; suspect != nil && suspect.inNew && !c.isByGit() {
 		return
 	}
 	g.prepare(path)
-	if target != "" {
+	if target != "" && g.isOnRecord(path, file{Exists: true, Mode: fs.ModeSymlink, Content: []byte(target)}) {
 		for _, step := range g.policy.stepsOfLink(path, target) {
 			g.prepare(step)
 		}
@@ -73,13 +78,14 @@ func (h *history) prepare(paths []string) {
 	}
 }
 
-// prepare marks all the versions of the user's at or below scopes.
+// prepare marks the versions of the user's at or below scopes, the newest first.
 func (p *proofs) prepare(scopes []string) {
 	unproven := slices.DeleteFunc(p.search(scopes...), p.isMarked)
 	p.judgeCommits(unproven)
 	unproven = slices.DeleteFunc(unproven, func(v version) bool { return !p.verdicts[v.commit] })
-	const mostAtOnce = 256 // within the limit on git's output
-	for some := range slices.Chunk(unproven, mostAtOnce) {
+	const mostMarked = 8192 // a link can make a scope of any directory
+	const mostAtOnce = 256  // within the limit on git's output
+	for some := range slices.Chunk(unproven[:min(len(unproven), mostMarked)], mostAtOnce) {
 		some = slices.DeleteFunc(some, p.isMarked) // merges repeat versions
 		p.loadTrees(some)
 		for _, v := range some {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // A file is one that is not a directory, as the guard has seen it. The zero file
@@ -21,7 +22,8 @@ type file struct {
 	// Partial means that it is too large to keep, or cannot be read.
 	Partial bool
 
-	info fs.FileInfo
+	info   fs.FileInfo
+	readAt time.Time
 	// seenAt is the count of the sandbox's writes when this inode was first seen.
 	seenAt uint64
 	// isAway means that it is missing, and that [isAway] has let it be.
@@ -115,7 +117,7 @@ func (s snapshot) enter(path string) bool {
 const largestKept = 1 << 20
 
 func (s snapshot) addFile(path string, info fs.FileInfo) {
-	f := file{Exists: true, Mode: info.Mode(), info: info, Partial: info.Size() > largestKept}
+	f := file{Exists: true, Mode: info.Mode(), info: info, readAt: time.Now(), Partial: info.Size() > largestKept}
 	if target, err := os.Readlink(path); err == nil {
 		f.Content = []byte(target)
 	} else if info.Mode().IsRegular() && !f.Partial {

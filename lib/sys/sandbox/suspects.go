@@ -177,20 +177,32 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		suspect := s.files[path]
 		// A file that is open can be written with no further call that we see.
 		over := ended || suspect.count <= g.explained && !mayBeOpen(path)
-		undone = s.judgeFile(path, suspect) || undone
-		over = over && g.withheld[path] == nil
-		if over {
-			delete(s.files, path)
-		}
-		if over && g.writes != nil {
-			g.writes.count(path, suspect.role)
+		good, isPlant := s.judgeFile(path, suspect)
+		undone = undone || isPlant
+		if over && g.withheld[path] == nil {
+			s.dismiss(path, good)
 		}
 	}
 	return undone
 }
 
-func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
+func (s *suspects) dismiss(path string, good file) {
 	g := s.guard
+	if g.writes != nil {
+		g.writes.count(path, s.files[path].role, good)
+	}
+	if d := g.doubts[path]; d != nil && !d.seen.equal(good) {
+		delete(g.doubts, path)
+	}
+	delete(s.files, path)
+}
+
+// judgeFile returns what it leaves at path.
+func (s *suspects) judgeFile(path string, suspect *suspect) (good file, undone bool) {
+	g := s.guard
+	if g.isLeftToOthers(path) {
+		return g.doubts[path].seen, false
+	}
 	is := g.fileAt(path)
 	was := g.corrected(path, suspect.was)
 	suspect.was = was // the doubt may go before the suspect does
@@ -210,8 +222,7 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 		}
 	}
 	if !harmless {
-		g.undo(path, was, is)
-		return true
+		return g.undo(path, was, is), true
 	}
 	if !suspect.passed.alike(is) || g.withheld[path] != nil {
 		g.pass(path, is)
@@ -222,7 +233,7 @@ func (s *suspects) judgeFile(path string, suspect *suspect) (undone bool) {
 	if suspect.role == aSetting || suspect.role == aGitFile {
 		g.unshare(path, is)
 	}
-	return false
+	return is, false
 }
 
 // runsNothing judges a changed file by its content. Otherwise good is what to put

@@ -97,7 +97,7 @@ func (g *guard) withholdIfLate() {
 	changes := g.suspects.unjudged()
 	now, l := g.takeFromDisk()
 	for path, is := range now {
-		if was := g.good[path]; !was.equal(is) && !l.isByUser(was, is) && !g.prevents(path) {
+		if was := g.good[path]; !g.isUnchanged(path, was, is) && !l.isByUser(was, is) && !g.prevents(path) {
 			changes[path] = was
 		}
 	}
@@ -145,7 +145,7 @@ func (g *guard) withhold(path string, was file) (isTaken bool) {
 	if is.isBlank() || was.alike(is) || g.spared[path].equal(is) || earlier != nil && earlier.standIn.equal(is) {
 		return false
 	}
-	if g.isManaged(path) && g.isOnRecordWithTargets(path, is) {
+	if g.isLeftToOthers(path) || g.isManaged(path) && g.isOnRecordWithTargets(path, is) {
 		return false
 	}
 	wasOpen := isOpenForWriting(path)

@@ -38,6 +38,9 @@ func newWrites(resuming func()) *writes {
 func (g *guard) followWrites() *writes {
 	c := &census{suspects: g.suspects}
 	w := newWrites(func() {
+		if count, _ := g.writes.state(); count == 0 {
+			c.takeFirst() // before the look, since the user may save a file meanwhile
+		}
 		if time.Since(g.since) > settleTime {
 			g.look()
 		}
