@@ -191,12 +191,12 @@ func (g *guard) judgeAbsences(isLull bool) {
 			isBack = a.was.alike(a.latest)
 			fallthrough
 		default:
-			isSafe := isBack || a.kept == "" || g.isMergedInto(path, a.was, is)
+			isSafe := isBack || a.kept == ""
 			if !isSafe && !isLull {
 				continue
 			}
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
-				isSafe = g.ask(func() bool { return g.isCommitted(path, a.was) })
+				isSafe = g.ask(func() bool { return g.isRecoverable(path, a.was, is) })
 			}
 			if !isSafe {
 				a.told = true

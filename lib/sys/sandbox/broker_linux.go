@@ -240,9 +240,11 @@ func (w *writes) during(c *call, decide func() reply) {
 		c.answer(decide())
 		return
 	}
-	w.begin()
-	w.noteCall(shapeOf(c.number).effect)
-	if err := c.announce(w); err != nil {
+	destinations, err := c.announce(w)
+	if err == nil && len(destinations) > 0 && w.putOff(c, destinations) {
+		_, err = c.announce(w)
+	}
+	if err != nil {
 		c.answer(replyOf(err))
 	} else {
 		c.answer(decide())

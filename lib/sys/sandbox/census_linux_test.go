@@ -276,3 +276,18 @@ func TestAFileThatGoesBeforeTheClaimsAreReadIsDoubtedOnlyIfThereWasOne(t *testin
 		}
 	}
 }
+
+func TestAFileInANewDirectoryOutlastsTheSandboxesThatDidNotMakeIt(t *testing.T) {
+	first := newHiddenWriter(t)
+	second := first.another()
+	second.burst(changes, func() {
+		first.burst(changes, func() {
+			first.guard.suspects.touch(first.path("new/.envrc"), first.path("new/.envrc"))
+			first.put("new/.envrc", "a fixture")
+		})
+	})
+	second.end()
+	first.mustHold("new/.envrc", "a fixture")
+	first.end()
+	first.mustHold("new/.envrc", "")
+}

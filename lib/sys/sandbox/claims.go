@@ -37,6 +37,12 @@ const claimName, goodName = "claim.json", "good.json"
 
 func (g *guard) claimsDir() string { return filepath.Join(g.policy.defaults.SetAside, ".claims") }
 
+// reservation names a file in a claim's directory. It says that the guard is still to judge
+// path, once its sandbox has done with a new directory.
+func (g *guard) reservation(dir, path string) string {
+	return filepath.Join(dir, filepath.Base(g.mark("", path)))
+}
+
 // updateClaim comes before the first write of a burst, and after each look.
 func (g *guard) updateClaim() {
 	if g.writes == nil {

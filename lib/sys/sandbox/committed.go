@@ -19,19 +19,9 @@ type proofs struct {
 	ledger     ledger
 	ledgerSize int64
 	objects    *git.Objects
-	// versions are what git suggests, by the path that was searched.
-	versions map[string][]version
+	searches   map[string]search
 	// verdicts say which commits are the user's.
 	verdicts map[string]bool
-	// isStale means that a sandbox has committed since. What is proven still holds, but
-	// a merge may need the new versions.
-	isStale bool
-}
-
-// A version is a blob that a commit brings under a name.
-type version struct {
-	commit, name, blob string
-	isLink             bool
 }
 
 // currentProofs returns nil if the ledger has no commit.
@@ -51,7 +41,6 @@ func (h *history) currentProofs() *proofs {
 	if p := h.proofs; p != nil && len(l) >= len(p.ledger) && !slices.ContainsFunc(l[len(p.ledger):], isByUser) {
 		p.ledger = l
 		p.ledgerSize = info.Size()
-		p.isStale = true
 		return p
 	}
 	catFile := func(ids []string) string {
@@ -59,7 +48,7 @@ func (h *history) currentProofs() *proofs {
 		return output
 	}
 	h.proofs = &proofs{history: h, ledger: l, ledgerSize: info.Size(), objects: &git.Objects{CatFile: catFile}}
-	h.proofs.versions = map[string][]version{}
+	h.proofs.searches = map[string]search{}
 	h.proofs.verdicts = map[string]bool{}
 	return h.proofs
 }
@@ -84,7 +73,7 @@ func (h *history) locate(path string) (p *proofs, name, scope string) {
 		return nil, "", ""
 	}
 	for scope := name; scope != "."; scope = filepath.Dir(scope) {
-		if p.isSearched(scope) {
+		if p.searches[scope].Arrivals > 0 {
 			return p, name, scope
 		}
 	}
@@ -104,31 +93,31 @@ func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
 	if p == nil || f.Partial {
 		return nil, nil
 	}
-	isStored := func(blob string) bool {
-		_, err := h.git(nil, "cat-file", "-e", blob)
-		return err == nil
-	}
-	if !p.isSearched(scope) && slices.ContainsFunc(p.blobsOf(f), isStored) {
+	if p.searchOf(scope).Arrivals < len(p.ledger) && p.isStored(f) {
 		p.search(scope)
 	}
-	return p, slices.DeleteFunc(slices.Clone(p.versions[scope]), func(v version) bool { return v.name != name })
+	return p, slices.DeleteFunc(slices.Clone(p.searchOf(scope).Versions), func(v version) bool { return v.Name != name })
 }
 
-func (p *proofs) isSearched(scope string) bool {
-	_, found := p.versions[scope]
-	return found
+func (p *proofs) isStored(f file) bool {
+	return !f.Partial && slices.ContainsFunc(p.blobsOf(f), func(blob string) bool {
+		_, err := p.history.git(nil, "cat-file", "-e", blob)
+		return err == nil
+	})
 }
 
 // provenMark saves all guards the search for a version, whichever commit brings it.
 func (h *history) provenMark(v version) string {
-	return h.guard.mark(".proven", h.repo.Common, v.name, v.blob, v.isLink)
+	return h.guard.mark(".proven", h.repo.Common, v.Name, v.Blob, v.IsLink)
 }
+
+func (p *proofs) isMarked(v version) bool { return disk.Exists(p.history.provenMark(v)) }
 
 // isProven is [history.holds] for what needs no search.
 func (h *history) isProven(path string, f file) bool {
 	name, isBelow := h.nameOf(path)
 	isMarked := func(blob string) bool {
-		return disk.Exists(h.provenMark(version{name: name, blob: blob, isLink: f.isLink()}))
+		return disk.Exists(h.provenMark(version{Name: name, Blob: blob, IsLink: f.isLink()}))
 	}
 	return isBelow && !f.Partial && slices.ContainsFunc(slices.Concat(blobsOf(f, git.NoSHA1), blobsOf(f, git.NoSHA256)), isMarked)
 }
@@ -143,28 +132,6 @@ func blobsOf(f file, like string) []string {
 	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
 }
 
-// search finds what commits bring to the files at or below scopes, in one walk.
-func (p *proofs) search(scopes ...string) (found []version) {
-	h := p.history
-	paths := append([]string{"--"}, scopes...)
-	commits, _ := h.commits(p.ledger.commits(), append([]string{"--full-history"}, paths...)...)
-	output, _ := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z"}, paths...)...)
-	var commit string
-	for records := git.Records(output); len(records) >= 2; records = records[1:] {
-		fields := strings.Fields(records[0])
-		if len(fields) != 5 {
-			commit = records[0]
-			continue
-		}
-		records = records[1:]
-		found = append(found, version{commit, records[0], fields[3], fields[1] == git.Link})
-	}
-	for _, scope := range scopes {
-		p.versions[scope] = slices.DeleteFunc(slices.Clone(found), func(v version) bool { return !within(scope, v.name) })
-	}
-	return found
-}
-
 // holds reports whether a file is as the user has committed it.
 func (h *history) holds(path string, f file) bool {
 	p, found := h.lookUp(path, f)
@@ -173,7 +140,7 @@ func (h *history) holds(path string, f file) bool {
 	}
 	blobs := p.blobsOf(f)
 	return slices.ContainsFunc(found, func(v version) bool {
-		return slices.Contains(blobs, v.blob) && v.isLink == f.isLink() && p.isUsers(v.commit) && p.prove(v)
+		return slices.Contains(blobs, v.Blob) && v.IsLink == f.isLink() && p.isUsers(v.Commit) && p.prove(v)
 	})
 }
 
@@ -189,17 +156,17 @@ func (p *proofs) prove(v version) bool {
 // brings reports whether a commit has a version, and a parent has not. A commit of the
 // user's that only carries on what a sandbox has committed does not vouch for it.
 func (p *proofs) brings(v version) bool {
-	entry, _ := p.objects.EntryAt(v.commit, v.name)
-	if entry.ID != v.blob || (entry.Mode == git.Link) != v.isLink {
+	entry, _ := p.objects.EntryAt(v.Commit, v.Name)
+	if entry.ID != v.Blob || (entry.Mode == git.Link) != v.IsLink {
 		return false
 	}
-	parents := p.objects.Parents(v.commit)
+	parents := p.objects.Parents(v.Commit)
 	return len(parents) == 0 || slices.ContainsFunc(parents, func(parent string) bool {
-		before, isRead := p.objects.EntryAt(parent, v.name)
+		before, isRead := p.objects.EntryAt(parent, v.Name)
 		if !isRead { // a shallow clone ends here, unless that commit has been seen
 			return !slices.Contains(p.ledger.commits(), parent)
 		}
-		return before.ID != entry.ID || (before.Mode == git.Link) != v.isLink
+		return before.ID != entry.ID || (before.Mode == git.Link) != v.IsLink
 	})
 }
 

@@ -120,6 +120,15 @@ func (g *guard) doubt(files snapshot) {
 	}
 }
 
+func (g *guard) isReservedByOthers(path string) bool {
+	for name := range g.otherClaims {
+		if disk.Exists(g.reservation(filepath.Join(g.claimsDir(), name), path)) {
+			return true
+		}
+	}
+	return false
+}
+
 // isLeftToOthers reports whether a doubted file is untouched, and so for its own guard to judge.
 func (g *guard) isLeftToOthers(path string) bool {
 	d := g.doubts[path]

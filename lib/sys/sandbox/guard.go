@@ -42,9 +42,7 @@ type guard struct {
 	moved     []*movedDir
 	// remembered are the latest contents that [guard.remember] was given for each path.
 	remembered map[string][]string
-	// merges are the latest that [guard.isMerged] has found for each path.
-	merges   map[string]madeMerge
-	undoneAt []time.Time
+	undoneAt   []time.Time
 	// withheld and untold are empty whenever the lock is free.
 	withheld     map[string]*withheldFile
 	untold       []string
@@ -114,7 +112,6 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g.withheld = map[string]*withheldFile{}
 	g.absences = map[string]*absence{}
 	g.remembered = map[string][]string{}
-	g.merges = map[string]madeMerge{}
 	g.suspects = g.newSuspects()
 	g.doubt(g.good)
 	return g

@@ -168,18 +168,22 @@ func (h *history) enterTips(byUser bool) error {
 		return nil
 	}
 	if !byUser { // the user may amend such a tip, and so build on what is behind it
-		between := slices.Clone(arrived)
-		for _, commit := range earlier {
-			between = append(between, "^"+commit)
-		}
 		h.hasSandboxCommits = true
-		behind, err := h.commits(between, "--max-count=10000")
+		behind, err := h.commits(slices.Concat(arrived, negated(earlier)), "--max-count=10000")
 		if err != nil {
 			return err
 		}
 		arrived = append(arrived, behind...)
 	}
 	return disk.Append(h.ledgerPath(), arrival{byUser, slices.Sorted(maps.Keys(setOf(arrived)))})
+}
+
+// negated has rev-list leave out commits, and all that they lead to.
+func negated(commits []string) (revisions []string) {
+	for _, commit := range commits {
+		revisions = append(revisions, "^"+commit)
+	}
+	return revisions
 }
 
 func setOf(list []string) map[string]bool {

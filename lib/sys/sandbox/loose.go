@@ -129,15 +129,23 @@ func (g *guard) isKnown(path string, f file) bool {
 	return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
 }
 
-// checkVersion reports whether a file is a version of the user's, or a merge of those.
-// For a link, its targets must be the user's too.
-func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers bool) {
-	isKnown := func(path string, f file) bool { return g.ask(func() bool { return g.isKnown(path, f) }) }
-	if !isKnown(path, f) {
-		if !g.ask(func() bool { return g.isMerged(path, f) }) {
-			return nil, false
-		}
+// isVersion reports whether a file is a version of the user's, or a merge of those.
+func (g *guard) isVersion(path string, f file) bool {
+	if g.ask(func() bool { return g.isKnown(path, f) }) {
+		return true
+	}
+	if g.ask(func() bool { return g.isMerged(path, f, func(m merge) bool { return m.isOf(path, f, g.isKnown) }) }) {
 		g.remember(path, f) // a rebase goes on from it
+		return true
+	}
+	searchAfresh := func(h *history) bool { return h.searchAfresh(path, f) }
+	return g.ask(func() bool { return slices.ContainsFunc(g.suspects.histories, searchAfresh) }) && g.isVersion(path, f)
+}
+
+// checkVersion is [guard.isVersion] for a link's targets too.
+func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers bool) {
+	if !g.isVersion(path, f) {
+		return nil, false
 	}
 	targets = g.targetsOf(path, f)
 	for target, is := range targets {
@@ -146,7 +154,7 @@ func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers boo
 		}
 		is = g.written(target, is) // git may have made the link first
 		targets[target] = is
-		if is.Exists && !isKnown(target, is) {
+		if is.Exists && !g.isVersion(target, is) {
 			return nil, false
 		}
 	}

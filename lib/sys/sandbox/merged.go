@@ -12,19 +12,15 @@ import (
 
 const mostMergesTried = 32
 
-// isMerged reports whether a file is what git makes, with no conflict, of three versions
-// of the user's. The guard cannot ask a confined git which ones it took, so it searches.
-func (g *guard) isMerged(path string, f file) bool {
+// isMerged reports whether a file is what git makes, with no conflict, of three versions that
+// fit. The guard cannot ask a confined git which ones it took, so it searches.
+func (g *guard) isMerged(path string, f file, fits func(merge) bool) bool {
 	if !f.Mode.IsRegular() || f.Partial {
 		return false
 	}
 	tries := 0
-	isKnown := func(content string) bool {
-		return g.isKnown(path, file{Exists: true, Mode: f.Mode, Content: []byte(content)})
-	}
 	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(restTime)) {
-		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && isKnown(m.ours) && isKnown(m.base) && isKnown(m.theirs) {
-			g.merges[path] = madeMerge{m, merged}
+		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && fits(m) {
 			return true
 		}
 		if tries++; tries == mostMergesTried {
@@ -34,10 +30,11 @@ func (g *guard) isMerged(path string, f file) bool {
 	return false
 }
 
-// isMergedInto reports whether a file is a merge that holds the changes of an earlier one.
-func (g *guard) isMergedInto(path string, was, is file) bool {
-	m, found := g.merges[path]
-	return found && m.result == string(is.Content) && (m.ours == string(was.Content) || m.theirs == string(was.Content))
+// isRecoverable reports whether git can make a file again, or a later one holds its changes.
+func (g *guard) isRecoverable(path string, was, is file) bool {
+	isOfCommits := func(m merge) bool { return m.isOf(path, was, g.isCommitted) }
+	hasWas := func(m merge) bool { return m.ours == string(was.Content) || m.theirs == string(was.Content) }
+	return g.isCommitted(path, was) || is.Exists && g.isMerged(path, is, hasWas) || g.isMerged(path, was, isOfCommits)
 }
 
 // latestContents returns versions of a file, whoever made them, with the line endings of f.
@@ -50,8 +47,8 @@ func (g *guard) latestContents(path string, f file) []string {
 		p, versions := h.lookUp(path, f)
 		var blobs []string
 		for _, v := range versions {
-			if len(blobs) < mostCommitted && !slices.Contains(blobs, v.blob) {
-				blobs = append(blobs, v.blob)
+			if len(blobs) < mostCommitted && !slices.Contains(blobs, v.Blob) {
+				blobs = append(blobs, v.Blob)
 			}
 		}
 		if len(blobs) > 0 {
@@ -74,10 +71,11 @@ func (g *guard) latestContents(path string, f file) []string {
 // A merge has the contents of two sides, and of the version that both began from.
 type merge struct{ ours, base, theirs string }
 
-// A madeMerge is one that has given a result.
-type madeMerge struct {
-	merge
-	result string
+// isOf reports whether all three, in the place of f, pass a test.
+func (m merge) isOf(path string, f file, passes func(string, file) bool) bool {
+	return !slices.ContainsFunc([]string{m.ours, m.base, m.theirs}, func(content string) bool {
+		return !passes(path, file{Exists: true, Mode: f.Mode, Content: []byte(content)})
+	})
 }
 
 // merge gives the result of git merge-file.

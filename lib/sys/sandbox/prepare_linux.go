@@ -1,46 +1,94 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 )
 
-// prepareFor keeps a call waiting until the guard can tell at once whether what it puts at
-// path is a committed version. For a symbolic link, target is where it will lead.
-func (g *guard) prepareFor(c *call, path, target string) {
-	defer g.hold()()
-	if !g.isManaged(path) || g.prevents(path) {
-		return
-	}
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		return
-	}
-	// A test suite would wait for one search after another.
-	if suspect := g.suspects.files[path]; suspect != nil && suspect.inNew && !c.isByGit() {
-		return
-	}
-	g.prepare(path)
-	if target != "" && g.isOnRecord(path, file{Exists: true, Mode: fs.ModeSymlink, Content: []byte(target)}) {
-		for _, step := range g.policy.stepsOfLink(path, target) {
-			g.prepare(step)
-		}
-	}
+// A destination is where a call puts a file.
+type destination struct {
+	path string
+	// from is where it is now, if it is renamed, and isMoved means that its directory brings it.
+	from    string
+	isMoved bool
+	// target is where a new symbolic link will lead.
+	target string
 }
 
-func (g *guard) prepare(path string) {
-	repo, _ := gitdir.Find(filepath.Dir(path))
-	for _, h := range g.suspects.histories {
-		if h.repo.Common == repo.Common && !g.ask(func() bool { return h.isPrepared(path) }) {
-			g.judgeAll() // or what has just been written would wait too
-			paths := append([]string{path}, g.managedFiles()...)
-			g.await(func() { h.prepare(paths) })
+// putOff keeps a call waiting until the guard can tell at once whether it writes a committed
+// version. Meanwhile it does not count as a write, so the user can save any file. It reports
+// whether the call must begin again.
+func (w *writes) putOff(c *call, destinations []destination) bool {
+	g := w.suspects.guard
+	defer g.hold()()
+	destinations = slices.DeleteFunc(destinations, func(d destination) bool { return !g.isWorthASearch(c, d) })
+	if h, _ := g.unprepared(destinations); h == nil {
+		return false
+	}
+	for _, d := range destinations { // git has removed the earlier version, which must not be forgotten
+		if suspect := g.suspects.files[d.path]; suspect != nil {
+			suspect.count++
 		}
 	}
+	w.answered(func() bool { return false }, c.thread)
+	w.settle()
+	g.judgeAll() // or what has just been written would wait too
+	// Other sandboxes can go on committing, so this must end by itself.
+	for range 2 * len(destinations) {
+		h, paths := g.unprepared(destinations)
+		if h == nil {
+			break
+		}
+		paths = append(paths, g.managedFiles()...)
+		g.await(func() { h.prepare(paths) })
+	}
+	return true
+}
+
+func (g *guard) isWorthASearch(c *call, d destination) bool {
+	if !g.isManaged(d.path) || g.prevents(d.path) {
+		return false
+	}
+	if info, err := os.Lstat(d.path); err == nil && info.IsDir() {
+		return false
+	}
+	if comes := g.coming(d); comes.Exists && !comes.isLink() && g.isOnRecord(d.path, comes) {
+		return false
+	}
+	// A test suite would wait for one search after another.
+	suspect := g.suspects.files[d.path]
+	return suspect == nil || !suspect.inNew || d.isMoved || c.isByGit()
+}
+
+// coming returns the file, if the call says what it is.
+func (g *guard) coming(d destination) file {
+	if d.from != "" {
+		return g.onDisk(d.from)
+	}
+	if d.target != "" {
+		return file{Exists: true, Mode: os.ModeSymlink, Content: []byte(d.target)}
+	}
+	return file{}
+}
+
+// unprepared returns the paths whose history is still to be searched, in one repository.
+func (g *guard) unprepared(destinations []destination) (h *history, paths []string) {
+	var wanted []string
+	for _, d := range destinations {
+		wanted = append(wanted, d.path)
+		if comes := g.coming(d); comes.isLink() && g.isOnRecord(d.path, comes) {
+			wanted = append(wanted, g.policy.stepsOfLink(d.path, string(comes.Content))...)
+		}
+	}
+	for _, h := range g.suspects.histories {
+		if paths := slices.DeleteFunc(slices.Clone(wanted), h.isPrepared); len(paths) > 0 {
+			return h, paths
+		}
+	}
+	return nil, nil
 }
 
 // managedFiles are the protected files in the tree that git may change next.
@@ -54,74 +102,29 @@ func (g *guard) managedFiles() (paths []string) {
 }
 
 func (h *history) isPrepared(path string) bool {
+	if repo, _ := gitdir.Find(filepath.Dir(path)); repo.Common != h.repo.Common {
+		return true
+	}
 	p, _, scope := h.locate(path)
-	return p == nil || p.isSearched(scope) && !p.isStale
+	return p == nil || p.searchOf(scope).Arrivals == len(p.ledger)
 }
 
-// prepare takes the path that is needed first.
+// prepare searches for the first path, and for others that the same walk can serve.
 func (h *history) prepare(paths []string) {
 	const mostScopes = 32 // git compares each name in a tree with each of them
-	if p := h.currentProofs(); p != nil && p.isStale {
-		h.proofs = nil
+	p, _, first := h.locate(paths[0])
+	if p == nil {
+		return
 	}
-	var scopes []string
+	scopes := []string{first}
 	for _, path := range paths {
-		if p, _, scope := h.locate(path); p != nil && !p.isSearched(scope) && !slices.Contains(scopes, scope) {
+		same, _, scope := h.locate(path)
+		if same == p && p.searchOf(scope).Arrivals == p.searchOf(first).Arrivals && !slices.Contains(scopes, scope) {
 			scopes = append(scopes, scope)
 		}
 		if len(scopes) == mostScopes {
 			break
 		}
 	}
-	if len(scopes) > 0 {
-		h.proofs.prepare(scopes)
-	}
-}
-
-// prepare marks the versions of the user's at or below scopes, the newest first.
-func (p *proofs) prepare(scopes []string) {
-	unproven := slices.DeleteFunc(p.search(scopes...), p.isMarked)
-	p.judgeCommits(unproven)
-	unproven = slices.DeleteFunc(unproven, func(v version) bool { return !p.verdicts[v.commit] })
-	const mostMarked = 8192 // a link can make a scope of any directory
-	const mostAtOnce = 256  // within the limit on git's output
-	for some := range slices.Chunk(unproven[:min(len(unproven), mostMarked)], mostAtOnce) {
-		some = slices.DeleteFunc(some, p.isMarked) // merges repeat versions
-		p.loadTrees(some)
-		for _, v := range some {
-			p.prove(v)
-		}
-	}
-}
-
-func (p *proofs) isMarked(v version) bool { return disk.Exists(p.history.provenMark(v)) }
-
-// judgeCommits finds the user's among those of versions, in one walk.
-func (p *proofs) judgeCommits(versions []version) {
-	const mostWalked = "--max-count=500000" // each is held in memory
-	unjudged := map[string]bool{}
-	for _, v := range versions {
-		if !p.verdicts[v.commit] {
-			unjudged[v.commit] = true
-		}
-	}
-	if len(unjudged) == 0 {
-		return
-	}
-	between, _ := p.history.commits(p.ledger.usersCommits(), mostWalked)
-	for len(between) > 0 && !unjudged[between[len(between)-1]] {
-		between = between[:len(between)-1]
-	}
-	p.follow(between)
-}
-
-// loadTrees reads all that [proofs.brings] needs.
-func (p *proofs) loadTrees(versions []version) {
-	names := map[string][]string{}
-	for _, v := range versions {
-		for _, commit := range append(p.objects.Parents(v.commit), v.commit) {
-			names[commit] = append(names[commit], v.name)
-		}
-	}
-	p.objects.LoadTrees(names)
+	p.search(scopes...)
 }

@@ -29,6 +29,8 @@ type suspect struct {
 	was, passed file
 	// inNew means that the sandbox has made the directory, as a test suite does.
 	inNew bool
+	// isNamed means that a call has given its path. Otherwise it may be another sandbox's.
+	isNamed bool
 	// count is that of the sandbox's writes when it was last touched.
 	count uint64
 }
@@ -158,10 +160,14 @@ func (s *suspects) judge(ended bool) (undone bool) {
 	if len(g.withheld) > 0 {
 		enterable = g.nested.enterable()
 	}
+	if len(s.files) > 0 {
+		g.readClaims()
+	}
 	var due, heads []string
 	for path, suspect := range s.files {
+		isInUse := suspect.inNew && !rested || !suspect.isNamed && g.isReservedByOthers(path)
 		switch {
-		case suspect.inNew && !rested && !suspect.isEnterable(path, enterable):
+		case isInUse && !suspect.isEnterable(path, enterable):
 			if held := g.withheld[path]; held != nil {
 				g.giveBack(path, held.file)
 			}
@@ -175,6 +181,9 @@ func (s *suspects) judge(ended bool) (undone bool) {
 	for _, path := range append(due, heads...) {
 		g.withholdIfLate()
 		suspect := s.files[path]
+		if suspect.isNamed { // first, so that no other guard leaves it to one that has already looked
+			os.Remove(g.reservation(g.ownClaim.dir, path))
+		}
 		// A file that is open can be written with no further call that we see.
 		over := ended || suspect.count <= g.explained && !mayBeOpen(path)
 		good, isPlant := s.judgeFile(path, suspect)

@@ -38,15 +38,20 @@ func (s *suspects) add(path string, found role, inNew bool) {
 	if s.files[path] == nil {
 		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path), inNew: inNew}
 	}
-	s.files[path].count, _ = g.writes.state()
+	suspect := s.files[path]
+	suspect.count, _ = g.writes.state()
+	if suspect.inNew && !suspect.isNamed {
+		setMark(g.reservation(g.ownClaim.dir, path))
+	}
+	suspect.isNamed = true
 }
 
 // move comes before a rename. What was the user's in its old place stays so.
-func (s *suspects) move(from, to string) {
+func (s *suspects) move(from, to string) (destinations []destination) {
 	g := s.guard
 	g.followMove(from, to)
 	if g.policy.treeOf(to) == "" {
-		return
+		return nil
 	}
 	walk(from, everyDir, func(old string, isLink bool) {
 		path := to + old[len(from):]
@@ -63,7 +68,11 @@ func (s *suspects) move(from, to string) {
 		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
 			s.carry(old, path)
 		}
+		if old == from || found == aSetting {
+			destinations = append(destinations, destination{path: path, from: old, isMoved: old != from})
+		}
 	})
+	return destinations
 }
 
 // carry makes the user's file at one path theirs at another.

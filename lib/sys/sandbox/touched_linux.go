@@ -61,20 +61,22 @@ func shapeOf(number uint32) shape {
 	return olderShape(number)
 }
 
-// announce tells the guard which files a call is about to change, as far as its paths say.
-// The [census] finds the rest. With an error, the call must not run.
-func (c *call) announce(w *writes) error {
+// announce begins a call, and tells the guard which files it is about to change, as far as its
+// paths say. The [census] finds the rest. With an error, the call must not run.
+func (c *call) announce(w *writes) ([]destination, error) {
 	s := w.suspects
 	shape := shapeOf(c.number)
+	w.begin()
+	w.noteCall(shape.effect)
 	how := c.openHow()
 	if c.number == unix.SYS_OPENAT2 && how.Flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) == 0 {
-		return nil
+		return nil, nil
 	}
 	var paths []string
 	for i, place := range shape.places {
 		given, err := c.pathAt(place, how.Resolve&unix.RESOLVE_IN_ROOT != 0)
 		if err != nil {
-			return nil // the kernel says what is wrong with it
+			return nil, nil // the kernel says what is wrong with it
 		}
 		clean := filepath.Clean(given)
 		path := clean
@@ -91,42 +93,39 @@ func (c *call) announce(w *writes) error {
 	switch shape.effect {
 	case makesDir:
 		w.beforeCreation(c, paths[0])
-	case changes:
-		w.beforeCreation(c, paths[0])
-		s.guard.prepareFor(c, paths[0], "")
+		return nil, nil
 	case linksSoft:
 		target, _ := c.pathArg(0)
 		w.beforeCreation(c, paths[0])
-		s.guard.prepareFor(c, paths[0], target)
 		s.touchLink(paths[0])
+		return []destination{{path: paths[0], target: target}}, nil
 	case linksHard:
-		s.guard.prepareFor(c, paths[1], "")
+		return []destination{{path: paths[1]}}, nil
 	case replaces:
 		if err := w.checkRemoval(c.thread, paths[0]); err != nil {
-			return err
+			return nil, err
 		}
-		return w.beforeRemoval(c, paths[0], "")
+		return nil, w.beforeRemoval(c, paths[0], "")
 	case moves:
-		err := w.beforeMove(c, paths[0], paths[1])
-		if err == nil && c.number == unix.SYS_RENAMEAT2 && c.args[4]&unix.RENAME_EXCHANGE != 0 {
-			err = w.beforeMove(c, paths[1], paths[0])
+		there, err := w.beforeMove(c, paths[0], paths[1])
+		if err != nil || c.number != unix.SYS_RENAMEAT2 || c.args[4]&unix.RENAME_EXCHANGE == 0 {
+			return there, err
 		}
-		return err
+		back, err := w.beforeMove(c, paths[1], paths[0])
+		return append(there, back...), err
 	}
-	return nil
+	w.beforeCreation(c, paths[0])
+	return []destination{{path: paths[0]}}, nil
 }
 
-func (w *writes) beforeMove(c *call, from, to string) error {
+func (w *writes) beforeMove(c *call, from, to string) ([]destination, error) {
 	if err := w.checkMove(c.thread, from, to); err != nil {
-		return err
+		return nil, err
 	}
-	target, _ := os.Readlink(from)
-	w.suspects.guard.prepareFor(c, to, target)
 	if err := w.beforeRemoval(c, from, to); err != nil {
-		return err
+		return nil, err
 	}
-	w.suspects.move(from, to)
-	return nil
+	return w.suspects.move(from, to), nil
 }
 
 // openHow returns the flags of openat2. No filter can see them, so its reads come here too.
