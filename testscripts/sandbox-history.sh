@@ -266,4 +266,12 @@ for type in bwrap landlock; do
 	git clone -q --depth 1 --no-single-branch "file://$PWD" "$SCRATCH/$type-clone"
 	cd "$SCRATCH/$type-clone"
 	as_outside 'git restore -s origin/feature .'
+	git fetch -q --unshallow
+	as_outside 'git restore -s origin/feature~ .'
+
+	begin "$type: the result of a merge is not reported as a lost edit"
+	start reported
+	boxed 'git merge -q --no-commit feature'
+	boxed 'git merge --abort'
+	same "$(cat "$said"; git status -s)" ''
 done

@@ -249,3 +249,21 @@ mkdir -p "$SCRATCH/stray/.git" "$SCRATCH/stray/work"
 echo private >"$SCRATCH/stray/beside"
 cd "$SCRATCH/stray/work"
 boxed 'test ! -e ../beside; test ! -e ../.git'
+
+begin "bubblewrap starts although git outside replaces a file just then, and is given none that it could make again"
+git init -q "$SCRATCH/racing"
+cd "$SCRATCH/racing"
+mkdir .claude "$SCRATCH/racer"
+echo mine | tee .claude/settings.json >.envrc
+cat >"$SCRATCH/racer/bwrap" <<-END
+	#!/bin/sh
+	echo "\$*" >>"$SCRATCH/racer/arguments"
+	$(command -v git) config --file "$PWD/.git/config" user.note >/dev/null && exec $(command -v bwrap) "\$@"
+	$(command -v git) config --file "$PWD/.git/config" user.note replaced
+	exit 1
+END
+chmod +x "$SCRATCH/racer/bwrap"
+(PATH=$SCRATCH/racer:$PATH && tries 'echo planted >.envrc || echo planted >.claude/settings.json')
+same "$(count 'Read-only file system' "$said") $(count "$PWD/.git/config" "$SCRATCH/racer/arguments")" '2 2'
+lacks "$PWD/.envrc" "$SCRATCH/racer/arguments"
+lacks "$PWD/.claude" "$SCRATCH/racer/arguments"

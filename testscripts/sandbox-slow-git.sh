@@ -115,6 +115,7 @@ for type in bwrap landlock; do
 		mv other .mcp.json; ln copy sub/mise.toml; mkfifo .git/packed-refs; sleep 0.5; cat copy >&3; exec 3>&-; echo written'
 	soon is_waiting
 	has main sub/.envrc
+	echo saved | replace .claude/hooks/one # to wait is not to write
 	rm "$PWD.slow"
 	soon grep -q written "$said"
 	sleep 2.5 # longer than the guard's patience
@@ -122,6 +123,7 @@ for type in bwrap landlock; do
 	same "$(cat sub/.envrc .mcp.json sub/mise.toml)" "$(lines feature feature feature)"
 	open_pipe
 	wait $running
+	has saved .claude/hooks/one
 	lacks 'set aside' "$said"
 	lacks 'runs outside' "$said"
 
@@ -135,6 +137,9 @@ for type in bwrap landlock; do
 	touch .git/go
 	wait $running
 	same "$(cat sub/.envrc .mcp.json sub/mise.toml "$said")" "$(lines feature feature feature)"
+	meanwhile 'git show main:sub/.envrc >sub/.envrc'
+	wait $running
+	same "$(cat sub/.envrc "$said")" main
 	not is_waiting
 
 	begin "$type: a version that comes unannounced meanwhile is set aside, and is back before the sandbox's next write"
@@ -163,6 +168,15 @@ withheld() {
 	soon not grep -qs feature "$2"
 	touch .git/go
 }
+
+begin 'a program waits too before it moves a directory into place'
+start moved
+slow rev-list
+meanwhile 'mkdir staged; git show feature:sub/.envrc >staged/.envrc; rm -r sub; mv staged sub'
+soon is_waiting
+test ! -e sub
+answer
+same "$(cat sub/.envrc "$said")" feature
 
 begin 'a save of the user that comes meanwhile is not lost, and does not take back the change'
 withheld save sub/.envrc

@@ -46,7 +46,7 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 		}
 		return Report{}, diag.Hint(errors.New("it is not installed"), "install the package bubblewrap")
 	}
-	r := Report{Argv: append([]string{program}, p.bwrapArguments()...)}
+	r := Report{Argv: append([]string{program}, p.bwrapArguments(true)...)}
 	missing := p.paths(func(r rule) bool { return !r.exists && r.access == Hidden && p.above(r).access != Hidden })
 	if len(missing) > 0 {
 		r.Remarks = append(r.Remarks, Gap{"missing", "a hidden path that does not exist yet is seen once it does", missing})
@@ -58,8 +58,9 @@ func (bubblewrap) describe(p *Policy) (Report, error) {
 	return r, nil
 }
 
-// bwrapArguments builds an empty root up, each mount covering those above it.
-func (p *Policy) bwrapArguments() []string {
+// bwrapArguments builds an empty root up, each mount covering those above it. It can leave
+// some to [mounts.makeLoose].
+func (p *Policy) bwrapArguments(withLoose bool) []string {
 	args := []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
 	if !p.options.HasHostNetwork() {
 		args = append(args, "--unshare-net")
@@ -88,14 +89,16 @@ func (p *Policy) bwrapArguments() []string {
 		if r.path == "/" || !r.exists || r.access == above.access && !r.view {
 			continue
 		}
+		isLeftOut := func(path string) bool { return !withLoose && above.access == Writable && p.isLooseMount(path) }
 		// A folder in between could be renamed, and the path built again.
 		for _, dir := range between(above.path, r.path) {
-			if above.access == Writable && !slices.Contains(pinned, dir) {
+			if above.access == Writable && !slices.Contains(pinned, dir) && !isLeftOut(dir) {
 				args = append(args, "--bind", dir, dir)
 				pinned = append(pinned, dir)
 			}
 		}
 		switch {
+		case isLeftOut(r.path):
 		case r.link != "" && above.access == Hidden:
 			args = append(args, "--symlink", r.link, r.path)
 		case r.link != "":
@@ -138,7 +141,13 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	argv := append(report.Argv, "--json-status-fd", statusFD, "--args", variablesFD, "--block-fd", holdFD)
+	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
+	guarded := p.needsGuard(j) && auditArch() != 0
+	argv := report.Argv
+	if guarded && mounts.liftsAny("/") {
+		argv = append(argv[:1], p.bwrapArguments(false)...)
+	}
+	argv = append(argv, "--json-status-fd", statusFD, "--args", variablesFD, "--block-fd", holdFD)
 	proxyPort := privateProxyPort
 	if p.options.HasHostNetwork() {
 		if proxyPort, err = j.openGateway(loopback.Loopback{}); err != nil {
@@ -164,8 +173,6 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		}
 	}
 	argv = append(argv, "--")
-	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
-	guarded := p.needsGuard(j) && auditArch() != 0
 	if j.terminal || guarded {
 		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded, Interest: interest{Writes: true, Dirs: mounts.liftsAny("/")}})
 		if err != nil {
@@ -176,7 +183,7 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if j.signals != nil { // its init comes to us, to be waited for
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	// Bwrap waits for a byte on this socket, and the stage answers on it.
+	// Bwrap waits for a byte on this socket, and the stage answers on it and waits for another.
 	sockets, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return 0, err
@@ -207,9 +214,12 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	guard := p.newGuard(j, mounts.prevents)
 	unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
 	if guarded {
-		if listener, err := receiveDescriptor(sockets[0]); err == nil {
+		listener, err := receiveDescriptor(sockets[0])
+		mounts.init = initPID
+		mounts.makeLoose()
+		unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
+		if err == nil {
 			writes := guard.followWrites()
-			mounts.init = initPID
 			writes.mounts = mounts
 			go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
 		}
@@ -218,7 +228,11 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		guard.assumeWrites()
 	}
 	defer guard.start(func() { syscall.Kill(pid, syscall.SIGKILL) })()
-	return awaitBwrap(pid, initPID, accounts, j)
+	status, err = awaitBwrap(pid, initPID, accounts, j)
+	if errors.As(err, new(notStarted)) && mounts.isAnyReplaced() {
+		err = notStarted{errReplaced}
+	}
+	return status, err
 }
 
 func openGatewayIn(pid int, gateway Gateway) error {

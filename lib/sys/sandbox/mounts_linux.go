@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"termlings/lib/sys/namespace"
 )
 
-// mounts are those that bubblewrap makes within writable directories. Each holds its file
+// mounts are those that a sandbox has within writable directories. Each holds its file
 // open: a mount is lost when its file is replaced, and an open file's inode is never reused.
 type mounts struct {
 	policy *Policy
@@ -53,13 +54,33 @@ func (m *mounts) add(path string, isWritable bool) {
 	if m.byPath[path] != nil {
 		return
 	}
-	p := m.policy
-	// Whatever else is mounted below would go with it.
-	isLoose := !slices.ContainsFunc(p.rules, func(r rule) bool {
+	if held, err := os.OpenFile(path, searchOnly|unix.O_NOFOLLOW, 0); err == nil {
+		m.byPath[path] = &mount{held, isWritable, m.policy.isLooseMount(path)}
+	}
+}
+
+// isLooseMount looks below path too, since whatever else is mounted there would go with it.
+func (p *Policy) isLooseMount(path string) bool {
+	return !slices.ContainsFunc(p.rules, func(r rule) bool {
 		return r.exists && within(path, r.path) && (r.access != ReadOnly || !p.isLoose(r.path))
 	})
-	if held, err := os.OpenFile(path, searchOnly|unix.O_NOFOLLOW, 0); err == nil {
-		m.byPath[path] = &mount{held, isWritable, isLoose}
+}
+
+// makeLoose comes before the command starts. If git outside replaced such a file just then,
+// bwrap would fail, or leave an empty one in git's way. What fails here is left to the guard.
+func (m *mounts) makeLoose() {
+	for _, path := range slices.Sorted(maps.Keys(m.byPath)) {
+		mounted := m.byPath[path]
+		if !mounted.isLoose {
+			continue
+		}
+		err := m.change(path, mounted.held, bind)
+		if err == nil && !mounted.isWritable {
+			err = m.change(path, mounted.held, makeReadOnly)
+		}
+		if err != nil {
+			mounted.isWritable = true
+		}
 	}
 }
 
@@ -80,6 +101,17 @@ func (m *mounts) prevents(path string) bool {
 	defer m.mu.Unlock()
 	for top, mounted := range m.byPath {
 		if !mounted.isWritable && within(top, path) && m.policy.accessOf(path) != Writable && sameFile(mounted.held, top) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *mounts) isAnyReplaced() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for path, mounted := range m.byPath {
+		if !sameFile(mounted.held, path) {
 			return true
 		}
 	}
@@ -118,50 +150,67 @@ func (m *mounts) lift(path string) {
 		m.mu.Lock()
 		mounted := m.byPath[top]
 		// A directory above path stays mounted, since rm -r has it open.
-		detach := within(path, top)
-		m.change(top, mounted.held, detach)
-		mounted.isWritable = true
-		if detach {
+		if within(path, top) {
+			m.change(top, mounted.held, detach)
 			mounted.held.Close()
 			delete(m.byPath, top)
+		} else {
+			m.change(top, mounted.held, makeWritable)
+			mounted.isWritable = true
 		}
 		m.mu.Unlock()
 	}
 }
 
-// change detaches a mount, or makes it writable. It acts on a descriptor, since confined
-// code could make the path lead to another.
-func (m *mounts) change(path string, held *os.File, detach bool) {
+// A mountChange returns the call for a file's name, and the flags that its mount must keep.
+type mountChange func(name, kept uintptr) namespace.Call
+
+func bind(name, _ uintptr) namespace.Call {
+	return namespace.Call{Number: unix.SYS_MOUNT, Args: [4]uintptr{name, name, 0, unix.MS_BIND}}
+}
+
+func makeWritable(name, kept uintptr) namespace.Call {
+	return namespace.Call{Number: unix.SYS_MOUNT, Args: [4]uintptr{0, name, 0, unix.MS_REMOUNT | unix.MS_BIND | kept}}
+}
+
+func makeReadOnly(name, kept uintptr) namespace.Call { return makeWritable(name, kept|unix.MS_RDONLY) }
+
+func detach(name, _ uintptr) namespace.Call {
+	return namespace.Call{Number: unix.SYS_UMOUNT2, Args: [4]uintptr{name, unix.MNT_DETACH}}
+}
+
+// change acts on a descriptor, since confined code could make the path lead to another file.
+func (m *mounts) change(path string, held *os.File, callFor mountChange) error {
 	process := "/proc/" + strconv.Itoa(m.init)
 	target, err := os.OpenFile(process+"/root"+path, searchOnly|unix.O_NOFOLLOW, 0)
 	if err != nil {
-		return
+		return err
 	}
 	defer target.Close()
 	inside, err := os.Open(process + "/ns/mnt")
 	if err != nil {
-		return
+		return err
 	}
 	defer inside.Close()
 	proc, err := os.Open("/proc") // the sandbox's own does not show us
 	if err != nil {
-		return
+		return err
 	}
 	defer proc.Close()
 	was, _ := held.Stat()
 	is, _ := target.Stat()
+	if !os.SameFile(was, is) {
+		return unix.ESTALE
+	}
 	var system unix.Statfs_t
-	if !os.SameFile(was, is) || unix.Fstatfs(int(target.Fd()), &system) != nil {
-		return
+	if err := unix.Fstatfs(int(target.Fd()), &system); err != nil {
+		return err
 	}
 	name, _ := unix.BytePtrFromString("self/fd/" + strconv.Itoa(int(target.Fd())))
 	var pinner runtime.Pinner
 	pinner.Pin(name)
 	defer pinner.Unpin()
-	call := namespace.Call{Number: unix.SYS_UMOUNT2, Args: [4]uintptr{uintptr(unsafe.Pointer(name)), unix.MNT_DETACH}}
-	if !detach {
-		flags := unix.MS_REMOUNT | unix.MS_BIND | uintptr(system.Flags)&(unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC)
-		call = namespace.Call{Number: unix.SYS_MOUNT, Args: [4]uintptr{0, uintptr(unsafe.Pointer(name)), 0, flags}}
-	}
-	namespace.Run(inside, namespace.Call{Number: unix.SYS_FCHDIR, Args: [4]uintptr{proc.Fd()}}, call)
+	call := callFor(uintptr(unsafe.Pointer(name)), uintptr(system.Flags)&(unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC))
+	_, err = namespace.Run(inside, namespace.Call{Number: unix.SYS_FCHDIR, Args: [4]uintptr{proc.Fd()}}, call)
+	return err
 }

@@ -117,7 +117,9 @@ func (p *Policy) accept(report Report, skipped []Failure, strict bool) error {
 	return nil
 }
 
-// runOn tries again if a path has come or gone since the policy looked, since
+var errReplaced = errors.New("a protected file was replaced during the start")
+
+// runOn tries again if a path has come, gone or been replaced since the policy looked, since
 // that says nothing about the backend.
 func (p *Policy) runOn(b backend, j *job) (status int, err error) {
 	if err := p.makeWritable(); err != nil {
@@ -125,7 +127,7 @@ func (p *Policy) runOn(b backend, j *job) (status int, err error) {
 	}
 	for tries := 1; ; tries++ {
 		status, err = b.run(p, j)
-		if !errors.As(err, new(notStarted)) || tries == 5 || !p.refresh() {
+		if !errors.As(err, new(notStarted)) || tries == 5 || !p.refresh() && !errors.Is(err, errReplaced) {
 			return status, err
 		}
 	}

@@ -96,13 +96,19 @@ func prepare(encoded string) error {
 // reportWrites sends no descriptor if another sandbox around this one has the kernel's
 // one listener. The guard then does without.
 func (s stage) reportWrites() error {
-	defer unix.Close(stageFD)
+	socket := os.NewFile(stageFD, "the guard")
+	defer socket.Close()
 	var rights []byte
 	if listener, err := s.Interest.listen(); err == nil {
 		defer unix.Close(listener)
 		rights = unix.UnixRights(listener)
 	}
-	return unix.Sendmsg(stageFD, []byte{0}, rights, nil, 0)
+	if err := unix.Sendmsg(stageFD, []byte{0}, rights, nil, 0); err != nil {
+		return err
+	}
+	// A file that was opened before the last mounts could be written past them.
+	_, err := socket.Read(make([]byte, 1))
+	return err
 }
 
 // A handOver takes the descriptor on which a stage's calls arrive.
