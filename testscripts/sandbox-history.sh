@@ -274,4 +274,11 @@ for type in bwrap landlock; do
 	boxed 'git merge -q --no-commit feature'
 	boxed 'git merge --abort'
 	same "$(cat "$said"; git status -s)" ''
+	for attempt in first known; do
+		git switch -qfc $attempt main
+		change 21
+		boxed 'git rebase -q --autostash feature'
+		lacks 'no longer in the tree' "$said"
+		same "$(count changed .mcp.json)" 4
+	done
 done

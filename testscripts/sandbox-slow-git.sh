@@ -169,8 +169,12 @@ withheld() {
 	touch .git/go
 }
 
-begin 'a program waits too before it moves a directory into place'
+begin 'a program waits too before it moves a directory into place, also after a search has failed'
 start moved
+echo diff-tree >"$PWD.broken"
+meanwhile ': >>sub/.envrc'
+wait $running
+rm "$PWD.broken"
 slow rev-list
 meanwhile 'mkdir staged; git show feature:sub/.envrc >staged/.envrc; rm -r sub; mv staged sub'
 soon is_waiting

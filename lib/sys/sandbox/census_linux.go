@@ -179,7 +179,9 @@ func (c *census) reviewKnown(l look) {
 		}
 		// A file that is open can be written when the calls are over.
 		isOpen := !l.quiet && l.over && isOpenForWriting(path)
-		if was.isAt(path) && !isOpen {
+		// It may have been moved away and back.
+		isBack := !l.quiet && g.doubts[path] != nil && g.doubts[path].isFinal
+		if was.isAt(path) && !isOpen && !isBack {
 			continue
 		}
 		if !l.quiet {

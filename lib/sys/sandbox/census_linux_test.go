@@ -291,3 +291,26 @@ func TestAFileInANewDirectoryOutlastsTheSandboxesThatDidNotMakeIt(t *testing.T) 
 	first.end()
 	first.mustHold("new/.envrc", "")
 }
+
+func TestAPlantThatIsAwayWhileItsGuardLooksDoesNotStay(t *testing.T) {
+	for _, isOneBurst := range []bool{false, true} {
+		first := newHiddenWriter(t)
+		first.burst(changes, func() { first.put("new/.envrc", "planted") })
+		second := first.another()
+		away := func() {
+			first.must(os.Rename(first.path("new"), first.path("vendor")))
+			first.end()
+		}
+		if !isOneBurst {
+			second.burst(moves, away)
+		}
+		second.burst(moves, func() {
+			if isOneBurst {
+				away()
+			}
+			first.must(os.Rename(first.path("vendor"), first.path("new")))
+		})
+		second.end()
+		first.mustHold("new/.envrc", "")
+	}
+}

@@ -12,7 +12,7 @@ import (
 // A doubt is about a file that a guard has seen under the [claim] of another.
 type doubt struct {
 	seen, good file
-	// isFinal means that it left its place before the other guard had passed it.
+	// isFinal means that it may have left its place before the other guard had passed it.
 	isFinal bool
 }
 
@@ -78,7 +78,7 @@ func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
 			return good, true
 		}
 	}
-	return file{}, isGone && g.claimsChangedSince(is.readAt)
+	return file{}, isGone && changedSince(g.claimsDir(), is.readAt)
 }
 
 // awaitsSearch reports whether the other guard's next search will find a file, and suspect it.
@@ -97,9 +97,9 @@ func (g *guard) awaitsSearch(other otherClaim, path string, is file) bool {
 	return true
 }
 
-// claimsChangedSince reports whether a claim has been made or released.
-func (g *guard) claimsChangedSince(then time.Time) bool {
-	info, err := os.Stat(g.claimsDir())
+// changedSince reports whether a directory has been renamed, or has gained or lost an entry.
+func changedSince(dir string, then time.Time) bool {
+	info, err := os.Lstat(dir)
 	return err == nil && changeTime(info).After(then.Add(-clockTick))
 }
 
@@ -132,13 +132,13 @@ func (g *guard) isReservedByOthers(path string) bool {
 // isLeftToOthers reports whether a doubted file is untouched, and so for its own guard to judge.
 func (g *guard) isLeftToOthers(path string) bool {
 	d := g.doubts[path]
-	return d != nil && d.seen.isAt(path)
+	return d != nil && !d.isFinal && d.seen.isAt(path)
 }
 
-// isUnchanged is false for a doubted file that has been written again.
+// isUnchanged is false for a doubted file that has come again.
 func (g *guard) isUnchanged(path string, was, is file) bool {
 	d := g.doubts[path]
-	return was.equal(is) && (d == nil || !d.seen.equal(is) || d.seen.isAt(path))
+	return was.equal(is) && (d == nil || !d.seen.equal(is) || g.isLeftToOthers(path))
 }
 
 // reviewDoubts drops those about files that the other guard has left in place.
@@ -149,9 +149,22 @@ func (g *guard) reviewDoubts() {
 	g.readClaims()
 	for path, d := range g.doubts {
 		_, isDisputed := g.disputed(path, d.seen)
-		d.isFinal = d.isFinal || !d.seen.isAt(path)
+		if !d.seen.isAt(path) || !isDisputed && g.mayHaveBeenMissed(path, d.seen) {
+			d.isFinal = true
+		}
 		if !isDisputed && !d.isFinal || g.isOnRecordWithTargets(path, d.seen) {
 			delete(g.doubts, path)
 		}
 	}
+}
+
+// mayHaveBeenMissed reports whether a file could have been away, with its directory, while
+// the other guard looked.
+func (g *guard) mayHaveBeenMissed(path string, seen file) bool {
+	for _, other := range g.otherClaims {
+		if other.good[asInJSON(path)].equal(seen) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(between(g.top(path), path), func(dir string) bool { return changedSince(dir, seen.readAt) })
 }

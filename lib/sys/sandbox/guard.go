@@ -363,7 +363,7 @@ func (g *guard) takeAsUsers(path string, was, is file) {
 	g.giveBack(path, is)
 	g.good[path] = is
 	isChanged := !was.equal(is)
-	if isChanged || g.doubts[path] != nil {
+	if d := g.doubts[path]; isChanged || d != nil && !d.seen.isAt(path) {
 		g.doubt(snapshot{path: is})
 	}
 	if a := g.absences[path]; a != nil && isChanged {

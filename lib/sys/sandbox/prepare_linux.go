@@ -18,13 +18,17 @@ type destination struct {
 	target string
 }
 
+// mostScopes are searched in one walk, since git compares each name in a tree with each of them.
+const mostScopes = 32
+
 // putOff keeps a call waiting until the guard can tell at once whether it writes a committed
-// version. Meanwhile it does not count as a write, so the user can save any file. It reports
+// version. Meanwhile it does not count as a write, so the user can save other files. It reports
 // whether the call must begin again.
 func (w *writes) putOff(c *call, destinations []destination) bool {
 	g := w.suspects.guard
 	defer g.hold()()
 	destinations = slices.DeleteFunc(destinations, func(d destination) bool { return !g.isWorthASearch(c, d) })
+	destinations = destinations[:min(len(destinations), mostScopes)] // one walk for a directory
 	if h, _ := g.unprepared(destinations); h == nil {
 		return false
 	}
@@ -55,7 +59,8 @@ func (g *guard) isWorthASearch(c *call, d destination) bool {
 	if info, err := os.Lstat(d.path); err == nil && info.IsDir() {
 		return false
 	}
-	if comes := g.coming(d); comes.Exists && !comes.isLink() && g.isOnRecord(d.path, comes) {
+	comes := g.coming(d)
+	if comes.Exists && !comes.isLink() && (comes.alike(g.onDisk(d.path)) || g.isOnRecord(d.path, comes)) {
 		return false
 	}
 	// A test suite would wait for one search after another.
@@ -111,7 +116,6 @@ func (h *history) isPrepared(path string) bool {
 
 // prepare searches for the first path, and for others that the same walk can serve.
 func (h *history) prepare(paths []string) {
-	const mostScopes = 32 // git compares each name in a tree with each of them
 	p, _, first := h.locate(paths[0])
 	if p == nil {
 		return

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,8 @@ type search struct {
 	Versions []version
 	// isInherited means that it may lack some, as when a shallow clone has been deepened.
 	isInherited bool
+	// hasFailed keeps it from being saved.
+	hasFailed bool
 }
 
 // A version is a blob that a commit brings under a name.
@@ -50,16 +53,19 @@ func (p *proofs) searchOf(scope string) search {
 func (p *proofs) search(scopes ...string) {
 	since := p.searchOf(scopes[0]).Arrivals
 	walked := negated(p.ledger[:since].commits())
-	found := p.history.suggest(slices.Concat(p.ledger[since:].commits(), walked), scopes)
+	found, err := p.history.suggest(slices.Concat(p.ledger[since:].commits(), walked), scopes)
 	p.proveAll(slices.DeleteFunc(slices.Clone(found), p.isMarked), walked)
 	os.MkdirAll(p.history.path("searches"), 0o700)
 	for _, scope := range scopes {
 		s := p.searchOf(scope)
 		s.Arrivals = len(p.ledger)
 		s.Versions = append(slices.DeleteFunc(slices.Clone(found), func(v version) bool { return !within(scope, v.Name) }), s.Versions...)
+		s.hasFailed = s.hasFailed || err != nil
 		p.searches[scope] = s
-		s.Versions = s.Versions[:min(len(s.Versions), mostVersions)]
-		disk.WriteJSON(p.history.searchFile(scope), s, disk.Disposable)
+		if !s.hasFailed {
+			s.Versions = s.Versions[:min(len(s.Versions), mostVersions)]
+			disk.WriteJSON(p.history.searchFile(scope), s, disk.Disposable)
+		}
 	}
 }
 
@@ -75,13 +81,13 @@ func (h *history) searchAfresh(path string, f file) bool {
 }
 
 // suggest returns what git says that commits bring to the files at or below scopes.
-func (h *history) suggest(from, scopes []string) (found []version) {
+func (h *history) suggest(from, scopes []string) (found []version, err error) {
 	paths := append([]string{"--"}, scopes...)
-	commits, _ := h.commits(from, append([]string{"--full-history"}, paths...)...)
+	commits, listErr := h.commits(from, append([]string{"--full-history"}, paths...)...)
 	if len(commits) == 0 {
-		return nil
+		return nil, listErr
 	}
-	output, _ := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z"}, paths...)...)
+	output, err := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z"}, paths...)...)
 	var commit string
 	for records := git.Records(output); len(records) >= 2; records = records[1:] {
 		fields := strings.Fields(records[0])
@@ -92,7 +98,7 @@ func (h *history) suggest(from, scopes []string) (found []version) {
 		records = records[1:]
 		found = append(found, version{commit, records[0], fields[3], fields[1] == git.Link})
 	}
-	return found
+	return found, cmp.Or(listErr, err)
 }
 
 // proveAll takes versions that none of the walked commits leads to.

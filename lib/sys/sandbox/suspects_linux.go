@@ -40,7 +40,7 @@ func (s *suspects) add(path string, found role, inNew bool) {
 	}
 	suspect := s.files[path]
 	suspect.count, _ = g.writes.state()
-	if suspect.inNew && !suspect.isNamed {
+	if suspect.inNew {
 		setMark(g.reservation(g.ownClaim.dir, path))
 	}
 	suspect.isNamed = true
