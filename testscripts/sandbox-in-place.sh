@@ -243,6 +243,26 @@ boxed 'echo planted >.envrc'
 test ! -e .envrc
 same "$(cat .envrc.*.sample)" planted
 
+begin 'to start beside settings does not open them, and to start among hooks takes a grant'
+git init -q "$SCRATCH/within"
+cd "$SCRATCH/within"
+git config core.hooksPath hooks
+mkdir -p .claude/hooks .git/hooks hooks
+echo mine >.claude/settings.json
+for type in bwrap landlock; do
+	(cd .claude && tries 'echo notes >notes.md; echo planted >settings.local.json; echo planted >settings.json')
+	same "$(cat .claude/notes.md .claude/settings*.json)" "$(lines notes mine)"
+	for dir in .claude/hooks .git/hooks hooks; do
+		cd "$SCRATCH/within/$dir"
+		exits 125 termlings sandbox-exec --type $type -- touch $type 2>"$said"
+		has 'to grant this one' "$said"
+		test ! -e $type
+		termlings sandbox-exec --type $type --write . -- touch $type
+		test -e $type
+	done
+	cd "$SCRATCH/within"
+done
+
 begin 'a stray .git above is no repository'
 type=bwrap
 mkdir -p "$SCRATCH/stray/.git" "$SCRATCH/stray/work"

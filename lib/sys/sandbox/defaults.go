@@ -96,6 +96,9 @@ func (p *Policy) addDefaults(trees []string) {
 			}
 		}
 	}
+	if slices.Contains(trees, p.dir) {
+		p.protectSettingsAbove()
+	}
 	if home := p.links.Resolve(xdg.Home()); p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
 			p.tighten(filepath.Join(home, name))
@@ -110,6 +113,20 @@ func (p *Policy) addDefaults(trees []string) {
 	}
 	p.hideSecrets()
 	p.addView()
+}
+
+// protectSettingsAbove is for a command that starts in a directory such as .claude.
+func (p *Policy) protectSettingsAbove() {
+	for _, project := range between("/", p.dir) {
+		for _, name := range p.defaults.ProjectSettings {
+			if path := project + "/" + name; within(path, p.dir) {
+				p.noteExecutedDir(path)
+			} else if within(p.dir, path) {
+				p.protect(path)
+				p.loosen(path)
+			}
+		}
+	}
 }
 
 func (p *Policy) hideSecrets() {

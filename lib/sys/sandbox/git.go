@@ -99,6 +99,7 @@ func (p *Policy) protectGitFolder(dir, top string, depth int) {
 		for _, name := range executedByGit {
 			p.protect(filepath.Join(dir, name))
 		}
+		p.noteExecutedDir(filepath.Join(dir, "hooks"))
 		p.protectNamed(filepath.Join(dir, "config"), top, 0)
 		if depth == 0 {
 			for _, config := range sharedGitConfigs() {
@@ -162,6 +163,9 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 			}
 			p.protect(hooks)
 			p.loosen(hooks)
+			if within(top, hooks) { // one above the project is no reason to refuse all work in it
+				p.noteExecutedDir(hooks)
+			}
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
 			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
 			p.protect(included)

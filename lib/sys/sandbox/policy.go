@@ -52,6 +52,8 @@ type Policy struct {
 	repositories []string
 	// followed are the directories throughout which [Defaults.Anywhere] count.
 	followed []string
+	// executedDir is one whose files run outside, if the work tree is in it.
+	executedDir string
 	// view is the physical path of the folder that the command sees in part, or "".
 	view string
 	// bounds, if any, are the only folders that file operations may enter.
@@ -210,6 +212,13 @@ func (p *Policy) protect(path string) {
 	p.watchOver(path)
 	if target := p.links.Resolve(path); p.accessOf(target) == Writable && target != p.dir {
 		p.put(target, rule{access: ReadOnly})
+	}
+}
+
+// noteExecutedDir is for one that [Policy.protect] would pass over, since the work tree is in it.
+func (p *Policy) noteExecutedDir(path string) {
+	if dir := p.links.Resolve(path); within(dir, p.dir) {
+		p.executedDir = dir
 	}
 }
 
