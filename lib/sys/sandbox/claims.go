@@ -62,13 +62,14 @@ func (g *guard) updateClaim() {
 	now := claim{Guarded: g.paths, Unjudged: g.unjudgedPaths(), Trees: g.policy.followed, Edition: own.Edition}
 	now.IsWriting = !over || count != g.explained
 	now.Unsearched = g.writes.unsearchedBursts(now.IsWriting)
-	if good := g.goodFiles(); !maps.EqualFunc(good, own.good, file.equal) {
-		disk.WriteJSON(filepath.Join(own.dir, goodName), good, disk.Disposable)
+	write := func(name string, v any) bool {
+		return disk.WriteJSON(filepath.Join(own.dir, name), v, disk.Disposable) == nil
+	}
+	if good := g.goodFiles(); !maps.EqualFunc(good, own.good, file.equal) && write(goodName, good) {
 		own.good = good
 		now.Edition++
 	}
-	if !reflect.DeepEqual(now, own.claim) {
-		disk.WriteJSON(filepath.Join(own.dir, claimName), now, disk.Disposable)
+	if !reflect.DeepEqual(now, own.claim) && write(claimName, now) {
 		own.claim = now
 	}
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,16 +38,22 @@ func (g *guard) readClaims() {
 			abandoned.Release()
 		}
 		other := otherClaim{good: earlier[name].good}
-		disk.ReadJSON(filepath.Join(dir, claimName), &other.claim)
+		readWhole(filepath.Join(dir, claimName), &other.claim)
 		if !g.sharesFilesWith(other.claim) {
 			continue
 		}
 		if other.Edition != earlier[name].Edition {
 			other.good = nil
-			disk.ReadJSON(filepath.Join(dir, goodName), &other.good)
+			readWhole(filepath.Join(dir, goodName), &other.good)
 		}
 		g.otherClaims[name] = other
 	}
+}
+
+// readWhole has no limit, since a sandbox decides how long its guard's claim is.
+func readWhole(path string, v any) {
+	data, _ := os.ReadFile(path)
+	json.Unmarshal(data, v)
 }
 
 func (g *guard) sharesFilesWith(other claim) bool {
