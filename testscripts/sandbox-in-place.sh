@@ -243,7 +243,7 @@ boxed 'echo planted >.envrc'
 test ! -e .envrc
 same "$(cat .envrc.*.sample)" planted
 
-begin 'to start beside settings does not open them, and to start among hooks takes a grant'
+begin 'to start beside settings does not open them, and to write among hooks takes a grant'
 git init -q "$SCRATCH/within"
 cd "$SCRATCH/within"
 git config core.hooksPath hooks
@@ -254,13 +254,19 @@ for type in bwrap landlock; do
 	same "$(cat .claude/notes.md .claude/settings*.json)" "$(lines notes mine)"
 	for dir in .claude/hooks .git/hooks hooks; do
 		cd "$SCRATCH/within/$dir"
-		exits 125 termlings sandbox-exec --type $type -- touch $type 2>"$said"
-		has 'to grant this one' "$said"
+		tries "touch $type"
+		termlings sandbox-exec --type $type --write "$SCRATCH/within" -- sh -c "touch $type; echo ran" >"$said" 2>&1
+		has ran "$said"
 		test ! -e $type
 		termlings sandbox-exec --type $type --write . -- touch $type
 		test -e $type
 	done
 	cd "$SCRATCH/within"
+	git config core.hooksPath .
+	tries "echo planted >pre-commit; touch work-$type"
+	test ! -e pre-commit
+	test -e work-$type
+	git config core.hooksPath hooks
 done
 
 begin 'a stray .git above is no repository'

@@ -58,6 +58,8 @@ func (c *census) noteCall(does effect) {
 	}
 }
 
+func (c *census) hasMovedSince(then time.Time) bool { return c.movedAt.Load() >= then.UnixNano() }
+
 func (c *census) count(path string, found role, good file) {
 	if good.Exists && c.known != nil {
 		c.known[path] = counted{good, found}
@@ -96,7 +98,7 @@ func (c *census) settings() []string {
 }
 
 func (c *census) extendBurst() {
-	c.Bursts = append(c.earlierBursts(), burst{c.began, time.Now(), c.movedAt.Load() >= c.began.UnixNano()})
+	c.Bursts = append(c.earlierBursts(), burst{c.began, time.Now(), c.hasMovedSince(c.began)})
 }
 
 func (c *census) earlierBursts() []burst {

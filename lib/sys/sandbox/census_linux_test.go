@@ -314,3 +314,25 @@ func TestAPlantThatIsAwayWhileItsGuardLooksDoesNotStay(t *testing.T) {
 		first.mustHold("new/.envrc", "")
 	}
 }
+
+func TestASaveThatAnotherGuardHasTakenForTheUsersStaysAfterItsEnd(t *testing.T) {
+	first := newHiddenWriter(t)
+	first.put("sub/.envrc", "earlier")
+	second := first.another()
+	second.burst(changes, func() {})
+	first.burst(changes, func() {
+		first.put("sub/.envrc", "saved")
+		second.guard.look()
+		// As it would under a mount that kept its sandbox out.
+		first.writes.count(first.path("sub/.envrc"), aSetting, first.guard.onDisk(first.path("sub/.envrc")))
+	})
+	first.end()
+	if len(second.guard.doubts) != 1 {
+		t.Fatal("the save was not doubted")
+	}
+	first.put("sub/notes", "")
+	second.guard.since = second.guard.since.Add(-settleTime) // so that it looks first
+	second.burst(moves, func() {})
+	second.end()
+	first.mustHold("sub/.envrc", "saved")
+}

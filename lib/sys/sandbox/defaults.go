@@ -77,6 +77,9 @@ func (p *Policy) addDefaults(trees []string) {
 	for _, path := range p.defaults.Tools {
 		p.show(path)
 	}
+	if slices.Contains(trees, p.dir) && !p.isTreeGranted() {
+		p.protectSettingsAbove()
+	}
 	p.addRepositories(trees)
 	for _, tree := range trees {
 		isProject := tree == p.dir || slices.Contains(p.repositories, tree)
@@ -95,9 +98,6 @@ func (p *Policy) addDefaults(trees []string) {
 				p.loosen(path)
 			}
 		}
-	}
-	if slices.Contains(trees, p.dir) {
-		p.protectSettingsAbove()
 	}
 	if home := p.links.Resolve(xdg.Home()); p.accessOf(home) == Writable {
 		for _, name := range p.defaults.StartupFiles {
@@ -120,7 +120,7 @@ func (p *Policy) protectSettingsAbove() {
 	for _, project := range between("/", p.dir) {
 		for _, name := range p.defaults.ProjectSettings {
 			if path := project + "/" + name; within(path, p.dir) {
-				p.noteExecutedDir(path)
+				p.protectAround(path)
 			} else if within(p.dir, path) {
 				p.protect(path)
 				p.loosen(path)

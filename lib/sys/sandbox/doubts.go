@@ -165,9 +165,12 @@ func (g *guard) reviewDoubts() {
 	}
 }
 
-// mayHaveBeenMissed reports whether a file could have been away, with its directory, while
-// the other guard looked.
+// mayHaveBeenMissed reports whether this guard's sandbox could have had a file away, with
+// its directory, while the other guard looked.
 func (g *guard) mayHaveBeenMissed(path string, seen file) bool {
+	if g.writes != nil && !g.writes.hasMovedSince(seen.readAt.Add(-settleTime)) {
+		return false
+	}
 	for _, other := range g.otherClaims {
 		if other.good[asInJSON(path)].equal(seen) {
 			return false

@@ -99,7 +99,7 @@ func (p *Policy) protectGitFolder(dir, top string, depth int) {
 		for _, name := range executedByGit {
 			p.protect(filepath.Join(dir, name))
 		}
-		p.noteExecutedDir(filepath.Join(dir, "hooks"))
+		p.protectAround(filepath.Join(dir, "hooks"))
 		p.protectNamed(filepath.Join(dir, "config"), top, 0)
 		if depth == 0 {
 			for _, config := range sharedGitConfigs() {
@@ -135,6 +135,28 @@ func sharedGitConfigs() []string {
 	}, func(path string) bool { return path == "" || path == os.DevNull })
 }
 
+// hookNames are those of githooks(5).
+const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
+	pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update reference-transaction
+	push-to-checkout pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman p4-changelist p4-prepare-changelist
+	p4-post-changelist p4-pre-submit post-index-change`
+
+// protectHooks takes the directory that the repository at top has for them.
+func (p *Policy) protectHooks(dir, top string) {
+	if dir == top {
+		for name := range strings.FieldsSeq(hookNames) {
+			p.protect(filepath.Join(dir, name))
+			p.loosen(filepath.Join(dir, name))
+		}
+		return
+	}
+	p.protect(dir)
+	p.loosen(dir)
+	if within(top, dir) { // one above the project is no reason to stop all work in it
+		p.protectAround(dir)
+	}
+}
+
 // protectNamed protects the hooks folder and the further files that a git
 // configuration names.
 func (p *Policy) protectNamed(config, top string, depth int) {
@@ -161,11 +183,7 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 			if filepath.Base(hooks) == "_" { // husky keeps the real hooks one folder up
 				hooks = filepath.Dir(hooks)
 			}
-			p.protect(hooks)
-			p.loosen(hooks)
-			if within(top, hooks) { // one above the project is no reason to refuse all work in it
-				p.noteExecutedDir(hooks)
-			}
+			p.protectHooks(hooks, top)
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
 			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
 			p.protect(included)

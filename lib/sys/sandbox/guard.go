@@ -71,6 +71,7 @@ type writeCounter interface {
 	// knownFiles returns all those that the user has, and unsearchedBursts when others may have come.
 	knownFiles() snapshot
 	unsearchedBursts(isWriting bool) unsearched
+	hasMovedSince(time.Time) bool
 	// settings returns the paths of those that the user has, beside the guard's own.
 	settings() []string
 	// rename moves a directory as if the sandbox did.

@@ -60,8 +60,9 @@ func (m *mounts) add(path string, isWritable bool) {
 }
 
 // isLooseMount looks below path too, since whatever else is mounted there would go with it.
+// The command's own directory would stay beneath a mount that came late.
 func (p *Policy) isLooseMount(path string) bool {
-	return !slices.ContainsFunc(p.rules, func(r rule) bool {
+	return !within(path, p.dir) && !slices.ContainsFunc(p.rules, func(r rule) bool {
 		return r.exists && within(path, r.path) && (r.access != ReadOnly || !p.isLoose(r.path))
 	})
 }

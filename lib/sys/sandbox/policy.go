@@ -52,8 +52,6 @@ type Policy struct {
 	repositories []string
 	// followed are the directories throughout which [Defaults.Anywhere] count.
 	followed []string
-	// executedDir is one whose files run outside, if the work tree is in it.
-	executedDir string
 	// view is the physical path of the folder that the command sees in part, or "".
 	view string
 	// bounds, if any, are the only folders that file operations may enter.
@@ -215,11 +213,16 @@ func (p *Policy) protect(path string) {
 	}
 }
 
-// noteExecutedDir is for one that [Policy.protect] would pass over, since the work tree is in it.
-func (p *Policy) noteExecutedDir(path string) {
-	if dir := p.links.Resolve(path); within(dir, p.dir) {
-		p.executedDir = dir
+// protectAround is for a directory that [Policy.protect] passes over if the work tree is in it.
+func (p *Policy) protectAround(dir string) {
+	if within(p.links.Resolve(dir), p.dir) && p.accessOf(p.dir) == Writable && !p.isTreeGranted() {
+		p.executed = append(p.executed, p.dir)
+		p.put(p.dir, rule{access: ReadOnly})
 	}
+}
+
+func (p *Policy) isTreeGranted() bool {
+	return slices.ContainsFunc(p.options.Write, func(path string) bool { return p.links.Resolve(xdg.From(p.dir, path)) == p.dir })
 }
 
 // protectMissing is protect and loosen for a physical path that is known not to be there.

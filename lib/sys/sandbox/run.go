@@ -90,10 +90,6 @@ func (p *Policy) Run(c Command) (status int, err error) {
 }
 
 func (p *Policy) checkTree() error {
-	isGranted := func(path string) bool { return disk.Resolve(xdg.From(p.dir, path)) == p.dir }
-	if p.executedDir != "" && p.accessOf(p.dir) == Writable && !slices.ContainsFunc(p.options.Write, isGranted) {
-		return diag.Hint(fmt.Errorf("the files in %s run outside the sandbox, so a command does not get it unasked", p.executedDir), "start in the project's directory, or add '--write .' to grant this one")
-	}
 	if !p.defaults.WithoutTree || p.accessOf(p.dir) != Hidden {
 		return nil
 	}
