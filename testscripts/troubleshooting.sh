@@ -17,14 +17,16 @@ idle() { termlings presence wait "$1" --timeout 60 >/dev/null; }
 begin 'offline, working, blocked and killed'
 tell ada 'HOLD done'
 symptom 'it is offline' termlings inbox ada
-TERMLINGS_RECOVERY_PACE=6 termlings spawn --quiet ada -- puppet 2>/dev/null # which leaves time to see its crash
+TERMLINGS_RECOVERY_PACE=600 termlings spawn --quiet ada -- puppet 2>/dev/null # so that its crash lasts until it is seen
 symptom 'it reports a turn in progress' termlings presence ada
 tell ada ASK
 symptom 'it is working, and gets its mail when the turn ends' termlings inbox ada
 touch 'done'
 symptom 'it asks for permission' termlings presence ada
 kill -9 "$(session ada launcherPid)"
-symptom 'its launcher was killed' termlings presence ada
+eventually grep -rq 'is being restarted' .termlings/store # nobody has asked for its state until then
+(PATIENCE=0 && symptom 'its launcher was killed' termlings presence ada)
+termlings spawn --quiet --respawn --agent ada -- puppet 2>/dev/null
 eventually status_is ada state blocked # on the same mail, once it has been restarted
 terminal termlings attach ada
 shows '>'

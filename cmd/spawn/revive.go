@@ -13,6 +13,7 @@ import (
 	"termlings/lib/team/activity"
 	"termlings/lib/team/launcher"
 	"termlings/lib/team/mail"
+	"termlings/lib/team/presence"
 	"termlings/lib/team/remote"
 	"termlings/lib/team/roster"
 	"termlings/lib/team/trust"
@@ -67,6 +68,7 @@ func awaitRestart(ws workspace.Dir, slug string, failure error) (crash string, g
 	if err != nil || !record.HasCrashed() {
 		return "", false
 	}
+	presence.WithdrawLaunches(ws, slug) // or they would pass for this process's
 	agent, err := roster.Read(ws, roster.Agent, slug)
 	if errors.Is(err, roster.ErrNoMember) {
 		return "", false

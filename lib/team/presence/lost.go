@@ -19,6 +19,16 @@ func whyLost(ws workspace.Dir, record launcher.Record) string {
 	return "its launcher was killed"
 }
 
+// WithdrawLaunches removes the sessions that an agent's killed launcher has left.
+func WithdrawLaunches(ws workspace.Dir, slug string) {
+	sessions, _ := Sessions(ws)
+	for _, s := range sessions {
+		if s.Slug == slug {
+			Withdraw(ws, s.ID)
+		}
+	}
+}
+
 // A Rescuer restarts the agents that die with all who would have restarted them. It leaves
 // alone those that were dead before it was made, as after a reboot.
 type Rescuer struct {
