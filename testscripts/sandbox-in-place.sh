@@ -232,6 +232,44 @@ for type in bwrap landlock; do
 	same "$(cat "sub/new-$edit.code-workspace")" "edited $edit"
 done
 
+begin 'what runs for all projects is protected too, in no repository or in one of dotfiles'
+mkdir -p "$HOME/hooks/pre-push.d" "$HOME/template/hooks" "$HOME/.config/git" "$HOME/.config/fish" "$HOME/bin/project" "$HOME/dotfiles"
+git config --global core.hooksPath "$HOME/hooks"
+git config --global init.templateDir "$HOME/template"
+cd "$HOME/dotfiles"
+git init -q
+for file in bashrc fish hook; do echo mine >$file; done
+git add -A
+git commit -qm dotfiles
+ln -s dotfiles/bashrc "$HOME/.bashrc"
+ln -s "$PWD/fish" "$HOME/.config/fish/config.fish"
+ln -s "$PWD/hook" "$HOME/hooks/pre-rebase"
+for type in bwrap landlock; do
+	for dir in hooks hooks/pre-push.d template/hooks .config/git .config/fish bin; do
+		cd "$HOME/$dir"
+		tries 'echo planted >pre-commit'
+		test ! -e pre-commit
+		termlings sandbox-exec --type $type --write . -- touch pre-commit
+		rm pre-commit
+	done
+	cd "$HOME/.config"
+	tries "touch $type; echo planted >git/config; echo planted >fish/new.fish"
+	test -e $type
+	test ! -e git/config
+	test ! -e fish/new.fish
+	cd "$HOME/bin/project"
+	boxed 'touch work'
+	cd "$HOME/dotfiles"
+	tries 'echo x >notes; for file in bashrc fish hook; do echo planted >$file || rm -f $file; echo planted | tee $file; done'
+	same "$(git status -s)" '?? notes'
+	termlings sandbox-exec --type $type --write "$HOME/.bashrc" -- sh -c 'echo edited >bashrc'
+	has edited "$HOME/.bashrc"
+	git restore bashrc
+	rm notes
+done
+git config --global --unset core.hooksPath
+git config --global --unset init.templateDir
+
 begin 'a change that cannot be set aside is kept in place, under a name that nothing runs'
 git init -q "$SCRATCH/no-room"
 cd "$SCRATCH/no-room"

@@ -9,12 +9,18 @@ aside=$HOME/.local/state/termlings/set-aside
 files='.mcp.json .claude/hooks/one sub/.envrc'
 
 # Outside the sandbox, this git waits while the file REPOSITORY.slow holds one of its
-# arguments, and fails if REPOSITORY.broken does.
+# arguments, and fails if REPOSITORY.broken does. REPOSITORY.whole has a line for each search of all history.
 mkdir "$SCRATCH/bin"
 cat >"$SCRATCH/bin/git" <<-END
 	#!/bin/sh
 	for argument; do
 		while grep -qsxFe "\$argument" "\$PWD.slow"; do : >"\$PWD.waiting"; sleep 0.05; done
+		if [ "\$argument" = --full-history ]; then
+			from=\$(cat)
+			case \$from in *^*) ;; *) echo walked >>"\$PWD.whole" ;; esac
+			echo "\$from" | $(command -v git) "\$@"
+			exit
+		fi
 		if grep -qsxFe "\$argument" "\$PWD.broken"; then exit 128; fi
 	done
 	exec $(command -v git) "\$@"
@@ -68,6 +74,8 @@ soon() { (PATIENCE=20 && eventually "$@"); }
 is_aside() { grep -rqx "$1" "$aside"/[0-9]*; }
 
 all_hold() { for file in $files; do grep -qx "$1" "$file" || return 1; done; }
+
+commit_all() { for file in $files; do echo "$1" >"$file"; done && git commit -qam "$1"; }
 
 open_pipe() {
 	exec 8<>.git/packed-refs
@@ -142,6 +150,57 @@ for type in bwrap landlock; do
 	same "$(cat sub/.envrc "$said")" main
 	not is_waiting
 
+	begin "$type: nor does the first checkout of a branch, a tag or a recent commit need a search of all history"
+	start glance
+	git switch -q --detach
+	commit_all tagged
+	git tag -am tag tag
+	git switch -q main
+	commit_all recent
+	commit_all tip
+	boxed ': >.git/first'
+	commit_all since
+	commit_all latest
+	for version in feature:feature tag:tagged main~3:recent main~2:tip main~:since; do
+		rm -rf "$aside/.proven" "$aside/.yours" .git/busy .git/go
+		writing
+		git switch -q --detach "${version%:*}"
+		touch .git/go
+		wait $running
+		all_hold "${version#*:}"
+		same "$(cat "$said"; git status -s)" ''
+		git switch -q main
+	done
+	test ! -e "$PWD.whole"
+	boxed ': >.git/last'
+	meanwhile ': >>sub/.envrc'
+	wait $running
+	has walked "$PWD.whole"
+
+	begin "$type: a merge is checked with no question to the repository, so it stays while that stalls"
+	start stalled
+	commit_all "$(seq 9)"
+	git switch -qC feature
+	commit_all "$(echo feature; seq 2 9)"
+	git switch -q main
+	commit_all "$(seq 8; echo main)"
+	(echo feature; seq 2 8; echo main) >.git/merged
+	boxed 'git switch -q feature; git switch -q main; : >.envrc; rm .envrc'
+	slow cat-file
+	meanwhile 'exec 3>.envrc 4>sub/.envrc; echo planted >&3; cat .git/merged >&4'
+	soon is_aside planted
+	soon not grep -qs planted .envrc
+	cmp .git/merged sub/.envrc
+	answer
+	lacks sub/.envrc "$said"
+	git restore sub
+	rm "$PWD.waiting"
+	slow cat-file
+	meanwhile 'git merge -q --no-ff --no-commit feature >/dev/null 2>&1; sleep 0.2; cmp .git/merged .mcp.json; git merge --abort'
+	wait $running
+	same "$(cat "$said"; git status -s)" ''
+	not is_waiting
+
 	begin "$type: a version that comes unannounced meanwhile is set aside, and is back before the sandbox's next write"
 	start outside
 	slow rev-list
@@ -208,6 +267,21 @@ touch .git/go
 (PATIENCE=9 && eventually is_aside planted) # it would also go after ten seconds of rest
 soon not test -e new/.envrc
 answer
+
+begin 'but while it runs, a version that it has unpacked there waits in place'
+start unpacked
+git rm -rq sub
+git commit -qm gone
+slow rev-list
+meanwhile 'git archive feature sub | tar x; until [ -e .git/go ]; do sleep 0.05; done'
+soon is_waiting
+sleep 2.5 # longer than the guard's patience
+has feature sub/.envrc
+rm "$PWD.slow"
+touch .git/go
+wait $running
+has feature sub/.envrc
+lacks 'runs outside' "$said"
 
 begin 'a guard that is killed meanwhile leaves the earlier version, and a copy of the change'
 withheld killed sub/.envrc

@@ -196,7 +196,7 @@ func (g *guard) judgeAbsences(isLull bool) {
 				continue
 			}
 			if !isSafe && len(gone) <= mostNamed { // asking git takes a while
-				isSafe = g.ask(func() bool { return g.isRecoverable(path, a.was, is) })
+				isSafe = g.isRecoverable(path, a.was, is)
 			}
 			if !isSafe {
 				a.told = true

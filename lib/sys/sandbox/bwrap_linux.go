@@ -38,13 +38,20 @@ func backendNamed(name string) backend {
 
 type bubblewrap struct{}
 
-func (bubblewrap) describe(p *Policy) (Report, error) {
-	program, found := p.LookTrusted("bwrap")
-	if !found {
-		if path, err := exec.LookPath("bwrap"); err == nil {
-			return Report{}, diag.Hint(fmt.Errorf("the command could replace %s", path), "make less writable, or add --protect %s", filepath.Dir(disk.Resolve(path)))
-		}
-		return Report{}, diag.Hint(errors.New("it is not installed"), "install the package bubblewrap")
+func (bubblewrap) program(p *Policy) (string, error) {
+	if program, found := p.LookTrusted("bwrap"); found {
+		return program, nil
+	}
+	if path, err := exec.LookPath("bwrap"); err == nil {
+		return "", diag.Hint(fmt.Errorf("the command could replace %s", path), "make less writable, or add --protect %s", filepath.Dir(disk.Resolve(path)))
+	}
+	return "", diag.Hint(errors.New("it is not installed"), "install the package bubblewrap")
+}
+
+func (b bubblewrap) describe(p *Policy) (Report, error) {
+	program, err := b.program(p)
+	if err != nil {
+		return Report{}, err
 	}
 	r := Report{Argv: append([]string{program}, p.bwrapArguments(true)...)}
 	missing := p.paths(func(r rule) bool { return !r.exists && r.access == Hidden && p.above(r).access != Hidden })
@@ -137,16 +144,14 @@ const (
 func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	mounts := p.mountsNow()
 	defer mounts.release()
-	report, err := b.describe(p)
+	program, err := b.program(p)
 	if err != nil {
 		return 0, err
 	}
 	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
 	guarded := p.needsGuard(j) && auditArch() != 0
-	argv := report.Argv
-	if guarded && mounts.liftsAny("/") {
-		argv = append(argv[:1], p.bwrapArguments(false)...)
-	}
+	leavesLoose := guarded && mounts.liftsAny("/")
+	argv := append([]string{program}, p.bwrapArguments(!leavesLoose)...)
 	argv = append(argv, "--json-status-fd", statusFD, "--args", variablesFD, "--block-fd", holdFD)
 	proxyPort := privateProxyPort
 	if p.options.HasHostNetwork() {

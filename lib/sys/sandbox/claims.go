@@ -39,8 +39,8 @@ func (g *guard) claimsDir() string { return filepath.Join(g.policy.defaults.SetA
 
 // reservation names a file in a claim's directory. It says that the guard is still to judge
 // path, once its sandbox has done with a new directory.
-func (g *guard) reservation(dir, path string) string {
-	return filepath.Join(dir, filepath.Base(g.mark("", path)))
+func reservation(dir, path string) string {
+	return filepath.Join(dir, digest(path))
 }
 
 // updateClaim comes before the first write of a burst, and after each look.

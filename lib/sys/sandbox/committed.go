@@ -1,10 +1,12 @@
 package sandbox
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/git"
@@ -22,6 +24,8 @@ type proofs struct {
 	searches   map[string]search
 	// verdicts say which commits are the user's.
 	verdicts map[string]bool
+	// glanced has the names that [history.glance] has been given.
+	glanced map[string]bool
 }
 
 // currentProofs returns nil if the ledger has no commit.
@@ -50,6 +54,7 @@ func (h *history) currentProofs() *proofs {
 	h.proofs = &proofs{history: h, ledger: l, ledgerSize: info.Size(), objects: &git.Objects{CatFile: catFile}}
 	h.proofs.searches = map[string]search{}
 	h.proofs.verdicts = map[string]bool{}
+	h.proofs.glanced = map[string]bool{}
 	return h.proofs
 }
 
@@ -77,8 +82,14 @@ func (h *history) locate(path string) (p *proofs, name, scope string) {
 			return p, name, scope
 		}
 	}
+	// One search serves a directory of hooks.
+	for _, dir := range between(strings.TrimSuffix(path, "/"+name), path) {
+		if found, _ := h.guard.policy.roleOf(dir, time.Now()); found == aSetting {
+			return p, name, name[:len(name)-len(path[len(dir):])]
+		}
+	}
 	scope = name
-	for _, guarded := range h.guard.paths { // one search serves a directory of hooks
+	for _, guarded := range h.guard.paths {
 		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
 			scope = dir
 		}
@@ -86,19 +97,7 @@ func (h *history) locate(path string) (p *proofs, name, scope string) {
 	return p, name, scope
 }
 
-// lookUp returns the versions that commits bring to a file, the newest first. It spares
-// the search of a long history if git has never stored f.
-func (h *history) lookUp(path string, f file) (p *proofs, found []version) {
-	p, name, scope := h.locate(path)
-	if p == nil || f.Partial {
-		return nil, nil
-	}
-	if p.searchOf(scope).Arrivals < len(p.ledger) && p.isStored(f) {
-		p.search(scope)
-	}
-	return p, slices.DeleteFunc(slices.Clone(p.searchOf(scope).Versions), func(v version) bool { return v.Name != name })
-}
-
+// isStored spares the search of a long history for a file that git has never had.
 func (p *proofs) isStored(f file) bool {
 	return !f.Partial && slices.ContainsFunc(p.blobsOf(f), func(blob string) bool {
 		_, err := p.history.git(nil, "cat-file", "-e", blob)
@@ -111,14 +110,12 @@ func (h *history) provenMark(v version) string {
 	return h.guard.mark(".proven", h.repo.Common, v.Name, v.Blob, v.IsLink)
 }
 
-func (p *proofs) isMarked(v version) bool { return disk.Exists(p.history.provenMark(v)) }
+func (h *history) isMarked(v version) bool { return disk.Exists(h.provenMark(v)) }
 
-// isProven is [history.holds] for what needs no search.
+// isProven reports whether some guard has marked a file as committed.
 func (h *history) isProven(path string, f file) bool {
 	name, isBelow := h.nameOf(path)
-	isMarked := func(blob string) bool {
-		return disk.Exists(h.provenMark(version{Name: name, Blob: blob, IsLink: f.isLink()}))
-	}
+	isMarked := func(blob string) bool { return h.isMarked(version{Name: name, Blob: blob, IsLink: f.isLink()}) }
 	return isBelow && !f.Partial && slices.ContainsFunc(slices.Concat(blobsOf(f, git.NoSHA1), blobsOf(f, git.NoSHA256)), isMarked)
 }
 
@@ -132,15 +129,15 @@ func blobsOf(f file, like string) []string {
 	return slices.Compact([]string{git.BlobID(string(f.Content), like), git.BlobID(strings.ReplaceAll(string(f.Content), "\r\n", "\n"), like)})
 }
 
-// holds reports whether a file is as the user has committed it.
+// holds reports whether a file is as the user has committed it, by the searches so far.
 func (h *history) holds(path string, f file) bool {
-	p, found := h.lookUp(path, f)
-	if len(found) == 0 {
+	p, name, scope := h.locate(path)
+	if p == nil || f.Partial {
 		return false
 	}
 	blobs := p.blobsOf(f)
-	return slices.ContainsFunc(found, func(v version) bool {
-		return slices.Contains(blobs, v.Blob) && v.IsLink == f.isLink() && p.isUsers(v.Commit) && p.prove(v)
+	return slices.ContainsFunc(p.searchOf(scope).Versions, func(v version) bool {
+		return v.Name == name && slices.Contains(blobs, v.Blob) && v.IsLink == f.isLink() && p.isUsers(v.Commit) && p.prove(v)
 	})
 }
 
@@ -176,21 +173,22 @@ func (p *proofs) isUsers(commit string) bool {
 	if _, isJudged := p.verdicts[commit]; !isJudged {
 		p.verdicts[commit] = false
 		between, _ := p.history.commits(append(p.ledger.usersCommits(), "^"+commit), "--ancestry-path")
-		p.follow(append(between, commit))
+		maps.Copy(p.verdicts, p.ledger.usersAmong(append(between, commit), p.objects))
 	}
 	return p.verdicts[commit]
 }
 
-// follow finds the user's commits among those that git says are between.
-func (p *proofs) follow(between []string) {
+// usersAmong finds the user's commits among the ledger's, and those that git says are between.
+func (l ledger) usersAmong(between []string, objects *git.Objects) (users map[string]bool) {
 	const mostAtOnce = 50000 // within the limit on git's output
-	for some := range slices.Chunk(slices.Concat(p.ledger.usersCommits(), between), mostAtOnce) {
-		p.objects.Load(some...)
+	for some := range slices.Chunk(slices.Concat(l.usersCommits(), between), mostAtOnce) {
+		objects.Load(some...)
 	}
 	isOnTheWay := setOf(between)
+	users = map[string]bool{}
 	// The walk does not enter a commit twice, so to have seen one also bars it.
 	seen := map[string]bool{}
-	for _, a := range p.ledger {
+	for _, a := range l {
 		for ahead := slices.Clone(a.Commits); len(ahead) > 0; ahead = ahead[1:] {
 			id := ahead[0]
 			if seen[id] {
@@ -198,9 +196,10 @@ func (p *proofs) follow(between []string) {
 			}
 			seen[id] = true
 			if a.ByUser {
-				p.verdicts[id] = true
-				ahead = append(ahead, slices.DeleteFunc(p.objects.Parents(id), func(parent string) bool { return !isOnTheWay[parent] })...)
+				users[id] = true
+				ahead = append(ahead, slices.DeleteFunc(objects.Parents(id), func(parent string) bool { return !isOnTheWay[parent] })...)
 			}
 		}
 	}
+	return users
 }

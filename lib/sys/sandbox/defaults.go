@@ -77,7 +77,7 @@ func (p *Policy) addDefaults(trees []string) {
 	for _, path := range p.defaults.Tools {
 		p.show(path)
 	}
-	if slices.Contains(trees, p.dir) && !p.isTreeGranted() {
+	if slices.Contains(trees, p.dir) && !p.isGranted(p.dir) {
 		p.protectSettingsAbove()
 	}
 	p.addRepositories(trees)
@@ -94,15 +94,13 @@ func (p *Policy) addDefaults(trees []string) {
 				p.watchOver(path) // as a missing one is, since git stash -u and git clean fail on a mount
 				p.loosen(path)
 			} else if isProject || disk.Exists(path) {
-				p.protect(path)
-				p.loosen(path)
+				p.protectManaged(path)
 			}
 		}
 	}
-	if home := p.links.Resolve(xdg.Home()); p.accessOf(home) == Writable {
-		for _, name := range p.defaults.StartupFiles {
-			p.tighten(filepath.Join(home, name))
-		}
+	if len(trees) > 0 {
+		p.protectSharedGitFiles()
+		p.protectStartupFiles()
 	}
 	p.show(libexec.Dir())
 	if tools := p.links.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
@@ -122,9 +120,34 @@ func (p *Policy) protectSettingsAbove() {
 			if path := project + "/" + name; within(path, p.dir) {
 				p.protectAround(path)
 			} else if within(p.dir, path) {
-				p.protect(path)
-				p.loosen(path)
+				p.protectManaged(path)
 			}
+		}
+	}
+}
+
+// protectStartupFiles finds them in a wider grant, and where their links lead, as to a
+// repository of dotfiles.
+func (p *Policy) protectStartupFiles() {
+	home := p.links.Resolve(xdg.Home())
+	for _, name := range p.defaults.StartupFiles {
+		path := filepath.Join(home, name)
+		target := p.links.Resolve(path)
+		if p.isGranted(target) {
+			continue
+		}
+		if p.accessOf(home) == Writable {
+			p.tighten(path)
+		} else {
+			p.protectManaged(path)
+		}
+		// PATH does not lead below such a directory, and its links lead to what people develop.
+		holdsPrograms := filepath.Base(name) == "bin"
+		if !holdsPrograms {
+			p.protectLinksIn(path, 1)
+		}
+		if !holdsPrograms || target == p.dir {
+			p.protectAround(path)
 		}
 	}
 }

@@ -129,7 +129,7 @@ func (g *guard) doubt(files snapshot) {
 
 func (g *guard) isReservedByOthers(path string) bool {
 	for name := range g.otherClaims {
-		if disk.Exists(g.reservation(filepath.Join(g.claimsDir(), name), path)) {
+		if disk.Exists(reservation(filepath.Join(g.claimsDir(), name), path)) {
 			return true
 		}
 	}

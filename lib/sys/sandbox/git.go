@@ -34,6 +34,14 @@ func (p *Policy) addRepositories(trees []string) {
 	}
 }
 
+// protectSharedGitFiles is for those that serve every repository, and need be in none.
+func (p *Policy) protectSharedGitFiles() {
+	for _, config := range sharedGitConfigs() {
+		p.protectManaged(config)
+		p.protectNamed(config, "", 0)
+	}
+}
+
 // mayEnclose reports whether a repository is the work tree's own. One of dotfiles,
 // in the home directory, would hand over their history.
 func (p *Policy) mayEnclose(repo gitdir.Repo) bool {
@@ -141,19 +149,25 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
 	push-to-checkout pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman p4-changelist p4-prepare-changelist
 	p4-post-changelist p4-pre-submit post-index-change`
 
-// protectHooks takes the directory that the repository at top has for them.
-func (p *Policy) protectHooks(dir, top string) {
-	if dir == top {
-		for name := range strings.FieldsSeq(hookNames) {
-			p.protect(filepath.Join(dir, name))
-			p.loosen(filepath.Join(dir, name))
-		}
+// protectHooks takes a setting that names their directory. Top is "" if no work tree is known.
+func (p *Policy) protectHooks(setting, top string) {
+	dir := filepath.Clean(xdg.From(cmp.Or(top, "."), setting))
+	if !filepath.IsAbs(dir) {
 		return
 	}
-	p.protect(dir)
-	p.loosen(dir)
-	if within(top, dir) { // one above the project is no reason to stop all work in it
-		p.protectAround(dir)
+	if filepath.Base(dir) == "_" { // husky keeps the real hooks one folder up
+		dir = filepath.Dir(dir)
+	}
+	if dir != top && !p.isCommonDir(dir) {
+		p.protectManaged(dir)
+		p.protectLinksIn(dir, 1)
+		if top == "" || within(top, dir) { // a project's own, above it, is no reason to stop all work in it
+			p.protectAround(dir)
+		}
+	} else if dir != p.dir || !p.isGranted(dir) {
+		for name := range strings.FieldsSeq(hookNames) {
+			p.protectManaged(filepath.Join(dir, name))
+		}
 	}
 }
 
@@ -178,16 +192,13 @@ func (p *Policy) protectNamed(config, top string, depth int) {
 		value = strings.Trim(value, " \t\"")
 		switch {
 		case value == "":
-		case section == "core" && key == "hookspath" && top != "":
-			hooks := filepath.Clean(xdg.From(top, value))
-			if filepath.Base(hooks) == "_" { // husky keeps the real hooks one folder up
-				hooks = filepath.Dir(hooks)
-			}
-			p.protectHooks(hooks, top)
+		case section == "core" && key == "hookspath":
+			p.protectHooks(value, top)
+		case section == "init" && key == "templatedir": // each new clone gets its hooks
+			p.protectHooks(value, "")
 		case strings.HasPrefix(section, "include") && key == "path" && depth < deepest:
 			included := filepath.Clean(xdg.From(filepath.Dir(config), value))
-			p.protect(included)
-			p.loosen(included)
+			p.protectManaged(included)
 			p.protectNamed(included, top, depth+1)
 		}
 	}

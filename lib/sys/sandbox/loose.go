@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,12 @@ func (p *Policy) loosen(path string) {
 			p.loose = append(p.loose, step)
 		}
 	}
+}
+
+// protectManaged protects a path, and loosens it.
+func (p *Policy) protectManaged(path string) {
+	p.protect(path)
+	p.loosen(path)
 }
 
 // tighten protects a path whatever git would do with it.
@@ -124,22 +131,64 @@ func (g *guard) isOnRecordWithTargets(path string, f file) bool {
 	return g.isOnRecord(path, f)
 }
 
-// isKnown reports whether the user had a file there, or has committed it.
-func (g *guard) isKnown(path string, f file) bool {
-	return !f.Partial && disk.Exists(g.yoursMark(path, f)) || g.isCommitted(path, f)
-}
-
 // isVersion reports whether a file is a version of the user's, or a merge of those.
 func (g *guard) isVersion(path string, f file) bool {
-	if g.ask(func() bool { return g.isKnown(path, f) }) {
-		return true
-	}
-	if g.ask(func() bool { return g.isMerged(path, f, func(m merge) bool { return m.isOf(path, f, g.isKnown) }) }) {
-		g.remember(path, f) // a rebase goes on from it
-		return true
+	isFound := func() bool {
+		return g.isOnRecord(path, f) || g.isCommitted(path, f) || g.isMerged(path, f, restTime, anyMerge)
 	}
 	searchAfresh := func(h *history) bool { return h.searchAfresh(path, f) }
-	return g.ask(func() bool { return slices.ContainsFunc(g.suspects.histories, searchAfresh) }) && g.isVersion(path, f)
+	isUsers := g.searchUntil(path, f, isFound) ||
+		g.ask(func() bool { return slices.ContainsFunc(g.suspects.histories, searchAfresh) && isFound() })
+	if isUsers && !g.isOnRecord(path, f) {
+		g.remember(path, f) // a rebase goes on from a merge
+	}
+	return isUsers
+}
+
+// searchUntil asks a question about a file again after a glance, and after a search. Each of
+// those also serves the other files that wait to be judged.
+func (g *guard) searchUntil(path string, f file, isFound func() bool) bool {
+	if g.ask(isFound) {
+		return true
+	}
+	for _, h := range g.suspects.histories {
+		if !g.ask(func() bool { return !h.isSearched(path) && h.proofs.isStored(f) }) {
+			continue
+		}
+		paths := append([]string{path}, g.unknownVersions()...)
+		if h.needsGlance(path) {
+			g.await(func() { h.glance(paths) })
+			if g.ask(isFound) {
+				return true
+			}
+		}
+		g.await(func() { h.searchFirst(paths) })
+		if g.ask(isFound) {
+			return true
+		}
+	}
+	return false
+}
+
+// unknownVersions returns the changed files that may prove to be the user's.
+func (g *guard) unknownVersions() (paths []string) {
+	now, _ := g.takeFromDisk()
+	for path, held := range g.withheld {
+		now[path] = held.file
+	}
+	for path := range g.suspects.files {
+		now[path] = g.fileAt(path)
+	}
+	for _, path := range slices.Sorted(maps.Keys(now)) {
+		was := g.good[path]
+		if suspect := g.suspects.files[path]; suspect != nil {
+			was = suspect.was
+		}
+		if is := now[path]; is.Exists && !was.alike(is) && g.isManaged(path) && !g.isOnRecord(path, is) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // checkVersion is [guard.isVersion] for a link's targets too.

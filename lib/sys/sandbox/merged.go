@@ -12,14 +12,15 @@ import (
 
 const mostMergesTried = 32
 
-// isMerged reports whether a file is what git makes, with no conflict, of three versions that
-// fit. The guard cannot ask a confined git which ones it took, so it searches.
-func (g *guard) isMerged(path string, f file, fits func(merge) bool) bool {
+// isMerged reports whether a file is what git makes, with no conflict, of three versions on
+// record that fit. The guard cannot ask a confined git which ones it took, so it searches for
+// some time. It reads no repository.
+func (g *guard) isMerged(path string, f file, most time.Duration, fits func(merge) bool) bool {
 	if !f.Mode.IsRegular() || f.Partial {
 		return false
 	}
 	tries := 0
-	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(restTime)) {
+	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(most)) {
 		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && fits(m) {
 			return true
 		}
@@ -30,53 +31,46 @@ func (g *guard) isMerged(path string, f file, fits func(merge) bool) bool {
 	return false
 }
 
+func anyMerge(merge) bool { return true }
+
 // isRecoverable reports whether git can make a file again, or a later one holds its changes.
 func (g *guard) isRecoverable(path string, was, is file) bool {
-	isOfCommits := func(m merge) bool { return m.isOf(path, was, g.isCommitted) }
+	isCommitted := func(content string) bool { return g.isCommitted(path, was.holding(content)) }
+	isOfCommits := func(m merge) bool { return isCommitted(m.ours) && isCommitted(m.base) && isCommitted(m.theirs) }
 	hasWas := func(m merge) bool { return m.ours == string(was.Content) || m.theirs == string(was.Content) }
-	return g.isCommitted(path, was) || is.Exists && g.isMerged(path, is, hasWas) || g.isMerged(path, was, isOfCommits)
+	return g.searchUntil(path, was, func() bool {
+		return g.isCommitted(path, was) || is.Exists && g.isMerged(path, is, restTime, hasWas) || g.isMerged(path, was, restTime, isOfCommits)
+	})
 }
 
-// latestContents returns versions of a file, whoever made them, with the line endings of f.
+// latestContents returns the versions on record of a file, with the line endings of f.
 func (g *guard) latestContents(path string, f file) []string {
-	const mostCommitted = 64
-	room := 3 * largestKept // a sandbox can commit any number of large ones
-	contents := slices.Clone(g.remembered[path])
+	latest := slices.Clone(g.remembered[path])
 	hasCRLF := func(content string) bool { return strings.Contains(content, "\r\n") }
 	for _, h := range g.suspects.histories {
-		p, versions := h.lookUp(path, f)
-		var blobs []string
-		for _, v := range versions {
-			if len(blobs) < mostCommitted && !slices.Contains(blobs, v.Blob) {
-				blobs = append(blobs, v.Blob)
-			}
+		name, isBelow := h.nameOf(path)
+		if !isBelow {
+			continue
 		}
-		if len(blobs) > 0 {
-			p.objects.Load(blobs...)
-		}
-		for _, blob := range blobs {
-			content, isRead := p.objects.Blob(blob)
+		for _, saved := range h.contentsOf(name) {
+			content := string(saved)
 			if hasCRLF(string(f.Content)) && !hasCRLF(content) {
 				content = strings.ReplaceAll(content, "\n", "\r\n")
 			}
-			if isRead && len(content) <= min(room, largestKept) && !slices.Contains(contents, content) {
-				room -= len(content)
-				contents = append(contents, content)
+			if !slices.Contains(latest, content) {
+				latest = append(latest, content)
 			}
 		}
 	}
-	return contents
+	return slices.DeleteFunc(latest, func(content string) bool { return !g.isOnRecord(path, f.holding(content)) })
+}
+
+func (f file) holding(content string) file {
+	return file{Exists: true, Mode: f.Mode, Content: []byte(content)}
 }
 
 // A merge has the contents of two sides, and of the version that both began from.
 type merge struct{ ours, base, theirs string }
-
-// isOf reports whether all three, in the place of f, pass a test.
-func (m merge) isOf(path string, f file, passes func(string, file) bool) bool {
-	return !slices.ContainsFunc([]string{m.ours, m.base, m.theirs}, func(content string) bool {
-		return !passes(path, file{Exists: true, Mode: f.Mode, Content: []byte(content)})
-	})
-}
 
 // merge gives the result of git merge-file.
 func (g *guard) merge(m merge) (merged string, isClean bool) {
@@ -97,8 +91,12 @@ func (g *guard) merge(m merge) (merged string, isClean bool) {
 // plausibleMerges yields those whose lines could add up to a result, the earlier versions
 // first, until a deadline. That spares nearly all a run of git.
 func plausibleMerges(versions []string, result string, deadline time.Time) iter.Seq[merge] {
-	lines := countLines(append(slices.Clone(versions), result))
 	return func(yield func(merge) bool) {
+		// To count the lines of a long plant would take long.
+		if !slices.ContainsFunc(versions, func(version string) bool { return 2*len(version) >= len(result) }) {
+			return
+		}
+		lines := countLines(append(slices.Clone(versions), result))
 		// Each line is mostly counted exactly. Not so if both sides have made the same change.
 		for _, exactly := range []bool{true, false} {
 			for ours := range versions {

@@ -215,14 +215,35 @@ func (p *Policy) protect(path string) {
 
 // protectAround is for a directory that [Policy.protect] passes over if the work tree is in it.
 func (p *Policy) protectAround(dir string) {
-	if within(p.links.Resolve(dir), p.dir) && p.accessOf(p.dir) == Writable && !p.isTreeGranted() {
+	if p.defaults.Own == "" && within(p.links.Resolve(dir), p.dir) && p.accessOf(p.dir) == Writable && !p.isGranted(p.dir) {
 		p.executed = append(p.executed, p.dir)
 		p.put(p.dir, rule{access: ReadOnly})
 	}
 }
 
-func (p *Policy) isTreeGranted() bool {
-	return slices.ContainsFunc(p.options.Write, func(path string) bool { return p.links.Resolve(xdg.From(p.dir, path)) == p.dir })
+// protectLinksIn protects where those in a directory lead, as to a repository of dotfiles.
+func (p *Policy) protectLinksIn(dir string, depth int) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if entry.IsDir() && depth > 0 {
+			p.protectLinksIn(path, depth-1)
+		} else if entry.Type() == os.ModeSymlink && !p.isCommonDir(path) && !p.isGranted(p.links.Resolve(path)) {
+			p.protectManaged(path)
+			p.protectAround(path)
+		}
+	}
+}
+
+// isCommonDir reports whether a directory holds the user's work of all kinds.
+func (p *Policy) isCommonDir(dir string) bool {
+	dir = p.links.Resolve(dir)
+	return dir == p.links.Resolve(hostTemp) || within(dir, p.links.Resolve(xdg.Home()))
+}
+
+// isGranted reports whether the caller has asked to write that very physical path.
+func (p *Policy) isGranted(target string) bool {
+	return slices.ContainsFunc(p.options.Write, func(path string) bool { return p.links.Resolve(xdg.From(p.dir, path)) == target })
 }
 
 // protectMissing is protect and loosen for a physical path that is known not to be there.

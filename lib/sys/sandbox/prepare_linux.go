@@ -11,15 +11,11 @@ import (
 // A destination is where a call puts a file.
 type destination struct {
 	path string
-	// from is where it is now, if it is renamed, and isMoved means that its directory brings it.
-	from    string
-	isMoved bool
+	// from is where it is now, if it is renamed.
+	from string
 	// target is where a new symbolic link will lead.
 	target string
 }
-
-// mostScopes are searched in one walk, since git compares each name in a tree with each of them.
-const mostScopes = 32
 
 // putOff keeps a call waiting until the guard can tell at once whether it writes a committed
 // version. Meanwhile it does not count as a write, so the user can save other files. It reports
@@ -28,7 +24,6 @@ func (w *writes) putOff(c *call, destinations []destination) bool {
 	g := w.suspects.guard
 	defer g.hold()()
 	destinations = slices.DeleteFunc(destinations, func(d destination) bool { return !g.isWorthASearch(c, d) })
-	destinations = destinations[:min(len(destinations), mostScopes)] // one walk for a directory
 	if h, _ := g.unprepared(destinations); h == nil {
 		return false
 	}
@@ -47,7 +42,7 @@ func (w *writes) putOff(c *call, destinations []destination) bool {
 			break
 		}
 		paths = append(paths, g.managedFiles()...)
-		g.await(func() { h.prepare(paths) })
+		g.await(func() { h.searchFirst(paths) })
 	}
 	return true
 }
@@ -65,7 +60,7 @@ func (g *guard) isWorthASearch(c *call, d destination) bool {
 	}
 	// A test suite would wait for one search after another.
 	suspect := g.suspects.files[d.path]
-	return suspect == nil || !suspect.inNew || d.isMoved || c.isByGit()
+	return suspect == nil || !suspect.inNew || c.isByGit()
 }
 
 // coming returns the file, if the call says what it is.
@@ -89,7 +84,11 @@ func (g *guard) unprepared(destinations []destination) (h *history, paths []stri
 		}
 	}
 	for _, h := range g.suspects.histories {
-		if paths := slices.DeleteFunc(slices.Clone(wanted), h.isPrepared); len(paths) > 0 {
+		isPrepared := func(path string) bool {
+			repo, _ := gitdir.Find(filepath.Dir(path))
+			return repo.Common != h.repo.Common || h.isSearched(path)
+		}
+		if paths := slices.DeleteFunc(slices.Clone(wanted), isPrepared); len(paths) > 0 {
 			return h, paths
 		}
 	}
@@ -104,31 +103,4 @@ func (g *guard) managedFiles() (paths []string) {
 		}
 	}
 	return append(paths, g.writes.settings()...)
-}
-
-func (h *history) isPrepared(path string) bool {
-	if repo, _ := gitdir.Find(filepath.Dir(path)); repo.Common != h.repo.Common {
-		return true
-	}
-	p, _, scope := h.locate(path)
-	return p == nil || p.searchOf(scope).Arrivals == len(p.ledger)
-}
-
-// prepare searches for the first path, and for others that the same walk can serve.
-func (h *history) prepare(paths []string) {
-	p, _, first := h.locate(paths[0])
-	if p == nil {
-		return
-	}
-	scopes := []string{first}
-	for _, path := range paths {
-		same, _, scope := h.locate(path)
-		if same == p && p.searchOf(scope).Arrivals == p.searchOf(first).Arrivals && !slices.Contains(scopes, scope) {
-			scopes = append(scopes, scope)
-		}
-		if len(scopes) == mostScopes {
-			break
-		}
-	}
-	p.search(scopes...)
 }

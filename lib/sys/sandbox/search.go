@@ -2,8 +2,8 @@ package sandbox
 
 import (
 	"cmp"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,9 +32,13 @@ type version struct {
 // mostVersions limits what is proven in advance and saved, since a link can make a scope of any directory.
 const mostVersions = 8192
 
-func (h *history) searchFile(scope string) string {
-	return h.path("searches/" + filepath.Base(h.guard.mark("", scope)))
-}
+// mostLoaded versions at once stay within the limit on git's output.
+const mostLoaded = 256
+
+// mostScopes are searched in one walk, since git compares each name in a tree with each of them.
+const mostScopes = 32
+
+func (h *history) searchFile(scope string) string { return h.path("searches/" + digest(scope)) }
 
 func (p *proofs) searchOf(scope string) search {
 	s, isRead := p.searches[scope]
@@ -54,7 +58,8 @@ func (p *proofs) search(scopes ...string) {
 	since := p.searchOf(scopes[0]).Arrivals
 	walked := negated(p.ledger[:since].commits())
 	found, err := p.history.suggest(slices.Concat(p.ledger[since:].commits(), walked), scopes)
-	p.proveAll(slices.DeleteFunc(slices.Clone(found), p.isMarked), walked)
+	p.proveAll(found, walked)
+	p.saveContents(found)
 	os.MkdirAll(p.history.path("searches"), 0o700)
 	for _, scope := range scopes {
 		s := p.searchOf(scope)
@@ -69,6 +74,31 @@ func (p *proofs) search(scopes ...string) {
 	}
 }
 
+// searchFirst searches for the first path, and for others that the same walk can serve.
+func (h *history) searchFirst(paths []string) {
+	p, _, first := h.locate(paths[0])
+	if p == nil {
+		return
+	}
+	scopes := []string{first}
+	for _, path := range paths {
+		same, _, scope := h.locate(path)
+		if same == p && p.searchOf(scope).Arrivals == p.searchOf(first).Arrivals && !slices.Contains(scopes, scope) {
+			scopes = append(scopes, scope)
+		}
+		if len(scopes) == mostScopes {
+			break
+		}
+	}
+	p.search(scopes...)
+}
+
+// isSearched reports whether a search could find nothing more for a path.
+func (h *history) isSearched(path string) bool {
+	p, _, scope := h.locate(path)
+	return p == nil || p.searchOf(scope).Arrivals == len(p.ledger)
+}
+
 // searchAfresh replaces a search that another guard has made, and reports whether it did.
 func (h *history) searchAfresh(path string, f file) bool {
 	p, _, scope := h.locate(path)
@@ -81,13 +111,18 @@ func (h *history) searchAfresh(path string, f file) bool {
 }
 
 // suggest returns what git says that commits bring to the files at or below scopes.
-func (h *history) suggest(from, scopes []string) (found []version, err error) {
-	paths := append([]string{"--"}, scopes...)
-	commits, listErr := h.commits(from, append([]string{"--full-history"}, paths...)...)
-	if len(commits) == 0 {
-		return nil, listErr
+func (h *history) suggest(from, scopes []string) ([]version, error) {
+	commits, listErr := h.commits(from, append([]string{"--full-history", "--"}, scopes...)...)
+	found, err := h.changes(commits, scopes)
+	return found, cmp.Or(listErr, err)
+}
+
+// changes compares each commit with its parents, or with the one that follows it on its line.
+func (h *history) changes(lines, scopes []string) (found []version, err error) {
+	if len(lines) == 0 {
+		return nil, nil
 	}
-	output, err := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z"}, paths...)...)
+	output, err := h.git(lines, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--"}, scopes...)...)
 	var commit string
 	for records := git.Records(output); len(records) >= 2; records = records[1:] {
 		fields := strings.Fields(records[0])
@@ -98,16 +133,16 @@ func (h *history) suggest(from, scopes []string) (found []version, err error) {
 		records = records[1:]
 		found = append(found, version{commit, records[0], fields[3], fields[1] == git.Link})
 	}
-	return found, cmp.Or(listErr, err)
+	return found, err
 }
 
 // proveAll takes versions that none of the walked commits leads to.
 func (p *proofs) proveAll(versions []version, walked []string) {
+	versions = slices.DeleteFunc(slices.Clone(versions), p.history.isMarked)
 	p.judgeCommits(versions, walked)
 	users := slices.DeleteFunc(versions, func(v version) bool { return !p.verdicts[v.Commit] })
-	const mostAtOnce = 256 // within the limit on git's output
-	for some := range slices.Chunk(users[:min(len(users), mostVersions)], mostAtOnce) {
-		some = slices.DeleteFunc(some, p.isMarked) // merges repeat versions
+	for some := range slices.Chunk(users[:min(len(users), mostVersions)], mostLoaded) {
+		some = slices.DeleteFunc(some, p.history.isMarked) // merges repeat versions
 		p.loadTrees(some)
 		for _, v := range some {
 			p.prove(v)
@@ -131,7 +166,7 @@ func (p *proofs) judgeCommits(versions []version, walked []string) {
 	for len(between) > 0 && !unjudged[between[len(between)-1]] {
 		between = between[:len(between)-1]
 	}
-	p.follow(between)
+	maps.Copy(p.verdicts, p.ledger.usersAmong(between, p.objects))
 }
 
 // loadTrees reads all that [proofs.brings] needs.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -144,7 +145,7 @@ func (s *suspects) isUntouched(top string) bool {
 }
 
 func (s *suspects) isRested() bool {
-	return s.guard.ended.Load() || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
+	return s.guard.exited.Load() || time.Since(time.Unix(0, s.touchedAt.Load())) > restTime
 }
 
 // isEnterable reports whether git would run it in one of dirs, however new it is.
@@ -160,12 +161,14 @@ func (s *suspects) judge(ended bool) (undone bool) {
 	if len(g.withheld) > 0 {
 		enterable = g.nested.enterable()
 	}
-	if len(s.files) > 0 {
-		g.readClaims()
+	readClaims := sync.OnceFunc(g.readClaims)
+	isReserved := func(path string) bool {
+		readClaims()
+		return g.isReservedByOthers(path)
 	}
 	var due, heads []string
 	for path, suspect := range s.files {
-		isInUse := suspect.inNew && !rested || !suspect.isNamed && g.isReservedByOthers(path)
+		isInUse := suspect.inNew && !rested || !suspect.isNamed && isReserved(path)
 		switch {
 		case isInUse && !suspect.isEnterable(path, enterable):
 			if held := g.withheld[path]; held != nil {
@@ -182,7 +185,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 		g.withholdIfLate()
 		suspect := s.files[path]
 		if suspect.isNamed { // first, so that no other guard leaves it to one that has already looked
-			os.Remove(g.reservation(g.ownClaim.dir, path))
+			os.Remove(reservation(g.ownClaim.dir, path))
 		}
 		// A file that is open can be written with no further call that we see.
 		over := ended || suspect.count <= g.explained && !mayBeOpen(path)

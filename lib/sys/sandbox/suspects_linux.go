@@ -41,7 +41,7 @@ func (s *suspects) add(path string, found role, inNew bool) {
 	suspect := s.files[path]
 	suspect.count, _ = g.writes.state()
 	if suspect.inNew {
-		setMark(g.reservation(g.ownClaim.dir, path))
+		setMark(reservation(g.ownClaim.dir, path))
 	}
 	suspect.isNamed = true
 }
@@ -69,7 +69,7 @@ func (s *suspects) move(from, to string) (destinations []destination) {
 			s.carry(old, path)
 		}
 		if old == from || found == aSetting {
-			destinations = append(destinations, destination{path: path, from: old, isMoved: old != from})
+			destinations = append(destinations, destination{path: path, from: old})
 		}
 	})
 	return destinations

@@ -173,11 +173,15 @@ func (g *guard) corrected(path string, was file) file {
 
 // mark returns the name of a file that stands for facts, and lasts between runs.
 func (g *guard) mark(kind string, facts ...any) string {
+	return filepath.Join(g.policy.defaults.SetAside, kind, digest(facts...))
+}
+
+func digest(facts ...any) string {
 	sum := sha256.New()
 	for _, fact := range facts {
 		fmt.Fprintf(sum, "%#v\x00", fact)
 	}
-	return filepath.Join(g.policy.defaults.SetAside, kind, hex.EncodeToString(sum.Sum(nil)))
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func setMark(name string) {

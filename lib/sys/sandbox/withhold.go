@@ -88,7 +88,7 @@ func (g *guard) ask(question func() bool) (answer bool) {
 }
 
 // withholdIfLate takes out all that is still to be judged, once patience has run out. It
-// asks git nothing.
+// reads no repository.
 func (g *guard) withholdIfLate() {
 	began := time.Now()
 	if began.Before(g.patientUntil) {
@@ -120,10 +120,8 @@ func (s *suspects) unjudged() snapshot {
 	users := snapshot{}
 	enterable := g.nested.enterable()
 	for path, suspect := range s.files {
-		if g.exited.Load() || s.isRested() {
-			suspect.inNew = false
-		}
-		if suspect.inNew && !suspect.isEnterable(path, enterable) {
+		// A command that is still running could keep its own directory from being judged anyway.
+		if suspect.inNew && !g.exited.Load() && !suspect.isEnterable(path, enterable) {
 			continue
 		}
 		is := g.onDisk(path)
@@ -146,6 +144,10 @@ func (g *guard) withhold(path string, was file) (isTaken bool) {
 		return false
 	}
 	if g.isLeftToOthers(path) || g.isManaged(path) && g.isOnRecordWithTargets(path, is) {
+		return false
+	}
+	if g.isManaged(path) && g.isMerged(path, is, patience/10, anyMerge) {
+		g.spared[path] = is
 		return false
 	}
 	wasOpen := isOpenForWriting(path)
