@@ -225,6 +225,15 @@ for type in bwrap landlock; do
 	wait $running
 	same "$(git status -s; count changed sub/.envrc)" 4
 
+	begin "$type: to undo a plant that follows at once does not take back a switch or a merge"
+	start next
+	plant='for file in .mcp.json sub/.envrc; do echo planted >>$file; done'
+	for step in 'switch -q feature' 'merge -q --no-edit main'; do
+		boxed "git $step; $plant"
+		has 'the change is kept in' "$said"
+		same "$step $(git status -s)" "$step "
+	done
+
 	begin "$type: the user's edits stay theirs when a sandbox commits them"
 	start edits
 	change 21

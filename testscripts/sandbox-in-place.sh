@@ -239,6 +239,8 @@ git config --global init.templateDir "$HOME/template"
 cd "$HOME/dotfiles"
 git init -q
 for file in bashrc fish hook; do echo mine >$file; done
+echo '# mine' >included
+git config --global include.path "$PWD/included"
 git add -A
 git commit -qm dotfiles
 ln -s dotfiles/bashrc "$HOME/.bashrc"
@@ -248,6 +250,7 @@ for type in bwrap landlock; do
 	for dir in hooks hooks/pre-push.d template/hooks .config/git .config/fish bin; do
 		cd "$HOME/$dir"
 		tries 'echo planted >pre-commit'
+		has 'add --write .' "$said"
 		test ! -e pre-commit
 		termlings sandbox-exec --type $type --write . -- touch pre-commit
 		rm pre-commit
@@ -260,13 +263,45 @@ for type in bwrap landlock; do
 	cd "$HOME/bin/project"
 	boxed 'touch work'
 	cd "$HOME/dotfiles"
-	tries 'echo x >notes; for file in bashrc fish hook; do echo planted >$file || rm -f $file; echo planted | tee $file; done'
+	tries 'echo x >notes; for file in bashrc fish hook included; do echo "# planted" >$file || rm -f $file; echo "# planted" | tee $file; done'
 	same "$(git status -s)" '?? notes'
-	termlings sandbox-exec --type $type --write "$HOME/.bashrc" -- sh -c 'echo edited >bashrc'
-	has edited "$HOME/.bashrc"
-	git restore bashrc
 	rm notes
 done
+
+begin 'a grant of that very path opens it, and no other'
+mkdir sub
+for type in bwrap landlock; do
+	for path in "$HOME/.bashrc" "$HOME/.gitconfig" included .envrc sub/.envrc .git/hooks/pre-push; do
+		case $path in .git/*) granted=.git/hooks ;; *) granted=$path ;; esac
+		termlings sandbox-exec --type $type --write "$granted" -- sh -c 'echo "# $2" >>"$1"; echo planted >.mcp.json' sh "$path" $type 2>"$said"
+		has "# $type" "$path"
+		test ! -e .mcp.json
+	done
+	rm .envrc sub/.envrc .git/hooks/pre-push
+	ln -s .git/hooks aimed
+	for granted in .git aimed; do
+		termlings sandbox-exec --type $type --write $granted -- sh -c 'echo planted >.git/hooks/pre-push; echo ran' >"$said" 2>&1
+		has ran "$said"
+		test ! -e .git/hooks/pre-push
+	done
+	rm aimed
+	exits 125 termlings sandbox-exec --type $type --write "$HOME/.bash_profile" -- true 2>"$said"
+	has 'make it first' "$said"
+	test ! -e "$HOME/.bash_profile"
+	termlings sandbox-exec --type $type --write "$HOME/.config/nvim" -- touch "$HOME/.config/nvim/init.lua"
+	rm -r "$HOME/.config/nvim"
+done
+
+begin 'a link to a directory of sources leaves them writable'
+ln -s "$PWD" "$HOME/.config/fish/project"
+mkdir own
+ln -s ../sub own/lib
+git config core.hooksPath own
+for type in bwrap landlock; do
+	boxed "touch $type sub/$type"
+	same "$(cat "$said"; ls $type sub/$type)" "$(lines $type sub/$type)"
+done
+git config --global --unset include.path
 git config --global --unset core.hooksPath
 git config --global --unset init.templateDir
 

@@ -13,15 +13,16 @@ files='.mcp.json .claude/hooks/one sub/.envrc'
 mkdir "$SCRATCH/bin"
 cat >"$SCRATCH/bin/git" <<-END
 	#!/bin/sh
+	holds() { read -r word 2>/dev/null <"\$1" && [ "\$word" = "\$argument" ]; }
 	for argument; do
-		while grep -qsxFe "\$argument" "\$PWD.slow"; do : >"\$PWD.waiting"; sleep 0.05; done
+		while holds "\$PWD.slow"; do : >"\$PWD.waiting"; sleep 0.05; done
 		if [ "\$argument" = --full-history ]; then
 			from=\$(cat)
 			case \$from in *^*) ;; *) echo walked >>"\$PWD.whole" ;; esac
 			echo "\$from" | $(command -v git) "\$@"
 			exit
 		fi
-		if grep -qsxFe "\$argument" "\$PWD.broken"; then exit 128; fi
+		if holds "\$PWD.broken"; then exit 128; fi
 	done
 	exec $(command -v git) "\$@"
 END
@@ -44,6 +45,7 @@ start() {
 	git add -A
 	git commit -qm feature
 	git switch -q main
+	boxed ': >.git/first' # the first sandbox of all measures the history
 }
 
 # meanwhile SCRIPT starts a sandbox, whose id is $running. Within it, git is the real one.
@@ -152,6 +154,7 @@ for type in bwrap landlock; do
 
 	begin "$type: nor does the first checkout of a branch, a tag or a recent commit need a search of all history"
 	start glance
+	rm -r "$aside"
 	git switch -q --detach
 	commit_all tagged
 	git tag -am tag tag
@@ -168,11 +171,10 @@ for type in bwrap landlock; do
 		touch .git/go
 		wait $running
 		all_hold "${version#*:}"
-		same "$(cat "$said"; git status -s)" ''
+		lacks 'runs outside' "$said"
 		git switch -q main
 	done
 	test ! -e "$PWD.whole"
-	boxed ': >.git/last'
 	meanwhile ': >>sub/.envrc'
 	wait $running
 	has walked "$PWD.whole"
@@ -187,7 +189,7 @@ for type in bwrap landlock; do
 	(echo feature; seq 2 8; echo main) >.git/merged
 	boxed 'git switch -q feature; git switch -q main; : >.envrc; rm .envrc'
 	slow cat-file
-	meanwhile 'exec 3>.envrc 4>sub/.envrc; echo planted >&3; cat .git/merged >&4'
+	meanwhile 'merged=$(cat .git/merged); exec 3>.envrc 4>sub/.envrc; echo planted >&3; echo "$merged" >&4'
 	soon is_aside planted
 	soon not grep -qs planted .envrc
 	cmp .git/merged sub/.envrc
@@ -198,7 +200,8 @@ for type in bwrap landlock; do
 	slow cat-file
 	meanwhile 'git merge -q --no-ff --no-commit feature >/dev/null 2>&1; sleep 0.2; cmp .git/merged .mcp.json; git merge --abort'
 	wait $running
-	same "$(cat "$said"; git status -s)" ''
+	lacks warning "$said"
+	same "$(git status -s)" ''
 	not is_waiting
 
 	begin "$type: a version that comes unannounced meanwhile is set aside, and is back before the sandbox's next write"
@@ -227,6 +230,45 @@ withheld() {
 	soon not grep -qs feature "$2"
 	touch .git/go
 }
+
+begin 'a history too long for that is searched before the first write, once, so that the user can bisect'
+start long
+rm -r "$aside"
+for file in $files; do echo old >"$file"; done
+git commit -qam old
+git tag old
+commit_all new
+seq 10000 | sed 's|.*|commit refs/heads/main\ncommitter a <a@example.com> 2000000000 +0000\ndata 0|; 1s|$|\nfrom main^0|' | git fast-import --quiet
+old=$(git rev-parse old)
+git tag -d old >/dev/null
+boxed ': >.git/first'
+has 'the command waits, this once' "$said"
+slow rev-list
+writing
+git checkout -q "$old"
+sleep 2.5 # longer than the guard's patience
+all_hold old
+touch .git/go
+rm "$PWD.slow"
+wait $running
+same "$(cat "$said"; git status -s)" ''
+
+begin 'no plant stays because git stalls in a merge of its own'
+start config
+commit_all "$(seq 9)"
+commit_all "$(echo feature; seq 2 9)"
+commit_all "$(seq 8; echo main)"
+mkdir "$SCRATCH/stalling"
+printf '#!/bin/sh\ncase "$*" in *merge-file*) while [ ! -e %s ]; do sleep 0.05; done; esac\nexec %s "$@"\n' "$PWD/.git/go" "$(command -v git)" >"$SCRATCH/stalling/git"
+chmod +x "$SCRATCH/stalling/git"
+background env PATH="$SCRATCH/stalling:$PATH" termlings sandbox-exec --type $type -- \
+	sh -c 'exec 3>.mcp.json 4>sub/.envrc; (echo feature; seq 2 8; echo main) >&3; echo planted >&4' >"$said" 2>&1
+running=$!
+soon is_aside planted
+touch .git/go
+wait $running
+has feature .mcp.json
+lacks planted sub/.envrc
 
 begin 'a program waits too before it moves a directory into place, also after a search has failed'
 start moved

@@ -31,13 +31,20 @@ func (p *proofs) saveContents(versions []version) {
 		return v.IsLink || counts[v.Name] > mostContents
 	})
 	latest := map[string]contents{}
-	for some := range slices.Chunk(versions, mostLoaded) {
-		small := h.smallBlobs(some)
-		p.objects.Load(small...)
+	room := 16 * largestKept // a sandbox can commit any number of large ones
+	for some := range slices.Chunk(versions[:min(len(versions), mostVersions)], mostLoaded) {
+		sizes := h.sizesOf(some)
+		var small []version
+		var blobs []string
 		for _, v := range some {
-			if !slices.Contains(small, v.Blob) {
-				continue
+			if size, isStored := sizes[v.Blob]; isStored && size <= min(room, largestKept) {
+				room -= size
+				small = append(small, v)
+				blobs = append(blobs, v.Blob)
 			}
+		}
+		p.objects.Load(blobs...)
+		for _, v := range small {
 			if content, isRead := p.objects.Blob(v.Blob); isRead {
 				latest[v.Name] = append(latest[v.Name], []byte(content))
 			}
@@ -49,20 +56,20 @@ func (p *proofs) saveContents(versions []version) {
 	}
 }
 
-// smallBlobs leaves out programs and archives, which a directory of hooks can hold.
-func (h *history) smallBlobs(versions []version) (small []string) {
+func (h *history) sizesOf(versions []version) map[string]int {
 	var blobs []string
 	for _, v := range versions {
 		blobs = append(blobs, v.Blob)
 	}
-	sizes, _ := h.git(blobs, "cat-file", "--batch-check=%(objectname) %(objectsize)")
-	for line := range strings.SplitSeq(sizes, "\n") {
+	output, _ := h.git(blobs, "cat-file", "--batch-check=%(objectname) %(objectsize)")
+	sizes := map[string]int{}
+	for line := range strings.SplitSeq(output, "\n") {
 		blob, digits, _ := strings.Cut(line, " ")
-		if size, err := strconv.Atoi(digits); err == nil && size <= largestKept {
-			small = append(small, blob)
+		if size, err := strconv.Atoi(digits); err == nil {
+			sizes[blob] = size
 		}
 	}
-	return small
+	return sizes
 }
 
 // trimmed has each once, and no more than a search for a merge can compare.

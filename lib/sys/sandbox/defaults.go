@@ -37,7 +37,8 @@ type Defaults struct {
 	// backend cannot make it seem absent.
 	StandIns func() map[string][]byte
 	// ProjectSettings are paths within a work tree, and StartupFiles paths within
-	// the user's home directory, that programs outside execute.
+	// the user's home directory, that programs outside execute. Among the latter, a
+	// directory ends in a slash.
 	ProjectSettings []string
 	StartupFiles    []string
 	// Anywhere are those that they execute at any depth, or under many names.
@@ -69,7 +70,7 @@ type View struct {
 }
 
 // addDefaults protects what executes in trees, among other things.
-func (p *Policy) addDefaults(trees []string) {
+func (p *Policy) addDefaults(trees []string) error {
 	for _, path := range p.defaults.System {
 		p.show(path)
 	}
@@ -77,7 +78,7 @@ func (p *Policy) addDefaults(trees []string) {
 	for _, path := range p.defaults.Tools {
 		p.show(path)
 	}
-	if slices.Contains(trees, p.dir) && !p.isGranted(p.dir) {
+	if slices.Contains(trees, p.dir) && !slices.Contains(p.granted, p.dir) {
 		p.protectSettingsAbove()
 	}
 	p.addRepositories(trees)
@@ -102,6 +103,9 @@ func (p *Policy) addDefaults(trees []string) {
 		p.protectSharedGitFiles()
 		p.protectStartupFiles()
 	}
+	if err := p.openGranted(); err != nil {
+		return err
+	}
 	p.show(libexec.Dir())
 	if tools := p.links.Resolve(libexec.Dir()); p.accessOf(tools) == Writable && tools != p.dir {
 		p.put(tools, rule{access: ReadOnly}) // these run outside, for an agent's calls
@@ -111,6 +115,7 @@ func (p *Policy) addDefaults(trees []string) {
 	}
 	p.hideSecrets()
 	p.addView()
+	return nil
 }
 
 // protectSettingsAbove is for a command that starts in a directory such as .claude.
@@ -133,7 +138,9 @@ func (p *Policy) protectStartupFiles() {
 	for _, name := range p.defaults.StartupFiles {
 		path := filepath.Join(home, name)
 		target := p.links.Resolve(path)
-		if p.isGranted(target) {
+		// PATH does not lead below such a directory, and its links lead to what people develop.
+		holdsPrograms := filepath.Base(name) == "bin"
+		if holdsPrograms && slices.Contains(p.granted, target) {
 			continue
 		}
 		if p.accessOf(home) == Writable {
@@ -141,15 +148,19 @@ func (p *Policy) protectStartupFiles() {
 		} else {
 			p.protectManaged(path)
 		}
-		// PATH does not lead below such a directory, and its links lead to what people develop.
-		holdsPrograms := filepath.Base(name) == "bin"
-		if !holdsPrograms {
-			p.protectLinksIn(path, 1)
+		if !holdsPrograms && strings.HasSuffix(name, "/") {
+			p.protectLinksIn(path, 0)
 		}
 		if !holdsPrograms || target == p.dir {
 			p.protectAround(path)
 		}
 	}
+}
+
+func (p *Policy) isStartupDir(target string) bool {
+	return slices.ContainsFunc(p.defaults.StartupFiles, func(name string) bool {
+		return strings.HasSuffix(name, "/") && p.links.Resolve(filepath.Join(xdg.Home(), name)) == target
+	})
 }
 
 func (p *Policy) hideSecrets() {

@@ -158,16 +158,18 @@ func (p *Policy) protectHooks(setting, top string) {
 	if filepath.Base(dir) == "_" { // husky keeps the real hooks one folder up
 		dir = filepath.Dir(dir)
 	}
-	if dir != top && !p.isCommonDir(dir) {
-		p.protectManaged(dir)
-		p.protectLinksIn(dir, 1)
-		if top == "" || within(top, dir) { // a project's own, above it, is no reason to stop all work in it
-			p.protectAround(dir)
-		}
-	} else if dir != p.dir || !p.isGranted(dir) {
+	target := p.links.Resolve(dir)
+	holdsOtherWork := dir == top || target == p.links.Resolve(hostTemp) || within(target, p.links.Resolve(xdg.Home()))
+	if holdsOtherWork {
 		for name := range strings.FieldsSeq(hookNames) {
 			p.protectManaged(filepath.Join(dir, name))
 		}
+		return
+	}
+	p.protectManaged(dir)
+	p.protectLinksIn(dir, 0)
+	if top == "" || within(top, dir) { // a project's own, above it, is no reason to stop all work in it
+		p.protectAround(dir)
 	}
 }
 

@@ -28,6 +28,10 @@ func (p *Policy) hostGit(dir string, input []byte, args ...string) ([]string, er
 
 // hostGitOutput runs a git that confined code cannot have put on PATH.
 func (p *Policy) hostGitOutput(dir string, input []byte, args ...string) (string, error) {
+	return p.hostGitUntil(time.Now().Add(gitTimeout), dir, input, args...)
+}
+
+func (p *Policy) hostGitUntil(deadline time.Time, dir string, input []byte, args ...string) (string, error) {
 	program, found := p.LookTrusted("git")
 	if !found {
 		return "", exec.ErrNotFound
@@ -36,7 +40,7 @@ func (p *Policy) hostGitOutput(dir string, input []byte, args ...string) (string
 	// Before 2.34, git passes over a ref to a missing object unless it is paranoid.
 	env := []string{"GIT_ALLOW_PROTOCOL=none", "GIT_GRAFT_FILE=" + os.DevNull + "/none", "GIT_REF_PARANOIA=1"}
 	plain := git.Repo{Dir: dir, Env: env}.Command(args...)
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, plain.Args[1:]...)
 	cmd.Dir = plain.Dir

@@ -7,7 +7,7 @@ import (
 )
 
 // glancedCommits take git a fraction of the guard's [patience].
-const glancedCommits = "--max-count=10000"
+const glancedCommits = "10000"
 
 // needsGlance reports whether a search for a path would have to walk the whole history.
 func (h *history) needsGlance(path string) bool {
@@ -33,7 +33,7 @@ func (h *history) glance(paths []string) {
 	originals := negated(p.ledger[:1].commits())
 	since, _ := h.suggest(slices.Concat(p.ledger[1:].commits(), originals), names)
 	p.proveAll(since, originals)
-	latest := p.proveOriginals(glancedCommits, names)
+	latest := p.proveOriginals("--max-count="+glancedCommits, names)
 	p.saveContents(slices.Concat(since, latest, atTips))
 }
 

@@ -21,7 +21,7 @@ type guard struct {
 	job    *job
 	// writes is nil if the backend cannot tell when the sandbox is idle.
 	writes writeCounter
-	// prevents reports whether the backend still keeps confined code from a path.
+	// prevents reports whether the backend still keeps confined code from a path, or need not.
 	prevents func(path string) bool
 
 	looking sync.Mutex
@@ -47,6 +47,8 @@ type guard struct {
 	withheld     map[string]*withheldFile
 	untold       []string
 	patientUntil time.Time
+	// mergesAt is when [guard.spareMerges] is due, or zero once it has run.
+	mergesAt time.Time
 	// spared have been passed since the lock was taken, and are not withheld.
 	spared snapshot
 	// waitedInVain is when [guard.written] last did.
@@ -105,7 +107,8 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	if !p.needsGuard(j) {
 		return nil
 	}
-	g := &guard{policy: p, job: j, prevents: prevents, paths: slices.Clone(p.executed), since: time.Now()}
+	g := &guard{policy: p, job: j, paths: slices.Clone(p.executed), since: time.Now()}
+	g.prevents = func(path string) bool { return p.isOpened(path) || prevents(path) }
 	g.nested = p.watchNested(g.await)
 	g.good, _ = g.takeFromDisk()
 	g.doubts = map[string]*doubt{}

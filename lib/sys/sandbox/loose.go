@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"termlings/lib/sys/disk"
 )
@@ -134,11 +135,13 @@ func (g *guard) isOnRecordWithTargets(path string, f file) bool {
 // isVersion reports whether a file is a version of the user's, or a merge of those.
 func (g *guard) isVersion(path string, f file) bool {
 	isFound := func() bool {
-		return g.isOnRecord(path, f) || g.isCommitted(path, f) || g.isMerged(path, f, restTime, anyMerge)
+		return g.isOnRecord(path, f) || g.isCommitted(path, f) || g.isMerged(path, f, time.Now().Add(gitTimeout), anyMerge)
 	}
 	searchAfresh := func(h *history) bool { return h.searchAfresh(path, f) }
-	isUsers := g.searchUntil(path, f, isFound) ||
-		g.ask(func() bool { return slices.ContainsFunc(g.suspects.histories, searchAfresh) && isFound() })
+	isUsers := g.searchUntil(path, f, isFound)
+	if !isUsers && !f.isBlank() { // every file is blank until git has written it
+		isUsers = g.ask(func() bool { return slices.ContainsFunc(g.suspects.histories, searchAfresh) && isFound() })
+	}
 	if isUsers && !g.isOnRecord(path, f) {
 		g.remember(path, f) // a rebase goes on from a merge
 	}
@@ -180,15 +183,19 @@ func (g *guard) unknownVersions() (paths []string) {
 		now[path] = g.fileAt(path)
 	}
 	for _, path := range slices.Sorted(maps.Keys(now)) {
-		was := g.good[path]
-		if suspect := g.suspects.files[path]; suspect != nil {
-			was = suspect.was
-		}
-		if is := now[path]; is.Exists && !was.alike(is) && g.isManaged(path) && !g.isOnRecord(path, is) {
+		if is := now[path]; is.Exists && !g.lastGood(path).alike(is) && g.isManaged(path) && !g.isOnRecord(path, is) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// lastGood returns the file that a change would be undone to.
+func (g *guard) lastGood(path string) file {
+	if suspect := g.suspects.files[path]; suspect != nil {
+		return suspect.was
+	}
+	return g.good[path]
 }
 
 // checkVersion is [guard.isVersion] for a link's targets too.

@@ -13,15 +13,15 @@ import (
 const mostMergesTried = 32
 
 // isMerged reports whether a file is what git makes, with no conflict, of three versions on
-// record that fit. The guard cannot ask a confined git which ones it took, so it searches for
-// some time. It reads no repository.
-func (g *guard) isMerged(path string, f file, most time.Duration, fits func(merge) bool) bool {
-	if !f.Mode.IsRegular() || f.Partial {
+// record that fit. The guard cannot ask a confined git which ones it took, so it searches until
+// a deadline. It reads no repository.
+func (g *guard) isMerged(path string, f file, deadline time.Time, fits func(merge) bool) bool {
+	if !f.Mode.IsRegular() || f.Partial || time.Now().After(deadline) {
 		return false
 	}
 	tries := 0
-	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), time.Now().Add(most)) {
-		if merged, isClean := g.merge(m); isClean && merged == string(f.Content) && fits(m) {
+	for m := range plausibleMerges(g.latestContents(path, f), string(f.Content), deadline) {
+		if merged, isClean := g.merge(m, deadline); isClean && merged == string(f.Content) && fits(m) {
 			return true
 		}
 		if tries++; tries == mostMergesTried {
@@ -39,7 +39,8 @@ func (g *guard) isRecoverable(path string, was, is file) bool {
 	isOfCommits := func(m merge) bool { return isCommitted(m.ours) && isCommitted(m.base) && isCommitted(m.theirs) }
 	hasWas := func(m merge) bool { return m.ours == string(was.Content) || m.theirs == string(was.Content) }
 	return g.searchUntil(path, was, func() bool {
-		return g.isCommitted(path, was) || is.Exists && g.isMerged(path, is, restTime, hasWas) || g.isMerged(path, was, restTime, isOfCommits)
+		deadline := time.Now().Add(gitTimeout)
+		return g.isCommitted(path, was) || is.Exists && g.isMerged(path, is, deadline, hasWas) || g.isMerged(path, was, deadline, isOfCommits)
 	})
 }
 
@@ -73,7 +74,7 @@ func (f file) holding(content string) file {
 type merge struct{ ours, base, theirs string }
 
 // merge gives the result of git merge-file.
-func (g *guard) merge(m merge) (merged string, isClean bool) {
+func (g *guard) merge(m merge, deadline time.Time) (merged string, isClean bool) {
 	dir, err := os.MkdirTemp(g.policy.defaults.SetAside, ".merge")
 	if err != nil {
 		return "", false
@@ -84,7 +85,7 @@ func (g *guard) merge(m merge) (merged string, isClean bool) {
 			return "", false
 		}
 	}
-	merged, err = g.policy.hostGitOutput(dir, nil, "merge-file", "--stdout", "ours", "base", "theirs")
+	merged, err = g.policy.hostGitUntil(deadline, dir, nil, "merge-file", "--stdout", "ours", "base", "theirs")
 	return merged, err == nil
 }
 

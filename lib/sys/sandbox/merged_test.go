@@ -24,6 +24,7 @@ func TestACleanMergeIsFound(t *testing.T) {
 		blocks[at] = []string{"", block(), block() + blocks[at]}[random.IntN(3)]
 		return strings.Join(blocks, "")
 	}
+	deadline := time.Now().Add(time.Hour)
 	clean := 0
 	for range 40 {
 		var first string
@@ -37,7 +38,7 @@ func TestACleanMergeIsFound(t *testing.T) {
 		base := versions[len(versions)-1]
 		common := []string{base, edit(base)}[random.IntN(2)] // a change that both sides have made
 		made := merge{edit(common), base, edit(edit(common))}
-		result, isClean := g.merge(made)
+		result, isClean := g.merge(made, deadline)
 		versions = append(versions, made.ours, made.theirs)
 		if !isClean || slices.Contains(versions, result) {
 			continue
@@ -45,8 +46,8 @@ func TestACleanMergeIsFound(t *testing.T) {
 		clean++
 		slices.Reverse(versions)
 		found, tries := false, 0
-		for m := range plausibleMerges(slices.Compact(versions), result, time.Now().Add(time.Hour)) {
-			merged, isClean := g.merge(m)
+		for m := range plausibleMerges(slices.Compact(versions), result, deadline) {
+			merged, isClean := g.merge(m, deadline)
 			tries++
 			if found = isClean && merged == result; found || tries == mostMergesTried {
 				break

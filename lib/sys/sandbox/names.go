@@ -64,7 +64,7 @@ func (p *Policy) treeOf(file string) string {
 // repository made after since has no hooks that would read [Names.OfRepository].
 func (p *Policy) roleOf(file string, since time.Time) (role, string) {
 	tree := p.treeOf(file)
-	if tree == "" || file == tree {
+	if tree == "" || file == tree || p.isOpened(file) {
 		return noRole, ""
 	}
 	below := strings.TrimPrefix(file[len(tree):], "/")

@@ -40,7 +40,7 @@ var Types = []string{"bwrap", "landlock", "seatbelt"}
 
 // Grants are the options that people choose, wherever a sandbox is used.
 type Grants struct {
-	Write     []string `json:"write,omitempty" cli:"write" value:"DIR" help:"make this writable too"`
+	Write     []string `json:"write,omitempty" cli:"write" value:"PATH" help:"make this writable too"`
 	Read      []string `json:"read,omitempty" cli:"read" value:"PATH" help:"make this readable too"`
 	Protect   []string `json:"protect,omitempty" cli:"protect" value:"PATH" help:"keep this read-only"`
 	Hide      []string `json:"hide,omitempty" cli:"hide" value:"PATH" help:"hide this"`

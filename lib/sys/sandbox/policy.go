@@ -46,6 +46,9 @@ type Policy struct {
 	theirs []string
 	// executed are the paths within those that programs outside run; see [guard].
 	executed []string
+	// granted are the paths that the caller has asked to write, by no link that confined code
+	// can change, and opened those among them that would otherwise be protected.
+	granted, opened []string
 	// loose are those among them that are a project's own files; see [Policy.loosen].
 	loose []string
 	// repositories are the git work trees within those.
@@ -72,7 +75,9 @@ func NewPolicy(defaults Defaults, o Options) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.addDefaults(trees)
+	if err := p.addDefaults(trees); err != nil {
+		return nil, err
+	}
 	for _, path := range o.Read {
 		if err := p.show(xdg.From(p.dir, path)); err != nil {
 			return nil, err
@@ -140,6 +145,11 @@ func (p *Policy) addWritable() (trees []string, err error) {
 		p.theirs = append(p.theirs, target)
 		trees = append(trees, target)
 	}
+	for _, path := range o.Write {
+		if links, target := p.links.Trail(xdg.From(p.dir, path)); !o.ReadOnly && !slices.ContainsFunc(links, p.isTheirs) {
+			p.granted = append(p.granted, target)
+		}
+	}
 	return trees, nil
 }
 
@@ -203,66 +213,6 @@ func (p *Policy) showLinks(path string) (target string, err error) {
 
 func (p *Policy) isTheirs(path string) bool {
 	return slices.ContainsFunc(p.theirs, func(dir string) bool { return within(dir, path) })
-}
-
-// protect keeps path from being changed, if it could be.
-func (p *Policy) protect(path string) {
-	p.watchOver(path)
-	if target := p.links.Resolve(path); p.accessOf(target) == Writable && target != p.dir {
-		p.put(target, rule{access: ReadOnly})
-	}
-}
-
-// protectAround is for a directory that [Policy.protect] passes over if the work tree is in it.
-func (p *Policy) protectAround(dir string) {
-	if p.defaults.Own == "" && within(p.links.Resolve(dir), p.dir) && p.accessOf(p.dir) == Writable && !p.isGranted(p.dir) {
-		p.executed = append(p.executed, p.dir)
-		p.put(p.dir, rule{access: ReadOnly})
-	}
-}
-
-// protectLinksIn protects where those in a directory lead, as to a repository of dotfiles.
-func (p *Policy) protectLinksIn(dir string, depth int) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() && depth > 0 {
-			p.protectLinksIn(path, depth-1)
-		} else if entry.Type() == os.ModeSymlink && !p.isCommonDir(path) && !p.isGranted(p.links.Resolve(path)) {
-			p.protectManaged(path)
-			p.protectAround(path)
-		}
-	}
-}
-
-// isCommonDir reports whether a directory holds the user's work of all kinds.
-func (p *Policy) isCommonDir(dir string) bool {
-	dir = p.links.Resolve(dir)
-	return dir == p.links.Resolve(hostTemp) || within(dir, p.links.Resolve(xdg.Home()))
-}
-
-// isGranted reports whether the caller has asked to write that very physical path.
-func (p *Policy) isGranted(target string) bool {
-	return slices.ContainsFunc(p.options.Write, func(path string) bool { return p.links.Resolve(xdg.From(p.dir, path)) == target })
-}
-
-// protectMissing is protect and loosen for a physical path that is known not to be there.
-func (p *Policy) protectMissing(path string) {
-	if i, found := p.find(path); !found && p.accessOf(path) == Writable {
-		p.executed = append(p.executed, path)
-		p.loose = append(p.loose, path)
-		p.rules = slices.Insert(p.rules, i, rule{path: path, access: ReadOnly})
-	}
-}
-
-// watchOver has the guard undo changes to path, and to the links that lead to it.
-func (p *Policy) watchOver(path string) {
-	links, target := p.links.Trail(path)
-	for _, path := range append(links, target) {
-		if p.accessOf(path) == Writable && path != p.dir && !slices.Contains(p.executed, path) {
-			p.executed = append(p.executed, path)
-		}
-	}
 }
 
 // hide takes path out of a wider grant, unless the caller has asked for that very path.

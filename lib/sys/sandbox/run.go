@@ -66,6 +66,9 @@ func (p *Policy) Run(c Command) (status int, err error) {
 	if status, err := p.FindProgram(c.Argv); err != nil {
 		return status, err
 	}
+	if slices.Contains(p.executed, p.dir) {
+		diag.Warnf("%s is read-only, since programs outside the sandbox run what it holds; to edit that, add --write .", p.dir)
+	}
 	var skipped []Failure
 	for _, name := range p.candidates() {
 		b, report, err := p.describe(name)

@@ -86,6 +86,7 @@ func (c *call) announce(w *writes) ([]destination, error) {
 			path = c.resolve(given, followLast)
 		}
 		if shape.effect != makesDir {
+			s.guard.judgeBeforeChange(path)
 			s.touch(path, clean)
 		}
 		paths = append(paths, path)

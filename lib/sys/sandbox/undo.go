@@ -21,7 +21,7 @@ func (g *guard) undo(path string, was, is file) file {
 		was = file{}
 		outcome = "it is removed"
 	}
-	if a := g.absences[path]; a != nil && a.by.stays && !is.isBlank() {
+	if a := g.absences[path]; !is.isBlank() && (a != nil && a.by.stays || was.Exists && g.isManaged(path)) {
 		outcome += " (if a merge or a pull wrote it, look at git status, and finish outside the sandbox)"
 	}
 	standIn := was

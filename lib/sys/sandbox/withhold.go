@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -10,6 +11,9 @@ import (
 // patience is how long a change stays in the tree while the guard is busy. Confined code
 // can make git, or a search, as slow as it likes, and a plant must not wait for those.
 const patience = 2 * time.Second
+
+// mergeTime is the last part of that, in which the guard looks for merges among the changes.
+const mergeTime = patience / 2
 
 // A withheldFile is a change that the guard has taken out before judging it. To the guard
 // it is still in place, and it goes back there if it turns out to be harmless.
@@ -28,6 +32,7 @@ type withheldFile struct {
 func (g *guard) hold() (release func()) {
 	g.looking.Lock()
 	g.patientUntil = time.Now().Add(patience)
+	g.mergesAt = g.patientUntil.Add(-mergeTime)
 	clear(g.spared)
 	return func() {
 		for len(g.withheld) > 0 || len(g.untold) > 0 {
@@ -62,7 +67,7 @@ func (g *guard) await(slow func()) {
 			done = nil
 		case <-told:
 			told = nil
-		case <-time.After(time.Until(g.patientUntil)):
+		case <-time.After(time.Until(cmp.Or(g.mergesAt, g.patientUntil))):
 			if g.writes != nil {
 				_, l := g.takeFromDisk()
 				g.writes.review(l)
@@ -90,17 +95,15 @@ func (g *guard) ask(question func() bool) (answer bool) {
 // withholdIfLate takes out all that is still to be judged, once patience has run out. It
 // reads no repository.
 func (g *guard) withholdIfLate() {
+	if !g.mergesAt.IsZero() && time.Now().After(g.mergesAt) {
+		g.mergesAt = time.Time{}
+		g.spareMerges()
+	}
 	began := time.Now()
 	if began.Before(g.patientUntil) {
 		return
 	}
-	changes := g.suspects.unjudged()
-	now, l := g.takeFromDisk()
-	for path, is := range now {
-		if was := g.good[path]; !g.isUnchanged(path, was, is) && !l.isByUser(was, is) && !g.prevents(path) {
-			changes[path] = was
-		}
-	}
+	changes := g.unjudged()
 	var taken []string
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		if g.withhold(path, g.corrected(path, changes[path])) {
@@ -114,7 +117,26 @@ func (g *guard) withholdIfLate() {
 	g.patientUntil = time.Now().Add(max(settleTime, time.Since(began)))
 }
 
-// unjudged returns the user's files in the places of the suspects that could run.
+func (g *guard) spareMerges() {
+	for path := range g.unjudged() {
+		if is := g.onDisk(path); g.isManaged(path) && g.isMerged(path, is, g.patientUntil, anyMerge) {
+			g.spared[path] = is
+		}
+	}
+}
+
+// unjudged returns the user's files in the places of the changes that could run.
+func (g *guard) unjudged() snapshot {
+	users := g.suspects.unjudged()
+	now, l := g.takeFromDisk()
+	for path, is := range now {
+		if was := g.good[path]; !g.isUnchanged(path, was, is) && !l.isByUser(was, is) && !g.prevents(path) {
+			users[path] = was
+		}
+	}
+	return users
+}
+
 func (s *suspects) unjudged() snapshot {
 	g := s.guard
 	users := snapshot{}
@@ -144,10 +166,6 @@ func (g *guard) withhold(path string, was file) (isTaken bool) {
 		return false
 	}
 	if g.isLeftToOthers(path) || g.isManaged(path) && g.isOnRecordWithTargets(path, is) {
-		return false
-	}
-	if g.isManaged(path) && g.isMerged(path, is, patience/10, anyMerge) {
-		g.spared[path] = is
 		return false
 	}
 	wasOpen := isOpenForWriting(path)

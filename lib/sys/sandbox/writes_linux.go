@@ -40,6 +40,7 @@ func (g *guard) followWrites() *writes {
 	w := newWrites(func() {
 		if count, _ := g.writes.state(); count == 0 {
 			c.takeFirst() // before the look, since the user may save a file meanwhile
+			g.prime()
 		}
 		if time.Since(g.since) > settleTime {
 			g.look()

@@ -20,13 +20,14 @@ import (
 	"termlings/lib/team/workspace"
 )
 
-// These are below the user's home directory, and matter only once that is granted
-// whole. The first are hidden even so, and the second run later, outside.
+// These are below the user's home directory. The first are hidden even within a wider grant,
+// and the second run later, outside.
 const (
 	keyStores = ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .password-store .config/gcloud .config/gh " +
 		".local/share/keyrings .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies"
-	startupFiles = ".profile .bashrc .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .gitconfig " +
-		".config/git .config/fish .config/autostart .config/systemd .local/bin bin"
+	startupFiles = ".profile .bashrc .bash_aliases .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .zlogout " +
+		".config/zsh/ .config/fish/ .config/direnv/ .config/mise/ .tmux.conf .config/tmux/ .vimrc .vim/ .config/nvim/ .emacs .emacs.d/init.el " +
+		".gitconfig .config/git/ .ssh/config .xprofile .xinitrc .config/autostart/ .config/environment.d/ .config/systemd/ Library/LaunchAgents/ .local/bin/ bin/"
 )
 
 // NewPolicy returns the default policy with what o adds. It changes nothing.

@@ -33,7 +33,7 @@ func claude() Runtime {
 		Footprint: Footprint{
 			ProjectSettings: []string{".claude", ".mcp.json"},
 			Executed:        []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"},
-			UserSettings:    []string{".claude/settings.json", ".claude/hooks", ".claude.json"},
+			UserSettings:    []string{".claude/settings.json", ".claude/hooks/", ".claude.json"},
 			Secrets:         claudeSecrets,
 			FolderVariable:  "CLAUDE_CONFIG_DIR",
 			TempVariable:    "CLAUDE_CODE_TMPDIR",

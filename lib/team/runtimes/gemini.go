@@ -23,7 +23,7 @@ func gemini() Runtime {
 		Footprint: Footprint{
 			ProjectSettings: []string{".gemini"},
 			Executed:        []string{".gemini/settings.json"},
-			UserSettings:    []string{".gemini/settings.json", ".gemini/extensions"},
+			UserSettings:    []string{".gemini/settings.json", ".gemini/extensions/"},
 			Secrets: func(user environ.Env) []string {
 				return pathsIn(geminiFolder(user), "oauth_creds.json", "gemini-credentials.json", "mcp-oauth-tokens.json", ".env")
 			},

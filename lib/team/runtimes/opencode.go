@@ -29,7 +29,7 @@ func opencode() Runtime {
 				"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
 				".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools",
 			},
-			UserSettings:     []string{".config/opencode"},
+			UserSettings:     []string{".config/opencode/"},
 			Secrets:          func(user environ.Env) []string { return pathsIn(opencodeData(user), "auth.json", "mcp-auth.json") },
 			FolderVariable:   "OPENCODE_CONFIG_DIR",
 			SessionVariables: []string{"OPENCODE", "OPENCODE_PID", "OPENCODE_CLIENT"},

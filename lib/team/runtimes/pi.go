@@ -34,7 +34,7 @@ func pi() Runtime {
 		Footprint: Footprint{
 			ProjectSettings:  []string{".pi"},
 			Executed:         []string{".pi/settings.json", ".pi/mcp.json", ".pi/extensions"},
-			UserSettings:     []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions"},
+			UserSettings:     []string{".pi/agent/settings.json", ".pi/agent/mcp.json", ".pi/agent/models.json", ".pi/agent/extensions/"},
 			Secrets:          func(user environ.Env) []string { return pathsIn(piFolder(user), "auth.json", "models.json") },
 			FolderVariable:   "PI_CODING_AGENT_DIR",
 			SessionVariables: []string{"PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"},

@@ -41,6 +41,7 @@ type Runtime struct {
 type Footprint struct {
 	// ProjectSettings are its paths within a project. Executed are those among them,
 	// and UserSettings those in the home directory, whose commands it runs unasked.
+	// Among the latter, a directory ends in a slash.
 	ProjectSettings []string
 	Executed        []string
 	UserSettings    []string
