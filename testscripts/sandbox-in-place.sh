@@ -245,12 +245,14 @@ git add -A
 git commit -qm dotfiles
 ln -s dotfiles/bashrc "$HOME/.bashrc"
 ln -s "$PWD/fish" "$HOME/.config/fish/config.fish"
+mkdir functions
+ln -s "$PWD/functions" "$HOME/.config/fish/"
 ln -s "$PWD/hook" "$HOME/hooks/pre-rebase"
 for type in bwrap landlock; do
-	for dir in hooks hooks/pre-push.d template/hooks .config/git .config/fish bin; do
+	for dir in hooks hooks/pre-push.d template/hooks .config/git .config/fish dotfiles/functions bin; do
 		cd "$HOME/$dir"
 		tries 'echo planted >pre-commit'
-		has 'add --write .' "$said"
+		has 'as with --write .' "$said"
 		test ! -e pre-commit
 		termlings sandbox-exec --type $type --write . -- touch pre-commit
 		rm pre-commit
@@ -289,6 +291,11 @@ for type in bwrap landlock; do
 	has 'make it first' "$said"
 	test ! -e "$HOME/.bash_profile"
 	termlings sandbox-exec --type $type --write "$HOME/.config/nvim" -- touch "$HOME/.config/nvim/init.lua"
+	cd "$HOME/.config/nvim"
+	echo mine >kept
+	termlings sandbox-exec --type $type --write . --protect kept -- sh -c 'for file in kept .mcp.json init.lua; do echo changed >$file; done' 2>"$said"
+	same "$(ls -A; cat init.lua kept)" "$(lines init.lua kept changed mine)"
+	cd "$HOME/dotfiles"
 	rm -r "$HOME/.config/nvim"
 done
 

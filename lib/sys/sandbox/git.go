@@ -158,9 +158,7 @@ func (p *Policy) protectHooks(setting, top string) {
 	if filepath.Base(dir) == "_" { // husky keeps the real hooks one folder up
 		dir = filepath.Dir(dir)
 	}
-	target := p.links.Resolve(dir)
-	holdsOtherWork := dir == top || target == p.links.Resolve(hostTemp) || within(target, p.links.Resolve(xdg.Home()))
-	if holdsOtherWork {
+	if dir == top || p.isCommonDir(dir) {
 		for name := range strings.FieldsSeq(hookNames) {
 			p.protectManaged(filepath.Join(dir, name))
 		}

@@ -108,7 +108,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 		return nil
 	}
 	g := &guard{policy: p, job: j, paths: slices.Clone(p.executed), since: time.Now()}
-	g.prevents = func(path string) bool { return p.isOpened(path) || prevents(path) }
+	g.prevents = func(path string) bool { return p.staysOpen(path) || prevents(path) }
 	g.nested = p.watchNested(g.await)
 	g.good, _ = g.takeFromDisk()
 	g.doubts = map[string]*doubt{}

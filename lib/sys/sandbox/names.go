@@ -23,6 +23,16 @@ type Names struct {
 	Packages []string
 }
 
+// occurIn reports whether a relative path is at or below one that they name.
+func (n Names) occurIn(path string) bool {
+	for parts := strings.Split(strings.ToLower(path), "/"); len(parts) > 0; parts = parts[1:] {
+		if matchAny(n.Settings, parts) == aSetting || matchAny(n.OfRepository, parts) == aSetting {
+			return true
+		}
+	}
+	return false
+}
+
 // A role is the way in which a file can come to run outside.
 type role int
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"termlings/lib/sys/disk"
 	"termlings/lib/sys/gitdir"
 )
 
@@ -99,51 +98,6 @@ func (h *history) owns(path string) bool {
 	return repo.Common == h.repo.Common
 }
 
-// prime searches each history that a glance would not cover, once, before the sandbox's first
-// write. Afterwards the user's checkouts have to be told from the sandbox's work, and cannot wait.
-func (g *guard) prime() {
-	defer g.hold()()
-	for _, h := range g.suspects.histories {
-		if disk.Exists(h.path("primed")) {
-			continue
-		}
-		paths := slices.DeleteFunc(g.managedFiles(), func(path string) bool { return !h.owns(path) })
-		if len(paths) == 0 {
-			continue
-		}
-		if g.ask(h.isLong) {
-			g.tell("the command waits, this once, while the long history of " + h.repo.Top + " is searched for your versions of protected files")
-			g.searchAll(h, paths)
-		}
-		if !g.exited.Load() {
-			setMark(h.path("primed"))
-		}
-	}
-}
-
-func (h *history) isLong() bool {
-	release := h.takeTurn()
-	h.catchUp(h.refFiles(), true)
-	release()
-	p := h.currentProofs()
-	if p == nil {
-		return false
-	}
-	beyond, _ := h.commits(p.ledger[0].Commits, "--skip="+glancedCommits, "--max-count=1")
-	return len(beyond) > 0
-}
-
-// searchAll leaves what it has no time for to later searches.
-func (g *guard) searchAll(h *history, paths []string) {
-	for began := time.Now(); time.Since(began) < gitTimeout && !g.exited.Load(); {
-		paths = slices.DeleteFunc(paths, func(path string) bool { return !h.needsGlance(path) })
-		if len(paths) == 0 {
-			return
-		}
-		g.await(func() { h.searchFirst(paths) })
-	}
-}
-
 // judgeBeforeChange passes a version that has only just come, so that to undo the next change
 // does not take back a switch or a merge too.
 func (g *guard) judgeBeforeChange(path string) {
@@ -155,7 +109,8 @@ func (g *guard) judgeBeforeChange(path string) {
 	if is.isBlank() || g.lastGood(path).alike(is) {
 		return
 	}
-	if !g.isOnRecord(path, is) && !g.isMerged(path, is, g.patientUntil, anyMerge) {
+	isMerged := func() bool { return g.isMerged(path, is, time.Now().Add(gitTimeout), anyMerge) }
+	if !g.isOnRecord(path, is) && !g.ask(isMerged) {
 		return
 	}
 	if suspect := g.suspects.files[path]; suspect == nil {

@@ -9,6 +9,7 @@ import (
 
 	"termlings/lib/sys/diag"
 	"termlings/lib/sys/disk"
+	"termlings/lib/sys/xdg"
 )
 
 // protect keeps path from being changed, if it could be.
@@ -23,7 +24,9 @@ func (p *Policy) protect(path string) {
 func (p *Policy) protectAround(dir string) {
 	if p.defaults.Own == "" && within(p.links.Resolve(dir), p.dir) && p.accessOf(p.dir) == Writable {
 		p.executed = append(p.executed, p.dir)
-		p.put(p.dir, rule{access: ReadOnly})
+		if !slices.Contains(p.granted, p.dir) {
+			p.put(p.dir, rule{access: ReadOnly})
+		}
 	}
 }
 
@@ -42,13 +45,20 @@ func (p *Policy) protectLinksIn(dir string, depth int) {
 		if entry.Type() != os.ModeSymlink {
 			continue
 		}
-		// A project's own hooks may link to its sources.
+		// It may lead to a plug-in that the user develops, or from a project's hooks to its sources.
 		info, err := os.Stat(path)
-		isSources := err == nil && info.IsDir() && (within(p.dir, path) || within(p.links.Resolve(path), p.dir))
+		isSources := err == nil && info.IsDir() && (within(p.dir, path) || disk.Exists(path+"/.git") || p.isCommonDir(path))
 		if !isSources {
 			p.protectManaged(path)
+			p.protectAround(path)
 		}
 	}
+}
+
+// isCommonDir reports whether a directory holds the user's work of all kinds.
+func (p *Policy) isCommonDir(dir string) bool {
+	dir = p.links.Resolve(dir)
+	return dir == p.links.Resolve(hostTemp) || within(dir, p.links.Resolve(xdg.Home()))
 }
 
 // protectMissing is protect and loosen for a physical path that is known not to be there.
@@ -85,22 +95,25 @@ func (p *Policy) openGranted() error {
 	p.executed = slices.DeleteFunc(p.executed, p.isOpened)
 	p.loose = slices.DeleteFunc(p.loose, p.isOpened)
 	for _, target := range p.opened {
-		if i, found := p.find(target); found {
-			p.rules = slices.Delete(p.rules, i, i+1)
-		}
-		if p.accessOf(target) == Writable {
-			continue
-		}
 		// A missing grant is made as a directory, and one named .bash_profile breaks every login.
-		if !disk.Exists(target) && !p.isStartupDir(target) {
+		p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r.path == target })
+		if disk.Exists(target) || p.isStartupDir(target) {
+			p.put(target, rule{access: Writable})
+		} else if p.accessOf(target) != Writable {
 			return diag.Hint(fmt.Errorf("cannot grant %s: it does not exist, and programs outside would read it", target), "make it first")
 		}
-		p.put(target, rule{access: Writable})
 	}
 	return nil
 }
 
-// isOpened is false within a repository that an opened directory holds.
+// isOpened is false of the repositories and settings that an opened directory holds.
 func (p *Policy) isOpened(path string) bool {
-	return slices.ContainsFunc(p.opened, func(dir string) bool { return within(dir, path) && !isInGitDir(path[len(dir):]) })
+	return slices.ContainsFunc(p.opened, func(dir string) bool {
+		return dir == path || within(dir, path) && !isInGitDir(path[len(dir):]) && !p.defaults.Anywhere.occurIn(path[len(dir)+1:])
+	})
+}
+
+// staysOpen also heeds what has been protected within an opened directory since.
+func (p *Policy) staysOpen(path string) bool {
+	return p.isOpened(path) && !slices.ContainsFunc(p.executed, func(inner string) bool { return within(inner, path) && p.isOpened(inner) })
 }

@@ -67,7 +67,7 @@ func (p *Policy) Run(c Command) (status int, err error) {
 		return status, err
 	}
 	if slices.Contains(p.executed, p.dir) {
-		diag.Warnf("%s is read-only, since programs outside the sandbox run what it holds; to edit that, add --write .", p.dir)
+		diag.Warnf("%s is read-only, since programs outside the sandbox run what it holds; to edit that, grant this very directory, as with --write .", p.dir)
 	}
 	var skipped []Failure
 	for _, name := range p.candidates() {

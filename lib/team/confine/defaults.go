@@ -26,7 +26,7 @@ const (
 	keyStores = ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .password-store .config/gcloud .config/gh " +
 		".local/share/keyrings .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies"
 	startupFiles = ".profile .bashrc .bash_aliases .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .zlogout " +
-		".config/zsh/ .config/fish/ .config/direnv/ .config/mise/ .tmux.conf .config/tmux/ .vimrc .vim/ .config/nvim/ .emacs .emacs.d/init.el " +
+		".config/zsh/ .config/fish/ .config/direnv/ .config/mise/ .tmux.conf .config/tmux/tmux.conf .vimrc .vim/vimrc .vim/plugin/ .config/nvim/ .emacs .emacs.d/init.el " +
 		".gitconfig .config/git/ .ssh/config .xprofile .xinitrc .config/autostart/ .config/environment.d/ .config/systemd/ Library/LaunchAgents/ .local/bin/ bin/"
 )
 
