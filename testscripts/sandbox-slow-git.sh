@@ -277,11 +277,11 @@ meanwhile ': >>sub/.envrc'
 wait $running
 rm "$PWD.broken"
 slow rev-list
-meanwhile 'mkdir staged; git show feature:sub/.envrc >staged/.envrc; rm -r sub; mv staged sub'
+meanwhile 'mkdir staged; git show feature:.claude/hooks/one >staged/one; git rm -rq .claude/hooks; mkdir .claude; mv staged .claude/hooks'
 soon is_waiting
-test ! -e sub
+test ! -e .claude/hooks
 answer
-same "$(cat sub/.envrc "$said")" feature
+same "$(cat .claude/hooks/one "$said")" feature
 
 begin 'a save of the user that comes meanwhile is not lost, and does not take back the change'
 withheld save sub/.envrc
