@@ -161,6 +161,7 @@ for type in bwrap landlock; do
 	git switch -q main
 	commit_all recent
 	commit_all tip
+	git reflog expire --expire=now --all # or each commit would count as a ref
 	boxed ': >.git/first'
 	commit_all since
 	commit_all latest
@@ -262,7 +263,7 @@ mkdir "$SCRATCH/stalling"
 printf '#!/bin/sh\ncase "$*" in *merge-file*) while [ ! -e %s ]; do sleep 0.05; done; esac\nexec %s "$@"\n' "$PWD/.git/go" "$(command -v git)" >"$SCRATCH/stalling/git"
 chmod +x "$SCRATCH/stalling/git"
 background env PATH="$SCRATCH/stalling:$PATH" termlings sandbox-exec --type $type -- \
-	sh -c 'exec 3>.mcp.json 4>sub/.envrc; (echo feature; seq 2 8; echo main) >&3; echo planted >&4' >"$said" 2>&1
+	sh -c 'merged=$(echo feature; seq 2 8; echo main); exec 3>.mcp.json 4>sub/.envrc; echo "$merged" >&3; echo planted >&4' >"$said" 2>&1
 running=$!
 soon is_aside planted
 touch .git/go
