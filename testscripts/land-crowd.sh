@@ -36,3 +36,20 @@ done
 same "$(cat "$HOME/after")" "$(git rev-list --reverse main | tail -n +2)"
 same "$(git status --porcelain -- . ':!.termlings')" ' M operators'
 queue_is_empty
+
+begin 'a ref that is deleted just as git lists it fails no landing'
+mkdir "$SCRATCH/bin"
+cat >"$SCRATCH/bin/git" <<-END
+	#!/bin/sh
+	case "\$*" in *--upload-pack=*) mv "$SCRATCH/vanishing" "$PWD/.git/refs/vanishing" 2>/dev/null ;; esac
+	$(command -v git) "\$@"
+	status=\$?
+	case "\$*" in *--upload-pack=*) rm -f "$PWD/.git/refs/vanishing" ;; esac
+	exit \$status
+END
+chmod +x "$SCRATCH/bin/git"
+commits a1 late
+: >"$SCRATCH/vanishing" # git reads an empty one as it does one that has gone
+PATH=$SCRATCH/bin:$PATH termlings land a1 >/dev/null
+test ! -e "$SCRATCH/vanishing"
+same "$(git log -1 --format=%s main)" late

@@ -107,7 +107,8 @@ for work in rebase-merge rebase-apply MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD; d
 	test ! -e ".git/$work" || { echo "a rebase or merge is under way"; exit 1; }
 done
 test "$(git symbolic-ref --quiet HEAD) $(git rev-parse HEAD)" = "refs/heads/$branch $tip" || { echo "it is not on $branch"; exit 1; }
-git fetch --quiet --no-auto-gc origin
+fetch() { git fetch --quiet --no-auto-gc origin; }
+fetch 2>/dev/null || fetch # it fails if a branch is deleted just as git lists them
 if [ "$base" = "$tip" ]; then
 	git reset --quiet --keep "$target"
 elif ! git rebase --quiet --no-autostash --onto "$target" "$base" >/dev/null 2>&1; then

@@ -85,7 +85,14 @@ func (c *Checkout) fetch(arrival string) (tip string, err error) {
 		"--upload-pack="+shellCommand(append(wrapper, "git", "upload-pack")),
 		c.Tree, "+refs/heads/"+c.Branch+":"+arrival)
 	env := append(operatorEnviron(p.WS), "LANGUAGE=en")
-	if err := Run(context.Background(), gitPatience, proc.Spec{Argv: fetch.Args, Env: env, Dir: fetch.Dir}, nil); err != nil {
+	// Git takes a ref for broken if somebody deletes it just as the fetch lists them all.
+	for range 3 {
+		err = Run(context.Background(), gitPatience, proc.Spec{Argv: fetch.Args, Env: env, Dir: fetch.Dir}, nil)
+		if err == nil || !strings.Contains(err.Error(), "bad object refs/") {
+			break
+		}
+	}
+	if err != nil {
 		if _, unreachable := c.clone().wrapper(sandbox.Options{}); unreachable != nil { // which git would blame on the repository
 			return "", unreachable
 		}
