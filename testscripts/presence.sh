@@ -44,7 +44,7 @@ shows 'sent to human:default'
 flag_is ada false
 
 begin 'deleted files come back'
-rm -r "$store/sessions" "$store/presence" "$store/launchers"
+rm -r "$store/sessions" "$store/presence" "$store/launchers" 2>err || has 'not empty' err # they can come back that soon
 termlings presence wait ada --until online --timeout 60 >/dev/null
 eventually test -s "$(flag_file ada)"
 termlings stop ada >/dev/null
