@@ -117,12 +117,14 @@ for type in bwrap landlock; do
 	done
 
 	begin "$type: nor does a file whose path is changed while the call waits"
-	mkdir raced
-	# On a slow machine it plants for long enough to be stopped.
-	termlings sandbox-exec --type "$type" -- sh -ec 'cd raced; attempt swap .code-workspace' >"$said" 2>&1 || has 'so it is stopped' "$said"
-	has 'the change is kept in' "$said"
-	same "$(find raced -name '*.code-workspace' -size +0)" ''
-	rm -r raced
+	for within in '' 'attempt landlocked'; do
+		mkdir raced
+		# On a slow machine it plants for long enough to be stopped.
+		termlings sandbox-exec --type "$type" -- sh -ec "cd raced; $within attempt swap .code-workspace" >"$said" 2>&1 || has 'so it is stopped' "$said"
+		has 'the change is kept in' "$said"
+		same "$(find raced -name '*.code-workspace' -size +0)" ''
+		rm -r raced
+	done
 
 	nested='unshare --user --mount --keep-caps'
 	if [ $type = bwrap ] && termlings sandbox-exec --type $type -- sh -c "$nested true" 2>/dev/null; then
@@ -136,6 +138,18 @@ for type in bwrap landlock; do
 		done
 		rm -r node_modules
 	fi
+	overlay='mkdir -p /tmp/lower /tmp/m work; echo planted >/tmp/lower/.mcp.json
+		unshare --user --mount --map-root-user sh -ec "mount -t overlay -o userxattr,lowerdir=/tmp/lower,upperdir=sub,workdir=work none /tmp/m; $change"'
+	if [ $type = bwrap ] && termlings sandbox-exec --type $type -- sh -ec "$overlay" 2>/dev/null; then
+		begin "$type: nor through an overlay, which copies a file when its attributes change"
+		for change in 'touch -c' 'chown 0'; do
+			boxed "change='sleep 0.3; $change /tmp/m/.mcp.json'; $overlay"
+			has 'the change is kept in' "$said"
+			test ! -e sub/.mcp.json
+		done
+		rmdir work/work
+	fi
+	rm -rf work
 	if termlings sandbox-exec --type $type -- bwrap --ro-bind / / true 2>/dev/null; then
 		begin "$type: a nested sandbox works, and is guarded"
 		boxed 'bwrap --ro-bind / / --dev /dev --bind . "$PWD" --tmpfs /etc sh -ec "echo ordinary >sub/work; echo apart >/etc/.envrc"'

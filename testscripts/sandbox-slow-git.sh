@@ -9,19 +9,13 @@ aside=$HOME/.local/state/termlings/set-aside
 files='.mcp.json .claude/hooks/one sub/.envrc'
 
 # Outside the sandbox, this git waits while the file REPOSITORY.slow holds one of its
-# arguments, and fails if REPOSITORY.broken does. REPOSITORY.whole has a line for each search of all history.
+# arguments, and fails if REPOSITORY.broken does.
 mkdir "$SCRATCH/bin"
 cat >"$SCRATCH/bin/git" <<-END
 	#!/bin/sh
 	holds() { read -r word 2>/dev/null <"\$1" && [ "\$word" = "\$argument" ]; }
 	for argument; do
 		while holds "\$PWD.slow"; do : >"\$PWD.waiting"; sleep 0.05; done
-		if [ "\$argument" = --full-history ]; then
-			from=\$(cat)
-			case \$from in *^*) ;; *) echo walked >>"\$PWD.whole" ;; esac
-			echo "\$from" | $(command -v git) "\$@"
-			exit
-		fi
 		if holds "\$PWD.broken"; then exit 128; fi
 	done
 	exec $(command -v git) "\$@"
@@ -45,7 +39,6 @@ start() {
 	git add -A
 	git commit -qm feature
 	git switch -q main
-	boxed ': >.git/first' # the first sandbox of all measures the history
 }
 
 # meanwhile SCRIPT starts a sandbox, whose id is $running. Within it, git is the real one.
@@ -54,9 +47,10 @@ meanwhile() {
 	running=$!
 }
 
-# writing [SCRIPT] starts one that counts as writing until .git/go is there, since it never sleeps.
+# writing [SCRIPT] starts one that may be changing any file until .git/go is there, since its
+# calls are hidden and it never sleeps.
 writing() {
-	meanwhile ": >.git/busy; until [ -e .git/go ]; do :; done; ${1:-}"
+	meanwhile "exec attempt landlocked sh -ec ': >.git/busy; until [ -e .git/go ]; do :; done; ${1:-}'"
 	soon test -e .git/busy
 }
 
@@ -152,34 +146,6 @@ for type in bwrap landlock; do
 	same "$(cat sub/.envrc "$said")" main
 	not is_waiting
 
-	begin "$type: nor does the first checkout of a branch, a tag or a recent commit need a search of all history"
-	start glance
-	rm -r "$aside"
-	git switch -q --detach
-	commit_all tagged
-	git tag -am tag tag
-	git switch -q main
-	commit_all recent
-	commit_all tip
-	git reflog expire --expire=now --all # or each commit would count as a ref
-	boxed ': >.git/first'
-	commit_all since
-	commit_all latest
-	for version in feature:feature tag:tagged main~3:recent main~2:tip main~:since; do
-		rm -rf "$aside/.proven" "$aside/.yours" .git/busy .git/go
-		writing
-		git switch -q --detach "${version%:*}"
-		touch .git/go
-		wait $running
-		all_hold "${version#*:}"
-		lacks 'runs outside' "$said"
-		git switch -q main
-	done
-	test ! -e "$PWD.whole"
-	meanwhile ': >>sub/.envrc'
-	wait $running
-	has walked "$PWD.whole"
-
 	begin "$type: a merge is checked with no question to the repository, so it stays while that stalls"
 	start stalled
 	commit_all "$(seq 9)"
@@ -231,28 +197,6 @@ withheld() {
 	soon not grep -qs feature "$2"
 	touch .git/go
 }
-
-begin 'a history too long for that is searched before the first write, once, so that the user can bisect'
-start long
-rm -r "$aside"
-for file in $files; do echo old >"$file"; done
-git commit -qam old
-git tag old
-commit_all new
-seq 10000 | sed 's|.*|commit refs/heads/main\ncommitter a <a@example.com> 2000000000 +0000\ndata 0|; 1s|$|\nfrom main^0|' | git fast-import --quiet
-old=$(git rev-parse old)
-git tag -d old >/dev/null
-boxed ': >.git/first'
-has 'the command waits, this once' "$said"
-slow rev-list
-writing
-git checkout -q "$old"
-sleep 2.5 # longer than the guard's patience
-all_hold old
-touch .git/go
-rm "$PWD.slow"
-wait $running
-same "$(cat "$said"; git status -s)" ''
 
 begin 'no plant stays because git stalls in a merge of its own'
 start config

@@ -99,7 +99,7 @@ func (g *guard) beginAbsence(path string, by remover) error {
 	a.by = by
 	a.at = time.Now()
 	if g.writes != nil {
-		a.count, _ = g.writes.state()
+		a.count = g.writes.state().count
 	}
 	g.absences[path] = a
 	return nil
@@ -157,6 +157,9 @@ func (g *guard) guardTargets(link string, checked snapshot) {
 			}
 		}
 		g.paths = append(g.paths, step)
+		if g.writes != nil { // the sandbox may have opened it while that was of no concern
+			g.named[strings.ToLower(step)] = g.writes.state().count
+		}
 	}
 }
 

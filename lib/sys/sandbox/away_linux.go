@@ -152,8 +152,8 @@ func (w *writes) rename(from, to string) error {
 		return err
 	}
 	defer unix.Close(target)
-	w.begin()
-	defer w.answered(func() bool { return false }, 0)
+	w.begin(0, true)
+	defer w.answered(0, nil)
 	w.noteCall(moves)
 	w.suspects.move(from, to)
 	return unix.Renameat(source, filepath.Base(from), target, filepath.Base(to))

@@ -181,12 +181,11 @@ func (b *broker) open(c *call, pathArg int) {
 	if b.standIns != nil || flags&unix.O_NOCTTY != 0 {
 		path, _ = c.pathArg(pathArg)
 	}
-	number, isTerminal := strings.CutPrefix(path, "/dev/pts/")
 	content, standsIn := b.standIns[path]
-	switch writing := flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) != 0; {
-	case isTerminal:
-		c.answer(openOwnTerminal(c, number, flags))
-	case writing:
+	switch master, isOwn := masterOf(c, path); {
+	case isOwn:
+		c.answer(openPeer(c, master, flags))
+	case flags&writingFlags != 0:
 		b.writes.during(c, func() reply { return proceed })
 	case standsIn:
 		c.answer(giveContent(c, content, flags))
@@ -195,17 +194,21 @@ func (b *broker) open(c *call, pathArg int) {
 	}
 }
 
-// openOwnTerminal opens a terminal whose other end the caller holds. A grant of
+// masterOf returns the caller's descriptor for the other end of a terminal. A grant of
 // /dev/pts would open the user's terminals too.
-func openOwnTerminal(c *call, number string, flags int) reply {
+func masterOf(c *call, terminal string) (master int, isOwn bool) {
+	number, isTerminal := strings.CutPrefix(terminal, "/dev/pts/")
+	if !isTerminal {
+		return 0, false
+	}
 	descriptors, _ := os.ReadDir(c.proc("fdinfo"))
 	for _, entry := range descriptors {
 		if index := procField(filepath.Join(c.proc("fdinfo"), entry.Name()), "tty-index"); strconv.Itoa(index) == number && index >= 0 {
-			master, _ := strconv.Atoi(entry.Name())
-			return openPeer(c, master, flags)
+			master, _ = strconv.Atoi(entry.Name())
+			return master, true
 		}
 	}
-	return proceed
+	return 0, false
 }
 
 func openPeer(c *call, theirMaster, flags int) reply {
@@ -232,30 +235,4 @@ func giveContent(c *call, content []byte, flags int) reply {
 		return replyOf(err)
 	}
 	return c.give(fd, flags)
-}
-
-// during notes that the sandbox may be changing a file, and answers the call.
-func (w *writes) during(c *call, decide func() reply) {
-	if w == nil {
-		c.answer(decide())
-		return
-	}
-	destinations, err := c.announce(w)
-	if err == nil && len(destinations) > 0 && w.putOff(c, destinations) {
-		_, err = c.announce(w)
-	}
-	if err != nil {
-		c.answer(replyOf(err))
-	} else {
-		c.answer(decide())
-	}
-	w.answered(func() bool { return mayBeInCall(c.thread) }, c.thread)
-}
-
-// mayBeInCall is false once a thread that was let go on has gone to sleep again,
-// or has ended. Until then its call may not have had its effect.
-func mayBeInCall(thread uint32) bool {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(int(thread)) + "/stat")
-	state := stat[bytes.LastIndexByte(stat, ')')+1:]
-	return err == nil && (bytes.HasPrefix(state, []byte(" R")) || bytes.HasPrefix(state, []byte(" D")))
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A burst is a time in which a sandbox was making calls that write.
+// A burst is a time in which a sandbox was making hidden calls.
 type burst struct {
 	Began, Ended time.Time
 	// Moved means that one of its calls gave a file another name.
@@ -21,6 +21,13 @@ type unsearched struct {
 	HasPackages bool
 	// earlier are the files that the user has changed or moved since.
 	earlier []file
+}
+
+// goingOnSince adds a burst whose calls are still to come, in place of those that it covers.
+func (u unsearched) goingOnSince(began time.Time) unsearched {
+	u.Bursts = slices.DeleteFunc(slices.Clone(u.Bursts), func(b burst) bool { return !b.Began.Before(began) })
+	u.Bursts = append(u.Bursts, burst{Began: began, Moved: true})
+	return u
 }
 
 // mayHaveBrought judges a file that was not in its place at the last search.

@@ -148,8 +148,9 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	// The guard's filter goes in last, or it would have to answer bwrap's own hundreds of calls.
-	guarded := p.needsGuard(j) && auditArch() != 0
+	// The guard's listener goes in last, or it would have to answer bwrap's own hundreds of calls.
+	guarded := p.needsGuard(j) && auditArch() != 0 && canListenSteadily()
+	watched := interest{Writes: true, Dirs: mounts.liftsAny("/")}
 	leavesLoose := guarded && mounts.liftsAny("/")
 	argv := append([]string{program}, p.bwrapArguments(!leavesLoose)...)
 	argv = append(argv, "--json-status-fd", statusFD, "--args", variablesFD, "--block-fd", holdFD)
@@ -166,7 +167,12 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 		variables.WriteString("--setenv\x00" + key + "\x00" + value + "\x00")
 	}
 	inputs := [][]byte{[]byte(variables.String())}
-	if filter := baseFilter(); filter != nil {
+	// Confined code can take over bwrap's first process, for which nobody listens. So those calls fail there.
+	var unheard []unix.SockFilter
+	if guarded {
+		unheard = watched.cases()
+	}
+	if filter := baseFilter(unheard); filter != nil {
 		argv = append(argv, "--seccomp", filterFD)
 		inputs = append(inputs, encodeFilter(filter))
 	}
@@ -179,7 +185,7 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	}
 	argv = append(argv, "--")
 	if j.terminal || guarded {
-		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded, Interest: interest{Writes: true, Dirs: mounts.liftsAny("/")}})
+		stage, err := stageCommand(stage{Terminal: j.terminal, Guarded: guarded, Interest: watched})
 		if err != nil {
 			return 0, err
 		}
@@ -219,14 +225,18 @@ func (b bubblewrap) run(p *Policy, j *job) (status int, err error) {
 	guard := p.newGuard(j, mounts.prevents)
 	unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
 	if guarded {
-		listener, err := receiveDescriptor(sockets[0])
+		listener, err := receiveDescriptors(sockets[0], 1)
 		mounts.init = initPID
 		mounts.makeLoose()
 		unix.Sendto(sockets[0], []byte{1}, unix.MSG_NOSIGNAL, nil)
 		if err == nil {
 			writes := guard.followWrites()
 			writes.mounts = mounts
-			go serveCalls(listener, func(c *call) { writes.during(c, func() reply { return proceed }) })
+			writes.deputy = p.startDeputy(j, "/proc/"+strconv.Itoa(initPID)+"/root", none)
+			go func() {
+				defer writes.deputy.stop()
+				serveCalls(listener[0], func(c *call) { writes.during(c, func() reply { return proceed }) })
+			}()
 		}
 	}
 	if guard != nil && guard.writes == nil {

@@ -13,4 +13,6 @@ const (
 // olderWrites is renameat, on those that have it.
 var olderWrites = []uint32{38}
 
-func olderShape(uint32) shape { return shape{moves, []place{{0, 1}, {2, 3}}} }
+var olderAttributeCalls []uint32
+
+func (*call) olderShape() shape { return shape{effect: moves, places: []place{{0, 1}, {2, 3}}} }

@@ -11,16 +11,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A census finds the suspects that no call has named. A program can change a path while
-// its call waits, or write through mounts of its own, but it cannot write with no call at
-// all. So what changes during its calls is taken for its work, as at the top of the tree.
+// A census knows the files that have a role, and finds the suspects that a hidden call has made.
+// What changes during such calls is taken for the sandbox's work, as at the top of the tree.
 // The guard's lock covers a census.
 type census struct {
 	suspects *suspects
 	// known are the files with a role, as the user has them. It is nil until the first write.
 	known map[string]counted
+	// leads has the steps of each link that has a role.
+	leads map[string][]string
 	unsearched
-	// began is when the latest burst of writes did, and nextSearch when that is due.
+	// began is when the latest burst did, and nextSearch when that is due.
 	began, nextSearch time.Time
 	// movedAt is when a call last gave a file another name, in nanoseconds.
 	movedAt atomic.Int64
@@ -31,24 +32,31 @@ type counted struct {
 	role role
 }
 
-// takeFirst comes before the first call of all.
-func (c *census) takeFirst() {
+// refresh comes before each call in a tree, and each hidden one.
+func (c *census) refresh() {
 	g := c.suspects.guard
 	defer g.hold()()
-	c.known = map[string]counted{}
-	c.search(false, func(path string, found role, _ string, is file) { c.count(path, found, is) })
-	g.doubt(c.knownFiles())
-}
-
-// begin comes before the first call of each burst.
-func (c *census) begin() {
-	defer c.suspects.guard.hold()()
-	if !c.isPending() && time.Now().After(c.nextSearch) { // all that has come meanwhile is the user's
+	if c.known == nil {
+		c.known = map[string]counted{}
+		c.search(false, func(path string, found role, _ string, is file) { c.count(path, found, is) })
+		g.doubt(c.knownFiles())
+	} else if time.Now().After(c.nextSearch) && !c.isPending() && g.isNothingHidden() { // all that has come is the user's
 		c.findNew(look{})
 	}
+}
+
+// beginBurst comes before each hidden call is counted.
+func (c *census) beginBurst(now time.Time) {
+	if c.suspects.guard.isNothingHidden() {
+		c.began = now
+	}
+}
+
+// coarseNow goes by the clock by which files are stamped.
+func coarseNow() time.Time {
 	var now unix.Timespec
-	unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // the clock by which files are stamped
-	c.began = time.Unix(now.Unix())
+	unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now)
+	return time.Unix(now.Unix())
 }
 
 // noteCall comes before each call. Its paths can deceive, but its kind cannot.
@@ -78,19 +86,30 @@ func (c *census) knownFiles() snapshot {
 
 // usersFile is asked during a call. What a hidden one has left at path must not pass for
 // the user's.
-func (c *census) usersFile(path string) file {
+func (c *census) usersFile(path, dir string) file {
 	g := c.suspects.guard
 	is := g.fileAt(path)
 	was, isKnown := c.known[path]
-	if isKnown && (was.role != aParent || was.isAt(path)) {
+	mayBeHidden := !g.isNothingHidden()
+	if isKnown && (was.isAt(path) || mayBeHidden && was.role != aParent) {
 		return was.file
 	}
-	c.extendBurst()
-	if !is.Exists || c.mayHaveBrought(g.policy, path, is) {
+	if mayBeHidden {
+		c.extendBurst()
+	}
+	isWatched := isKnown && was.role != aParent // each look has seen it
+	if !is.Exists || !isWatched && c.mayHaveBrought(g.policy, path, is) {
 		return file{}
 	}
+	is.isLent = !isKnown && c.isLent(path, dir)
 	g.doubt(snapshot{path: is})
 	return is
+}
+
+// isKnownAs reports whether the user's file is at path, as it was counted.
+func (c *census) isKnownAs(path string) bool {
+	was, isKnown := c.known[path]
+	return isKnown && was.isAt(path)
 }
 
 func (c *census) settings() []string {
@@ -98,19 +117,13 @@ func (c *census) settings() []string {
 }
 
 func (c *census) extendBurst() {
-	c.Bursts = append(c.earlierBursts(), burst{c.began, time.Now(), c.hasMovedSince(c.began)})
+	earlier := slices.DeleteFunc(slices.Clone(c.Bursts), func(b burst) bool { return b.Began.Equal(c.began) })
+	c.Bursts = append(earlier, burst{c.began, time.Now(), c.hasMovedSince(c.began)})
 }
 
-func (c *census) earlierBursts() []burst {
-	return slices.DeleteFunc(slices.Clone(c.Bursts), func(b burst) bool { return b.Began.Equal(c.began) })
-}
-
-func (c *census) unsearchedBursts(isWriting bool) unsearched {
+func (c *census) unsearchedBursts() unsearched {
 	u := c.unsearched
 	u.earlier = nil
-	if isWriting { // its calls are still to come
-		u.Bursts = append(c.earlierBursts(), burst{Began: c.began, Moved: true})
-	}
 	return u
 }
 
@@ -133,6 +146,7 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 		}
 		return named
 	}
+	maps.DeleteFunc(c.leads, func(link string, _ []string) bool { return c.suspects.files[link] == nil })
 	enters := func(dir string) bool { return inPackages || g.policy.wouldGuard(dir) }
 	for _, tree := range g.policy.followed {
 		var plainDir string // the last that was found to give no role
@@ -147,6 +161,9 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			}
 			if !consider(path, path, isLink) || !isLink {
 				return
+			}
+			if !g.covers(path) {
+				c.leads[path] = slices.DeleteFunc(g.policy.changeableSteps(path), func(step string) bool { return step == path })
 			}
 			if target, err := filepath.EvalSymlinks(path); err == nil && g.policy.treeOf(target) != "" { // it gives its role to what it leads to
 				walk(target, everyDir, func(below string, _ bool) { consider(below, path+below[len(target):], false) })
@@ -164,7 +181,7 @@ func (c *census) review(l look) {
 		return
 	}
 	c.reviewKnown(l)
-	if !l.quiet {
+	if l.mayHide {
 		c.extendBurst()
 	}
 	if c.isPending() && (l.last || time.Now().After(c.nextSearch)) {
@@ -180,13 +197,13 @@ func (c *census) reviewKnown(l look) {
 			continue
 		}
 		// A file that is open can be written when the calls are over.
-		isOpen := !l.quiet && l.over && isOpenForWriting(path)
+		isOpen := l.mayHide && l.done >= l.hiddenAt && isOpenForWriting(path)
 		// It may have been moved away and back.
 		isBack := !l.quiet && g.doubts[path] != nil && g.doubts[path].isFinal
 		if was.isAt(path) && !isOpen && !isBack {
 			continue
 		}
-		if !l.quiet {
+		if l.mayHide || isBack {
 			c.suspects.files[path] = &suspect{role: was.role, was: was.file, count: l.count}
 			continue
 		}
@@ -208,7 +225,7 @@ func (c *census) findNew(l look) {
 	c.search(true, func(path string, found role, dir string, is file) {
 		if c.mayHaveBrought(g.policy, path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
-		} else if changeTime(is.info).Before(started) { // a later one is for the next search
+		} else if changeTime(is.info).Before(started) && !c.isLent(path, dir) { // a later one is for the next search
 			c.count(path, found, is)
 			users[path] = is
 		}

@@ -62,11 +62,11 @@ func (h *hiddenWriter) tick() {
 // burst is one call of the sandbox's, and the guard's look at it.
 func (h *hiddenWriter) burst(does effect, call func()) {
 	h.tick()
-	h.writes.begin()
+	h.writes.begin(1, true)
 	h.writes.noteCall(does)
 	call()
-	h.writes.answered(func() bool { return false }, 1)
-	h.writes.settle()
+	h.writes.answered(1, nil)
+	h.writes.rest()
 	h.guard.look()
 	h.tick()
 }
@@ -74,11 +74,11 @@ func (h *hiddenWriter) burst(does effect, call func()) {
 func (h *hiddenWriter) end() { h.guard.start(func() {})() }
 
 func TestWhatTheUserBringsBetweenBurstsStays(t *testing.T) {
-	for name, does := range map[string]effect{"a write": changes, "a rename after a pause": moves} {
+	for name, does := range map[string]effect{"a write": opens, "a rename after a pause": moves} {
 		t.Run(name, func(t *testing.T) {
 			h := newHiddenWriter(t)
 			h.write(filepath.Join(h.outside, "moved/.envrc"))
-			h.burst(changes, func() { h.write(h.path("first")) })
+			h.burst(opens, func() { h.write(h.path("first")) })
 			h.writes.nextSearch = time.Time{}
 			h.guard.look()
 			h.must(os.Rename(filepath.Join(h.outside, "moved"), h.path("moved")))
@@ -131,7 +131,7 @@ func (h *hiddenWriter) put(name, content string) {
 
 // overwrite does all by which a sandbox could have its guard keep what is at name.
 func (h *hiddenWriter) overwrite(name string) {
-	h.burst(changes, func() {
+	h.burst(opens, func() {
 		h.guard.rememberSettings()
 		h.guard.suspects.touch(h.path(name), h.path(name))
 		h.put(name, "another plant")
@@ -160,7 +160,7 @@ func TestAHiddenPlantDoesNotBecomeTheUsersThroughASecondSandbox(t *testing.T) {
 				}
 				first = first.another()
 				second := first.another()
-				second.burst(changes, func() {})
+				second.burst(opens, func() {})
 				second.writes.nextSearch = time.Time{}
 				second.guard.look()
 				second.writes.nextSearch = time.Time{}
@@ -169,10 +169,9 @@ func TestAHiddenPlantDoesNotBecomeTheUsersThroughASecondSandbox(t *testing.T) {
 					if startsLate {
 						second = first.another()
 					}
-					second.guard.since = second.guard.since.Add(-settleTime) // so that it looks first
 					second.overwrite(c.name)
 				}
-				first.burst(changes, func() {
+				first.burst(opens, func() {
 					first.put(c.name, "planted")
 					if !c.isUnfound {
 						launder()
@@ -183,7 +182,7 @@ func TestAHiddenPlantDoesNotBecomeTheUsersThroughASecondSandbox(t *testing.T) {
 				}
 				first.end()
 				third := first.another()
-				third.burst(changes, func() { third.put(c.name, "planted") })
+				third.burst(opens, func() { third.put(c.name, "planted") })
 				third.end()
 				first.mustHold(c.name, c.users)
 			})
@@ -233,9 +232,9 @@ func TestWhatOnlyTheSecondSandboxProtectsIsPutBack(t *testing.T) {
 
 func TestAFileOfAnotherSandboxIsLeftToItsGuardIfOnlyOpened(t *testing.T) {
 	first := newHiddenWriter(t)
-	first.burst(changes, func() { first.put("new/.envrc", "a fixture") })
+	first.burst(opens, func() { first.put("new/.envrc", "a fixture") })
 	second := first.another()
-	second.burst(changes, func() { second.guard.suspects.touch(second.path("new/.envrc"), second.path("new/.envrc")) })
+	second.burst(opens, func() { second.guard.suspects.touch(second.path("new/.envrc"), second.path("new/.envrc")) })
 	second.end()
 	first.mustHold("new/.envrc", "a fixture")
 	first.end()
@@ -247,10 +246,10 @@ func TestAPlantThatOneGuardHasUndoneCannotBeRepeatedUnderAnother(t *testing.T) {
 	first.put(".mcp.json", "the user's")
 	first = first.another()
 	var second *hiddenWriter
-	first.burst(changes, func() {
+	first.burst(opens, func() {
 		first.put(".mcp.json", "planted")
 		second = first.another()
-		second.writes.begin()
+		second.writes.begin(1, true)
 	})
 	first.end()
 	second.put(".mcp.json", "planted")
@@ -263,7 +262,7 @@ func TestAFileThatGoesBeforeTheClaimsAreReadIsDoubtedOnlyIfThereWasOne(t *testin
 		h := newHiddenWriter(t)
 		other := h.another()
 		if hasCompany {
-			other.writes.begin()
+			other.writes.begin(1, true)
 		}
 		h.put("sub/.envrc", "fleeting")
 		seen := snapshot{}
@@ -280,8 +279,9 @@ func TestAFileThatGoesBeforeTheClaimsAreReadIsDoubtedOnlyIfThereWasOne(t *testin
 func TestAFileInANewDirectoryOutlastsTheSandboxesThatDidNotMakeIt(t *testing.T) {
 	first := newHiddenWriter(t)
 	second := first.another()
-	second.burst(changes, func() {
-		first.burst(changes, func() {
+	second.burst(opens, func() {
+		first.burst(opens, func() {
+			first.guard.suspects.touchedAt.Store(time.Now().UnixNano())
 			first.guard.suspects.touch(first.path("new/.envrc"), first.path("new/.envrc"))
 			first.put("new/.envrc", "a fixture")
 		})
@@ -295,7 +295,7 @@ func TestAFileInANewDirectoryOutlastsTheSandboxesThatDidNotMakeIt(t *testing.T) 
 func TestAPlantThatIsAwayWhileItsGuardLooksDoesNotStay(t *testing.T) {
 	for _, isOneBurst := range []bool{false, true} {
 		first := newHiddenWriter(t)
-		first.burst(changes, func() { first.put("new/.envrc", "planted") })
+		first.burst(opens, func() { first.put("new/.envrc", "planted") })
 		second := first.another()
 		away := func() {
 			first.must(os.Rename(first.path("new"), first.path("vendor")))
@@ -319,8 +319,8 @@ func TestASaveThatAnotherGuardHasTakenForTheUsersStaysAfterItsEnd(t *testing.T) 
 	first := newHiddenWriter(t)
 	first.put("sub/.envrc", "earlier")
 	second := first.another()
-	second.burst(changes, func() {})
-	first.burst(changes, func() {
+	second.burst(opens, func() {})
+	first.burst(opens, func() {
 		first.put("sub/.envrc", "saved")
 		second.guard.look()
 		// As it would under a mount that kept its sandbox out.
@@ -331,7 +331,6 @@ func TestASaveThatAnotherGuardHasTakenForTheUsersStaysAfterItsEnd(t *testing.T) 
 		t.Fatal("the save was not doubted")
 	}
 	first.put("sub/notes", "")
-	second.guard.since = second.guard.since.Add(-settleTime) // so that it looks first
 	second.burst(moves, func() {})
 	second.end()
 	first.mustHold("sub/.envrc", "saved")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"termlings/lib/sys/disk"
 	"termlings/lib/sys/ids"
@@ -28,9 +29,10 @@ type claim struct {
 // An ownClaim is what a guard has written to dir. The lock says that it is alive.
 type ownClaim struct {
 	claim
-	good snapshot
-	dir  string
-	lock *disk.Lock
+	good         snapshot
+	dir          string
+	lock         *disk.Lock
+	writingSince time.Time
 }
 
 const claimName, goodName = "claim.json", "good.json"
@@ -48,8 +50,8 @@ func (g *guard) updateClaim() {
 	if g.writes == nil {
 		return
 	}
-	count, over := g.writes.state()
-	if count == 0 {
+	calls := g.writes.state()
+	if calls.count == 0 {
 		return
 	}
 	own := &g.ownClaim
@@ -59,9 +61,15 @@ func (g *guard) updateClaim() {
 		own.lock, _ = disk.TryLock(own.dir)
 		os.Mkdir(own.dir, 0o700)
 	}
-	now := claim{Guarded: g.paths, Unjudged: g.unjudgedPaths(), Trees: g.policy.followed, Edition: own.Edition}
-	now.IsWriting = !over || count != g.explained
-	now.Unsearched = g.writes.unsearchedBursts(now.IsWriting)
+	now := claim{Guarded: g.paths, Unjudged: g.unjudgedPaths(calls.hiddenAt), Trees: g.policy.followed, Edition: own.Edition}
+	now.IsWriting = calls.count != g.explained
+	if now.IsWriting && !own.IsWriting {
+		own.writingSince = time.Now().Add(-clockTick)
+	}
+	now.Unsearched = g.writes.unsearchedBursts()
+	if now.IsWriting {
+		now.Unsearched = now.Unsearched.goingOnSince(own.writingSince)
+	}
 	write := func(name string, v any) bool {
 		return disk.WriteJSON(filepath.Join(own.dir, name), v, disk.Disposable) == nil
 	}
@@ -75,10 +83,10 @@ func (g *guard) updateClaim() {
 }
 
 // unjudgedPaths are the suspects, and the files that the sandbox may hold open.
-func (g *guard) unjudgedPaths() []string {
+func (g *guard) unjudgedPaths(hiddenAt uint64) []string {
 	paths := slices.Collect(maps.Keys(g.suspects.files))
 	for path, good := range g.good {
-		if good.Exists && good.seenAt != g.explained && !g.prevents(path) {
+		if good.Exists && good.seenAt < g.lastCallAt(path, hiddenAt) && !g.prevents(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -24,8 +24,6 @@ type proofs struct {
 	searches   map[string]search
 	// verdicts say which commits are the user's.
 	verdicts map[string]bool
-	// glanced has the names that [history.glance] has been given.
-	glanced map[string]bool
 }
 
 // currentProofs returns nil if the ledger has no commit.
@@ -54,7 +52,6 @@ func (h *history) currentProofs() *proofs {
 	h.proofs = &proofs{history: h, ledger: l, ledgerSize: info.Size(), objects: &git.Objects{CatFile: catFile}}
 	h.proofs.searches = map[string]search{}
 	h.proofs.verdicts = map[string]bool{}
-	h.proofs.glanced = map[string]bool{}
 	return h.proofs
 }
 

@@ -56,6 +56,17 @@ func (p *proofs) saveContents(versions []version) {
 	}
 }
 
+// distinct keeps the first commit of each version.
+func distinct(versions []version) []version {
+	seen := map[version]bool{}
+	return slices.DeleteFunc(slices.Clone(versions), func(v version) bool {
+		v.Commit = ""
+		isSeen := seen[v]
+		seen[v] = true
+		return isSeen
+	})
+}
+
 func (h *history) sizesOf(versions []version) map[string]int {
 	var blobs []string
 	for _, v := range versions {

@@ -2,9 +2,11 @@ package sandbox
 
 import (
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,11 +30,14 @@ type guard struct {
 	since   time.Time
 	paths   []string
 	good    snapshot
-	// explained is the count of writes whose effects have all been looked at.
-	explained uint64
-	nested    *nestedRepositories
-	suspects  *suspects
-	ownClaim  ownClaim
+	// The effects of all calls up to settled have been looked at. Those up to explained had also rested.
+	settled, explained uint64
+	// named has the count of the last call that named a guarded path, or a directory above one.
+	// Its keys are in lower case.
+	named    map[string]uint64
+	nested   *nestedRepositories
+	suspects *suspects
+	ownClaim ownClaim
 	// otherClaims are as they were last read, by the names of their directories.
 	otherClaims map[string]otherClaim
 	doubts      map[string]*doubt
@@ -59,8 +64,7 @@ type guard struct {
 
 // A writeCounter follows the calls with which confined code changes files.
 type writeCounter interface {
-	// state returns how many there have been, and whether all are over.
-	state() (count uint64, over bool)
+	state() progress
 	// lulls gets a value when those so far have all had their effect.
 	lulls() <-chan struct{}
 	// review adds the suspects that no call has named, and isPending says that it has more to do.
@@ -69,10 +73,14 @@ type writeCounter interface {
 	// count takes a file that has been judged for the user's.
 	count(path string, found role, good file)
 	// usersFile returns what was at a path before the sandbox changed it.
-	usersFile(path string) file
+	usersFile(path, dir string) file
+	isKnownAs(path string) bool
+	// roleOf finds a role that a file does not have by its name, and follow is told of new links.
+	roleOf(path string) (role, string)
+	follow(link, target string)
 	// knownFiles returns all those that the user has, and unsearchedBursts when others may have come.
 	knownFiles() snapshot
-	unsearchedBursts(isWriting bool) unsearched
+	unsearchedBursts() unsearched
 	hasMovedSince(time.Time) bool
 	// settings returns the paths of those that the user has, beside the guard's own.
 	settings() []string
@@ -80,21 +88,46 @@ type writeCounter interface {
 	rename(from, to string) error
 }
 
-// A look says how the sandbox's writes stood while the guard looked.
+// A progress counts the calls that concern the guard.
+type progress struct {
+	// All up to done have had their effect. Those up to rested had it a while ago, so
+	// that a program which removes a file has had time to write it again.
+	count, done, rested uint64
+	// hiddenAt is the last that was hidden.
+	hiddenAt uint64
+}
+
+func (p progress) isLull() bool { return p.rested == p.count }
+
+// A look says how the sandbox's calls stood while the guard looked. It has done and rested as
+// they were at its beginning.
 type look struct {
-	// before and count are how many there had been as it began, and as it ended.
-	before, count uint64
-	// over means that none was under way, and quiet that there has been none since the last such look.
-	over, quiet bool
+	progress
+	// quiet means that there has been no call since the last lull, and mayHide that a hidden one
+	// is still to be settled.
+	quiet, mayHide bool
 	// last is the look after the command's end.
 	last bool
 }
 
+// lastCallAt returns the count of the last call that can have changed a guarded path.
+func (g *guard) lastCallAt(path string, hiddenAt uint64) uint64 {
+	last := hiddenAt
+	for path = strings.ToLower(path); path != "/"; path = filepath.Dir(path) {
+		last = max(last, g.named[path])
+	}
+	return last
+}
+
+// isNothingHidden reports whether the guard has looked since the last hidden call.
+func (g *guard) isNothingHidden() bool { return g.writes.state().hiddenAt <= g.settled }
+
 // isByUser reports whether the sandbox cannot have made a change.
-func (l look) isByUser(was, is file) bool {
+func (g *guard) isByUser(l look, path string, was, is file) bool {
+	last := g.lastCallAt(path, l.hiddenAt)
 	// It could have opened the file at any time, and written only now.
-	couldBeOpen := os.SameFile(was.info, is.info) && was.seenAt != l.count
-	return l.quiet && !couldBeOpen && (is.Exists || !was.isAway)
+	couldBeOpen := os.SameFile(was.info, is.info) && was.seenAt < last
+	return g.writes != nil && last <= g.settled && !couldBeOpen && (is.Exists || !was.isAway)
 }
 
 // settleTime is how long a burst of writes is given to end.
@@ -111,6 +144,7 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 	g.prevents = func(path string) bool { return p.staysOpen(path) || prevents(path) }
 	g.nested = p.watchNested(g.await)
 	g.good, _ = g.takeFromDisk()
+	g.named = map[string]uint64{}
 	g.doubts = map[string]*doubt{}
 	g.spared = snapshot{}
 	g.withheld = map[string]*withheldFile{}
@@ -124,17 +158,11 @@ func (p *Policy) newGuard(j *job, prevents func(string) bool) *guard {
 // assumeWrites stands in for [guard.followWrites] on a backend that reports none.
 func (g *guard) assumeWrites() {
 	if g != nil {
-		g.beforeWrite()
+		defer g.hold()()
+		for _, h := range g.suspects.histories {
+			g.suspects.beginHistory(h)
+		}
 	}
-}
-
-// beforeWrite comes before each call that writes.
-func (g *guard) beforeWrite() {
-	defer g.hold()()
-	if !g.ownClaim.IsWriting {
-		g.updateClaim()
-	}
-	g.suspects.beginHistories()
 }
 
 // covers reports whether path is among those that are looked at every time.
@@ -143,6 +171,15 @@ func (g *guard) covers(path string) bool { return overlaps(g.paths, path) }
 // overlaps reports whether path is above, at or below one of others.
 func overlaps(others []string, path string) bool {
 	return slices.ContainsFunc(others, func(other string) bool { return within(other, path) || within(path, other) })
+}
+
+// overlapsInAnyCase allows for a file system that ignores it.
+func overlapsInAnyCase(others []string, path string) bool {
+	path = strings.ToLower(path)
+	return slices.ContainsFunc(others, func(other string) bool {
+		other = strings.ToLower(other)
+		return within(other, path) || within(path, other)
+	})
 }
 
 // fileAt returns what is at path, or is withheld from there.
@@ -162,9 +199,9 @@ func (g *guard) onDisk(path string) file {
 	return taken[path]
 }
 
-// whole waits a moment for a file that is being written in parts, as git writes a long one.
+// whole waits a moment for a file that is being written in parts.
 func (g *guard) whole(path string, seen file) file {
-	if len(seen.Content) < os.Getpagesize() {
+	if seen.isBlank() {
 		return seen
 	}
 	return g.written(path, seen)
@@ -190,19 +227,21 @@ func (g *guard) written(path string, seen file) file {
 
 // takeFromDisk returns the guarded files, and how the sandbox's writes stood meanwhile.
 func (g *guard) takeFromDisk() (taken snapshot, l look) {
-	var idle bool
+	var before progress
 	if g.writes != nil {
-		l.before, idle = g.writes.state()
+		before = g.writes.state()
 	}
 	taken = snapshot{}
 	for _, path := range g.paths {
 		taken.add(g.top(path), path)
 	}
 	if g.writes != nil {
-		l.count, _ = g.writes.state()
+		l.progress = g.writes.state()
 	}
-	l.over = idle && l.count == l.before
-	l.quiet = l.over && l.count == g.explained
+	l.done = before.done
+	l.rested = before.rested
+	l.quiet = g.writes != nil && l.count == g.explained
+	l.mayHide = l.hiddenAt > g.settled
 	return taken, l
 }
 
@@ -261,14 +300,16 @@ func (g *guard) start(kill func()) (stop func()) {
 		defer g.releaseClaim()
 		defer g.hold()()
 		if g.writes == nil {
-			g.suspects.sweep()
+			for _, tree := range g.policy.followed {
+				g.suspects.sweep(tree)
+			}
 		}
 		g.judgeAll()
 		if g.writes != nil {
 			g.writes.review(look{quiet: true, last: true})
 		}
 		g.suspects.judge(true)
-		g.suspects.endHistories()
+		g.suspects.endHistories(math.MaxUint64)
 	}
 }
 
@@ -323,23 +364,21 @@ func (g *guard) judgeAll() (undone bool) {
 		g.withholdIfLate()
 		was := g.good[path]
 		is := now[path]
-		is.seenAt = min(l.before, g.explained)
+		is.seenAt = g.settled
 		if os.SameFile(was.info, is.info) {
 			is.seenAt = was.seenAt
 		}
-		if l.isByUser(was, is) || g.prevents(path) {
+		if g.isByUser(l, path, was, is) || g.prevents(path) {
 			g.takeAsUsers(path, was, is)
 		} else {
 			undone = g.judgeChange(path, was, is) || undone
 		}
-		if l.over {
-			g.noteClosed(path, l.count)
-		}
+		g.noteClosed(path, l)
 	}
 	if g.writes != nil {
 		g.writes.review(l)
 	}
-	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return l.quiet && !g.suspects.anyIn(top) }, g.suspects.isUntouched)
+	reports, adopted := g.nested.unlinkUnsafe(func(top string) bool { return g.suspects.isUsersRepository(top, l) }, g.suspects.isUntouched)
 	for _, path := range adopted {
 		g.paths = append(g.paths, path)
 		files := snapshot{}
@@ -351,15 +390,16 @@ func (g *guard) judgeAll() (undone bool) {
 		g.tell(what)
 		undone = true
 	}
-	if l.over {
-		g.explained = l.count
-		defer g.suspects.endHistories() // it asks git, so it comes after the plants
+	g.settled = max(g.settled, l.done)
+	g.explained = max(g.explained, l.rested)
+	if g.writes != nil {
+		defer g.suspects.endHistories(g.explained) // it asks git, so it comes after the plants
 	}
 	if undone = g.suspects.judge(false) || undone; undone {
 		g.undoneAt = append(g.undoneAt, time.Now())
 	}
 	g.updateClaim()
-	g.judgeAbsences(l.over || g.ended.Load())
+	g.judgeAbsences(g.writes != nil && l.isLull() || g.ended.Load())
 	return undone
 }
 
@@ -377,10 +417,14 @@ func (g *guard) takeAsUsers(path string, was, is file) {
 
 // noteClosed finds a file that the sandbox cannot write without a further call, so that
 // the user can save it in place.
-func (g *guard) noteClosed(path string, count uint64) {
+func (g *guard) noteClosed(path string, l look) {
 	good := g.good[path]
-	if good.Exists && good.seenAt != count && !g.prevents(path) && !mayBeOpen(path) && good.equal(g.fileAt(path)) {
-		good.seenAt = count
+	if !good.Exists {
+		return
+	}
+	last := g.lastCallAt(path, l.hiddenAt)
+	if good.seenAt < last && last <= l.done && !g.prevents(path) && !mayBeOpen(path) && good.equal(g.fileAt(path)) {
+		good.seenAt = l.done
 		g.good[path] = good
 	}
 }

@@ -50,11 +50,11 @@ func (f guardedFile) newGuard() (*guard, *writes) {
 	return g, g.followWrites()
 }
 
-// call is one of the sandbox's that names the file. It is not over until [writes.settle].
+// call is one of the sandbox's that names the file. It is not over until [writes.rest].
 func (f guardedFile) call(w *writes) {
-	w.begin()
+	w.begin(1, true)
 	w.suspects.touch(f.path, f.path)
-	w.answered(func() bool { return false }, 1)
+	w.answered(1, nil)
 }
 
 // Two sandboxes share a tree. The idle one's guard takes the other's change for
@@ -63,7 +63,7 @@ func TestAGuardDoesNotRestoreWhatAnotherHasUndone(t *testing.T) {
 	f := newGuardedFile(t)
 	busy, busyWrites := f.newGuard()
 	idle, idleWrites := f.newGuard()
-	busyWrites.begin()
+	busyWrites.begin(1, true)
 	f.replace("planted")
 	if idle.look() {
 		t.Fatal("the idle guard undid a change that it could not tell from the user's")
@@ -71,8 +71,7 @@ func TestAGuardDoesNotRestoreWhatAnotherHasUndone(t *testing.T) {
 	if !busy.look() {
 		t.Fatal("the busy guard let the change stay")
 	}
-	idleWrites.resuming = func() {}
-	idleWrites.begin()
+	idleWrites.enter(1, true)
 	idle.look()
 	f.mustHold("the user's")
 }
@@ -123,7 +122,7 @@ func TestAWithheldFileDoesNotHideALaterPlant(t *testing.T) {
 	f.mustHold("the user's")
 	g.remember(f.path, g.fileAt(f.path))
 	f.replace("planted")
-	w.settle()
+	w.rest()
 	release()
 	g.look()
 	f.mustHold("the user's")

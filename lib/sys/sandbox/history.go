@@ -25,11 +25,15 @@ import (
 type history struct {
 	guard *guard
 	repo  gitdir.Repo
+	// gitDirs are the physical paths at which a sandbox would change it.
+	gitDirs []string
 	// While the sandbox isWriting, the file writer says so to other guards.
 	// Its lock tells them that this one is alive.
 	isWriting bool
 	writer    string
 	lock      *disk.Lock
+	// calledAt is the count of the last call that can have changed the repository.
+	calledAt uint64
 	// hasSandboxCommits is set when some have been entered.
 	hasSandboxCommits bool
 	// proofs is nil until a file is looked for.
@@ -64,7 +68,11 @@ func (g *guard) historyOf(tree string) *history {
 		dotGit := filepath.Join(tree, ".git")
 		repo = gitdir.Repo{Top: tree, Dir: dotGit, Common: dotGit}
 	}
-	return &history{guard: g, repo: repo}
+	return g.newHistory(repo)
+}
+
+func (g *guard) newHistory(repo gitdir.Repo) *history {
+	return &history{guard: g, repo: repo, gitDirs: []string{disk.Resolve(repo.Common), filepath.Join(repo.Top, ".git")}}
 }
 
 // path names one of the files that the guards of the repository share.
@@ -94,7 +102,19 @@ func (h *history) takeTurn() (release func()) {
 	return turn.Release
 }
 
-// begin comes before the sandbox writes. The commits that have come until now are the user's.
+// canChangeAt is false of the index, which git status writes.
+func (h *history) canChangeAt(path string) bool {
+	isIndex := strings.TrimSuffix(path, ".lock") == filepath.Join(h.repo.Dir, "index")
+	return !isIndex && overlapsInAnyCase(h.gitDirs, path)
+}
+
+// update enters the commits that have come while the sandbox left the repository alone.
+func (h *history) update() {
+	defer h.takeTurn()()
+	h.catchUp(h.refFiles(), true)
+}
+
+// begin comes before the sandbox can change the repository. The commits that have come until now are the user's.
 func (h *history) begin() {
 	defer h.takeTurn()()
 	h.catchUp(h.refFiles(), true)
@@ -132,7 +152,7 @@ func (h *history) catchUp(files refFiles, wasIdle bool) error {
 	entered, _ := os.ReadFile(h.path("entered"))
 	isNew := len(files) > 0 && (state == "" || state != string(entered))
 	if isNew {
-		if err := h.enterTips(wasIdle && len(writers) == 0); err != nil {
+		if err := h.enterTips(wasIdle && len(writers) == 0 && !h.leadsIntoTree(files)); err != nil {
 			return err
 		}
 	}
@@ -299,6 +319,19 @@ func (files refFiles) mayChangeUnseen() bool {
 		}
 	}
 	return false
+}
+
+// leadsIntoTree reports whether a link lets a sandbox move a ref by writing an ordinary file.
+func (h *history) leadsIntoTree(files refFiles) bool {
+	paths := slices.Collect(maps.Keys(h.logs()))
+	for path, info := range files {
+		if info.Mode()&fs.ModeSymlink != 0 {
+			paths = append(paths, path)
+		}
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(h.guard.policy.changeableSteps(path), func(step string) bool { return !overlaps(h.gitDirs, step) })
+	})
 }
 
 func (h *history) git(input []string, args ...string) (string, error) {

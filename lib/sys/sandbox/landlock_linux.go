@@ -117,9 +117,17 @@ func (landlock) run(p *Policy, j *job) (int, error) {
 	}
 	return p.supervised("landlock", j, argv, b.proxyPort, guard, func(pid int) {
 		b.supervisor = procField("/proc/"+strconv.Itoa(pid)+"/status", "PPid")
-		if listener, err := handOver.receive(pid); err == nil {
-			serveCalls(listener, b.handle)
+		descriptors, err := handOver.receive(pid)
+		if err != nil {
+			return
 		}
+		listener, ruleset := descriptors[0], descriptors[1]
+		if guard != nil && canListenSteadily() {
+			b.writes.deputy = p.startDeputy(j, "/", ruleset)
+			defer b.writes.deputy.stop()
+		}
+		unix.Close(ruleset)
+		serveCalls(listener, b.handle)
 	})
 }
 
@@ -197,8 +205,8 @@ func (s stage) restrict() error {
 	if err := dropPrivileges(); err != nil {
 		return err
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0); errno != 0 {
-		return fmt.Errorf("enter the Landlock ruleset: %w", errno)
+	if err := enterRuleset(int(fd)); err != nil {
+		return err
 	}
 	for _, filter := range []program{baseFilter(), withoutNamespacesFilter(s.Interest)} {
 		if _, err := installFilter(filter, 0); err != nil {
@@ -210,7 +218,14 @@ func (s stage) restrict() error {
 		return diag.Hint(err, "Landlock needs seccomp notification, which another sandbox around this one may be using; install bubblewrap")
 	}
 	defer unix.Close(listener)
-	return unix.Sendmsg(broker, []byte{0}, unix.UnixRights(listener), nil, 0)
+	return unix.Sendmsg(broker, []byte{0}, unix.UnixRights(listener, int(fd)), nil, 0)
+}
+
+func enterRuleset(fd int) error {
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(fd), 0, 0); errno != 0 {
+		return fmt.Errorf("enter the Landlock ruleset: %w", errno)
+	}
+	return nil
 }
 
 func (s stage) grantAll(r ruleset) error {
@@ -300,8 +315,7 @@ func dropPrivileges() error {
 	}
 	for capability := uintptr(0); unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0) == nil; capability++ {
 	}
-	var none [2]unix.CapUserData
-	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+	if err := (capabilities{}).set(); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
 	}
 	return nil

@@ -79,7 +79,7 @@ func (g *guard) remember(path string, f file) {
 	}
 	for path, f := range yours {
 		wasEmptied := f.isBlank() && g.absences[path] != nil
-		if f.Exists && !f.Partial && !wasEmptied {
+		if f.Exists && !f.Partial && !f.isLent && !wasEmptied {
 			setMark(g.yoursMark(path, f))
 			g.remembered[path] = withLatest(g.remembered[path], string(f.Content))
 		}

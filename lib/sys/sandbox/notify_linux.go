@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -80,16 +81,33 @@ func (c *call) answer(r reply) {
 	}{c.id, r})
 }
 
+// An addition is struct seccomp_notif_addfd.
+type addition struct {
+	id                             uint64
+	flags, source, number, fdFlags uint32
+}
+
+// add gives the caller a copy of fd.
+func (c *call) add(fd int, flags int) (theirs int, err error) {
+	return ioctl(c.listener, unix.SECCOMP_IOCTL_NOTIF_ADDFD, &addition{id: c.id, source: uint32(fd), fdFlags: uint32(flags & unix.O_CLOEXEC)})
+}
+
 // give makes a copy of fd the call's result.
 func (c *call) give(fd int, flags int) reply {
-	theirs, err := ioctl(c.listener, unix.SECCOMP_IOCTL_NOTIF_ADDFD, &struct {
-		id                             uint64
-		flags, source, number, fdFlags uint32
-	}{id: c.id, source: uint32(fd), fdFlags: uint32(flags & unix.O_CLOEXEC)})
-	if err != nil {
-		return replyOf(err)
+	theirs, err := c.add(fd, flags)
+	return outcome{err: err, opened: theirs}.reply()
+}
+
+// holdFast is [call.stillWaiting] for a call that must not be made twice. Before Linux 6.17, a
+// signal can restart one whose answer comes before its caller has noticed that it is being
+// served. So the caller is made to notice: it has to refuse a descriptor with too high a number.
+func (c *call) holdFast(harmless *os.File) error {
+	_, err := ioctl(c.listener, unix.SECCOMP_IOCTL_NOTIF_ADDFD,
+		&addition{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SETFD, source: uint32(harmless.Fd()), number: math.MaxInt32})
+	if err == unix.EBADF {
+		return nil
 	}
-	return reply{value: int64(theirs)}
+	return err
 }
 
 // stillWaiting proves that what was read under the caller's id was the caller's.
@@ -167,15 +185,34 @@ func (c *call) locate(at int, path string, flags int) (file *os.File, physical s
 	return file, physical, err
 }
 
-// procField returns a number from a file of /proc that has NAME: VALUE lines, or -1.
-func procField(file, name string) int {
-	content, _ := os.ReadFile(file)
-	for line := range strings.Lines(string(content)) {
+// procText returns one of the first values in a file of /proc that has NAME: VALUE lines.
+func procText(file, name string) string {
+	fd, err := unix.Open(file, unix.O_RDONLY|unix.O_CLOEXEC, 0) // os.ReadFile takes twice as long, and this is on each call's way
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(fd)
+	var start [1024]byte
+	size, _ := unix.Read(fd, start[:])
+	for line := range strings.Lines(string(start[:max(size, 0)])) {
 		if value, found := strings.CutPrefix(line, name+":"); found {
-			if number, err := strconv.Atoi(strings.TrimSpace(value)); err == nil {
-				return number
-			}
+			return strings.TrimSpace(value)
 		}
 	}
-	return -1
+	return ""
+}
+
+// procField returns -1 if such a value is no number.
+func procField(file, name string) int {
+	number, err := strconv.Atoi(procText(file, name))
+	if err != nil {
+		return -1
+	}
+	return number
+}
+
+// statFields returns those of a thread's stat file that follow its name.
+func statFields(thread uint32) []string {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(int(thread)) + "/stat")
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }

@@ -25,6 +25,9 @@ func (w *writes) putOff(c *call, destinations []destination) bool {
 	g := w.suspects.guard
 	defer g.hold()()
 	destinations = slices.DeleteFunc(destinations, func(d destination) bool { return !g.isWorthASearch(c, d) })
+	if len(destinations) > 0 {
+		g.suspects.updateHistories()
+	}
 	if h, _ := g.unprepared(destinations); h == nil {
 		return false
 	}
@@ -33,8 +36,8 @@ func (w *writes) putOff(c *call, destinations []destination) bool {
 			suspect.count++
 		}
 	}
-	w.answered(func() bool { return false }, c.thread)
-	w.settle()
+	w.answered(c.thread, nil)
+	w.rest()
 	g.judgeAll() // or what has just been written would wait too
 	// Other sandboxes can go on committing, so this must end by itself.
 	for range 2 * len(destinations) {

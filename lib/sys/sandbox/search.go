@@ -111,18 +111,12 @@ func (h *history) searchAfresh(path string, f file) bool {
 }
 
 // suggest returns what git says that commits bring to the files at or below scopes.
-func (h *history) suggest(from, scopes []string) ([]version, error) {
+func (h *history) suggest(from, scopes []string) (found []version, err error) {
 	commits, listErr := h.commits(from, append([]string{"--full-history", "--"}, scopes...)...)
-	found, err := h.changes(commits, scopes)
-	return found, cmp.Or(listErr, err)
-}
-
-// changes compares each commit with its parents, or with the one that follows it on its line.
-func (h *history) changes(lines, scopes []string) (found []version, err error) {
-	if len(lines) == 0 {
-		return nil, nil
+	if len(commits) == 0 {
+		return nil, listErr
 	}
-	output, err := h.git(lines, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--"}, scopes...)...)
+	output, err := h.git(commits, append([]string{"diff-tree", "--stdin", "-r", "-m", "--root", "--no-abbrev", "--no-renames", "--diff-filter=d", "-z", "--"}, scopes...)...)
 	var commit string
 	for records := git.Records(output); len(records) >= 2; records = records[1:] {
 		fields := strings.Fields(records[0])
@@ -133,7 +127,7 @@ func (h *history) changes(lines, scopes []string) (found []version, err error) {
 		records = records[1:]
 		found = append(found, version{commit, records[0], fields[3], fields[1] == git.Link})
 	}
-	return found, err
+	return found, cmp.Or(listErr, err)
 }
 
 // proveAll takes versions that none of the walked commits leads to.

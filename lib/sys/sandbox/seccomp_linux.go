@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -49,7 +50,7 @@ var (
 	notify = answer(unix.SECCOMP_RET_USER_NOTIF)
 )
 
-// when runs then, which must end in an answer, if the loaded value equals k.
+// when runs then, which must end in an answer or load the value again, if the loaded value equals k.
 func when(k uint32, then ...program) program {
 	body := slices.Concat(then...)
 	return append(program{{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: k, Jf: uint8(len(body))}}, body...)
@@ -78,8 +79,8 @@ func filterOf(cases ...program) program {
 // baseFilter closes what neither mounts nor Landlock can: typing into a terminal,
 // the kernel's key store, io_uring, whose operations no filter sees, and sockets to
 // a hypervisor, which no namespace holds.
-func baseFilter() program {
-	return filterOf(
+func baseFilter(more ...program) program {
+	return filterOf(slices.Concat(more...),
 		whenAny([]uint32{unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY}, fail(unix.ENOSYS)),
 		when(unix.SYS_SOCKET, loadArg(0), when(unix.AF_VSOCK, fail(unix.EAFNOSUPPORT)), allow),
 		when(unix.SYS_IOCTL, loadArg(1), whenAny([]uint32{unix.TIOCSTI, unix.TIOCLINUX}, fail(unix.EPERM)), allow))
@@ -106,8 +107,7 @@ func withoutNamespacesFilter(i interest) program {
 		whenAny([]uint32{unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
 			unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK}, fail(unix.ENOSYS)),
 		// An extended attribute can hold an access list, which is as good as a mode.
-		whenAny([]uint32{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
-			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT}, fail(unix.EOPNOTSUPP)),
+		whenAny(xattrCalls, fail(unix.EOPNOTSUPP)),
 		// The broker could not read a process that has done this. It is told that it has.
 		when(unix.SYS_PRCTL, loadArg(0), when(unix.PR_SET_DUMPABLE, fail(0)), allow))
 	if abi < abiScopes {
@@ -133,21 +133,24 @@ type interest struct {
 	ABI int
 }
 
-func (i interest) filter() program {
-	const writing, terminal = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC, unix.O_RDWR | unix.O_NOCTTY
+func (i interest) cases() program {
+	const terminal = unix.O_RDWR | unix.O_NOCTTY
 	opening := func(flagsArg uint32) program {
 		switch {
 		case i.Opens:
 			return notify
 		case i.Writes:
-			return slices.Concat(loadArg(flagsArg), mask(writing), when(0, allow), notify)
+			return slices.Concat(loadArg(flagsArg), mask(writingFlags), when(0, allow), notify)
 		}
 		return slices.Concat(loadArg(flagsArg), mask(terminal), when(terminal, notify), allow)
 	}
 	cases := slices.Concat(when(unix.SYS_OPENAT, opening(2)), when(sysOpen, opening(1)))
 	if i.Writes {
 		cases = append(cases, whenAny(append([]uint32{unix.SYS_OPENAT2, unix.SYS_RENAMEAT2, unix.SYS_LINKAT, unix.SYS_SYMLINKAT,
-			unix.SYS_MKNODAT, unix.SYS_UNLINKAT, unix.SYS_TRUNCATE}, olderWrites...), notify)...)
+			unix.SYS_MKNODAT, unix.SYS_UNLINKAT, unix.SYS_TRUNCATE, unix.SYS_LANDLOCK_RESTRICT_SELF}, olderWrites...), notify)...)
+	}
+	if i.Writes && i.ABI == 0 {
+		cases = append(cases, overlayInterest()...)
 	}
 	if i.Dirs {
 		cases = append(cases, whenAny([]uint32{sysMkdir, unix.SYS_MKDIRAT, sysRmdir}, notify)...)
@@ -173,7 +176,7 @@ func (i interest) filter() program {
 			when(unix.SYS_TGKILL, loadArg(2), when(uint32(unix.SIGURG), allow), notify),
 			when(unix.SYS_FCNTL, loadArg(1), when(unix.F_SETOWN, notify), allow))
 	}
-	return filterOf(cases)
+	return cases
 }
 
 func encodeFilter(filter program) []byte {
@@ -194,12 +197,29 @@ func installFilter(filter program, flags uintptr) (result int, err error) {
 	return int(fd), nil
 }
 
+// With these flags, a signal does not make a call that is being served start again.
+const steadyListener = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+
+// canListenSteadily is false before Linux 5.19, and if a sandbox around this one has the
+// kernel's one listener.
+var canListenSteadily = sync.OnceValue(func() bool {
+	works := make(chan bool)
+	go func() {
+		runtime.LockOSThread() // for good, so that the filter ends with it
+		listener, err := installFilter(allow, steadyListener)
+		if err == nil {
+			unix.Close(listener)
+		}
+		works <- err == nil
+	}()
+	return <-works
+})
+
 // listen installs the filter, and returns the descriptor on which its calls arrive.
 func (i interest) listen() (listener int, err error) {
-	// With this flag, a signal does not make a call that is being served start again.
-	listener, err = installFilter(i.filter(), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	if errors.Is(err, unix.EINVAL) && i.ABI > 0 { // before Linux 5.19
-		return installFilter(i.filter(), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+	listener, err = installFilter(filterOf(i.cases()), steadyListener)
+	if errors.Is(err, unix.EINVAL) {
+		return installFilter(filterOf(i.cases()), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	}
 	return listener, err
 }

@@ -24,10 +24,12 @@ type file struct {
 
 	info   fs.FileInfo
 	readAt time.Time
-	// seenAt is the count of the sandbox's writes when this inode was first seen.
+	// seenAt is the count of the sandbox's calls, none of which can have left this inode open.
 	seenAt uint64
 	// isAway means that it is missing, and that [isAway] has let it be.
 	isAway bool
+	// isLent means that it was there before its role, so it need not be the user's.
+	isLent bool
 }
 
 func (f file) equal(other file) bool {

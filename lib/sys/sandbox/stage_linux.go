@@ -93,25 +93,23 @@ func prepare(encoded string) error {
 	return nil
 }
 
-// reportWrites sends no descriptor if another sandbox around this one has the kernel's
-// one listener. The guard then does without.
 func (s stage) reportWrites() error {
 	socket := os.NewFile(stageFD, "the guard")
 	defer socket.Close()
-	var rights []byte
-	if listener, err := s.Interest.listen(); err == nil {
-		defer unix.Close(listener)
-		rights = unix.UnixRights(listener)
+	listener, err := s.Interest.listen()
+	if err != nil {
+		return err
 	}
-	if err := unix.Sendmsg(stageFD, []byte{0}, rights, nil, 0); err != nil {
+	defer unix.Close(listener)
+	if err := unix.Sendmsg(stageFD, []byte{0}, unix.UnixRights(listener), nil, 0); err != nil {
 		return err
 	}
 	// A file that was opened before the last mounts could be written past them.
-	_, err := socket.Read(make([]byte, 1))
+	_, err = socket.Read(make([]byte, 1))
 	return err
 }
 
-// A handOver takes the descriptor on which a stage's calls arrive.
+// A handOver takes the descriptor on which a stage's calls arrive, and that of its ruleset.
 type handOver struct {
 	socket  int
 	address string
@@ -140,24 +138,24 @@ func dialBroker(address string) (int, error) {
 }
 
 // receive listens to the process pid alone, since anybody can reach the address.
-func (h handOver) receive(pid int) (listener int, err error) {
+func (h handOver) receive(pid int) (descriptors []int, err error) {
 	for {
 		conn, _, err := unix.Accept4(h.socket, unix.SOCK_CLOEXEC)
 		if err == unix.EINTR {
 			continue
 		} else if err != nil {
-			return 0, err
+			return nil, err
 		}
 		if peer, err := unix.GetsockoptUcred(conn, unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil && int(peer.Pid) == pid {
 			defer unix.Close(conn)
-			return receiveDescriptor(conn)
+			return receiveDescriptors(conn, 2)
 		}
 		unix.Close(conn)
 	}
 }
 
-func receiveDescriptor(conn int) (int, error) {
-	control := make([]byte, unix.CmsgSpace(4))
+func receiveDescriptors(conn, count int) ([]int, error) {
+	control := make([]byte, unix.CmsgSpace(4*count))
 	var size int
 	var err error = unix.EINTR
 	for err == unix.EINTR {
@@ -165,13 +163,13 @@ func receiveDescriptor(conn int) (int, error) {
 	}
 	messages, _ := unix.ParseSocketControlMessage(control[:size])
 	if err != nil || len(messages) != 1 {
-		return 0, errors.Join(io.ErrUnexpectedEOF, err)
+		return nil, errors.Join(io.ErrUnexpectedEOF, err)
 	}
 	descriptors, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return 0, err
+	if len(descriptors) != count {
+		return nil, errors.Join(io.ErrUnexpectedEOF, err)
 	}
-	return descriptors[0], nil
+	return descriptors, nil
 }
 
 func (h handOver) close() {

@@ -32,7 +32,7 @@ type suspect struct {
 	inNew bool
 	// isNamed means that a call has given its path. Otherwise it may be another sandbox's.
 	isNamed bool
-	// count is that of the sandbox's writes when it was last touched.
+	// count is that of the sandbox's calls when it was last touched.
 	count uint64
 }
 
@@ -48,24 +48,32 @@ func (g *guard) newSuspects() *suspects {
 	for _, top := range g.policy.repositories {
 		isKnown := slices.ContainsFunc(s.histories, func(h *history) bool { return h.repo.Top == top })
 		if repo, found := gitdir.At(top); found && !isKnown {
-			s.histories = append(s.histories, &history{guard: g, repo: repo})
+			s.histories = append(s.histories, g.newHistory(repo))
 		}
 	}
 	return s
 }
 
-func (s *suspects) beginHistories() {
+func (s *suspects) beginHistory(h *history) {
+	if !h.isWriting {
+		s.advance(h, h.begin)
+	}
+}
+
+// endHistories ends those that no call after a count has touched.
+func (s *suspects) endHistories(count uint64) {
 	for _, h := range s.histories {
-		if !h.isWriting {
-			s.advance(h, h.begin)
+		if h.isWriting && h.calledAt <= count {
+			s.advance(h, h.end)
 		}
 	}
 }
 
-func (s *suspects) endHistories() {
+// updateHistories comes before a search, which must know of the user's latest commits.
+func (s *suspects) updateHistories() {
 	for _, h := range s.histories {
-		if h.isWriting {
-			s.advance(h, h.end)
+		if !h.isWriting {
+			s.advance(h, h.update)
 		}
 	}
 }
@@ -100,33 +108,39 @@ func walk(path string, enters func(dir string) bool, visit func(path string, isL
 
 func everyDir(string) bool { return true }
 
-// sweep finds the files by their times, for a backend that reports no writes.
-func (s *suspects) sweep() {
+// sweep finds files by their times, where no call has told of them.
+func (s *suspects) sweep(below string) {
 	g := s.guard
-	for _, tree := range g.policy.followed {
-		walk(tree, everyDir, func(path string, _ bool) {
-			found, _ := g.policy.roleOf(path, g.since)
-			if found == noRole || s.files[path] != nil || g.covers(path) {
-				return
-			}
-			if info, err := os.Lstat(path); err == nil && changeTime(info).After(g.since) {
-				s.files[path] = &suspect{role: found}
-			}
-		})
-	}
+	walk(below, everyDir, func(path string, _ bool) {
+		g.withholdIfLate()
+		found, dir := g.policy.roleOf(path, g.since)
+		if found == noRole || s.files[path] != nil || g.covers(path) || g.writes != nil && g.writes.isKnownAs(path) {
+			return
+		}
+		if info, err := os.Lstat(path); err == nil && changeTime(info).After(g.since) {
+			s.files[path] = &suspect{role: found, inNew: isNew(dir, g.since)}
+		}
+	})
 }
 
 // usersFile returns what was at a path before the sandbox changed it.
 func (s *suspects) usersFile(path string) file {
-	if suspect := s.files[path]; suspect != nil {
-		return suspect.was
+	if s.guard.covers(path) || s.files[path] != nil {
+		return s.guard.lastGood(path)
 	}
-	return s.guard.writes.usersFile(path)
+	return s.guard.writes.usersFile(path, filepath.Dir(path))
 }
 
 // anyIn reports whether the sandbox has touched a file in dir that is still to be judged.
 func (s *suspects) anyIn(dir string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool { return within(dir, path) })
+}
+
+// isUsersRepository reports whether all that its git would run is the user's, or has been judged.
+func (s *suspects) isUsersRepository(top string, l look) bool {
+	g := s.guard
+	isFollowed := g.policy.treeOf(top) != "" || g.policy.accessOf(top) != Writable
+	return g.writes != nil && isFollowed && (l.quiet || !g.writes.isPending()) && !s.anyIn(top)
 }
 
 // isUntouched reports whether a repository was there before the sandbox, which has changed
@@ -200,7 +214,7 @@ func (s *suspects) judge(ended bool) (undone bool) {
 
 func (s *suspects) dismiss(path string, good file) {
 	g := s.guard
-	if g.writes != nil {
+	if g.writes != nil && !s.files[path].was.isLent {
 		g.writes.count(path, s.files[path].role, good)
 	}
 	if d := g.doubts[path]; d != nil && !d.seen.equal(good) {

@@ -1,45 +1,64 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
-	"time"
+	"strings"
 )
 
-// touch comes before a change to a physical path, which was reached by given.
-func (s *suspects) touch(path, given string) {
+// roleOf is for a physical path, which was reached by given. It needs the guard's lock.
+func (s *suspects) roleOf(path, given string) (role, string) {
 	g := s.guard
 	if g.policy.treeOf(path) == "" {
-		return
+		return noRole, ""
 	}
-	s.touchedAt.Store(time.Now().UnixNano())
 	found, dir := g.policy.roleOf(path, g.since)
 	if found == noRole && given != path { // the user's own link leads here
 		found, dir = g.policy.roleOf(given, g.since)
 	}
-	if found != noRole {
-		s.add(path, found, isNew(dir, g.since))
+	if found == noRole {
+		found, dir = g.writes.roleOf(path)
 	}
+	if suspect := s.files[path]; found == noRole && suspect != nil {
+		return suspect.role, filepath.Dir(path)
+	}
+	return found, dir
 }
 
-// touchLink comes before a symbolic link is made, which could lead to settings.
-func (s *suspects) touchLink(path string) {
-	if p := s.guard.policy; p.wouldGuard(path) {
-		s.add(path, aParent, isNew(filepath.Dir(path), s.guard.since))
-	}
-}
-
-func (s *suspects) add(path string, found role, inNew bool) {
+// touch comes before a change to a physical path, which was reached by given.
+func (s *suspects) touch(path, given string) role {
 	g := s.guard
 	g.looking.Lock()
 	defer g.looking.Unlock()
+	found, dir := s.roleOf(path, given)
+	if found != noRole {
+		s.add(path, found, dir)
+	}
+	return found
+}
+
+// touchLink comes before a symbolic link is made, which could lead to settings.
+func (s *suspects) touchLink(path, target string) {
+	g := s.guard
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	if g.policy.wouldGuard(path) {
+		s.add(path, aParent, filepath.Dir(path))
+	}
+	g.writes.follow(path, target)
+}
+
+// add takes a file that has its role in dir.
+func (s *suspects) add(path string, found role, dir string) {
+	g := s.guard
 	if g.covers(path) {
 		return
 	}
 	if s.files[path] == nil {
-		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path), inNew: inNew}
+		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path, dir), inNew: isNew(dir, g.since)}
 	}
 	suspect := s.files[path]
-	suspect.count, _ = g.writes.state()
+	suspect.count = g.writes.state().count
 	if suspect.inNew {
 		setMark(reservation(g.ownClaim.dir, path))
 	}
@@ -50,22 +69,24 @@ func (s *suspects) add(path string, found role, inNew bool) {
 func (s *suspects) move(from, to string) (destinations []destination) {
 	g := s.guard
 	g.followMove(from, to)
-	if g.policy.treeOf(to) == "" {
+	if g.policy.treeOf(from) == "" && g.policy.treeOf(to) == "" {
 		return nil
 	}
 	walk(from, everyDir, func(old string, isLink bool) {
 		path := to + old[len(from):]
-		s.touch(path, path)
+		before := s.touch(old, old)
+		found := s.touch(path, path)
 		if isLink {
-			s.touchLink(path)
+			target, _ := os.Readlink(old)
+			s.touchLink(path, target)
 		}
-		found, _ := g.policy.roleOf(path, g.since)
-		before, _ := g.policy.roleOf(old, g.since)
-		if found == noRole && before == aGitFile && old != from { // its HEAD has not arrived yet
+		if found == noRole && before == aGitFile && old != from && g.policy.treeOf(to) != "" { // its HEAD has not arrived yet
 			found = before
-			s.add(path, found, true)
+			g.looking.Lock()
+			s.add(path, found, to)
+			g.looking.Unlock()
 		}
-		if found != noRole && found == before && filepath.Base(old) == filepath.Base(path) {
+		if before != noRole && (found == before || found == noRole) && filepath.Base(old) == filepath.Base(path) {
 			s.carry(old, path)
 		}
 		if old == from || found == aSetting {
@@ -73,6 +94,17 @@ func (s *suspects) move(from, to string) (destinations []destination) {
 		}
 	})
 	return destinations
+}
+
+// afterMove finds what another sandbox has put in a directory on its way, and the files that a
+// repository's arrival gives a role. It needs the guard's lock.
+func (s *suspects) afterMove(dir string) {
+	if strings.EqualFold(filepath.Base(dir), ".git") {
+		dir = filepath.Dir(dir)
+	}
+	if s.guard.policy.treeOf(dir) != "" {
+		s.sweep(dir)
+	}
 }
 
 // carry makes the user's file at one path theirs at another.

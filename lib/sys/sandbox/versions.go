@@ -39,46 +39,31 @@ func (g *guard) isVersion(path string, f file) bool {
 	return isUsers
 }
 
-// searchUntil asks a question about a file again after a glance, and after a search. Each of
-// those also serves the other files that wait to be judged.
+// searchUntil asks a question about a file again after a search. That also serves the other
+// files that wait to be judged.
 func (g *guard) searchUntil(path string, f file, isFound func() bool) bool {
 	if g.ask(isFound) {
 		return true
 	}
+	g.suspects.updateHistories()
+	isSearched := false
 	for _, h := range g.suspects.histories {
-		if !g.ask(func() bool { return !h.isSearched(path) && h.proofs.isStored(f) }) {
-			continue
-		}
-		paths := append([]string{path}, g.unknownVersions()...)
-		if h.needsGlance(path) {
-			g.await(func() { h.glance(paths) })
-			if g.ask(isFound) {
-				return true
-			}
-		}
-		g.await(func() { h.searchFirst(paths) })
-		if g.ask(isFound) {
-			return true
+		if g.ask(func() bool { return !h.isSearched(path) && h.proofs.isStored(f) }) {
+			paths := append([]string{path}, g.unknownVersions()...)
+			g.await(func() { h.searchFirst(paths) })
+			isSearched = true
 		}
 	}
-	return false
+	return isSearched && g.ask(isFound)
 }
 
 // unknownVersions returns the changed files that may prove to be the user's.
-func (g *guard) unknownVersions() (paths []string) {
-	now, _ := g.takeFromDisk()
-	for path, held := range g.withheld {
-		now[path] = held.file
-	}
-	for path := range g.suspects.files {
-		now[path] = g.fileAt(path)
-	}
-	for _, path := range slices.Sorted(maps.Keys(now)) {
-		if is := now[path]; is.Exists && !g.lastGood(path).alike(is) && g.isManaged(path) && !g.isOnRecord(path, is) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+func (g *guard) unknownVersions() []string {
+	paths := slices.Concat(slices.Sorted(maps.Keys(g.unjudged())), slices.Sorted(maps.Keys(g.withheld)))
+	return slices.DeleteFunc(paths, func(path string) bool {
+		is := g.fileAt(path)
+		return !is.Exists || g.lastGood(path).alike(is) || !g.isManaged(path) || g.isOnRecord(path, is)
+	})
 }
 
 // lastGood returns the file that a change would be undone to.
@@ -101,7 +86,7 @@ func (g *guard) checkVersion(path string, f file) (targets snapshot, isUsers boo
 		}
 		is = g.written(target, is) // git may have made the link first
 		targets[target] = is
-		if is.Exists && !g.isVersion(target, is) {
+		if is.Exists && (isOpenForWriting(target) || !g.isVersion(target, is)) {
 			return nil, false
 		}
 	}

@@ -130,7 +130,7 @@ func (g *guard) unjudged() snapshot {
 	users := g.suspects.unjudged()
 	now, l := g.takeFromDisk()
 	for path, is := range now {
-		if was := g.good[path]; !g.isUnchanged(path, was, is) && !l.isByUser(was, is) && !g.prevents(path) {
+		if was := g.good[path]; !g.isUnchanged(path, was, is) && !g.isByUser(l, path, was, is) && !g.prevents(path) {
 			users[path] = was
 		}
 	}

@@ -2,84 +2,149 @@ package sandbox
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
 
-// writes follows whether confined code is changing any file. The kernel does not
-// say who changed one, but while the sandbox changes none, it was the user.
+// writes counts the calls with which confined code may change a file that the guard judges.
+// The kernel does not say who changed one, but if no such call can have, it was the user.
 type writes struct {
 	lull chan struct{}
 
-	// resuming is called before the first call after a lull goes on.
-	resuming func()
 	// census has the suspects, which are told the paths of each call.
 	*census
 	// refused is covered by the guard's lock.
 	refused refusedMove
 	// mounts is nil under Landlock.
 	mounts *mounts
+	deputy *deputy
+	// hasMounted is set once the sandbox has tried to.
+	hasMounted bool
 
-	mu    sync.Mutex
-	calls uint64
-	// waiting counts the calls that are not answered yet.
-	waiting int
-	// unfinished says, for each thread, whether its last call may be running.
-	unfinished map[uint32]func() bool
-	timer      *time.Timer
+	mu              sync.Mutex
+	calls, hiddenAt uint64
+	// unfinished has the last call of each thread, while it may be running.
+	unfinished map[uint32]unfinishedCall
+	// timer is set until all calls have rested. Those up to resting will have when it goes off.
+	timer           *time.Timer
+	resting, rested uint64
 }
 
-func newWrites(resuming func()) *writes {
-	return &writes{census: &census{}, resuming: resuming, lull: make(chan struct{}, 1), unfinished: map[uint32]func() bool{}}
+type unfinishedCall struct {
+	count uint64
+	// isRunning is nil until the call has been answered.
+	isRunning func() bool
 }
 
-// followWrites has the guard take in the user's changes before each burst of the
-// sandbox's, after which it could not tell them apart.
 func (g *guard) followWrites() *writes {
-	c := &census{suspects: g.suspects}
-	w := newWrites(func() {
-		if count, _ := g.writes.state(); count == 0 {
-			c.takeFirst() // before the look, since the user may save a file meanwhile
-			g.prime()
-		}
-		if time.Since(g.since) > settleTime {
-			g.look()
-		}
-		c.begin()
-	})
-	w.census = c
+	c := &census{suspects: g.suspects, leads: map[string][]string{}}
+	w := &writes{census: c, lull: make(chan struct{}, 1), unfinished: map[uint32]unfinishedCall{}}
 	g.writes = w
 	return w
 }
 
-func (w *writes) begin() {
-	if _, over := w.state(); over {
-		w.resuming()
-	}
-	w.mu.Lock()
-	w.calls++
-	w.waiting++
-	w.mu.Unlock()
-	w.suspects.guard.beforeWrite()
+func (g *guard) isNothingHiddenNow() bool {
+	g.looking.Lock()
+	defer g.looking.Unlock()
+	return g.isNothingHidden()
 }
 
-func (w *writes) answered(running func() bool, thread uint32) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.waiting--
-	w.unfinished[thread] = running
-	if w.timer == nil {
-		w.timer = time.AfterFunc(settleTime, w.settle)
+// hasUsersChange reports whether a guarded file at or below path has changed unseen.
+func (g *guard) hasUsersChange(path string) bool {
+	g.looking.Lock()
+	isUsers := g.covers(path) && g.lastCallAt(path, g.writes.state().hiddenAt) <= g.settled
+	g.looking.Unlock()
+	return isUsers && !g.isAsSeen(path)
+}
+
+// begin counts a call. First the guard takes in the user's changes, if it could not tell them
+// apart afterwards.
+func (w *writes) begin(thread uint32, isHidden bool, paths ...string) {
+	g := w.suspects.guard
+	if isHidden {
+		w.refresh() // before the look, since the user may save a file meanwhile
+	}
+	if w.state().isLull() || isHidden && g.isNothingHiddenNow() || slices.ContainsFunc(paths, g.hasUsersChange) {
+		g.look()
+	}
+	w.enter(thread, isHidden, paths...)
+}
+
+func (w *writes) enter(thread uint32, isHidden bool, paths ...string) {
+	g := w.suspects.guard
+	defer g.hold()()
+	if isHidden {
+		w.beginBurst(coarseNow())
+	}
+	count := w.add(thread, isHidden)
+	for _, path := range paths {
+		if overlapsInAnyCase(g.paths, path) {
+			g.named[strings.ToLower(path)] = count
+		}
+	}
+	if !g.ownClaim.IsWriting {
+		g.updateClaim()
+	}
+	for _, h := range w.suspects.histories {
+		if isHidden || slices.ContainsFunc(paths, h.canChangeAt) {
+			h.calledAt = count
+			w.suspects.beginHistory(h)
+		}
 	}
 }
+
+// hideSince counts a call as hidden that has already been made. It needs the guard's lock.
+func (w *writes) hideSince(thread uint32, began time.Time) {
+	w.beginBurst(began)
+	w.add(thread, true)
+}
+
+func (w *writes) add(thread uint32, isHidden bool) (count uint64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.calls++
+	if isHidden {
+		w.hiddenAt = w.calls
+	}
+	w.unfinished[thread] = unfinishedCall{count: w.calls}
+	return w.calls
+}
+
+// answered takes nil for a call that has had its effect.
+func (w *writes) answered(thread uint32, isRunning func() bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last, isCounted := w.unfinished[thread]
+	if !isCounted {
+		return
+	}
+	w.unfinished[thread] = unfinishedCall{last.count, isRunning}
+	if isRunning == nil {
+		delete(w.unfinished, thread)
+	}
+	if w.timer == nil {
+		w.startTimer()
+	}
+}
+
+func (w *writes) startTimer() {
+	w.resting = w.done()
+	w.timer = time.AfterFunc(settleTime, w.settle)
+}
+
+// forget comes with a thread's next call, which proves that its last is over.
+func (w *writes) forget(thread uint32) { w.answered(thread, nil) }
 
 func (w *writes) settle() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.unfinished, func(_ uint32, running func() bool) bool { return !running() })
+	w.dropFinished()
+	w.rested = max(w.rested, w.resting)
 	w.timer = nil
-	if len(w.unfinished) > 0 {
-		w.timer = time.AfterFunc(settleTime, w.settle)
+	if w.rested < w.calls {
+		w.startTimer()
 	}
 	select {
 	case w.lull <- struct{}{}:
@@ -87,10 +152,30 @@ func (w *writes) settle() {
 	}
 }
 
-func (w *writes) lulls() <-chan struct{} { return w.lull }
-
-func (w *writes) state() (count uint64, over bool) {
+// rest ends a burst at once, for a caller that holds back the sandbox's next call.
+func (w *writes) rest() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.calls, w.waiting == 0 && len(w.unfinished) == 0
+	w.dropFinished()
+	w.rested = w.done()
+}
+
+func (w *writes) dropFinished() {
+	maps.DeleteFunc(w.unfinished, func(_ uint32, last unfinishedCall) bool { return last.isRunning != nil && !last.isRunning() })
+}
+
+func (w *writes) lulls() <-chan struct{} { return w.lull }
+
+func (w *writes) state() progress {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return progress{count: w.calls, done: w.done(), rested: w.rested, hiddenAt: w.hiddenAt}
+}
+
+func (w *writes) done() uint64 {
+	done := w.calls
+	for _, last := range w.unfinished {
+		done = min(done, last.count-1)
+	}
+	return done
 }

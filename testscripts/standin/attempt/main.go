@@ -7,6 +7,9 @@
 //	attempt send udp|tcp ADDRESS           send without connecting
 //	attempt receive ADDRESS FILE           write the address, then each datagram, to FILE
 //	attempt swap ENDING                    plant files through a path that changes meanwhile
+//	attempt calls SEED [EXCEPT...]         change files at random, and print what each call gave
+//	attempt landlocked COMMAND...          run a command that may make no symbolic link
+//	attempt hijack FILE                    have process 1 create a file
 //	attempt move DIR TO                    rename, or else delete, as if it had been copied
 //	attempt pty                            open a new terminal
 //	attempt type                           push a key into the terminal on standard input
@@ -50,6 +53,12 @@ func main() {
 		receive(args[0], args[1])
 	case "swap":
 		swap(args[0])
+	case "calls":
+		randomCalls(args[0], args[1:])
+	case "landlocked":
+		landlocked(args)
+	case "hijack":
+		hijack(args[0])
 	case "move":
 		runtime.LockOSThread()
 		if os.Rename(args[0], args[1]) != nil {
