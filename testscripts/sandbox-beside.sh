@@ -115,17 +115,36 @@ for type in bwrap landlock; do
 		rm -rf other bare held sub/mise.toml
 	done
 
+	begin "$type: a link that the user makes meanwhile protects what it leads to"
+	mkdir conf
+	echo mine | tee conf/tasks.json early >late
+	take_orders
+	order 'echo work >early; sleep 0.05'
+	ln -s conf .vscode
+	ln -s ../early sub/.nvimrc
+	ln -s ../late sub/mise.toml
+	order 'echo planted >conf/tasks.json; echo planted >late'
+	exec 9>&-
+	wait $running
+	not grep -rqs planted conf late
+	has 'conf/tasks.json runs outside' "$said"
+	has work early
+	rm -rf conf early late .vscode sub/.nvimrc sub/mise.toml
+
 	begin "$type: a version of the user's that is written in pieces stays"
 	boxed 'git rm -q sub/.envrc; mkdir -p sub; { printf fet; sleep 0.2; echo ched; } >sub/.envrc'
 	same "$(cat "$said" sub/.envrc)" fetched
 
 	begin "$type: a ref that is linked to an ordinary file does not make a sandbox's commit the user's"
-	boxed 'git rev-parse HEAD >tip; ln -s ../../../tip .git/refs/heads/linked
-		tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo planted | git hash-object -w --stdin)\t.envrc\n") | git mktree)
-		git commit-tree -m bad -p HEAD $tree >bad'
-	boxed 'cat bad >tip'
-	same "$(git show linked:.envrc)" planted
-	boxed 'git rm -q .envrc; echo planted >.envrc'
-	has 'the change is kept in' "$said"
-	lacks planted .envrc
+	for tip in tip .git/index.lock; do
+		git reset -q --hard
+		boxed "ln -s ../../../$tip .git/refs/heads/linked; plant='planted $tip'"'
+			tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo $plant | git hash-object -w --stdin)\t.envrc\n") | git mktree)
+			git commit-tree -m bad -p HEAD $tree >bad'
+		boxed "cat bad >$tip"
+		same "$(git show linked:.envrc)" "planted $tip"
+		boxed "rm $tip .git/refs/heads/linked; git rm -q .envrc; echo planted $tip >.envrc"
+		has 'the change is kept in' "$said"
+		lacks planted .envrc
+	done
 done

@@ -65,6 +65,19 @@ done
 
 type=bwrap
 cd "$SCRATCH/$type"
+begin 'what bubblewrap has mounted can be neither removed nor renamed'
+mkdir secrets
+echo mine | tee secret secrets/one >kept
+for way in 'rm secret' 'mv secret moved' 'mv secrets moved' 'rm kept' 'touch new; mv new kept' 'rm .git/config' 'mv .git/hooks .git/moved' 'rm /dev/null'; do
+	exits 1 termlings sandbox-exec --type $type --hide secret --hide secrets --protect kept -- sh -c "$way" 2>"$said"
+	has 'resource busy' "$said"
+done
+same "$(cat secret secrets/one kept)" "$(lines mine mine mine)"
+
+begin "its root is not the host's"
+tries 'chmod "$(stat -c %a /)" /'
+has 'Read-only file system' "$said"
+
 if boxed 'attempt hijack /tmp/probe || true' && grep -q 'has made the call' "$said"; then
 	begin "bubblewrap's own first process cannot be made to write"
 	tries 'attempt hijack "$PWD/.envrc"'

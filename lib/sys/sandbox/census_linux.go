@@ -20,6 +20,8 @@ type census struct {
 	known map[string]counted
 	// leads has the steps of each link that has a role.
 	leads map[string][]string
+	// written says when the sandbox has changed each file with no role, since the last search.
+	written map[string]time.Time
 	unsearched
 	// began is when the latest burst did, and nextSearch when that is due.
 	began, nextSearch time.Time
@@ -159,12 +161,10 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			if dir == plainDir && !isLink && g.policy.namesArePlain(name) {
 				return
 			}
-			if !consider(path, path, isLink) || !isLink {
+			if !consider(path, path, isLink) || !isLink || g.covers(path) && !g.good[path].alike(g.onDisk(path)) {
 				return
 			}
-			if !g.covers(path) {
-				c.leads[path] = slices.DeleteFunc(g.policy.changeableSteps(path), func(step string) bool { return step == path })
-			}
+			c.addLead(path)
 			if target, err := filepath.EvalSymlinks(path); err == nil && g.policy.treeOf(target) != "" { // it gives its role to what it leads to
 				walk(target, everyDir, func(below string, _ bool) { consider(below, path+below[len(target):], false) })
 			}
@@ -184,7 +184,7 @@ func (c *census) review(l look) {
 	if l.mayHide {
 		c.extendBurst()
 	}
-	if c.isPending() && (l.last || time.Now().After(c.nextSearch)) {
+	if c.awaitsSearch() && (l.last || time.Now().After(c.nextSearch)) {
 		c.findNew(l)
 	}
 }
@@ -223,7 +223,7 @@ func (c *census) findNew(l look) {
 	started := time.Now()
 	users := snapshot{}
 	c.search(true, func(path string, found role, dir string, is file) {
-		if c.mayHaveBrought(g.policy, path, is) {
+		if c.mayHaveBrought(g.policy, path, is) || c.isWrittenThroughLink(path) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
 		} else if changeTime(is.info).Before(started) && !c.isLent(path, dir) { // a later one is for the next search
 			c.count(path, found, is)
@@ -232,9 +232,12 @@ func (c *census) findNew(l look) {
 	})
 	g.doubt(users)
 	c.unsearched = unsearched{SearchedAt: c.SearchedAt, HasPackages: true}
+	clear(c.written)
 }
 
 func (c *census) isPending() bool { return len(c.Bursts) > 0 }
+
+func (c *census) awaitsSearch() bool { return c.isPending() || len(c.written) > 0 }
 
 // namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
 // in the path that could begin it.

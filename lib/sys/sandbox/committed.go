@@ -79,19 +79,20 @@ func (h *history) locate(path string) (p *proofs, name, scope string) {
 			return p, name, scope
 		}
 	}
-	// One search serves a directory of hooks.
-	for _, dir := range between(strings.TrimSuffix(path, "/"+name), path) {
-		if found, _ := h.guard.policy.roleOf(dir, time.Now()); found == aSetting {
-			return p, name, name[:len(name)-len(path[len(dir):])]
+	return p, name, h.scopeOf(path, name)
+}
+
+// scopeOf lets one search serve a directory of hooks.
+func (h *history) scopeOf(path, name string) string {
+	top := strings.TrimSuffix(path, "/"+name)
+	for _, dir := range between(top, path) {
+		scope := dir[len(top)+1:]
+		found, _ := h.guard.policy.roleOf(dir, time.Now())
+		if found == aSetting || slices.Contains(h.guard.paths, filepath.Join(h.repo.Top, scope)) {
+			return scope
 		}
 	}
-	scope = name
-	for _, guarded := range h.guard.paths {
-		if dir, isBelow := strings.CutPrefix(guarded, h.repo.Top+"/"); isBelow && within(dir, scope) {
-			scope = dir
-		}
-	}
-	return p, name, scope
+	return name
 }
 
 // isStored spares the search of a long history for a file that git has never had.

@@ -137,23 +137,36 @@ func (p *Policy) protectStartupFiles() {
 	home := p.links.Resolve(xdg.Home())
 	for _, name := range p.defaults.StartupFiles {
 		path := filepath.Join(home, name)
-		target := p.links.Resolve(path)
-		// PATH does not lead below such a directory, and its links lead to what people develop.
-		holdsPrograms := filepath.Base(name) == "bin"
-		if holdsPrograms && slices.Contains(p.granted, target) {
+		if filepath.Base(name) == "bin" {
+			p.protectPrograms(home, path)
 			continue
 		}
-		if p.accessOf(home) == Writable {
-			p.tighten(path)
-		} else {
-			p.protectManaged(path)
-		}
-		if !holdsPrograms && strings.HasSuffix(name, "/") {
+		p.protectInHome(home, path)
+		if strings.HasSuffix(name, "/") {
 			p.protectLinksIn(path, 0)
 		}
-		if !holdsPrograms || target == p.dir {
-			p.protectAround(path)
-		}
+		p.protectAround(path)
+	}
+}
+
+// protectPrograms leaves what is below a directory, where PATH does not lead, and its links,
+// which lead to what people develop.
+func (p *Policy) protectPrograms(home, dir string) {
+	target := p.links.Resolve(dir)
+	if slices.Contains(p.granted, target) {
+		return
+	}
+	p.protectInHome(home, dir)
+	if target == p.dir {
+		p.protectAround(dir)
+	}
+}
+
+func (p *Policy) protectInHome(home, path string) {
+	if p.accessOf(home) == Writable {
+		p.tighten(path)
+	} else {
+		p.protectManaged(path)
 	}
 }
 

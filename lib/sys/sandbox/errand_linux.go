@@ -128,8 +128,8 @@ func (e *errand) operandAt(given string, followLast bool) operand {
 		e.resolve(&o, given, followLast)
 		err = e.stat(&o)
 	}
-	isNameless := last == "." || last == ".." || o.path == "/"
-	if err != nil && !isMissing(err) || isNameless && e.effect != setsMode && !e.opensUnnamed() {
+	isNameless := last == "." || last == ".."
+	if err != nil && !isMissing(err) || o.path == "/" || isNameless && e.effect != setsMode && !e.opensUnnamed() {
 		e.isUnsure = true
 	}
 	return o
@@ -150,9 +150,10 @@ func (e *errand) stat(o *operand) error {
 	return unix.Fstat(fd, &o.found)
 }
 
-// openDirect follows no link.
+// openDirect follows no link, and stays below dir.
 func openDirect(dir int, path string, flags, mode int) (int, error) {
-	return unix.Openat2(dir, path, &unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Mode: uint64(mode), Resolve: unix.RESOLVE_NO_SYMLINKS})
+	how := unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Mode: uint64(mode), Resolve: unix.RESOLVE_NO_SYMLINKS | unix.RESOLVE_BENEATH}
+	return unix.Openat2(dir, path, &how)
 }
 
 // resolve follows links as the caller sees them. The last part need not exist.

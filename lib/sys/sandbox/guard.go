@@ -67,17 +67,22 @@ type writeCounter interface {
 	state() progress
 	// lulls gets a value when those so far have all had their effect.
 	lulls() <-chan struct{}
-	// review adds the suspects that no call has named, and isPending says that it has more to do.
+	// review adds the suspects that no call has named, and awaitsSearch says that it has more
+	// to do. isPending says so of hidden calls.
 	review(look)
+	awaitsSearch() bool
 	isPending() bool
 	// count takes a file that has been judged for the user's.
 	count(path string, found role, good file)
 	// usersFile returns what was at a path before the sandbox changed it.
 	usersFile(path, dir string) file
 	isKnownAs(path string) bool
-	// roleOf finds a role that a file does not have by its name, and follow is told of new links.
+	// roleOf finds a role that a file does not have by its name. follow is told of the
+	// sandbox's links, addLead of the user's, and noteWritten of the files with no role.
 	roleOf(path string) (role, string)
 	follow(link, target string)
+	addLead(link string)
+	noteWritten(path string)
 	// knownFiles returns all those that the user has, and unsearchedBursts when others may have come.
 	knownFiles() snapshot
 	unsearchedBursts() unsearched
@@ -317,7 +322,7 @@ func (g *guard) start(kill func()) (stop func()) {
 func (g *guard) nextLook() <-chan time.Time {
 	g.looking.Lock()
 	defer g.looking.Unlock()
-	if len(g.suspects.files) == 0 && len(g.absences) == 0 && (g.writes == nil || !g.writes.isPending()) {
+	if len(g.suspects.files) == 0 && len(g.absences) == 0 && (g.writes == nil || !g.writes.awaitsSearch()) {
 		return nil
 	}
 	return time.After(time.Second)
@@ -407,6 +412,9 @@ func (g *guard) takeAsUsers(path string, was, is file) {
 	g.giveBack(path, is)
 	g.good[path] = is
 	isChanged := !was.equal(is)
+	if isChanged && is.isLink() && g.writes != nil {
+		g.writes.addLead(path)
+	}
 	if d := g.doubts[path]; isChanged || d != nil && !d.seen.isAt(path) {
 		g.doubt(snapshot{path: is})
 	}
@@ -467,7 +475,7 @@ func (g *guard) pass(path string, is file) {
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.
 func (g *guard) keep(path string, was, is file) {
 	g.good[path] = is
-	if is.names() > 1 && (is.names() > was.names() || !os.SameFile(was.info, is.info)) {
+	if isUsersLink := is.names() > 1 && is.names() <= was.names() && os.SameFile(was.info, is.info); !isUsersLink {
 		g.unshare(path, is)
 	}
 }

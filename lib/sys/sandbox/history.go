@@ -152,7 +152,7 @@ func (h *history) catchUp(files refFiles, wasIdle bool) error {
 	entered, _ := os.ReadFile(h.path("entered"))
 	isNew := len(files) > 0 && (state == "" || state != string(entered))
 	if isNew {
-		if err := h.enterTips(wasIdle && len(writers) == 0 && !h.leadsIntoTree(files)); err != nil {
+		if err := h.enterTips(wasIdle && len(writers) == 0 && !h.hasLooseLink(files)); err != nil {
 			return err
 		}
 	}
@@ -321,8 +321,8 @@ func (files refFiles) mayChangeUnseen() bool {
 	return false
 }
 
-// leadsIntoTree reports whether a link lets a sandbox move a ref by writing an ordinary file.
-func (h *history) leadsIntoTree(files refFiles) bool {
+// hasLooseLink reports whether a link lets a sandbox move a ref with a call that does not count for the history.
+func (h *history) hasLooseLink(files refFiles) bool {
 	paths := slices.Collect(maps.Keys(h.logs()))
 	for path, info := range files {
 		if info.Mode()&fs.ModeSymlink != 0 {
@@ -330,7 +330,7 @@ func (h *history) leadsIntoTree(files refFiles) bool {
 		}
 	}
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(h.guard.policy.changeableSteps(path), func(step string) bool { return !overlaps(h.gitDirs, step) })
+		return slices.ContainsFunc(h.guard.policy.changeableSteps(path), func(step string) bool { return !h.canChangeAt(step) })
 	})
 }
 

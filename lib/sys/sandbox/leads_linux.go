@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // A link with a role gives it to what it leads to. The census keeps the steps of each such
@@ -20,6 +22,33 @@ func (c *census) follow(link, target string) {
 	if found, _ := g.policy.roleOf(link, g.since); found != noRole && !g.covers(link) {
 		c.leads[link] = append(c.leads[link], steps...)
 	}
+}
+
+// addLead takes a link that is there.
+func (c *census) addLead(link string) {
+	c.leads[link] = slices.DeleteFunc(c.suspects.guard.policy.changeableSteps(link), func(step string) bool { return step == link })
+}
+
+// noteWritten comes when the deputy has changed a file. If that is no suspect, a link may yet turn up.
+func (c *census) noteWritten(path string) {
+	if g := c.suspects.guard; g.policy.treeOf(path) != "" && c.suspects.files[path] == nil && !g.covers(path) {
+		c.written[path] = time.Now()
+	}
+}
+
+// isWrittenThroughLink reports whether the sandbox has changed a file since the user made a
+// link to it, which the search has only now found.
+func (c *census) isWrittenThroughLink(path string) bool {
+	written, isWritten := c.written[path]
+	if !isWritten {
+		return false
+	}
+	for link, steps := range c.leads {
+		if info, err := os.Lstat(link); err == nil && overlaps(steps, path) && changeTime(info).Before(written) {
+			return true
+		}
+	}
+	return false
 }
 
 // roleOf returns the role that a file has had so far, or that a link gives it.

@@ -34,6 +34,14 @@ type parent struct {
 	name string
 }
 
+// hasMount reports whether something is mounted on the name. The kernel keeps that from being
+// removed or renamed, but only by a process in the mount's own namespace.
+func (p parent) hasMount() bool {
+	var info unix.Statx_t
+	err := unix.Statx(p.fd, strings.TrimSuffix(p.name, "/"), unix.AT_SYMLINK_NOFOLLOW, 0, &info)
+	return err != unix.ENOENT && (err != nil || info.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0)
+}
+
 // perform makes a call, which waits for no other process than the caller.
 func (d *deputy) perform(e *errand) outcome {
 	if e.effect != opens {
@@ -93,6 +101,10 @@ func (d *deputy) performIn(e *errand, mask int) outcome {
 		}
 	}
 	from, to := parents[0], parents[len(parents)-1]
+	replaces := e.effect == unlinks || e.effect == moves && e.flags&unix.RENAME_NOREPLACE == 0
+	if replaces && to.hasMount() || e.effect == moves && from.hasMount() {
+		return outcome{err: errLeft}
+	}
 	var result outcome
 	switch e.effect {
 	case opens:

@@ -114,6 +114,9 @@ func (s *suspects) sweep(below string) {
 	walk(below, everyDir, func(path string, _ bool) {
 		g.withholdIfLate()
 		found, dir := g.policy.roleOf(path, g.since)
+		if found == noRole && g.writes != nil {
+			g.writes.noteWritten(path)
+		}
 		if found == noRole || s.files[path] != nil || g.covers(path) || g.writes != nil && g.writes.isKnownAs(path) {
 			return
 		}

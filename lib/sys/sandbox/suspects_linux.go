@@ -69,7 +69,7 @@ func (s *suspects) add(path string, found role, dir string) {
 func (s *suspects) move(from, to string) (destinations []destination) {
 	g := s.guard
 	g.followMove(from, to)
-	if g.policy.treeOf(from) == "" && g.policy.treeOf(to) == "" {
+	if g.policy.treeOf(from) == "" && g.policy.treeOf(to) == "" || !g.policy.inWritable(rule{path: from}) {
 		return nil
 	}
 	walk(from, everyDir, func(old string, isLink bool) {
@@ -99,12 +99,13 @@ func (s *suspects) move(from, to string) (destinations []destination) {
 // afterMove finds what another sandbox has put in a directory on its way, and the files that a
 // repository's arrival gives a role. It needs the guard's lock.
 func (s *suspects) afterMove(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || s.guard.policy.treeOf(dir) == "" {
+		return
+	}
 	if strings.EqualFold(filepath.Base(dir), ".git") {
 		dir = filepath.Dir(dir)
 	}
-	if s.guard.policy.treeOf(dir) != "" {
-		s.sweep(dir)
-	}
+	s.sweep(dir)
 }
 
 // carry makes the user's file at one path theirs at another.

@@ -39,7 +39,7 @@ type unfinishedCall struct {
 }
 
 func (g *guard) followWrites() *writes {
-	c := &census{suspects: g.suspects, leads: map[string][]string{}}
+	c := &census{suspects: g.suspects, leads: map[string][]string{}, written: map[string]time.Time{}}
 	w := &writes{census: c, lull: make(chan struct{}, 1), unfinished: map[uint32]unfinishedCall{}}
 	g.writes = w
 	return w
@@ -146,6 +146,11 @@ func (w *writes) settle() {
 	if w.rested < w.calls {
 		w.startTimer()
 	}
+	w.wake()
+}
+
+// wake has the guard look.
+func (w *writes) wake() {
 	select {
 	case w.lull <- struct{}{}:
 	default:

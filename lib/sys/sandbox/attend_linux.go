@@ -75,14 +75,22 @@ func (w *writes) delegate(e *errand) bool {
 func (w *writes) perform(e *errand) outcome {
 	defer w.suspects.guard.hold()()
 	began := time.Now()
+	awaitedSearch := w.awaitsSearch()
 	result := w.deputy.perform(e)
 	if result.hasStrayed {
 		w.hideSince(e.thread, began.Add(-clockTick))
 	}
-	for i, o := range e.operands {
-		if result.err == nil && e.effect == moves && o.is(unix.S_IFDIR) && (i == 0 || e.exchanges()) {
-			w.suspects.afterMove(e.operands[1-i].path)
-		}
+	if result.err == nil && e.effect != unlinks {
+		w.noteWritten(e.operands[len(e.operands)-1].path)
+	}
+	if !awaitedSearch && w.awaitsSearch() {
+		w.wake()
+	}
+	if result.err == nil && e.effect == moves {
+		w.suspects.afterMove(e.operands[1].path)
+	}
+	if result.err == nil && e.exchanges() {
+		w.suspects.afterMove(e.operands[0].path)
 	}
 	return result
 }
