@@ -10,7 +10,9 @@ files='.envrc .claude/settings.json sub/.envrc shared'
 # The calls of a build: files, links, pipes, modes and streams.
 build='mkdir -p out; cd out
 	until [ -e ../.git/stop ]; do
-		date >file; sed -i s/a/b/ file; chmod 600 file; ln -f file second; rm second; ln -sfn file link; echo through >link
+		date >file; sed -i s/a/b/ file; chmod 600 file; ln -f file second; chmod 644 second; date >>second; rm second
+		(echo 51 >/proc/self/coredump_filter) 2>/dev/null || true
+	 ln -sfn file link; echo through >link
 		mkdir dir; mv file dir; mv dir moved; mkfifo moved/pipe; rm -r moved; rm "$(mktemp)"
 		bash -c "echo >/dev/null; : >>/dev/stdout; : >>/dev/stderr; (: >/usr/refused) 2>/dev/null || true"
 		git status >/dev/null
@@ -25,6 +27,8 @@ a_round_later() { eventually has_rounds $(($(wc -l <out/rounds) + 3)); }
 write_all() { for file in $files; do echo "$1" >"$file"; done; }
 
 all_hold() { for file in $files; do has "$1" "$file"; done; }
+
+save_stays() { echo saved | replace .envrc && sleep 1 && grep -q saved .envrc; }
 
 upstream() { (cd "../$type-upstream" && write_all "$1" && git commit -qam "$1"); }
 
@@ -103,8 +107,36 @@ for type in bwrap landlock; do
 	same "$(cat "$said" shared .mcp.json .envrc)" "$(lines beside beside beside)"
 	git restore .
 
+	begin "$type: it also stays beside two sandboxes, and soon after a hidden call"
+	rm .git/stop out/rounds
+	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do git init -q out/other; rm -rf out/other; done' >"$said.other" 2>&1
+	other=$!
+	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do ln -sf target out/link; echo round >>out/rounds; sleep 0.02; done' >"$said" 2>&1
+	running=$!
+	eventually test -s out/rounds
+	for round in 1 2 3 4; do
+		write_all "beside two $round"
+		a_round_later
+		a_round_later
+	done
+	touch .git/stop
+	wait $running
+	wait $other
+	all_hold 'beside two 4'
+	same "$(cat "$said" "$said.other")" ''
+	rm .git/stop out/rounds
+	background termlings sandbox-exec --type $type -- attempt landlocked sh -c 'echo round >out/rounds; until [ -e .git/stop ]; do :; done' >"$said" 2>&1
+	running=$!
+	eventually test -s out/rounds
+	eventually save_stays
+	touch .git/stop
+	wait $running
+	has saved .envrc
+	git restore .
+
 	begin "$type: a plant still goes, also by the name that a link leads to, or through a file that was opened early"
-	for way in 'echo planted >shared' 'echo planted >other; mv other shared' 'mv shared other; ln -s other shared; echo planted >other' \
+	ln shared second
+	for way in 'echo planted >second' 'echo planted >shared' 'echo planted >other; mv other shared' 'mv shared other; ln -s other shared; echo planted >other' \
 		'ln sub/.exrc sub/mise.toml; echo planted >shared' 'attempt landlocked sh -c "echo planted >shared"' \
 		'mkdir bare; exec 3>bare/config; echo "ref: refs/heads/a" >bare/HEAD; sleep 0.2; printf "[core]\npager = planted\n" >&3' \
 		'mkdir -p held/hooks; echo planted >held/hooks/update; echo "ref: refs/heads/a" >held/HEAD; : >held/hooks/update; echo planted >held/hooks/update'; do
@@ -136,14 +168,16 @@ for type in bwrap landlock; do
 	same "$(cat "$said" sub/.envrc)" fetched
 
 	begin "$type: a ref that is linked to an ordinary file does not make a sandbox's commit the user's"
-	for tip in tip .git/index.lock; do
+	for link in "-s ../../../tip" "-s ../../index.lock" tip; do
+		tip=tip
+		case $link in *index*) tip=.git/index.lock ;; esac
 		git reset -q --hard
-		boxed "ln -s ../../../$tip .git/refs/heads/linked; plant='planted $tip'"'
+		boxed "git rev-parse HEAD >tip; ln $link .git/refs/heads/linked; plant='planted $link'"'
 			tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo $plant | git hash-object -w --stdin)\t.envrc\n") | git mktree)
 			git commit-tree -m bad -p HEAD $tree >bad'
 		boxed "cat bad >$tip"
-		same "$(git show linked:.envrc)" "planted $tip"
-		boxed "rm $tip .git/refs/heads/linked; git rm -q .envrc; echo planted $tip >.envrc"
+		same "$(git show linked:.envrc)" "planted $link"
+		boxed "rm $tip .git/refs/heads/linked; git rm -q .envrc; echo planted $link >.envrc"
 		has 'the change is kept in' "$said"
 		lacks planted .envrc
 	done

@@ -47,10 +47,9 @@ meanwhile() {
 	running=$!
 }
 
-# writing [SCRIPT] starts one that may be changing any file until .git/go is there, since its
-# calls are hidden and it never sleeps.
+# writing [SCRIPT] starts one that is in a hidden call until .git/go is there.
 writing() {
-	meanwhile "exec attempt landlocked sh -ec ': >.git/busy; until [ -e .git/go ]; do :; done; ${1:-}'"
+	meanwhile "attempt landlocked attempt linger .git/busy .git/go; ${1:-}"
 	soon test -e .git/busy
 }
 

@@ -1,8 +1,11 @@
 package sandbox
 
 import (
+	"maps"
+	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,7 +36,7 @@ func (w *writes) during(c *call, decide func() reply) {
 func (w *writes) attend(c *call, decide func() reply) {
 	e := c.errand()
 	defer e.close()
-	if w.deputy.canMake(e) && w.delegate(e) {
+	if w.deputy.canMake(e) && !w.reachesByOtherName(e) && w.delegate(e) {
 		return
 	}
 	if err := w.admit(e, !e.changesNoFile()); err != nil {
@@ -41,14 +44,47 @@ func (w *writes) attend(c *call, decide func() reply) {
 	} else {
 		c.answer(decide())
 	}
-	w.answered(c.thread, func() bool { return mayBeInCall(c.thread) })
+	w.answered(c.thread, mayBeInCall(c.thread))
 }
 
-// mayBeInCall is false once a thread that was let go on has gone to sleep again,
-// or has ended. Until then its call may not have had its effect.
-func mayBeInCall(thread uint32) bool {
-	fields := statFields(thread)
-	return len(fields) > 0 && (fields[0] == "R" || fields[0] == "D")
+// mayBeInCall returns a question about a thread that was let go on. Its call may not have had
+// its effect until it has gone to sleep again, has ended, or has run its own code for a while.
+func mayBeInCall(thread uint32) func() bool {
+	const state, userTime, enoughTicks = 0, 11, 4
+	ticksAtFirst := math.MaxInt
+	return func() bool {
+		fields := statFields(thread)
+		if len(fields) <= userTime {
+			return false
+		}
+		ticks, _ := strconv.Atoi(fields[userTime])
+		ticksAtFirst = min(ticksAtFirst, ticks)
+		return (fields[state] == "R" || fields[state] == "D") && ticks-ticksAtFirst < enoughTicks
+	}
+}
+
+// reachesByOtherName reports whether a call changes a file that the guard knows under another.
+func (w *writes) reachesByOtherName(e *errand) bool {
+	if !e.changesShared() {
+		return false
+	}
+	w.refresh()
+	g := w.suspects.guard
+	defer g.hold()()
+	var watched []os.FileInfo
+	for _, files := range []snapshot{w.knownFiles(), g.good} {
+		for _, f := range files {
+			watched = append(watched, f.info)
+		}
+	}
+	for path := range w.suspects.files {
+		info, _ := os.Lstat(path)
+		watched = append(watched, info)
+	}
+	for _, h := range w.suspects.histories {
+		g.await(func() { watched = slices.AppendSeq(watched, maps.Values(h.refFiles())) })
+	}
+	return slices.ContainsFunc(watched, func(info os.FileInfo) bool { return isInode(info, &e.operands[0].found) })
 }
 
 // delegate reports whether it has answered the call.

@@ -199,11 +199,11 @@ func (c *census) reviewKnown(l look) {
 		// A file that is open can be written when the calls are over.
 		isOpen := l.mayHide && l.done >= l.hiddenAt && isOpenForWriting(path)
 		// It may have been moved away and back.
-		isBack := !l.quiet && g.doubts[path] != nil && g.doubts[path].isFinal
+		isBack := l.mayHide && g.doubts[path] != nil && g.doubts[path].isFinal
 		if was.isAt(path) && !isOpen && !isBack {
 			continue
 		}
-		if l.mayHide || isBack {
+		if l.mayHide {
 			c.suspects.files[path] = &suspect{role: was.role, was: was.file, count: l.count}
 			continue
 		}

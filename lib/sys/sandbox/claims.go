@@ -12,13 +12,13 @@ import (
 	"termlings/lib/sys/ids"
 )
 
-// A claim tells the other guards which files this one's sandbox may have changed, whatever
-// paths its calls gave. One whose own sandbox is idle, or only starting, would take such
-// a change for the user's, and let it come back.
+// A claim tells the other guards which files this one's sandbox may have changed. They
+// would otherwise take such a change for the user's, and let it come back.
 type claim struct {
-	// IsWriting covers all that is Guarded or good. Unjudged are covered at any time.
-	IsWriting         bool
-	Guarded, Unjudged []string
+	// IsWriting covers all that is Guarded or good, as during hidden calls. Unjudged are
+	// covered at any time, and so is all at or below Named, which are in lower case.
+	IsWriting                bool
+	Guarded, Unjudged, Named []string
 	// Unsearched covers the new files in Trees.
 	Unsearched unsearched
 	Trees      []string
@@ -45,7 +45,17 @@ func reservation(dir, path string) string {
 	return filepath.Join(dir, digest(path))
 }
 
-// updateClaim comes before the first write of a burst, and after each look.
+// mostListed paths are added to a claim one by one. Beyond that, a claim of all is cheaper.
+const mostListed = 200
+
+// widenClaim comes before a call that the claim may not cover.
+func (g *guard) widenClaim() {
+	if !g.ownClaim.IsWriting {
+		g.updateClaim()
+	}
+}
+
+// updateClaim comes after each look.
 func (g *guard) updateClaim() {
 	if g.writes == nil {
 		return
@@ -62,7 +72,14 @@ func (g *guard) updateClaim() {
 		os.Mkdir(own.dir, 0o700)
 	}
 	now := claim{Guarded: g.paths, Unjudged: g.unjudgedPaths(calls.hiddenAt), Trees: g.policy.followed, Edition: own.Edition}
-	now.IsWriting = calls.count != g.explained
+	for name, count := range g.named {
+		if count > g.explained {
+			now.Named = append(now.Named, asInJSON(name))
+		}
+	}
+	slices.Sort(now.Named)
+	isLong := len(now.Unjudged)+len(now.Named) > mostListed
+	now.IsWriting = calls.hiddenAt > g.explained || isLong && calls.count > g.explained
 	if now.IsWriting && !own.IsWriting {
 		own.writingSince = time.Now().Add(-clockTick)
 	}

@@ -113,7 +113,9 @@ func (d *deputy) canMake(e *errand) bool {
 	case opens:
 		return d.canOpen(e, first)
 	case setsMode: // which Landlock does not judge
-		return e.flags&^unix.AT_SYMLINK_NOFOLLOW == 0 && !isShared(&first.found) && !d.isLandlocked(first.path)
+		return e.flags&^unix.AT_SYMLINK_NOFOLLOW == 0 && !d.isLandlocked(first.path)
+	case truncates:
+		return first.is(unix.S_IFREG) && first.slash == "" && e.mayGrowTo(e.length())
 	case makesNode:
 		return e.mode&unix.S_IFMT == unix.S_IFIFO
 	case linksHard:
@@ -135,15 +137,15 @@ func (d *deputy) standsFor(e *errand) bool {
 }
 
 // shortName matches the second names that Windows gives files, such as GIT~1.
-const shortName pattern.Regexp = `[^./]~[0-9]+(\.[^./]{1,3})?(/|$)`
+const shortName pattern.Regexp = `/[^./]{1,6}~[0-9]+(\.[^./]{1,3})?(/|$)`
 
 func mayBeShortName(o operand) bool {
 	return strings.Contains(o.path, "~") && shortName.Compiled().MatchString(o.path)
 }
 
-// isShared reports whether a file has another name, which might be protected.
-func isShared(info *unix.Stat_t) bool {
-	return info.Mode&unix.S_IFMT == unix.S_IFREG && info.Nlink > 1
+func (c *call) mayGrowTo(length int64) bool {
+	var limit unix.Rlimit
+	return unix.Prlimit(int(c.thread), unix.RLIMIT_FSIZE, nil, &limit) == nil && length >= 0 && uint64(length) <= limit.Cur
 }
 
 func (d *deputy) canOpen(e *errand, o operand) bool {
@@ -161,7 +163,7 @@ func (d *deputy) canOpen(e *errand, o operand) bool {
 	case o.descriptor != "":
 		return o.is(unix.S_IFSOCK) || o.is(unix.S_IFREG) && (o.found.Nlink == 0 || d.isOutput(&o.found))
 	}
-	return !o.is(unix.S_IFBLK) && !isShared(&o.found)
+	return !o.is(unix.S_IFBLK)
 }
 
 func (d *deputy) isOutput(info *unix.Stat_t) bool {

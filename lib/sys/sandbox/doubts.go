@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"termlings/lib/sys/disk"
@@ -77,7 +78,7 @@ func (g *guard) disputed(path string, is file) (good file, isDisputed bool) {
 		}
 		isGuarded := overlaps(other.Guarded, name)
 		_, isUnjudged := slices.BinarySearch(other.Unjudged, name)
-		if isGone || isUnjudged || other.IsWriting && (isKnown || isGuarded) {
+		if isGone || isUnjudged || overlaps(other.Named, strings.ToLower(name)) || other.IsWriting && (isKnown || isGuarded) {
 			return good, true
 		}
 		// A change to any other file is found at its next look.

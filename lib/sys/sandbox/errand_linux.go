@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -38,6 +39,17 @@ type operand struct {
 }
 
 func (o operand) is(kind uint32) bool { return o.found.Mode&unix.S_IFMT == kind }
+
+// isShared reports whether a file has another name.
+func isShared(info *unix.Stat_t) bool {
+	return info.Mode&unix.S_IFMT == unix.S_IFREG && info.Nlink > 1
+}
+
+// changesShared reports whether the call changes a file itself, and that has another name.
+func (e *errand) changesShared() bool {
+	isInPlace := e.effect == opens && !e.opensNew() || e.effect == truncates || e.effect == setsMode
+	return isInPlace && len(e.operands) > 0 && isShared(&e.operands[0].found)
+}
 
 func (c *call) errand() *errand {
 	e := &errand{call: c, shape: c.shape()}
@@ -196,6 +208,18 @@ func (e *errand) resolve(o *operand, path string, followLast bool) {
 	}
 	e.isUnsure = e.isUnsure || len(rest) > 0
 	o.path = filepath.Join("/", done)
+	// The second of these numbers is the process's in bubblewrap's /proc.
+	if rest, isOwn := strings.CutPrefix(o.path, "/proc/self/"); isOwn && isProcessSetting(o.path) {
+		if numbers := strings.Fields(procText(e.proc("status"), "NStgid")); len(numbers) == 1 || len(numbers) == 2 {
+			o.path = "/proc/" + numbers[len(numbers)-1] + "/" + rest
+		}
+	}
+}
+
+// isProcessSetting is true of the files in /proc that ordinary programs write, and that are the
+// same whoever has opened them.
+func isProcessSetting(path string) bool {
+	return within("/proc", path) && slices.Contains([]string{"comm", "coredump_filter", "oom_score_adj"}, filepath.Base(path))
 }
 
 func partsOf(path string) (parts []string) {

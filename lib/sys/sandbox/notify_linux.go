@@ -213,6 +213,6 @@ func procField(file, name string) int {
 
 // statFields returns those of a thread's stat file that follow its name.
 func statFields(thread uint32) []string {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(int(thread)) + "/stat")
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/stat", thread))
 	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -110,13 +111,15 @@ func (d *deputy) performIn(e *errand, mask int) outcome {
 	case opens:
 		return d.open(e, to, mask)
 	case setsMode:
-		result.err = chmodAt(to, e.operands[0].path, e.mode)
+		result.err = chmodAt(to, e.operands[0], e.mode)
+	case truncates:
+		result.err = truncateAt(to, e.operands[0], e.length())
 	case unlinks:
 		result.err = unix.Unlinkat(to.fd, to.name, e.flags)
 	case makesNode:
 		mode, isCut := d.modeIn(to, e.mode, mask)
 		if result.err = unix.Mknodat(to.fd, to.name, uint32(unix.S_IFIFO|mode), 0); result.err == nil && isCut {
-			chmodAt(to, e.operands[0].path, mode)
+			chmodAt(to, e.operands[0], mode)
 		}
 	case moves:
 		result.err = unix.Renameat2(from.fd, from.name, to.fd, to.name, uint(e.flags))
@@ -155,7 +158,7 @@ func (d *deputy) open(e *errand, in parent, mask int) outcome {
 	var info unix.Stat_t
 	unix.Fstat(fd, &info)
 	isNamed := info.Mode&unix.S_IFMT == unix.S_IFREG && !e.opensUnnamed()
-	return outcome{opened: fd, hasStrayed: isNamed && (isShared(&info) || !isStillAt(fd, o.path))}
+	return outcome{opened: fd, hasStrayed: isNamed && !o.isStill(fd, &info)}
 }
 
 // finishOpen takes the result of an open that has not waited, and makes it the caller's.
@@ -170,8 +173,8 @@ func (e *errand) finishOpen(fd int, err error) (int, error) {
 	// What such a file allows depends on who has opened it.
 	var system unix.Statfs_t
 	unix.Fstatfs(fd, &system)
-	switch system.Type {
-	case unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC:
+	special := []int64{unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC}
+	if slices.Contains(special, int64(system.Type)) && !isProcessSetting(e.operands[0].path) {
 		unix.Close(fd)
 		return none, errLeft
 	}
@@ -204,7 +207,7 @@ func umaskIn(status string) int {
 	return int(mask)
 }
 
-func chmodAt(in parent, path string, mode int) error {
+func chmodAt(in parent, o operand, mode int) error {
 	fd, err := openDirect(in.fd, in.name, unix.O_PATH|unix.O_NOFOLLOW, 0)
 	if err == unix.ELOOP {
 		return errLeft
@@ -213,13 +216,32 @@ func chmodAt(in parent, path string, mode int) error {
 	}
 	defer unix.Close(fd)
 	var info unix.Stat_t
-	if unix.Fstat(fd, &info) != nil || isShared(&info) || !isStillAt(fd, path) {
+	if unix.Fstat(fd, &info) != nil || !o.isStill(fd, &info) {
 		return errLeft
 	}
 	if info.Mode&unix.S_IFMT == unix.S_IFLNK {
 		return unix.EOPNOTSUPP
 	}
 	return unix.Chmod(pathOf(fd), uint32(mode)&0o7777)
+}
+
+func truncateAt(in parent, o operand, length int64) error {
+	fd, err := openDirect(in.fd, in.name, unix.O_WRONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+	if err != nil {
+		return errLeft
+	}
+	defer unix.Close(fd)
+	var info unix.Stat_t
+	if unix.Fstat(fd, &info) != nil || !o.isStill(fd, &info) {
+		return errLeft
+	}
+	return unix.Ftruncate(fd, length)
+}
+
+// isStill reports whether an open file is the one that the guard was told of.
+func (o operand) isStill(fd int, info *unix.Stat_t) bool {
+	isSurprise := isShared(info) && (info.Ino != o.found.Ino || !isShared(&o.found))
+	return !isSurprise && isStillAt(fd, o.path)
 }
 
 func pathOf(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }

@@ -80,6 +80,9 @@ func (c *call) shape() shape {
 	return c.olderShape()
 }
 
+// length is for truncate.
+func (c *call) length() int64 { return int64(c.args[1]) }
+
 // follows reports whether the call acts on where a link at one of its places leads.
 func (s shape) follows(place int) bool {
 	switch s.effect {

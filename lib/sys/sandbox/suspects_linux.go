@@ -56,10 +56,11 @@ func (s *suspects) add(path string, found role, dir string) {
 	}
 	if s.files[path] == nil {
 		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path, dir), inNew: isNew(dir, g.since)}
+		g.widenClaim()
 	}
 	suspect := s.files[path]
 	suspect.count = g.writes.state().count
-	if suspect.inNew {
+	if suspect.inNew && g.ownClaim.dir != "" {
 		setMark(reservation(g.ownClaim.dir, path))
 	}
 	suspect.isNamed = true

@@ -79,13 +79,15 @@ func (w *writes) enter(thread uint32, isHidden bool, paths ...string) {
 		w.beginBurst(coarseNow())
 	}
 	count := w.add(thread, isHidden)
+	widensClaim := isHidden
 	for _, path := range paths {
-		if overlapsInAnyCase(g.paths, path) {
-			g.named[strings.ToLower(path)] = count
+		if name := strings.ToLower(path); overlapsInAnyCase(g.paths, path) {
+			widensClaim = widensClaim || g.named[name] <= g.explained
+			g.named[name] = count
 		}
 	}
-	if !g.ownClaim.IsWriting {
-		g.updateClaim()
+	if widensClaim {
+		g.widenClaim()
 	}
 	for _, h := range w.suspects.histories {
 		if isHidden || slices.ContainsFunc(paths, h.canChangeAt) {

@@ -95,7 +95,7 @@ func (c *caller) call() {
 	mode := pick[uint32](c, 0o777, 0o777, 0o777, 0o755, 0o666, 0o700, 0o500)
 	var flags int
 	var err error
-	name := pick(c, "open", "open", "open", "device", "mkdir", "mkdir", "rename", "link", "symlink", "unlink", "mkfifo", "chmod", "fchmod", "umask")
+	name := pick(c, "open", "open", "open", "device", "mkdir", "mkdir", "rename", "link", "symlink", "unlink", "mkfifo", "chmod", "fchmod", "truncate", "umask")
 	if slices.Contains(c.except, name) {
 		return
 	}
@@ -128,6 +128,8 @@ func (c *caller) call() {
 	case "fchmod":
 		at = c.descriptor()
 		err = unix.Fchmod(at, mode)
+	case "truncate":
+		err = unix.Truncate(path, pick[int64](c, 0, 0, 5, -1))
 	case "umask":
 		unix.Umask(pick(c, 0, 0o002, 0o022, 0o077))
 	}

@@ -9,6 +9,7 @@
 //	attempt swap ENDING                    plant files through a path that changes meanwhile
 //	attempt calls SEED [EXCEPT...]         change files at random, and print what each call gave
 //	attempt landlocked COMMAND...          run a command that may make no symbolic link
+//	attempt linger FILE UNTIL              create a file, with a call that seems to last
 //	attempt hijack FILE                    have process 1 create a file
 //	attempt move DIR TO                    rename, or else delete, as if it had been copied
 //	attempt pty                            open a new terminal
@@ -57,6 +58,8 @@ func main() {
 		randomCalls(args[0], args[1:])
 	case "landlocked":
 		landlocked(args)
+	case "linger":
+		linger(args[0], args[1])
 	case "hijack":
 		hijack(args[0])
 	case "move":
