@@ -168,11 +168,11 @@ for type in bwrap landlock; do
 	same "$(cat "$said" sub/.envrc)" fetched
 
 	begin "$type: a ref that is linked to an ordinary file does not make a sandbox's commit the user's"
-	for link in "-s ../../../tip" "-s ../../index.lock" tip; do
-		tip=tip
-		case $link in *index*) tip=.git/index.lock ;; esac
+	for link in "-s ../../../tip" "-s ../../index.lock" .git/index.lock; do
+		tip=.git/index.lock
+		case $link in *tip) tip=tip ;; esac
 		git reset -q --hard
-		boxed "git rev-parse HEAD >tip; ln $link .git/refs/heads/linked; plant='planted $link'"'
+		boxed "git rev-parse HEAD >$tip; ln $link .git/refs/heads/linked; plant='planted $link'"'
 			tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo $plant | git hash-object -w --stdin)\t.envrc\n") | git mktree)
 			git commit-tree -m bad -p HEAD $tree >bad'
 		boxed "cat bad >$tip"

@@ -71,20 +71,21 @@ func (w *writes) reachesByOtherName(e *errand) bool {
 	w.refresh()
 	g := w.suspects.guard
 	defer g.hold()()
-	var watched []os.FileInfo
+	watched := slices.Collect(maps.Keys(w.suspects.files))
 	for _, files := range []snapshot{w.knownFiles(), g.good} {
-		for _, f := range files {
-			watched = append(watched, f.info)
+		for path, f := range files {
+			if f.Exists && !f.isLink() {
+				watched = append(watched, path)
+			}
 		}
 	}
-	for path := range w.suspects.files {
-		info, _ := os.Lstat(path)
-		watched = append(watched, info)
-	}
 	for _, h := range w.suspects.histories {
-		g.await(func() { watched = slices.AppendSeq(watched, maps.Values(h.refFiles())) })
+		g.await(func() { watched = slices.AppendSeq(watched, maps.Keys(h.refFiles())) })
 	}
-	return slices.ContainsFunc(watched, func(info os.FileInfo) bool { return isInode(info, &e.operands[0].found) })
+	return slices.ContainsFunc(watched, func(path string) bool {
+		info, _ := os.Lstat(path)
+		return isInode(info, &e.operands[0].found)
+	})
 }
 
 // delegate reports whether it has answered the call.
