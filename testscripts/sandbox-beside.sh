@@ -8,16 +8,26 @@ said=$SCRATCH/said
 files='.envrc .claude/settings.json sub/.envrc shared'
 
 # The calls of a build: files, links, pipes, modes and streams.
-build='mkdir -p out; cd out
-	until [ -e ../.git/stop ]; do
-		date >file; sed -i s/a/b/ file; chmod 600 file; ln -f file second; chmod 644 second; date >>second; rm second
-		(echo 51 >/proc/self/coredump_filter) 2>/dev/null || true
-	 ln -sfn file link; echo through >link
-		mkdir dir; mv file dir; mv dir moved; mkfifo moved/pipe; rm -r moved; rm "$(mktemp)"
-		bash -c "echo >/dev/null; : >>/dev/stdout; : >>/dev/stderr; (: >/usr/refused) 2>/dev/null || true"
-		git status >/dev/null
-		echo round >>rounds
-	done'
+# Its git has an index of its own, since the user's would fail on the lock of any other.
+build='(cd out
+	date >file; sed -i s/a/b/ file; chmod 600 file; truncate -s 9 file; ln -f file second; chmod 644 second; date >>second; rm second
+	ln -sfn file link; echo through >link; mkdir dir; mv file dir; mv dir moved; mkfifo moved/pipe; rm -r moved; rm "$(mktemp)"
+	bash -c "echo >/dev/null; : >>/dev/stdout; : >>/dev/stderr"
+	for file in /usr/refused /proc/self/coredump_filter; do (echo 51 >$file) 2>/dev/null || true; done
+	GIT_INDEX_FILE=$PWD/index git status >/dev/null)'
+
+# looping SCRIPT starts a sandbox that repeats it until .git/stop is there. Its id is $running.
+looping() {
+	rm -f .git/stop out/rounds
+	background termlings sandbox-exec --type "$type" -- sh -ec "until [ -e .git/stop ]; do $1; echo round >>'$PWD/out/rounds'; done" >"$said" 2>&1
+	running=$!
+	eventually test -s out/rounds
+}
+
+stop_looping() {
+	touch .git/stop
+	wait $running
+}
 
 has_rounds() { [ "$(wc -l <out/rounds)" -ge "$1" ]; }
 
@@ -43,10 +53,8 @@ for type in bwrap landlock; do
 	git commit -qm first
 	git clone -q . "../$type"
 	cd "../$type"
-	# The user's git fails on the lock of another, whether that is confined or not.
-	background termlings sandbox-exec --type $type -- env GIT_INDEX_FILE="$PWD/out/index" sh -ec "$build" >"$said" 2>&1
-	running=$!
-	eventually test -s out/rounds
+	mkdir out
+	looping "$build"
 
 	begin "$type: a pull stays"
 	upstream pulled
@@ -84,8 +92,7 @@ for type in bwrap landlock; do
 	upstream fetched
 	git fetch -q
 	a_round_later
-	touch .git/stop
-	wait $running
+	stop_looping
 	all_hold resolved
 	for file in $new; do has mine "$file"; done
 	same "$(git config alias.mine; git -C nested config alias.mine; git ls-files nested; cat "$said")" "$(lines '!true' '!true' nested)"
@@ -96,31 +103,24 @@ for type in bwrap landlock; do
 	git restore .
 
 	begin "$type: while the sandbox works on one protected file, the user's change to another stays"
-	rm .git/stop out/rounds
-	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do : >>sub/.envrc; echo round >>out/rounds; sleep 0.01; done' >"$said" 2>&1
-	running=$!
-	eventually test -s out/rounds
+	looping ': >>sub/.envrc; sleep 0.01'
 	echo beside | tee shared .mcp.json >.envrc
 	a_round_later
-	touch .git/stop
-	wait $running
+	stop_looping
 	same "$(cat "$said" shared .mcp.json .envrc)" "$(lines beside beside beside)"
 	git restore .
 
 	begin "$type: it also stays beside two sandboxes, and soon after a hidden call"
-	rm .git/stop out/rounds
-	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do git init -q out/other; rm -rf out/other; done' >"$said.other" 2>&1
+	looping 'ln -sf target out/link; sleep 0.02'
+	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do git init -q out/other; rm -rf out/other; : >out/began; done' >"$said.other" 2>&1
 	other=$!
-	background termlings sandbox-exec --type $type -- sh -ec 'until [ -e .git/stop ]; do ln -sf target out/link; echo round >>out/rounds; sleep 0.02; done' >"$said" 2>&1
-	running=$!
-	eventually test -s out/rounds
+	eventually test -e out/began
 	for round in 1 2 3 4; do
 		write_all "beside two $round"
 		a_round_later
 		a_round_later
 	done
-	touch .git/stop
-	wait $running
+	stop_looping
 	wait $other
 	all_hold 'beside two 4'
 	same "$(cat "$said" "$said.other")" ''
@@ -129,8 +129,7 @@ for type in bwrap landlock; do
 	running=$!
 	eventually test -s out/rounds
 	eventually save_stays
-	touch .git/stop
-	wait $running
+	stop_looping
 	has saved .envrc
 	git restore .
 

@@ -48,13 +48,6 @@ func reservation(dir, path string) string {
 // mostListed paths are added to a claim one by one. Beyond that, a claim of all is cheaper.
 const mostListed = 200
 
-// widenClaim comes before a call that the claim may not cover.
-func (g *guard) widenClaim() {
-	if !g.ownClaim.IsWriting {
-		g.updateClaim()
-	}
-}
-
 // updateClaim comes after each look.
 func (g *guard) updateClaim() {
 	if g.writes == nil {

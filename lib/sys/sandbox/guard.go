@@ -124,9 +124,6 @@ func (g *guard) lastCallAt(path string, hiddenAt uint64) uint64 {
 	return last
 }
 
-// isNothingHidden reports whether the guard has looked since the last hidden call.
-func (g *guard) isNothingHidden() bool { return g.writes.state().hiddenAt <= g.settled }
-
 // isByUser reports whether the sandbox cannot have made a change.
 func (g *guard) isByUser(l look, path string, was, is file) bool {
 	last := g.lastCallAt(path, l.hiddenAt)

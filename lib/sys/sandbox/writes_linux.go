@@ -45,6 +45,10 @@ func (g *guard) followWrites() *writes {
 	return w
 }
 
+// isNothingHidden reports whether the guard has looked since the last hidden call.
+func (g *guard) isNothingHidden() bool { return g.writes.state().hiddenAt <= g.settled }
+
+// isNothingHiddenNow is for a caller without the lock.
 func (g *guard) isNothingHiddenNow() bool {
 	g.looking.Lock()
 	defer g.looking.Unlock()
@@ -94,6 +98,13 @@ func (w *writes) enter(thread uint32, isHidden bool, paths ...string) {
 			h.calledAt = count
 			w.suspects.beginHistory(h)
 		}
+	}
+}
+
+// widenClaim comes before a call that the claim may not cover.
+func (g *guard) widenClaim() {
+	if !g.ownClaim.IsWriting {
+		g.updateClaim()
 	}
 }
 
