@@ -42,6 +42,20 @@ save_stays() { echo saved | replace .envrc && sleep 1 && grep -q saved .envrc; }
 
 upstream() { (cd "../$type-upstream" && write_all "$1" && git commit -qam "$1"); }
 
+# linked_ref_vouches_for_nothing FILE SCRIPT takes a script that makes a ref lead to that file.
+linked_ref_vouches_for_nothing() {
+	plant="planted $((plants = ${plants:-0} + 1))"
+	git reset -q --hard
+	boxed "git rev-parse HEAD >$1; $2; plant='$plant'"'
+		tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo $plant | git hash-object -w --stdin)\t.envrc\n") | git mktree)
+		git commit-tree -m bad -p HEAD $tree >bad'
+	boxed "cat bad >$1"
+	same "$(git for-each-ref --format='%(objectname)' refs/heads/linked)" "$(cat bad)"
+	boxed "rm .git/refs/heads/linked $1; git rm -q .envrc; echo $plant >.envrc"
+	has 'the change is kept in' "$said"
+	lacks planted .envrc
+}
+
 for type in bwrap landlock; do
 	git init -q -b main "$SCRATCH/$type-upstream"
 	cd "$SCRATCH/$type-upstream"
@@ -138,6 +152,7 @@ for type in bwrap landlock; do
 	for way in 'echo planted >second' 'echo planted >shared' 'echo planted >other; mv other shared' 'mv shared other; ln -s other shared; echo planted >other' \
 		'ln sub/.exrc sub/mise.toml; echo planted >shared' 'attempt landlocked sh -c "echo planted >shared"' \
 		'mkdir bare; exec 3>bare/config; echo "ref: refs/heads/a" >bare/HEAD; sleep 0.2; printf "[core]\npager = planted\n" >&3' \
+		'mkdir bare; : >other; ln other bare/config; echo "ref: refs/heads/a" >bare/HEAD; sleep 0.2; printf "[core]\npager = planted\n" >other' \
 		'mkdir -p held/hooks; echo planted >held/hooks/update; echo "ref: refs/heads/a" >held/HEAD; : >held/hooks/update; echo planted >held/hooks/update'; do
 		boxed "$way"
 		has 'the change is kept in' "$said"
@@ -148,36 +163,28 @@ for type in bwrap landlock; do
 
 	begin "$type: a link that the user makes meanwhile protects what it leads to"
 	mkdir conf
-	echo mine | tee conf/tasks.json early >late
+	echo mine | tee conf/tasks.json early hard >late
 	take_orders
 	order 'echo work >early; sleep 0.05'
 	ln -s conf .vscode
 	ln -s ../early sub/.nvimrc
 	ln -s ../late sub/mise.toml
-	order 'echo planted >conf/tasks.json; echo planted >late'
+	ln hard sub/.mcp.json
+	order 'for file in conf/tasks.json late hard; do echo planted >$file; done; touch -h sub/mise.toml'
 	exec 9>&-
 	wait $running
-	not grep -rqs planted conf late
+	not grep -rqs planted conf late sub
 	has 'conf/tasks.json runs outside' "$said"
 	has work early
-	rm -rf conf early late .vscode sub/.nvimrc sub/mise.toml
+	rm -rf conf early late hard .vscode sub/.nvimrc sub/mise.toml
 
 	begin "$type: a version of the user's that is written in pieces stays"
 	boxed 'git rm -q sub/.envrc; mkdir -p sub; { printf fet; sleep 0.2; echo ched; } >sub/.envrc'
 	same "$(cat "$said" sub/.envrc)" fetched
 
 	begin "$type: a ref that is linked to an ordinary file does not make a sandbox's commit the user's"
-	for link in "-s ../../../tip" "-s ../../index.lock" .git/index.lock; do
-		tip=.git/index.lock
-		case $link in *tip) tip=tip ;; esac
-		git reset -q --hard
-		boxed "git rev-parse HEAD >$tip; ln $link .git/refs/heads/linked; plant='planted $link'"'
-			tree=$( (git ls-tree HEAD | grep -v .envrc; printf "100644 blob $(echo $plant | git hash-object -w --stdin)\t.envrc\n") | git mktree)
-			git commit-tree -m bad -p HEAD $tree >bad'
-		boxed "cat bad >$tip"
-		same "$(git show linked:.envrc)" "planted $link"
-		boxed "rm $tip .git/refs/heads/linked; git rm -q .envrc; echo planted $link >.envrc"
-		has 'the change is kept in' "$said"
-		lacks planted .envrc
-	done
+	linked_ref_vouches_for_nothing tip 'ln -s ../../../tip .git/refs/heads/linked'
+	linked_ref_vouches_for_nothing .git/index.lock 'ln -s ../../index.lock .git/refs/heads/linked'
+	linked_ref_vouches_for_nothing .git/index.lock 'ln .git/index.lock .git/refs/heads/linked'
+	linked_ref_vouches_for_nothing tip 'mkdir .git/beside; ln -s ../../tip .git/beside/ref; ln -s ../../beside .git/refs/heads/linked'
 done

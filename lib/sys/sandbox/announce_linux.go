@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -34,6 +33,9 @@ func (w *writes) announce(e *errand, isHidden bool) ([]destination, error) {
 	w.noteCall(e.effect)
 	if isHidden || w.concerns(e) {
 		w.begin(e.thread, isHidden, paths...)
+		if isHidden || e.effect == linksHard {
+			w.shared = sharedFiles{}
+		}
 		for _, o := range e.operands {
 			s.guard.judgeBeforeChange(o.path)
 			s.touch(o.path, o.given)
@@ -101,29 +103,4 @@ func (w *writes) beforeMove(c *call, from, to string) ([]destination, error) {
 		return nil, err
 	}
 	return w.suspects.move(from, to), nil
-}
-
-// reachesByOtherName reports whether a call changes a file that the guard knows under another.
-func (w *writes) reachesByOtherName(e *errand) bool {
-	if !e.changesShared() {
-		return false
-	}
-	w.refresh()
-	g := w.suspects.guard
-	defer g.hold()()
-	watched := slices.Collect(maps.Keys(w.suspects.files))
-	for _, files := range []snapshot{w.knownFiles(), g.good} {
-		for path, f := range files {
-			if f.Exists && !f.isLink() {
-				watched = append(watched, path)
-			}
-		}
-	}
-	for _, h := range w.suspects.histories {
-		g.await(func() { watched = slices.AppendSeq(watched, maps.Keys(h.refFiles())) })
-	}
-	return slices.ContainsFunc(watched, func(path string) bool {
-		info, _ := os.Lstat(path)
-		return isInode(info, &e.operands[0].found)
-	})
 }

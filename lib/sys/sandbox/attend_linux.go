@@ -82,7 +82,11 @@ func (w *writes) delegate(e *errand) bool {
 
 // perform holds the guard's lock, so that no look comes between a stray change and the news of it.
 func (w *writes) perform(e *errand) outcome {
-	defer w.suspects.guard.hold()()
+	g := w.suspects.guard
+	defer g.hold()()
+	if g.ended.Load() { // the caller was killed as it waited, and the last look may be over
+		return outcome{err: unix.ESRCH}
+	}
 	began := time.Now()
 	awaitedSearch := w.awaitsSearch()
 	result := w.deputy.perform(e)

@@ -20,8 +20,8 @@ type census struct {
 	known map[string]counted
 	// leads has the steps of each link that has a role.
 	leads map[string][]string
-	// written says when the sandbox has changed each file with no role, since the last search.
-	written map[string]time.Time
+	// written are the files with no role that the sandbox has opened or changed since the last search.
+	written map[string]bool
 	unsearched
 	// began is when the latest burst did, and nextSearch when that is due.
 	began, nextSearch time.Time
@@ -166,7 +166,11 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			}
 			c.addLead(path)
 			if target, err := filepath.EvalSymlinks(path); err == nil && g.policy.treeOf(target) != "" { // it gives its role to what it leads to
-				walk(target, everyDir, func(below string, _ bool) { consider(below, path+below[len(target):], false) })
+				walk(target, everyDir, func(below string, isLink bool) {
+					if seenAs := path + below[len(target):]; consider(below, seenAs, false) && isLink {
+						c.addLead(seenAs)
+					}
+				})
 			}
 		})
 	}
@@ -223,8 +227,11 @@ func (c *census) findNew(l look) {
 	started := time.Now()
 	users := snapshot{}
 	c.search(true, func(path string, found role, dir string, is file) {
-		if c.mayHaveBrought(g.policy, path, is) || c.isWrittenThroughLink(path) {
+		if c.mayHaveBrought(g.policy, path, is) || c.isWrittenThroughLink(path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
+		} else if len(c.linksTo(path)) > 0 && isOpenForWriting(path) { // perhaps by the sandbox, since before the link
+			is.isLent = c.isLent(path, dir)
+			c.suspects.files[path] = &suspect{role: found, was: is, count: l.count}
 		} else if changeTime(is.info).Before(started) && !c.isLent(path, dir) { // a later one is for the next search
 			c.count(path, found, is)
 			users[path] = is

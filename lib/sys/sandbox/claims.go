@@ -94,7 +94,12 @@ func (g *guard) updateClaim() {
 
 // unjudgedPaths are the suspects, and the files that the sandbox may hold open.
 func (g *guard) unjudgedPaths(hiddenAt uint64) []string {
-	paths := slices.Collect(maps.Keys(g.suspects.files))
+	var paths []string
+	for path, suspect := range g.suspects.files {
+		if !suspect.isPlainLink(g.policy, path) {
+			paths = append(paths, path)
+		}
+	}
 	for path, good := range g.good {
 		if good.Exists && good.seenAt < g.lastCallAt(path, hiddenAt) && !g.prevents(path) {
 			paths = append(paths, path)

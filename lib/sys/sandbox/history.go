@@ -329,9 +329,11 @@ func (h *history) hasLooseLink(files refFiles) bool {
 			paths = append(paths, path)
 		}
 	}
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(h.guard.policy.changeableSteps(path), func(step string) bool { return !h.canChangeAt(step) })
-	})
+	isLoose := func(step string) bool {
+		info, err := os.Lstat(step)
+		return !h.canChangeAt(step) || err == nil && info.IsDir() // which could hold more links
+	}
+	return slices.ContainsFunc(paths, func(path string) bool { return slices.ContainsFunc(h.guard.policy.changeableSteps(path), isLoose) })
 }
 
 func (h *history) git(input []string, args ...string) (string, error) {

@@ -1,10 +1,10 @@
 package sandbox
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 )
 
 // A link with a role gives it to what it leads to. The census keeps the steps of each such
@@ -14,10 +14,8 @@ import (
 func (c *census) follow(link, target string) {
 	g := c.suspects.guard
 	steps := g.policy.stepsOfLink(link, target)
-	for other, theirs := range c.leads {
-		if overlaps(theirs, link) {
-			c.leads[other] = slices.Compact(slices.Sorted(slices.Values(append(theirs, steps...))))
-		}
+	for _, other := range c.linksTo(link) {
+		c.leads[other] = slices.Compact(slices.Sorted(slices.Values(append(c.leads[other], steps...))))
 	}
 	if found, _ := g.policy.roleOf(link, g.since); found != noRole && !g.covers(link) {
 		c.leads[link] = append(c.leads[link], steps...)
@@ -29,35 +27,41 @@ func (c *census) addLead(link string) {
 	c.leads[link] = slices.DeleteFunc(c.suspects.guard.policy.changeableSteps(link), func(step string) bool { return step == link })
 }
 
-// noteWritten comes when the deputy has changed a file. If that is no suspect, a link may yet turn up.
+// noteWritten comes when the deputy has opened or changed a file. If that is no suspect, a link may yet turn up.
 func (c *census) noteWritten(path string) {
 	if g := c.suspects.guard; g.policy.treeOf(path) != "" && c.suspects.files[path] == nil && !g.covers(path) {
-		c.written[path] = time.Now()
+		c.written[path] = true
 	}
 }
 
-// isWrittenThroughLink reports whether the sandbox has changed a file since the user made a
-// link to it, which the search has only now found.
-func (c *census) isWrittenThroughLink(path string) bool {
-	written, isWritten := c.written[path]
-	if !isWritten {
-		return false
+// isWrittenThroughLink reports whether the sandbox may have changed a file since the user made
+// a link to it, which the search has only now found.
+func (c *census) isWrittenThroughLink(path string, is file) bool {
+	if is.names() > 1 {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(c.written)), func(other string) bool {
+			info, _ := os.Lstat(other)
+			return os.SameFile(info, is.info)
+		})
 	}
+	return c.written[path] && slices.ContainsFunc(c.linksTo(path), func(link string) bool {
+		born, _ := birthOf(link) // the sandbox can set its other times
+		return !born.After(changeTime(is.info))
+	})
+}
+
+func (c *census) linksTo(path string) (links []string) {
 	for link, steps := range c.leads {
-		if info, err := os.Lstat(link); err == nil && overlaps(steps, path) && changeTime(info).Before(written) {
-			return true
+		if overlaps(steps, path) {
+			links = append(links, link)
 		}
 	}
-	return false
+	return links
 }
 
 // roleOf returns the role that a file has had so far, or that a link gives it.
 func (c *census) roleOf(path string) (role, string) {
 	g := c.suspects.guard
-	for link, steps := range c.leads {
-		if !overlaps(steps, path) {
-			continue
-		}
+	for _, link := range c.linksTo(path) {
 		for _, step := range g.policy.changeableSteps(link) { // as they are now
 			seenAs := link
 			if within(step, path) {
@@ -78,10 +82,5 @@ func (c *census) isLent(path, dir string) bool {
 		suspect := c.suspects.files[giver]
 		return suspect != nil && (!suspect.was.Exists || suspect.role != aHead && !suspect.was.isAt(giver))
 	}
-	for link, steps := range c.leads {
-		if overlaps(steps, path) && isUnjudged(link) {
-			return true
-		}
-	}
-	return isUnjudged(filepath.Join(dir, "HEAD"))
+	return slices.ContainsFunc(c.linksTo(path), isUnjudged) || isUnjudged(filepath.Join(dir, "HEAD"))
 }

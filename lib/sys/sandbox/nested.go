@@ -235,8 +235,8 @@ func (p *Policy) harmlessGitDir(dir string) bool {
 		files.add(dir, filepath.Join(dir, name))
 	}
 	for path, f := range files {
-		// One that was opened before it had a role can still be written unseen.
-		if harmless, _ := p.harmlessGitFile(path, file{}, f); !harmless || isOpenForWriting(path) {
+		// One that was opened or linked before it had a role can still be written unseen.
+		if harmless, _ := p.harmlessGitFile(path, file{}, f); !harmless || f.names() > 1 || isOpenForWriting(path) {
 			return false
 		}
 	}

@@ -36,6 +36,16 @@ type suspect struct {
 	count uint64
 }
 
+// isPlainLink reports whether it is a suspect only for where it may lead. A build makes
+// thousands, and no guard would bring one back, so they need no claim.
+func (s *suspect) isPlainLink(p *Policy, path string) bool {
+	if s.role != aParent {
+		return false
+	}
+	named, _ := p.roleOf(path, time.Time{})
+	return named == noRole
+}
+
 // restTime is how long the sandbox must leave the tree alone before its own
 // directories are judged. Until then a clone or a test's repository is whole.
 const restTime = 10 * time.Second

@@ -56,7 +56,9 @@ func (s *suspects) add(path string, found role, dir string) {
 	}
 	if s.files[path] == nil {
 		s.files[path] = &suspect{role: found, was: g.writes.usersFile(path, dir), inNew: isNew(dir, g.since)}
-		g.widenClaim()
+		if !s.files[path].isPlainLink(g.policy, path) || g.ownClaim.dir == "" {
+			g.widenClaim()
+		}
 	}
 	suspect := s.files[path]
 	suspect.count = g.writes.state().count
