@@ -37,11 +37,12 @@ same "$(cat "$HOME/after")" "$(git rev-list --reverse main | tail -n +2)"
 same "$(git status --porcelain -- . ':!.termlings')" ' M operators'
 queue_is_empty
 
-begin 'a ref that is deleted just as git lists it fails no landing'
+begin 'a ref that is deleted just as git lists it fails neither a landing nor the catch-up after it'
 mkdir "$SCRATCH/bin"
 cat >"$SCRATCH/bin/git" <<-END
 	#!/bin/sh
 	case "\$*" in *--upload-pack=*) mv "$SCRATCH/vanishing" "$PWD/.git/refs/vanishing" 2>/dev/null ;; esac
+	case "\$*" in *fetch*origin) mkdir .git/failed-once 2>/dev/null && exit 128 ;; esac
 	$(command -v git) "\$@"
 	status=\$?
 	case "\$*" in *--upload-pack=*) rm -f "$PWD/.git/refs/vanishing" ;; esac
@@ -49,7 +50,10 @@ cat >"$SCRATCH/bin/git" <<-END
 END
 chmod +x "$SCRATCH/bin/git"
 commits a1 late
+git commit -q --allow-empty -m ahead
 : >"$SCRATCH/vanishing" # git reads an empty one as it does one that has gone
-PATH=$SCRATCH/bin:$PATH termlings land a1 >/dev/null
+(PATH=$SCRATCH/bin:$PATH && within a1 'termlings land' >/dev/null)
 test ! -e "$SCRATCH/vanishing"
 same "$(git log -1 --format=%s main)" late
+test -d "$(checkout_of a1 path)/.git/failed-once"
+same "$(git -C "$(checkout_of a1 path)" rev-parse HEAD)" "$(git rev-parse main)"

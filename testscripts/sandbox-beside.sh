@@ -162,7 +162,7 @@ for type in bwrap landlock; do
 	done
 
 	begin "$type: a link that the user makes meanwhile protects what it leads to"
-	mkdir conf
+	mkdir conf deep
 	echo mine | tee conf/tasks.json early hard >late
 	take_orders
 	order 'echo work >early; sleep 0.05'
@@ -170,13 +170,15 @@ for type in bwrap landlock; do
 	ln -s ../early sub/.nvimrc
 	ln -s ../late sub/mise.toml
 	ln hard sub/.mcp.json
-	order 'for file in conf/tasks.json late hard; do echo planted >$file; done; touch -h sub/mise.toml'
+	ln -s ../deep sub/.vscode
+	order 'for file in conf/tasks.json late hard other; do echo planted >$file; done; ln -s ../other deep/tasks.json; touch -h sub/mise.toml'
 	exec 9>&-
 	wait $running
 	not grep -rqs planted conf late sub
 	has 'conf/tasks.json runs outside' "$said"
+	test ! -h deep/tasks.json
 	has work early
-	rm -rf conf early late hard .vscode sub/.nvimrc sub/mise.toml
+	rm -rf conf deep early late hard other .vscode sub/.vscode sub/.nvimrc sub/mise.toml
 
 	begin "$type: a version of the user's that is written in pieces stays"
 	boxed 'git rm -q sub/.envrc; mkdir -p sub; { printf fet; sleep 0.2; echo ched; } >sub/.envrc'

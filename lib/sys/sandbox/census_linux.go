@@ -141,6 +141,9 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			found = aParent
 			dir = filepath.Dir(path)
 		}
+		if named && seenAs != path {
+			c.promote(path, found)
+		}
 		if _, isKnown := c.known[path]; found != noRole && !isKnown && c.suspects.files[path] == nil && !g.covers(path) {
 			if is := g.fileAt(path); is.Exists {
 				visit(path, found, dir, is)

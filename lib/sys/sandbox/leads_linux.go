@@ -27,9 +27,22 @@ func (c *census) addLead(link string) {
 	c.leads[link] = slices.DeleteFunc(c.suspects.guard.policy.changeableSteps(link), func(step string) bool { return step == link })
 }
 
-// noteWritten comes when the deputy has opened or changed a file. If that is no suspect, a link may yet turn up.
+// promote gives a plain link the role that another has turned out to give it.
+func (c *census) promote(path string, found role) {
+	if c.known[path].role == aParent && found != aParent {
+		delete(c.known, path)
+	}
+	if suspect := c.suspects.files[path]; suspect != nil && suspect.role == aParent {
+		suspect.role = found
+	}
+}
+
+// noteWritten comes when the deputy has opened or changed a file. If that has no role, a link
+// may yet turn up that gives it one.
 func (c *census) noteWritten(path string) {
-	if g := c.suspects.guard; g.policy.treeOf(path) != "" && c.suspects.files[path] == nil && !g.covers(path) {
+	g := c.suspects.guard
+	suspect := c.suspects.files[path]
+	if g.policy.treeOf(path) != "" && !g.covers(path) && (suspect == nil || suspect.isPlainLink(g.policy, path)) {
 		c.written[path] = true
 	}
 }
