@@ -11,9 +11,9 @@ for type in bwrap landlock; do
 	cd "$SCRATCH/$type"
 
 	begin "$type: random calls give the same results and files as when the kernel makes them"
-	if [ $type = landlock ]; then except=chmod; fi # there it is never left to the kernel
+	if [ $type = landlock ]; then except='chmod'; fi # there it is never left to the kernel
 	for seed in ${SEEDS:-1 2 3}; do
-		mkdir made$seed left$seed
+		mkdir "made$seed" "left$seed"
 		boxed "cd made$seed; attempt calls $seed ${except:-} >../made"
 		boxed "cd left$seed; prlimit --locks=0 attempt calls $seed ${except:-} >../left" # the mark of one whose calls are left to the kernel
 		has 'opened' made
@@ -30,6 +30,7 @@ for type in bwrap landlock; do
 	begin "$type: nothing outside can be changed, and a file's mode holds for root too"
 	mkdir "$SCRATCH/$type-outside"
 	echo mine >"$SCRATCH/$type-outside/file"
+	chmod 644 "$SCRATCH/$type-outside/file"
 	ln -s "$SCRATCH/$type-outside" outside
 	echo locked >locked
 	chmod 444 locked
@@ -38,7 +39,7 @@ for type in bwrap landlock; do
 		termlings sandbox-exec --type $type --read "$SCRATCH/$type-outside" -- sh -c "cat outside/file; ($way) || echo refused" >"$said" 2>&1
 		has mine "$said"
 		has refused "$said"
-		same "$way: $(ls -l outside/ | cut -c 1-10 | tail -n +2; cat outside/file locked)" "$way: $(lines -rw-r--r-- mine locked)"
+		same "$way: $(stat -c '%n %a' outside/*; cat outside/file locked)" "$way: $(lines 'outside/file 644' mine locked)"
 	done
 
 	begin "$type: streams, pipes and a program that has just been written"

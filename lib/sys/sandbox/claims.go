@@ -48,7 +48,7 @@ func reservation(dir, path string) string {
 // mostListed paths are added to a claim one by one. Beyond that, a claim of all is cheaper.
 const mostListed = 200
 
-// updateClaim comes after each look.
+// updateClaim comes after each look, and before a call that widens the claim.
 func (g *guard) updateClaim() {
 	if g.writes == nil {
 		return

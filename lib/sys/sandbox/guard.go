@@ -65,7 +65,7 @@ type guard struct {
 // A writeCounter follows the calls with which confined code changes files.
 type writeCounter interface {
 	state() progress
-	// lulls gets a value when those so far have all had their effect.
+	// lulls gets a value when calls have had time to take effect, or have made a search due.
 	lulls() <-chan struct{}
 	// review adds the suspects that no call has named, and awaitsSearch says that it has more
 	// to do. isPending says so of hidden calls.
@@ -472,7 +472,8 @@ func (g *guard) pass(path string, is file) {
 // keep leaves a file of the sandbox's in place, but not a second name that it has given it.
 func (g *guard) keep(path string, was, is file) {
 	g.good[path] = is
-	if isUsersLink := is.names() > 1 && is.names() <= was.names() && os.SameFile(was.info, is.info); !isUsersLink {
+	hasUsersNames := is.names() > 1 && is.names() <= was.names() && os.SameFile(was.info, is.info)
+	if !hasUsersNames {
 		g.unshare(path, is)
 	}
 }

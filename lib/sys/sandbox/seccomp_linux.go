@@ -108,6 +108,8 @@ func withoutNamespacesFilter(i interest) program {
 			unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK}, fail(unix.ENOSYS)),
 		// An extended attribute can hold an access list, which is as good as a mode.
 		whenAny(xattrCalls, fail(unix.EOPNOTSUPP)),
+		// Landlock forbids mounts, but not an overlay that is attached nowhere.
+		when(unix.SYS_FSOPEN, fail(unix.ENOSYS)),
 		// The broker could not read a process that has done this. It is told that it has.
 		when(unix.SYS_PRCTL, loadArg(0), when(unix.PR_SET_DUMPABLE, fail(0)), allow))
 	if abi < abiScopes {
