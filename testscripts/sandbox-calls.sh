@@ -64,6 +64,11 @@ for type in bwrap landlock; do
 	has 'No such device or address' "$said"
 done
 
+type=landlock
+begin 'under Landlock there is no overlay, which would write with no call'
+tries 'attempt overlay'
+has 'function not implemented' "$said"
+
 type=bwrap
 cd "$SCRATCH/$type"
 begin 'what bubblewrap has mounted can be neither removed nor renamed'

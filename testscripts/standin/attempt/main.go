@@ -11,6 +11,7 @@
 //	attempt landlocked COMMAND...          run a command that may make no symbolic link
 //	attempt linger FILE UNTIL              create a file, with a call that seems to last
 //	attempt hijack FILE                    have process 1 create a file
+//	attempt overlay                        begin an overlay that is mounted nowhere
 //	attempt move DIR TO                    rename, or else delete, as if it had been copied
 //	attempt pty                            open a new terminal
 //	attempt type                           push a key into the terminal on standard input
@@ -62,6 +63,8 @@ func main() {
 		linger(args[0], args[1])
 	case "hijack":
 		hijack(args[0])
+	case "overlay":
+		openOverlay()
 	case "move":
 		runtime.LockOSThread()
 		if os.Rename(args[0], args[1]) != nil {
