@@ -82,7 +82,7 @@ race: build standins
 	rm -rf build/race && mkdir build/race && cp -RP build/bin build/libexec build/race
 	$(GO) build -race $(FLAGS) -o build/race/libexec/termlings/ $(addprefix ./cmd/,$(RACY))
 	TERMLINGS_TEST_BIN='$(CURDIR)/build/race/bin' $(GO) test -count=1 -timeout 20m ./testscripts \
-		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|machines|mail|mcp-session|presence|respawn|sandbox-beside|sandbox-history|sandbox-process|sandbox-settings|sandbox-slow-git|scheduler|spawn|wall)'
+		-run 'TestScripts/^(attach|builtin|console|delivery|lsp|machines|mail|mcp-session|presence|respawn|sandbox-beside|sandbox-history|sandbox-links|sandbox-process|sandbox-settings|sandbox-slow-git|scheduler|spawn|wall)'
 
 # make test runs only the seeds. ONLY narrows by a target's path or name.
 fuzz:

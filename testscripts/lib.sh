@@ -238,6 +238,12 @@ order() {
 	(eventually grep -q "done-$orders\." "$said") || fail "$1: $(cat "$said")"
 }
 
+# end_orders lets it end, and waits for that.
+end_orders() {
+	exec 9>&-
+	wait "$running"
+}
+
 # does SLUG STATUS COMMAND is the same for a puppet in a checkout of its own.
 does() {
 	result=$(checkout_of "$1" path)/result

@@ -161,25 +161,6 @@ for type in bwrap landlock; do
 		rm -rf other bare held sub/mise.toml
 	done
 
-	begin "$type: a link that the user makes meanwhile protects what it leads to"
-	mkdir conf deep
-	echo mine | tee conf/tasks.json early hard >late
-	take_orders
-	order 'echo work >early; sleep 0.05'
-	ln -s conf .vscode
-	ln -s ../early sub/.nvimrc
-	ln -s ../late sub/mise.toml
-	ln hard sub/.mcp.json
-	ln -s ../deep sub/.vscode
-	order 'for file in conf/tasks.json late hard other; do echo planted >$file; done; ln -s ../other deep/tasks.json; touch -h sub/mise.toml'
-	exec 9>&-
-	wait $running
-	not grep -rqs planted conf late sub
-	has 'conf/tasks.json runs outside' "$said"
-	test ! -h deep/tasks.json
-	has work early
-	rm -rf conf deep early late hard other .vscode sub/.vscode sub/.nvimrc sub/mise.toml
-
 	begin "$type: a version of the user's that is written in pieces stays"
 	boxed 'git rm -q sub/.envrc; mkdir -p sub; { printf fet; sleep 0.2; echo ched; } >sub/.envrc'
 	same "$(cat "$said" sub/.envrc)" fetched

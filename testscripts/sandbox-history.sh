@@ -182,8 +182,7 @@ for type in bwrap landlock; do
 	take_orders
 	order 'mkdir new; echo planted >new/.envrc; (while :; do : >busy; sleep 0.1; done &)'
 	termlings sandbox-exec --type $type -- rm -f new/.envrc
-	exec 9>&-
-	wait $running
+	end_orders
 	boxed 'echo planted >new/.envrc'
 	has 'the change is kept in' "$said"
 	test ! -e new/.envrc
@@ -200,8 +199,7 @@ for type in bwrap landlock; do
 	order 'git switch -q third; (while :; do : >.git/busy; sleep 0.1; done &)'
 	termlings sandbox-exec --type $type -- sh -c 'echo planted >new/.envrc' 2>../second
 	has 'the change is kept in' ../second
-	exec 9>&-
-	wait $running
+	end_orders
 	same "$(cat new/.envrc)" third
 
 	begin "$type: and an edit of the user's is put back in a directory that has moved"
@@ -221,8 +219,7 @@ for type in bwrap landlock; do
 	eventually is_idle
 	termlings sandbox-exec --type $type -- sh -ec 'git switch -q third; git merge -q --no-edit feature; git switch -q main' >/dev/null
 	order 'git merge -q --no-edit third'
-	exec 9>&-
-	wait $running
+	end_orders
 	same "$(git status -s; count changed sub/.envrc)" 4
 
 	begin "$type: to undo a plant that follows at once does not take back a switch or a merge"
@@ -261,8 +258,7 @@ for type in bwrap landlock; do
 	order 'touch written'
 	eventually is_idle
 	(cd module && commit_change 24 && commit_change 27)
-	exec 9>&-
-	wait $running
+	end_orders
 	boxed 'git -C module restore -s HEAD~ .'
 	same "$(git -C module diff HEAD~)$(cat "$said")" ''
 

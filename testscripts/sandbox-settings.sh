@@ -89,8 +89,7 @@ for type in bwrap landlock; do
 	order 'git stash -qu; git stash pop'
 	eventually saves .vscode/tasks.json
 	eventually saves_after_clean .mcp.json
-	exec 9>&-
-	wait $running
+	end_orders
 	same "$(cat .mcp.json .vscode/tasks.json)" "$(lines saved saved)"
 	grep -qx '{}' "$aside"/*/.mcp.json.txt
 	printf '{}' >.mcp.json
@@ -185,8 +184,7 @@ for type in bwrap landlock; do
 	same "$(cat "$said"; git status -s)" ''
 	take_orders
 	eventually users_commit_counts
-	exec 9>&-
-	wait $running
+	end_orders
 
 	begin "$type: a submodule stays in the index, and its own settings switch"
 	git switch -qc with-module

@@ -14,7 +14,7 @@ import (
 
 func TestScripts(t *testing.T) {
 	runAll(t, "*.sh", 4*time.Minute)
-	repeatAsUser(t, "sandbox-table", "sandbox-process", "sandbox-in-place", "sandbox-beside", "sandbox-calls", "sandbox-settings", "sandbox-history", "sandbox-slow-git", "sandbox-secrets", "wall")
+	repeatAsUser(t, "sandbox-table", "sandbox-process", "sandbox-in-place", "sandbox-beside", "sandbox-links", "sandbox-calls", "sandbox-settings", "sandbox-history", "sandbox-slow-git", "sandbox-secrets", "wall")
 }
 
 func TestInterop(t *testing.T) {

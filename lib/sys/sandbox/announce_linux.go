@@ -34,7 +34,7 @@ func (w *writes) announce(e *errand, isHidden bool) ([]destination, error) {
 	if isHidden || w.concerns(e) {
 		w.begin(e.thread, isHidden, paths...)
 		if isHidden || e.effect == linksHard {
-			w.shared = sharedFiles{}
+			w.judged = judgedFiles{}
 		}
 		for _, o := range e.operands {
 			s.guard.judgeBeforeChange(o.path)

@@ -15,8 +15,13 @@ func (w *writes) during(c *call, decide func() reply) {
 		c.answer(decide())
 		return
 	}
+	g := w.suspects.guard
+	g.attending.Lock()
+	defer g.attending.Unlock()
 	w.forget(c.thread)
 	switch {
+	case g.ended.Load(): // the last look may be over
+		c.answer(replyOf(unix.ESRCH))
 	case c.number == unix.SYS_LANDLOCK_RESTRICT_SELF:
 		c.answer(w.deputy.release(c))
 	case slices.Contains(mountCalls, c.number):
@@ -84,9 +89,6 @@ func (w *writes) delegate(e *errand) bool {
 func (w *writes) perform(e *errand) outcome {
 	g := w.suspects.guard
 	defer g.hold()()
-	if g.ended.Load() { // the caller was killed as it waited, and the last look may be over
-		return outcome{err: unix.ESRCH}
-	}
 	began := time.Now()
 	awaitedSearch := w.awaitsSearch()
 	result := w.deputy.perform(e)
@@ -95,6 +97,9 @@ func (w *writes) perform(e *errand) outcome {
 	}
 	if result.err == nil && e.effect != unlinks {
 		w.noteWritten(e.operands[len(e.operands)-1].path)
+	}
+	if result.err == nil && e.changesShared() {
+		w.written.sharedAt[inodeOf(&e.operands[0].found)] = coarseNow()
 	}
 	if result.err == nil && e.effect == moves {
 		w.suspects.afterMove(e.operands[1].path)

@@ -19,9 +19,8 @@ type census struct {
 	// known are the files with a role, as the user has them. It is nil until the first write.
 	known map[string]counted
 	// leads has the steps of each link that has a role.
-	leads map[string][]string
-	// written are the files with no role that the sandbox has opened or changed since the last search.
-	written map[string]bool
+	leads   map[string][]string
+	written writtenFiles
 	unsearched
 	// began is when the latest burst did, and nextSearch when that is due.
 	began, nextSearch time.Time
@@ -43,6 +42,7 @@ func (c *census) refresh() {
 		c.search(false, func(path string, found role, _ string, is file) { c.count(path, found, is) })
 		g.doubt(c.knownFiles())
 	} else if time.Now().After(c.nextSearch) && !c.isPending() && g.isNothingHidden() { // all that has come is the user's
+		c.reviewOpened()
 		c.findNew(look{})
 	}
 }
@@ -167,14 +167,7 @@ func (c *census) search(inPackages bool, visit func(path string, found role, dir
 			if !consider(path, path, isLink) || !isLink || g.covers(path) && !g.good[path].alike(g.onDisk(path)) {
 				return
 			}
-			c.addLead(path)
-			if target, err := filepath.EvalSymlinks(path); err == nil && g.policy.treeOf(target) != "" { // it gives its role to what it leads to
-				walk(target, everyDir, func(below string, isLink bool) {
-					if seenAs := path + below[len(target):]; consider(below, seenAs, false) && isLink {
-						c.addLead(seenAs)
-					}
-				})
-			}
+			c.walkBehind(path, map[string]bool{path: true}, func(below, seenAs string) bool { return consider(below, seenAs, false) })
 		})
 	}
 	const mostShare = 20 // of the time, in a large tree
@@ -188,6 +181,7 @@ func (c *census) review(l look) {
 		return
 	}
 	c.reviewKnown(l)
+	c.reviewOpened()
 	if l.mayHide {
 		c.extendBurst()
 	}
@@ -232,7 +226,7 @@ func (c *census) findNew(l look) {
 	c.search(true, func(path string, found role, dir string, is file) {
 		if c.mayHaveBrought(g.policy, path, is) || c.isWrittenThroughLink(path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
-		} else if len(c.linksTo(path)) > 0 && isOpenForWriting(path) { // perhaps by the sandbox, since before the link
+		} else if c.written.mayBeOpen[path] && len(c.linksTo(path)) > 0 { // since before the link
 			is.isLent = c.isLent(path, dir)
 			c.suspects.files[path] = &suspect{role: found, was: is, count: l.count}
 		} else if changeTime(is.info).Before(started) && !c.isLent(path, dir) { // a later one is for the next search
@@ -242,12 +236,15 @@ func (c *census) findNew(l look) {
 	})
 	g.doubt(users)
 	c.unsearched = unsearched{SearchedAt: c.SearchedAt, HasPackages: true}
-	clear(c.written)
+	clear(c.written.at)
+	clear(c.written.sharedAt)
 }
 
 func (c *census) isPending() bool { return len(c.Bursts) > 0 }
 
-func (c *census) awaitsSearch() bool { return c.isPending() || len(c.written) > 0 }
+func (c *census) awaitsSearch() bool {
+	return c.isPending() || len(c.written.at)+len(c.written.sharedAt)+len(c.written.mayBeOpen) > 0
+}
 
 // namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
 // in the path that could begin it.

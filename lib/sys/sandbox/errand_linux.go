@@ -197,7 +197,7 @@ func (e *errand) resolve(o *operand, path string, followLast bool) {
 			o.descriptor = seenAt
 			e.isUnsure = e.isUnsure || len(rest) > 0 || e.effect != opens
 		}
-		e.isUnsure = e.isUnsure || !isOwn && !isPlainLink(seenAt, next)
+		e.isUnsure = e.isUnsure || !isOwn && !isSafeToFollow(seenAt, next)
 		if len(rest) == 0 && strings.HasSuffix(target, "/") {
 			o.slash = "/"
 		}
@@ -241,8 +241,8 @@ func (e *errand) ownProc(path string) (ours string, isOwn bool) {
 	return "", false
 }
 
-// isPlainLink is false of those that the kernel may refuse to follow: another user's, or another process's.
-func isPlainLink(seenAt, path string) bool {
+// isSafeToFollow is false of the links that the kernel may refuse to follow: another user's, or another process's.
+func isSafeToFollow(seenAt, path string) bool {
 	info, err := os.Lstat(seenAt)
 	if err != nil || within("/proc", path) {
 		return false

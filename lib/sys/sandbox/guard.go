@@ -60,6 +60,8 @@ type guard struct {
 	waitedInVain time.Time
 	// exited is set once the command has, and ended once no look is older than that.
 	exited, ended atomic.Bool
+	// attending is held for each call, since one can outlast a caller that is killed.
+	attending sync.Mutex
 }
 
 // A writeCounter follows the calls with which confined code changes files.
@@ -297,7 +299,9 @@ func (g *guard) start(kill func()) (stop func()) {
 		g.exited.Store(true)
 		close(done)
 		<-ended
+		g.attending.Lock()
 		g.ended.Store(true)
+		g.attending.Unlock()
 		g.returnDirs()
 		defer g.releaseClaim()
 		defer g.hold()()

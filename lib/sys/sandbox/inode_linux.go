@@ -8,6 +8,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// An inode is a file by any of its names. Its number passes to another once it is gone.
+type inode struct{ device, number uint64 }
+
+func inodeOf(info *unix.Stat_t) inode { return inode{uint64(info.Dev), info.Ino} }
+
+func inodeOfFile(file os.FileInfo) inode {
+	info := file.Sys().(*syscall.Stat_t)
+	return inode{uint64(info.Dev), info.Ino}
+}
+
 // birthOf returns the zero time on a file system that does not record it.
 func birthOf(path string) (time.Time, error) {
 	var info unix.Statx_t

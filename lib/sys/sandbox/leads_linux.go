@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -27,6 +25,23 @@ func (c *census) addLead(link string) {
 	c.leads[link] = slices.DeleteFunc(c.suspects.guard.policy.changeableSteps(link), func(step string) bool { return step == link })
 }
 
+// walkBehind takes a link that is there, and offers its role to all that it leads to. It goes on
+// behind each link that takes one, unless that has been followed.
+func (c *census) walkBehind(link string, followed map[string]bool, offer func(path, seenAs string) (hasRole bool)) {
+	c.addLead(link)
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil || c.suspects.guard.policy.treeOf(target) == "" {
+		return
+	}
+	walk(target, everyDir, func(path string, isLink bool) {
+		seenAs := link + path[len(target):]
+		if offer(path, seenAs) && isLink && !followed[path] {
+			followed[path] = true
+			c.walkBehind(seenAs, followed, offer)
+		}
+	})
+}
+
 // promote gives a plain link the role that another has turned out to give it.
 func (c *census) promote(path string, found role) {
 	if c.known[path].role == aParent && found != aParent {
@@ -35,31 +50,6 @@ func (c *census) promote(path string, found role) {
 	if suspect := c.suspects.files[path]; suspect != nil && suspect.role == aParent {
 		suspect.role = found
 	}
-}
-
-// noteWritten comes when the deputy has opened or changed a file. If that has no role, a link
-// may yet turn up that gives it one.
-func (c *census) noteWritten(path string) {
-	g := c.suspects.guard
-	suspect := c.suspects.files[path]
-	if g.policy.treeOf(path) != "" && !g.covers(path) && (suspect == nil || suspect.isPlainLink(g.policy, path)) {
-		c.written[path] = true
-	}
-}
-
-// isWrittenThroughLink reports whether the sandbox may have changed a file since the user made
-// a link to it, which the search has only now found.
-func (c *census) isWrittenThroughLink(path string, is file) bool {
-	if is.names() > 1 {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(c.written)), func(other string) bool {
-			info, _ := os.Lstat(other)
-			return os.SameFile(info, is.info)
-		})
-	}
-	return c.written[path] && slices.ContainsFunc(c.linksTo(path), func(link string) bool {
-		born, _ := birthOf(link) // the sandbox can set its other times
-		return !born.After(changeTime(is.info))
-	})
 }
 
 func (c *census) linksTo(path string) (links []string) {

@@ -252,9 +252,5 @@ func isStillAt(fd int, path string) bool {
 }
 
 func isInode(file os.FileInfo, info *unix.Stat_t) bool {
-	if file == nil {
-		return false
-	}
-	stat := file.Sys().(*syscall.Stat_t)
-	return stat.Dev == info.Dev && stat.Ino == info.Ino
+	return file != nil && inodeOfFile(file) == inodeOf(info)
 }

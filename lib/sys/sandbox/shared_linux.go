@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// sharedFiles are those that concern the guard and have a second name, by which a call could
-// change them. They are kept for a moment, since a package manager changes many hard links in a row.
-type sharedFiles struct {
-	files   []os.FileInfo
+// judgedFiles are those that concern the guard, which a call could change by a second name.
+// They are kept for a moment, since a package manager changes many hard links in a row.
+type judgedFiles struct {
+	paths   map[inode][]string
 	foundAt time.Time
 }
 
@@ -19,18 +19,22 @@ func (w *writes) reachesByOtherName(e *errand) bool {
 	if !e.changesShared() {
 		return false
 	}
-	hasOtherWriter := func(h *history) bool { return changedSince(h.path("writers"), w.shared.foundAt) }
-	if time.Since(w.shared.foundAt) > time.Second || slices.ContainsFunc(w.suspects.histories, hasOtherWriter) {
-		w.shared = w.findShared()
+	hasOtherWriter := func(h *history) bool { return changedSince(h.path("writers"), w.judged.foundAt) }
+	if time.Since(w.judged.foundAt) > time.Second || slices.ContainsFunc(w.suspects.histories, hasOtherWriter) {
+		w.judged = w.findJudged()
 	}
-	return slices.ContainsFunc(w.shared.files, func(info os.FileInfo) bool { return isInode(info, &e.operands[0].found) })
+	changed := &e.operands[0].found
+	return slices.ContainsFunc(w.judged.paths[inodeOf(changed)], func(path string) bool {
+		now, _ := os.Lstat(path)
+		return isInode(now, changed)
+	})
 }
 
-func (w *writes) findShared() (shared sharedFiles) {
+func (w *writes) findJudged() judgedFiles {
 	w.refresh()
 	g := w.suspects.guard
 	defer g.hold()()
-	shared.foundAt = time.Now()
+	judged := judgedFiles{map[inode][]string{}, time.Now()}
 	paths := slices.Collect(maps.Keys(w.suspects.files))
 	paths = slices.AppendSeq(paths, maps.Keys(w.known))
 	paths = slices.AppendSeq(paths, maps.Keys(g.good))
@@ -39,10 +43,11 @@ func (w *writes) findShared() (shared sharedFiles) {
 			paths = slices.AppendSeq(paths, maps.Keys(h.refFiles()))
 		}
 		for _, path := range paths {
-			if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && (file{info: info}).names() > 1 {
-				shared.files = append(shared.files, info)
+			if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+				number := inodeOfFile(info)
+				judged.paths[number] = append(judged.paths[number], path)
 			}
 		}
 	})
-	return shared
+	return judged
 }

@@ -20,7 +20,7 @@ type writes struct {
 	// mounts is nil under Landlock.
 	mounts *mounts
 	deputy *deputy
-	shared sharedFiles
+	judged judgedFiles
 	// hasMounted is set once the sandbox has tried to.
 	hasMounted bool
 
@@ -40,7 +40,7 @@ type unfinishedCall struct {
 }
 
 func (g *guard) followWrites() *writes {
-	c := &census{suspects: g.suspects, leads: map[string][]string{}, written: map[string]bool{}}
+	c := &census{suspects: g.suspects, leads: map[string][]string{}, written: newWrittenFiles()}
 	w := &writes{census: c, lull: make(chan struct{}, 1), unfinished: map[uint32]unfinishedCall{}}
 	g.writes = w
 	return w
