@@ -6,59 +6,58 @@ needs git
 needs_sandbox bwrap landlock
 said=$SCRATCH/said
 
-# fresh NAME enters a new repository.
+# fresh NAME starts a sandbox in a new repository, and has it write there, so that it searches.
 fresh() {
 	git init -q -b main "$SCRATCH/$type-$1"
 	cd "$SCRATCH/$type-$1"
 	mkdir sub conf deep
 	echo mine >sub/.envrc
+	take_orders
+	order 'echo work >first'
 }
 
-# works COMMAND also has the guard look, by a protected file, and lets the files' clock tick.
-works() { order "$1; : >>sub/.envrc; sleep 0.05"; }
+# tick lets the clock by which files are stamped go on.
+tick() { sleep 0.05; }
 
 # is_set_aside FILE says that a plant has gone from the tree, and that the user is told where to.
 is_set_aside() {
-	test ! -e "$1"
+	not grep -qs planted "$1"
 	has planted "$(sed -n "s|.*/$1 runs outside .* kept in \([^ ;]*\).*|\1|p" "$said")"
 }
 
 for type in bwrap landlock; do
 	begin "$type: what the sandbox writes through such a link is set aside"
 	fresh planted
-	mkdir inner
+	mkdir inner src
 	ln -s ../behind inner/tasks.json
-	echo mine | tee conf/tasks.json hard dropped behind held >late
-	take_orders
-	works 'exec 3>>held'
+	echo mine | tee conf/tasks.json hard dropped behind src/main.c >late
 	ln -s conf .vscode
 	ln -s ../late sub/mise.toml
-	ln -s ../held sub/.exrc
 	ln hard sub/.mcp.json
 	ln dropped sub/.nvimrc
 	ln -s ../deep sub/.vscode
-	ln -s ../inner conf/.vscode
-	order 'for file in conf/tasks.json late hard dropped behind other; do echo planted >$file; done; echo planted >&3'
-	order 'rm dropped; ln -s ../other deep/tasks.json; touch -h sub/mise.toml'
+	ln -s ../inner src/.vscode
+	tick
+	order 'for file in conf/tasks.json late hard dropped behind; do echo planted >$file; done; rm dropped; touch -h sub/mise.toml'
+	order 'ln -s ../src deep/tasks.json; echo work >>src/main.c'
 	end_orders
-	same "$(cat conf/tasks.json)" mine
-	for file in late held behind sub/.mcp.json sub/.nvimrc; do is_set_aside $file; done
+	for file in conf/tasks.json late behind sub/.mcp.json sub/.nvimrc; do is_set_aside $file; done
 	test ! -h deep/tasks.json
+	same "$(cat src/main.c)" "$(lines mine work)"
 
 	begin "$type: a second name that the user gives a protected file is known at once"
 	fresh second
-	take_orders
 	order 'echo work >one; ln one two; echo more >>two'
 	ln sub/.envrc second
-	order 'echo planted >second'
+	order 'echo planted >>second'
 	end_orders
-	has 'sub/.envrc runs outside' "$said"
+	has planted second
 	same "$(cat sub/.envrc)" mine
 
 	begin "$type: what it wrote before the link is the user's, and so are their edits"
 	fresh earlier
-	take_orders
-	works 'echo work | tee edited hard >twice; ln twice twin'
+	order 'echo work | tee edited hard >twice; ln twice twin; exec 3>>edited'
+	tick
 	ln -s ../edited sub/mise.toml
 	ln -s ../twice sub/.exrc
 	ln hard sub/.mcp.json
@@ -71,13 +70,29 @@ for type in bwrap landlock; do
 	fresh open
 	ln -s ../conf sub/.vscode
 	ln -s . conf/again
-	take_orders
-	order 'echo work >other'
 	exec 7>conf/tasks.json
 	echo one >&7
-	works 'sleep 0.05'
 	end_orders
 	echo two >&7
 	exec 7>&-
 	same "$(cat conf/tasks.json)" "$(lines one two)"
+
+	begin "$type: a file that the sandbox has held open since before the link is protected from the next search on"
+	fresh held
+	order 'exec 3>held 4>hard'
+	echo mine | tee held >hard
+	mv held conf/tasks.json
+	ln -s ../conf sub/.vscode
+	ln hard sub/.mcp.json
+	ln -s ../sign sub/.exrc
+	exec 7>sub/.nvimrc
+	tick
+	order 'echo planted >sign'
+	eventually grep -q 'sign runs outside' "$said"
+	echo mine >&7
+	order 'echo planted >&3; echo planted >&4'
+	end_orders
+	exec 7>&-
+	same "$(cat conf/tasks.json sub/.mcp.json sub/.nvimrc)" "$(lines mine mine mine)"
+	has 'conf/tasks.json runs outside' "$said"
 done

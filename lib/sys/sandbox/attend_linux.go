@@ -99,7 +99,7 @@ func (w *writes) perform(e *errand) outcome {
 		w.noteWritten(e.operands[len(e.operands)-1].path)
 	}
 	if result.err == nil && e.changesShared() {
-		w.written.sharedAt[inodeOf(&e.operands[0].found)] = coarseNow()
+		w.sharedWrittenAt[inodeOf(&e.operands[0].found)] = coarseNow()
 	}
 	if result.err == nil && e.effect == moves {
 		w.suspects.afterMove(e.operands[1].path)

@@ -19,8 +19,11 @@ type census struct {
 	// known are the files with a role, as the user has them. It is nil until the first write.
 	known map[string]counted
 	// leads has the steps of each link that has a role.
-	leads   map[string][]string
-	written writtenFiles
+	leads map[string][]string
+	// writtenAt says when the deputy last opened or changed each file with no role, since the
+	// last search. sharedWrittenAt does so for those that had a second name then.
+	writtenAt       map[string]time.Time
+	sharedWrittenAt map[inode]time.Time
 	unsearched
 	// began is when the latest burst did, and nextSearch when that is due.
 	began, nextSearch time.Time
@@ -42,7 +45,6 @@ func (c *census) refresh() {
 		c.search(false, func(path string, found role, _ string, is file) { c.count(path, found, is) })
 		g.doubt(c.knownFiles())
 	} else if time.Now().After(c.nextSearch) && !c.isPending() && g.isNothingHidden() { // all that has come is the user's
-		c.reviewOpened()
 		c.findNew(look{})
 	}
 }
@@ -181,7 +183,6 @@ func (c *census) review(l look) {
 		return
 	}
 	c.reviewKnown(l)
-	c.reviewOpened()
 	if l.mayHide {
 		c.extendBurst()
 	}
@@ -226,7 +227,7 @@ func (c *census) findNew(l look) {
 	c.search(true, func(path string, found role, dir string, is file) {
 		if c.mayHaveBrought(g.policy, path, is) || c.isWrittenThroughLink(path, is) {
 			c.suspects.files[path] = &suspect{role: found, inNew: isNew(dir, g.since), count: l.count}
-		} else if c.written.mayBeOpen[path] && len(c.linksTo(path)) > 0 { // since before the link
+		} else if isHeldBySandbox(path) { // since before it had a role
 			is.isLent = c.isLent(path, dir)
 			c.suspects.files[path] = &suspect{role: found, was: is, count: l.count}
 		} else if changeTime(is.info).Before(started) && !c.isLent(path, dir) { // a later one is for the next search
@@ -236,15 +237,13 @@ func (c *census) findNew(l look) {
 	})
 	g.doubt(users)
 	c.unsearched = unsearched{SearchedAt: c.SearchedAt, HasPackages: true}
-	clear(c.written.at)
-	clear(c.written.sharedAt)
+	clear(c.writtenAt)
+	clear(c.sharedWrittenAt)
 }
 
 func (c *census) isPending() bool { return len(c.Bursts) > 0 }
 
-func (c *census) awaitsSearch() bool {
-	return c.isPending() || len(c.written.at)+len(c.written.sharedAt)+len(c.written.mayBeOpen) > 0
-}
+func (c *census) awaitsSearch() bool { return c.isPending() || len(c.writtenAt) > 0 }
 
 // namesArePlain spares most files the work of [Policy.roleOf]: a role needs some name
 // in the path that could begin it.

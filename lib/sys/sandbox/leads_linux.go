@@ -26,7 +26,7 @@ func (c *census) addLead(link string) {
 }
 
 // walkBehind takes a link that is there, and offers its role to all that it leads to. It goes on
-// behind each link that takes one, unless that has been followed.
+// behind each link of the user's that takes one, once.
 func (c *census) walkBehind(link string, followed map[string]bool, offer func(path, seenAs string) (hasRole bool)) {
 	c.addLead(link)
 	target, err := filepath.EvalSymlinks(link)
@@ -35,10 +35,15 @@ func (c *census) walkBehind(link string, followed map[string]bool, offer func(pa
 	}
 	walk(target, everyDir, func(path string, isLink bool) {
 		seenAs := link + path[len(target):]
-		if offer(path, seenAs) && isLink && !followed[path] {
-			followed[path] = true
-			c.walkBehind(seenAs, followed, offer)
+		if !offer(path, seenAs) || !isLink {
+			return
 		}
+		if followed[path] || c.suspects.files[path] != nil {
+			c.addLead(seenAs)
+			return
+		}
+		followed[path] = true
+		c.walkBehind(seenAs, followed, offer)
 	})
 }
 

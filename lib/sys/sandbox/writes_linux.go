@@ -40,7 +40,7 @@ type unfinishedCall struct {
 }
 
 func (g *guard) followWrites() *writes {
-	c := &census{suspects: g.suspects, leads: map[string][]string{}, written: newWrittenFiles()}
+	c := &census{suspects: g.suspects, leads: map[string][]string{}, writtenAt: map[string]time.Time{}, sharedWrittenAt: map[inode]time.Time{}}
 	w := &writes{census: c, lull: make(chan struct{}, 1), unfinished: map[uint32]unfinishedCall{}}
 	g.writes = w
 	return w
