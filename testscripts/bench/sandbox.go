@@ -35,6 +35,7 @@ func (b *bench) sandbox() {
 		ours, theirs, err := frame.Files()
 		scratch.Check(err)
 		defer ours.Close()
+		scratch.Must(ours.Write([]byte{1})) // the step inside the sandbox waits for it
 		cmd.ExtraFiles = []*os.File{open(os.DevNull), open(os.DevNull), theirs}
 		for _, path := range scratch.Must(filepath.Glob(b.Root + "/input-*")) {
 			cmd.ExtraFiles = append(cmd.ExtraFiles, open(path))
