@@ -77,6 +77,26 @@ for type in bwrap landlock; do
 	exec 7>&-
 	same "$(cat conf/tasks.json)" "$(lines one two)"
 
+	begin "$type: also if the sandbox has touched it"
+	fresh touched
+	exec 7>>sub/.envrc
+	order ': >>sub/.envrc'
+	end_orders
+	echo later >&7
+	exec 7>&-
+	same "$(cat sub/.envrc)" "$(lines mine later)"
+
+	begin "$type: but another sandbox that has it open cannot write it afterwards"
+	fresh passed
+	background termlings sandbox-exec --type $type -- sh -ec ': >began; until [ -e stop ]; do sleep 0.05; done; echo planted' >>sub/.envrc 9>&-
+	other=$!
+	eventually test -e began
+	order ': >>sub/.envrc'
+	end_orders
+	touch stop
+	wait $other
+	same "$(cat sub/.envrc)" mine
+
 	begin "$type: a file that the sandbox has held open since before the link is protected from the next search on"
 	fresh held
 	order 'exec 3>held 4>hard'

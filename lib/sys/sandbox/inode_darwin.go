@@ -21,3 +21,5 @@ func changeTime(info os.FileInfo) time.Time {
 func mayBeOpen(string) bool { return true }
 
 func isOpenForWriting(string) bool { return false }
+
+func mayBeHeldByAnySandbox(string) bool { return false }

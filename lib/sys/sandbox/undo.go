@@ -81,7 +81,7 @@ func (g *guard) put(path string, f file) error {
 // unshare makes a file anew if it could be written unseen: by a second name, or after this
 // guard's end by another sandbox that has it open.
 func (g *guard) unshare(path string, f file) {
-	if !f.Partial && (f.names() > 1 || g.ended.Load() && isOpenForWriting(path)) {
+	if !f.Partial && (f.names() > 1 || g.ended.Load() && mayBeHeldByAnySandbox(path)) {
 		g.put(path, f)
 	}
 }

@@ -1,13 +1,8 @@
 package sandbox
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"termlings/lib/sys/proc"
 )
 
 // A link that the user makes gives a file a role at once, but the census learns of it only at
@@ -43,21 +38,4 @@ func (c *census) isWrittenThroughLink(path string, is file) bool {
 	isThatFile := born.Before(then) && (!born.IsZero() || is.names() > 1) // and no heir to its number
 	named, _ := g.policy.roleOf(path, g.since)
 	return isThatFile && (named != noRole || wasLinkedBy(then))
-}
-
-// isHeldBySandbox reports whether one of its processes has a file open for writing.
-func isHeldBySandbox(path string) bool {
-	info, err := os.Lstat(path)
-	if err != nil || !isOpenForWriting(path) {
-		return false
-	}
-	writes := func(descriptor string) bool {
-		link, err := os.Lstat(descriptor) // its mode says how the file was opened
-		opened, _ := os.Stat(descriptor)
-		return err == nil && link.Mode()&0o200 != 0 && os.SameFile(opened, info)
-	}
-	return slices.ContainsFunc(proc.Descendants(os.Getpid()), func(pid int) bool {
-		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
-		return slices.ContainsFunc(descriptors, writes)
-	})
 }
